@@ -1,0 +1,103 @@
+"""The 44 actions, which of them are legal, and the moves that they stand for.
+
+Actions 0 to 30 roll again, keeping the i-th of the ascending dice where bit i is set.
+Actions 31 to 43 score in box `action - 31`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from yatzy_env.compiled import kernel
+from yatzy_env.dice import KEEP_INDEX, N_DICE, ROLLS
+from yatzy_env.errors import IllegalActionError, YatzyError, shown
+from yatzy_env.rules import ALIKE_FACE, ALL_BOXES, BOXES, LEGAL_BOXES, N_BOXES
+from yatzy_env.spelling import read_box, read_dice, read_keys
+
+FIRST_SCORE = (1 << N_DICE) - 1
+N_ACTIONS = FIRST_SCORE + N_BOXES
+ALL_KEEPS = (1 << FIRST_SCORE) - 1
+ALL_ACTIONS = (1 << N_ACTIONS) - 1
+
+
+def _kept(dice: Sequence[int], action: int) -> tuple[int, ...]:
+    return tuple(die for slot, die in enumerate(dice) if action >> slot & 1)
+
+
+#: [roll, action]: the keep.
+ACTION_KEEP = np.array(
+    [[KEEP_INDEX[_kept(roll, action)] for action in range(FIRST_SCORE)] for roll in ROLLS],
+    np.uint16,
+)
+#: [roll, action]: of the twins that keep the same faces, only the leftmost is in the mask.
+LEFTMOST = (ACTION_KEEP[:, :, None] == ACTION_KEEP[:, None, :]).argmax(2) == np.arange(FIRST_SCORE)
+_LEFTMOST_BITS = LEFTMOST @ (1 << np.arange(FIRST_SCORE))
+
+
+@kernel
+def accepted_actions(roll: int, rolls_left: int, filled: int) -> int:
+    """The set of actions that can be played, twins included."""
+    boxes = np.int64(LEGAL_BOXES[ALIKE_FACE[roll], filled])
+    return boxes << FIRST_SCORE | (ALL_KEEPS if rolls_left > 0 else 0)  # type: ignore[return-value]
+
+
+@kernel
+def is_accepted(action: int, roll: int, rolls_left: int, filled: int) -> bool:
+    return 0 <= action < N_ACTIONS and accepted_actions(roll, rolls_left, filled) >> action & 1 != 0
+
+
+@kernel
+def masked_actions(roll: int, rolls_left: int, filled: int) -> int:
+    """The set of actions in the mask."""
+    no_twins = ALL_BOXES << FIRST_SCORE | _LEFTMOST_BITS[roll]
+    return accepted_actions(roll, rolls_left, filled) & no_twins
+
+
+@dataclass(frozen=True)
+class Move:
+    """Either `Move(keep=(4, 4, 4))`, which rolls the other dice, or `Move(score="fours")`."""
+
+    keep: tuple[int, ...] | None = None
+    score: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.keep is None) == (self.score is None):
+            raise YatzyError('a move is either {"keep": [4, 4]} or {"score": "fours"}')
+        if self.keep is None:
+            object.__setattr__(self, "score", BOXES[read_box(self.score)])
+        else:
+            object.__setattr__(self, "keep", read_dice(self.keep, "keep"))
+
+    @classmethod
+    def from_dict(cls, data: object) -> "Move":
+        entries: dict[str, Any] = read_keys(data, ("keep", "score"), "a move")
+        return cls(**entries)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"score": self.score} if self.keep is None else {"keep": list(self.keep)}
+
+    @classmethod
+    def from_action(cls, action: int, dice: Sequence[int]) -> "Move":
+        if not 0 <= action < N_ACTIONS:
+            raise IllegalActionError(f"actions run from 0 to 43, not {shown(int(action))}")
+        if action >= FIRST_SCORE:
+            return cls(score=BOXES[action - FIRST_SCORE])
+        return cls(keep=_kept(sorted(dice), action))
+
+    def to_action(self, dice: Sequence[int]) -> int:
+        """The action in the mask that makes this move with these dice."""
+        if self.keep is None:
+            return FIRST_SCORE + read_box(self.score)
+        if len(self.keep) == N_DICE:
+            raise IllegalActionError("a roll moves at least one die: keep four or fewer, or score")
+        for action in range(FIRST_SCORE):
+            if _kept(sorted(dice), action) == self.keep:
+                return action
+        raise IllegalActionError(f"cannot {self}: the dice are {' '.join(map(str, dice))}")
+
+    def __str__(self) -> str:
+        if self.keep is None:
+            return f"score {self.score}"
+        return f"keep {' '.join(map(str, self.keep)) or 'nothing'}"

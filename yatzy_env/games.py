@@ -1,0 +1,223 @@
+"""`Games`: many games at once, on the compiled engine."""
+
+import copy
+from typing import Any, Literal
+
+import numpy as np
+
+from yatzy_env import engine, features
+from yatzy_env.actions import N_ACTIONS
+from yatzy_env.dice import N_DICE, N_FACES, draws_of
+from yatzy_env.errors import IllegalActionError, YatzyError, one_of, shown
+from yatzy_env.position import Card, Position, illegal_action_message
+from yatzy_env.rows import OPPONENT, OWN, ROW_WIDTH, as_rows, as_seed, read_turns
+from yatzy_env.rules import N_BOXES, OPEN
+from yatzy_env.threads import in_parts
+
+OnIllegal = Literal["end", "raise"]
+MAX_GAMES = 2**26
+_LEAST_PER_THREAD = 16384  # below this, waking a thread costs more than it saves
+_NO_DRAWS = np.empty(0, np.uint64)
+_MOVERS = np.empty(0, np.int64)
+
+
+class Games:
+    """A batch of `n` solo or two-player games.
+
+    Slot i holds game `first_game + i` of `seed`, and each `reset` moves it on by `n`. Every card
+    begins as `start_card`, if one is given. Most methods take `which`, a list of slots or a
+    boolean array [n]; their other arrays then have one entry for each chosen slot.
+    """
+
+    def __init__(
+        self,
+        n: int,
+        seats: int = 1,
+        seed: int = 0,
+        *,
+        first_game: int = 0,
+        start_card: object = None,
+        threads: int = 1,
+    ) -> None:
+        if not isinstance(n, int | np.integer) or not 1 <= n <= MAX_GAMES:
+            raise YatzyError(f"a batch holds 1 to {MAX_GAMES:,} games, not {shown(n)}")
+        one_of("seats", seats, (1, 2))
+        card = Card.from_dict({} if start_card is None else start_card)
+        if len(card) == N_BOXES:
+            raise YatzyError("start_card is finished: leave a box open")
+        self.seats = seats
+        self.threads = threads
+        self.state = np.zeros(n, engine.GAME)
+        self.cards = np.zeros((n, seats), engine.CARD)
+        self._all = np.arange(n)
+        self._start = np.zeros(1, engine.CARD)
+        engine.load_card(self._start[0], np.array(card.columns), 0)
+        self.restart(seed, first_game)
+
+    @classmethod
+    def from_rows(cls, rows: Any, seed: int = 0, *, first_game: int = 0) -> "Games":
+        """Games that go on from these rows, each with its own dice from here on."""
+        rows = as_rows(rows)
+        games = cls(len(rows), 1 if (rows[:, -1] == OPEN).all() else 2, seed, first_game=first_game)
+        games.set_rows(rows)
+        return games
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    @property
+    def done(self) -> np.ndarray:
+        """bool [n]"""
+        return self.state["done"].copy()
+
+    @property
+    def seat(self) -> np.ndarray:
+        """int64 [n]: whose move it is."""
+        return self.state["seat"].astype(np.int64)
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """int64 [n]: which of the seed's games each slot holds."""
+        return self.state["number"].copy()
+
+    @property
+    def totals(self) -> np.ndarray:
+        """int64 [n, seats], bonuses included."""
+        return self.cards["total"].astype(np.int64)
+
+    def card(self, slot: int = 0, seat: int = 0) -> Card:
+        card = self.cards[slot, seat]
+        return Card(tuple(card["points"].tolist()), int(card["bonuses"]))
+
+    def position(self, slot: int = 0) -> Position:
+        return Position.from_row(self.rows([slot])[0])
+
+    def restart(self, seed: int, first_game: int = 0) -> None:
+        """Begin every slot anew, from game `first_game` of `seed`."""
+        if not isinstance(first_game, int | np.integer) or not 0 <= first_game < 2**62:
+            raise YatzyError(f"a game's number runs from 0 to 2**62, not {shown(first_game)}")
+        self._seed = as_seed(seed)
+        self.seed = int(seed)
+        self._deal(self._all, self._all + first_game)
+
+    def reset(self, which: Any = None) -> None:
+        """Begin the next game in the chosen slots."""
+        which = self._slots(which)
+        self._deal(which, self.state["number"][which] + len(self))
+
+    def reseed(self, seed: int) -> None:
+        """Keep every position, and replace the dice to come with those of another seed."""
+        self._seed = as_seed(seed)
+        self.seed = int(seed)
+        engine.assign_dice(self.state, self._all, self._seed, self.numbers)
+
+    def copy(self) -> "Games":
+        """An independent copy that would roll the same dice. `reseed` hides them from a search."""
+        return copy.deepcopy(self)
+
+    def set_rows(self, rows: Any, which: Any = None) -> None:
+        """Put positions in the chosen slots. The dice to come stay those of each slot's game."""
+        which, rows = self._slots(which), as_rows(rows)
+        read_turns(rows)
+        if len(rows) != len(which):
+            raise YatzyError(f"expected {len(which)} rows, not {len(rows)}")
+        if ((rows[:, -1] == OPEN) != (self.seats == 1)).any():
+            cure = 'leave out "opponent"' if self.seats == 1 else 'give "opponent" a card'
+            raise YatzyError(f"this game has {self.seats} seat(s): {cure}")
+        for row in np.unique(rows, axis=0):
+            Position.from_row(row)  # refuses what no game can reach
+        own, other = ((rows[:, start:][:, :N_BOXES] != OPEN).sum(1) for start in (OWN, OPPONENT))
+        engine.load_rows(self.state, self.cards, which, rows, (other > own).astype(np.int64))
+
+    def step(
+        self, actions: Any, dice: Any = None, *, which: Any = None, on_illegal: OnIllegal = "raise"
+    ) -> np.ndarray:
+        """Play one action a game, and return what each mover's card gained: float64 [n].
+
+        Finished games ignore their action. `dice` [n, 5] replace the games' own: a roll of k dice
+        takes the first k, and the roll that opens the next turn takes all five. An illegal action
+        raises with no game changed, or with `on_illegal="end"` forfeits its game.
+        """
+        which = self._slots(which)
+        actions = _integers(actions, (len(which),), "actions")
+        draws = _NO_DRAWS
+        if dice is not None:
+            dice = _integers(dice, (len(which), N_DICE), "dice")
+            if ((dice < 1) | (dice > N_FACES)).any():
+                raise YatzyError("given dice must show 1 to 6, in all five slots")
+            draws = draws_of(dice)
+        if on_illegal != "end" and (reason := self.why_illegal(actions, which)):
+            raise IllegalActionError(reason)
+        gains = np.empty(len(which))
+        self._run(engine.step, which, actions, draws, gains)
+        return gains
+
+    def why_illegal(self, actions: Any, which: Any = None) -> str | None:
+        """The reason and position of the first illegal action, if there is one."""
+        which = self._slots(which)
+        actions = _integers(actions, (len(which),), "actions")
+        j = engine.first_illegal(self.state, self.cards, which, actions)
+        return None if j < 0 else illegal_action_message(self.rows([which[j]])[0], actions[j])
+
+    def rows(self, which: Any = None, seat: Any = None) -> np.ndarray:
+        """int64 [n, 34], as the mover sees them, or as `seat` does (one, or one a game)."""
+        which = self._slots(which)
+        rows = np.empty((len(which), ROW_WIDTH), np.int64)
+        self._run(engine.write_rows, which, self._viewers(seat, which), rows)
+        return rows
+
+    def observations(self, which: Any = None, seat: Any = None) -> np.ndarray:
+        """float32 [n, 72] solo or [n, 93] with two seats, as the mover or `seat` sees them."""
+        which = self._slots(which)
+        width = features.SOLO_FEATURES if self.seats == 1 else features.DUEL_FEATURES
+        out = np.empty((len(which), width), np.float32)
+        self._run(features.write_observations, which, self._viewers(seat, which), out)
+        return out
+
+    def masks(self, which: Any = None) -> np.ndarray:
+        """bool [n, 44]: the mover's legal actions, without twins. All true once a game is over."""
+        which = self._slots(which)
+        masks = np.empty((len(which), N_ACTIONS), np.int8)
+        self._run(features.write_masks, which, masks)
+        return masks.view(bool)
+
+    def _deal(self, which: np.ndarray, numbers: np.ndarray) -> None:
+        engine.assign_dice(self.state, which, self._seed, numbers)
+        engine.deal(self.state, self.cards, which, self._start)
+
+    def _run(self, kernel: Any, *arrays: np.ndarray) -> None:
+        size = len(arrays[0])
+        if self.threads == 1 or size < 2 * _LEAST_PER_THREAD:
+            kernel(self.state, self.cards, *arrays)
+            return
+        in_parts(
+            lambda part: kernel(self.state, self.cards, *(array[part] for array in arrays)),
+            size,
+            self.threads,
+            _LEAST_PER_THREAD,
+        )
+
+    def _slots(self, which: Any) -> np.ndarray:
+        if which is None or which is self._all:
+            return self._all
+        try:
+            return np.atleast_1d(self._all[which]).ravel()
+        except IndexError as error:
+            raise YatzyError(f"`which` must choose among {len(self)} games: {error}") from None
+
+    def _viewers(self, seat: Any, which: np.ndarray) -> np.ndarray:
+        if seat is None:
+            return _MOVERS
+        seats = np.broadcast_to(seat, which.shape).astype(np.int64)
+        if ((seats < 0) | (seats >= self.seats)).any():
+            raise YatzyError(f"seat must be from 0 to {self.seats - 1}")
+        return seats
+
+
+def _integers(values: Any, shape: tuple[int, ...], what: str) -> np.ndarray:
+    array = np.asarray(values)
+    if array.shape != shape or (array.dtype.kind not in "iu" and array.size):
+        raise YatzyError(
+            f"{what} must be integers of shape {list(shape)}, not {array.dtype} {list(array.shape)}"
+        )
+    return np.ascontiguousarray(array, np.int64)

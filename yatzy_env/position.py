@@ -35,7 +35,7 @@ class Card(Mapping[str, int]):
                 if len(possible) > 6:
                     listed = ("0, or " if possible[0] == 0 else "") + "5 to 30"
                 raise YatzyError(f"{name} cannot hold {shown(held)}: it holds {listed}")
-        if self.yatzy_bonuses and self.points[YATZY] != rules.YATZY_POINTS:
+        if self.yatzy_bonuses and not self.armed:
             raise YatzyError("yatzy_bonuses needs 50 in the yatzy box")
         if self.yatzy_bonuses and not 0 < self.yatzy_bonuses <= self._most_bonuses():
             raise YatzyError(
@@ -99,6 +99,11 @@ class Card(Mapping[str, int]):
     @property
     def upper(self) -> int:
         return sum(max(held, 0) for held in self.points[:N_UPPER])
+
+    @property
+    def armed(self) -> int:
+        """1 when the Yatzy box holds 50, so that a joker earns 100."""
+        return int(self.points[YATZY] == rules.YATZY_POINTS)
 
     @property
     def upper_bonus(self) -> int:
@@ -221,8 +226,8 @@ class Position:
     def gain(self, box: str) -> int:
         """What scoring in a legal box would add to the total, bonuses included."""
         is_upper = self.action(Move(score=box)) - FIRST_SCORE < N_UPPER
-        points, armed = self.points(box), self.card.points[YATZY] == rules.YATZY_POINTS
-        return rules.gain.py_func(points, points * is_upper, self.is_joker, self.card.upper, armed)
+        points, card = self.points(box), self.card
+        return rules.gain.py_func(points, points * is_upper, self.is_joker, card.upper, card.armed)
 
     def __str__(self) -> str:
         return json.dumps(self.to_dict())

@@ -1,0 +1,47 @@
+"""Everything that plays, learns or judges Yatzy. Names are imported on first use."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from yatzy_agents.evaluation.duels import duel
+    from yatzy_agents.evaluation.hints import hint
+    from yatzy_agents.evaluation.ratings import tournament
+    from yatzy_agents.evaluation.reviews import review
+    from yatzy_agents.evaluation.scores import evaluate
+    from yatzy_agents.exact.solver import solve
+    from yatzy_agents.graphs.sb3_models import from_sb3
+    from yatzy_agents.players import load
+    from yatzy_agents.training.exporting import export
+    from yatzy_agents.training.runner import train
+
+__all__ = [
+    "duel",
+    "evaluate",
+    "export",
+    "from_sb3",
+    "hint",
+    "load",
+    "review",
+    "solve",
+    "tournament",
+    "train",
+]
+_HOMES = {
+    "duel": "evaluation.duels",
+    "evaluate": "evaluation.scores",
+    "export": "training.exporting",
+    "from_sb3": "graphs.sb3_models",
+    "hint": "evaluation.hints",
+    "load": "players",
+    "review": "evaluation.reviews",
+    "solve": "exact.solver",
+    "tournament": "evaluation.ratings",
+    "train": "training.runner",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'yatzy_agents' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"yatzy_agents.{_HOMES[name]}"), name)

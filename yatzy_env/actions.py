@@ -32,7 +32,9 @@ ACTION_KEEP = np.array(
     np.uint16,
 )
 #: [roll, action]: of the twins that keep the same faces, only the leftmost is in the mask.
-LEFTMOST = (ACTION_KEEP[:, :, None] == ACTION_KEEP[:, None, :]).argmax(2) == np.arange(FIRST_SCORE)
+MASKED_TWIN = np.tile(np.arange(N_ACTIONS), (len(ROLLS), 1))
+MASKED_TWIN[:, :FIRST_SCORE] = (ACTION_KEEP[:, :, None] == ACTION_KEEP[:, None, :]).argmax(2)
+LEFTMOST = MASKED_TWIN[:, :FIRST_SCORE] == np.arange(FIRST_SCORE)
 _LEFTMOST_BITS = LEFTMOST @ (1 << np.arange(FIRST_SCORE))
 
 

@@ -32,15 +32,15 @@ def ask(agent: Agent, games: Games, which: np.ndarray, name: str) -> np.ndarray:
     except Exception as error:
         position = Position.from_row(_failing_row(agent, games.rows(which)))
         reason = " ".join(f"{type(error).__name__}: {error}".split())
-        raise AgentError(f"agent {name} raised {reason} in {position}") from error
+        raise AgentError(f"agent {name} raised {reason} in {position}").by(name) from error
     actions = _as_array(answer)
     if actions.shape != which.shape or actions.dtype.kind not in "iu":
         raise AgentError(
             f"agent {name} must return integers of shape [{len(which)}], not {actions.dtype} "
             f"{list(actions.shape)}, for the batch that starts with {games.position(which[0])}"
-        )
+        ).by(name)
     if illegal := games.why_illegal(actions, which):
-        raise AgentError(f"agent {name} returned {illegal}")
+        raise AgentError(f"agent {name} returned {illegal}").by(name)
     return actions.astype(np.int64, copy=False)
 
 

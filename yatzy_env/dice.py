@@ -78,7 +78,6 @@ def roll_after(keep: int, fraction: np.uint64) -> int:
     return _RESULT[_START[keep] + ((fraction * _WAYS[keep]) >> np.uint64(_DRAW_BITS))]
 
 
-def draws_of(dice: np.ndarray) -> np.ndarray:
-    """The draws [n] whose digits are these dice [n, 5]."""
-    throws = ((dice.astype(np.int64) - 1) @ THROW_DIGITS).astype(np.uint64)
-    return ((2 * throws + 1) << np.uint64(_DRAW_BITS - 1)) // np.uint64(N_THROWS)
+def draws_of(throws: np.ndarray) -> np.ndarray:
+    """The draws whose digits are these throws."""
+    return ((2 * throws.astype(np.uint64) + 1) << np.uint64(_DRAW_BITS - 1)) // np.uint64(N_THROWS)

@@ -20,6 +20,15 @@ log = logging.getLogger("yatzy_env")
 Observation = Literal["features", "position"]
 
 
+def card_summary(cards: np.ndarray) -> dict[str, np.ndarray]:
+    """The totals of some of the engine's cards, and which have the upper bonus and a Yatzy."""
+    return {
+        "total": cards["total"].astype(np.int64),
+        "upper_bonus": cards["upper"] >= rules.UPPER_GOAL,
+        "yatzy": cards["armed"] > 0,
+    }
+
+
 class Episodes:
     """A batch of games, and what every environment does with one.
 
@@ -79,7 +88,11 @@ class Episodes:
         """Play the actions and return the rewards. Finished games ignore theirs."""
         if not self._seeded:
             raise YatzyError("call reset() before step()")
-        if self.on_illegal == "end" and not self._told_illegal and (why := self.games.why_illegal(actions)):
+        if (
+            self.on_illegal == "end"
+            and not self._told_illegal
+            and (why := self.games.why_illegal(actions))
+        ):
             log.warning("%s. It ends the game; use the action mask. This is told once.", why)
             self._told_illegal = True
         return self.games.step(actions, on_illegal=self.on_illegal)
@@ -95,12 +108,7 @@ class Episodes:
     def summary(self, which: np.ndarray) -> dict[str, np.ndarray]:
         """What `info` tells of finished games."""
         cards = self.games.cards[which, self.seat(which)]
-        return {
-            "total": cards["total"].astype(np.int64),
-            "upper_bonus": cards["upper"] >= rules.UPPER_GOAL,
-            "yatzy": cards["armed"] > 0,
-            "illegal_action": self.games.state["forfeited"][which],
-        }
+        return card_summary(cards) | {"illegal_action": self.games.state["forfeited"][which]}
 
     def outcomes(self, which: np.ndarray, seat: Any) -> np.ndarray:
         """+1, 0 or -1 for a seat in finished two-player games. Whoever forfeits loses."""

@@ -1,7 +1,11 @@
 """The errors that name a user's mistake. The CLI prints them as one line."""
 
 import difflib
+import reprlib
 from collections.abc import Iterable
+
+_BRIEF = reprlib.Repr()  # a few lines of YAML can describe a list of billions
+_BRIEF.maxlevel, _BRIEF.maxlist, _BRIEF.maxstring, _BRIEF.maxother = 2, 34, 200, 200
 
 
 class YatzyError(ValueError):
@@ -15,11 +19,17 @@ class IllegalActionError(YatzyError):
 class AgentError(YatzyError):
     """An agent raised, or answered with something other than one legal action a row."""
 
+    agent: str | None = None
+
+    def by(self, agent: str) -> "AgentError":
+        self.agent = agent
+        return self
+
 
 def shown(value: object, limit: int = 60) -> str:
     """A value as a message quotes it: on one line, and never long."""
     try:
-        text = repr(value)
+        text = _BRIEF.repr(value)
     except ValueError:  # an integer of thousands of digits
         return "a huge number"
     return text if len(text) <= limit else text[: limit - 3] + "..."

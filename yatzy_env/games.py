@@ -7,7 +7,7 @@ import numpy as np
 
 from yatzy_env import engine, features
 from yatzy_env.actions import N_ACTIONS
-from yatzy_env.dice import N_DICE, N_FACES, draws_of
+from yatzy_env.dice import N_DICE, N_FACES, THROW_DIGITS, THROW_ROLL, draws_of
 from yatzy_env.errors import IllegalActionError, YatzyError, one_of, shown
 from yatzy_env.position import Card, Position, illegal_action_message
 from yatzy_env.rows import OPPONENT, OWN, ROW_WIDTH, as_rows, as_seed, read_turns
@@ -105,6 +105,10 @@ class Games:
         which = self._slots(which)
         self._deal(which, self.state["number"][which] + len(self))
 
+    def deal(self, numbers: Any) -> None:
+        """Begin these games of the seed, one a slot. Slots with one number get the same dice."""
+        self._deal(self._all, _integers(numbers, (len(self),), "numbers"))
+
     def reseed(self, seed: int) -> None:
         """Keep every position, and replace the dice to come with those of another seed."""
         self._seed = as_seed(seed)
@@ -129,6 +133,11 @@ class Games:
         own, other = ((rows[:, start:][:, :N_BOXES] != OPEN).sum(1) for start in (OWN, OPPONENT))
         engine.load_rows(self.state, self.cards, which, rows, (other > own).astype(np.int64))
 
+    def show_dice(self, dice: Any, which: Any = None) -> None:
+        """Replace the dice on the table with these [n, 5]."""
+        which = self._slots(which)
+        self.state["roll"][which] = THROW_ROLL[_throws(dice, len(which))]
+
     def step(
         self, actions: Any, dice: Any = None, *, which: Any = None, on_illegal: OnIllegal = "raise"
     ) -> np.ndarray:
@@ -140,12 +149,7 @@ class Games:
         """
         which = self._slots(which)
         actions = _integers(actions, (len(which),), "actions")
-        draws = _NO_DRAWS
-        if dice is not None:
-            dice = _integers(dice, (len(which), N_DICE), "dice")
-            if ((dice < 1) | (dice > N_FACES)).any():
-                raise YatzyError("given dice must show 1 to 6, in all five slots")
-            draws = draws_of(dice)
+        draws = _NO_DRAWS if dice is None else draws_of(_throws(dice, len(which)))
         if on_illegal != "end" and (reason := self.why_illegal(actions, which)):
             raise IllegalActionError(reason)
         gains = np.empty(len(which))
@@ -221,3 +225,10 @@ def _integers(values: Any, shape: tuple[int, ...], what: str) -> np.ndarray:
             f"{what} must be integers of shape {list(shape)}, not {array.dtype} {list(array.shape)}"
         )
     return np.ascontiguousarray(array, np.int64)
+
+
+def _throws(dice: Any, count: int) -> np.ndarray:
+    dice = _integers(dice, (count, N_DICE), "dice")
+    if ((dice < 1) | (dice > N_FACES)).any():
+        raise YatzyError("given dice must show 1 to 6, in all five slots")
+    return (dice - 1) @ THROW_DIGITS

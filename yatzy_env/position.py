@@ -137,7 +137,7 @@ class Position:
 
     dice: tuple[int, ...]
     rolls_left: int = REROLLS
-    card: Card = Card()  # noqa: RUF009 - frozen
+    card: Card = Card()
     opponent: Card | None = None
 
     def __post_init__(self) -> None:

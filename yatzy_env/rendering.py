@@ -49,7 +49,9 @@ def _scene(games: Games, slot: int) -> tuple[str, tuple[int, ...], list[list[str
     game = games.state[slot]
     cards = [games.card(slot, seat) for seat in range(games.seats)]
     mover = f"seat {game['seat']} to move, " if games.seats == 2 else ""
-    status = f"round {len(cards[game['seat']]) + 1}/{N_BOXES}, {mover}rolls left: {game['rolls_left']}"
+    status = (
+        f"round {len(cards[game['seat']]) + 1}/{N_BOXES}, {mover}rolls left: {game['rolls_left']}"
+    )
     lines = [["", *(f"seat {seat}" for seat in range(games.seats))], *card_lines(cards)]
     lines = [[label.replace("_", " "), *entries] for label, *entries in lines]
     return "game over" if game["done"] else status, ROLLS[game["roll"]], lines

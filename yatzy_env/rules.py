@@ -77,7 +77,10 @@ ALIKE_FACE = np.array([roll[0] * (len(set(roll)) == 1) for roll in ROLLS], np.ui
 #: [joker, roll, box]
 POINTS = np.array(
     [
-        [[_points(roll, box, joker and len(set(roll)) == 1) for box in range(N_BOXES)] for roll in ROLLS]
+        [
+            [_points(roll, box, joker and len(set(roll)) == 1) for box in range(N_BOXES)]
+            for roll in ROLLS
+        ]
         for joker in (False, True)
     ],
     np.uint8,

@@ -80,7 +80,9 @@ class YatzyVecEnv(VecEnv):
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
         if method_name == "action_masks":
-            return list(self.episodes.games.masks(None if indices is None else self._chosen(indices)))
+            return list(
+                self.episodes.games.masks(None if indices is None else self._chosen(indices))
+            )
         self._require_all(method_name, indices)
         return [getattr(self, method_name)(*args, **kwargs)] * self.num_envs
 

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import itertools
 import json
 import os
 import secrets
@@ -25,10 +26,16 @@ _AS_TYPED = str.maketrans("“”„\u00a0\u202f،", '"""  ,', "\u200b\u200e\u20
 def read_bytes(path: Path, what: str, limit: int) -> bytes:
     """A file of at most `limit` bytes. The path "-" is standard input."""
     try:
-        with contextlib.nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+        with (
+            contextlib.nullcontext(sys.stdin.buffer)
+            if str(path) == "-"
+            else path.open("rb") as file
+        ):
             data = file.read(limit + 1)
     except OSError as error:
-        raise YatzyError(f"cannot read the {what} {path}: {error.strerror}; check the path") from None
+        raise YatzyError(
+            f"cannot read the {what} {path}: {error.strerror}; check the path"
+        ) from None
     if len(data) > limit:
         raise YatzyError(f"{path} is too large for a {what}: the limit is {limit:,} bytes")
     return data
@@ -44,7 +51,7 @@ def read_text(path: Path, what: str, limit: int) -> str:
         raise YatzyError(f"the {what} {path} is not Unicode text: save it as UTF-8") from None
 
 
-def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     entries: dict[str, Any] = {}
     for key, value in pairs:
         if key in entries:
@@ -59,7 +66,7 @@ def parse_json(text: str, source: str) -> Any:
     failure = ""
     for attempt in (text, text.translate(_AS_TYPED).translate(digits)):
         try:
-            return json.loads(attempt, object_pairs_hook=_without_duplicates)
+            return json.loads(attempt, object_pairs_hook=without_duplicates)
         except YatzyError as error:
             raise YatzyError(f"{source}: {error}") from None
         except json.JSONDecodeError as error:
@@ -76,7 +83,9 @@ def read_json(path: Path, what: str, limit: int) -> Any:
 def check_version(data: Any, format_name: str, known: int, source: object) -> None:
     """Refuse stored data of another format, or from a later release."""
     if not isinstance(data, dict) or data.get("format") != format_name:
-        raise YatzyError(f'{source} is not a {format_name} file: it lacks "format": "{format_name}"')
+        raise YatzyError(
+            f'{source} is not a {format_name} file: it lacks "format": "{format_name}"'
+        )
     version = data.get("version")
     if str(version) not in map(str, range(1, known + 1)):
         raise YatzyError(
@@ -124,3 +133,9 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, data: Any) -> None:
     write_text(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+
+
+def unused_paths(folder: Path, pattern: str) -> Iterator[Path]:
+    """The paths that a pattern gives for 1, 2, and so on, less those that exist."""
+    paths = (folder / pattern.format(number) for number in itertools.count(1))
+    return (path for path in paths if not path.exists())

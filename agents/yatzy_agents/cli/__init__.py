@@ -1,0 +1,57 @@
+"""The `yatzy` command. Each command imports what it needs only when it runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from yatzy_agents.cli.compare import compare
+from yatzy_agents.cli.duel import duel
+from yatzy_agents.cli.evaluate import evaluate
+from yatzy_agents.cli.export import export
+from yatzy_agents.cli.hint import hint
+from yatzy_agents.cli.play import play
+from yatzy_agents.cli.review import review
+from yatzy_agents.cli.serve import serve
+from yatzy_agents.cli.sweep import sweep
+from yatzy_agents.cli.tournament import tournament
+from yatzy_agents.cli.train import train
+
+app = typer.Typer(
+    help="Train, judge and play Yatzy bots.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # importing rich would double the time of --help
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    train,
+    export,
+    evaluate,
+    duel,
+    tournament,
+    hint,
+    review,
+    play,
+    serve,
+    sweep,
+    compare,
+):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="yatzy")
+    except (ValueError, OSError, MemoryError) as error:
+        from yatzy_env.errors import YatzyError
+
+        is_a_bug = isinstance(error, ValueError) and not isinstance(error, YatzyError)
+        if is_a_bug or os.environ.get("YATZY_TRACEBACK"):
+            raise
+        reason = (
+            "out of memory: use smaller batches" if isinstance(error, MemoryError) else str(error)
+        )
+        sys.exit(f"error: {' '.join(reason.splitlines())}")

@@ -1,0 +1,1 @@
+"""Scores, duels, tournaments, hints, reviews and reports."""

@@ -53,7 +53,9 @@ def score_distribution(values: np.ndarray) -> np.ndarray:
         start[nexts] = widths.cumsum() - widths
         later = np.zeros(widths.sum())
         for chunk in np.array_split(states, len(states) // _CHUNK + 1):
-            _push(chunk, outcome_chances(outcome_values(values, chunk)), low, high, start, now, later)
+            _push(
+                chunk, outcome_chances(outcome_values(values, chunk)), low, high, start, now, later
+            )
         now = later
     totals = np.concatenate([np.arange(low[state], high[state] + 1) for state in rounds[-1]])
     return np.bincount(totals, now, MAX_TOTAL + 1)

@@ -20,12 +20,18 @@ from yatzy_env.rules import N_BOXES
 
 #: [keep of under five dice, face]
 ONE_MORE = np.array(
-    [[KEEP_INDEX[tuple(sorted((*keep, face + 1)))] for face in range(N_FACES)] for keep in KEEPS[:FIRST_ROLL]]
+    [
+        [KEEP_INDEX[tuple(sorted((*keep, face + 1)))] for face in range(N_FACES)]
+        for keep in KEEPS[:FIRST_ROLL]
+    ]
 )
 #: [keep, slot], padded by repeats.
 ONE_FEWER = np.array(
     [
-        [KEEP_INDEX[keep[:slot] + keep[slot + 1 :]] for slot in np.arange(N_DICE) % max(len(keep), 1)]
+        [
+            KEEP_INDEX[keep[:slot] + keep[slot + 1 :]]
+            for slot in np.arange(N_DICE) % max(len(keep), 1)
+        ]
         for keep in KEEPS
     ]
 )
@@ -48,7 +54,11 @@ _MEAN_LINES = np.array([_lines(worth + _KEEPS, worth + ONE_MORE)[::-1] for worth
 _WITHIN = np.where(np.arange(N_KEEPS)[:, None] > 0, _BEST + ONE_FEWER, _NEVER)
 _BEST_LINES = np.array(
     [
-        _lines(np.r_[_BEST + _KEEPS, _WORTH[r + 1] + _ROLLS], np.r_[_WORTH[r] + _KEEPS, _WORTH[0] + _ROLLS], _WITHIN)
+        _lines(
+            np.r_[_BEST + _KEEPS, _WORTH[r + 1] + _ROLLS],
+            np.r_[_WORTH[r] + _KEEPS, _WORTH[0] + _ROLLS],
+            _WITHIN,
+        )
         for r in range(REROLLS)
     ]
 )
@@ -87,7 +97,9 @@ def _turn_values(work: np.ndarray, outcomes: np.ndarray, out: np.ndarray) -> Non
 
 
 @kernel
-def _action_values(work: Any, outcomes: Any, turn: Any, roll: Any, rolls_left: Any, out: Any) -> None:
+def _action_values(
+    work: Any, outcomes: Any, turn: Any, roll: Any, rolls_left: Any, out: Any
+) -> None:
     start = 0
     while start < len(turn):
         first, stop, rolls = turn[start], start, 0
@@ -151,7 +163,9 @@ def action_values(
     """
     out = np.empty((len(roll), N_ACTIONS))
     turn = np.arange(len(roll)) if turn is None else turn
-    _action_values(*_prepared(outcomes), turn, roll.astype(np.int64), rolls_left.astype(np.int64), out)
+    _action_values(
+        *_prepared(outcomes), turn, roll.astype(np.int64), rolls_left.astype(np.int64), out
+    )
     return out
 
 

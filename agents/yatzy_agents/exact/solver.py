@@ -9,7 +9,15 @@ import numpy as np
 
 from yatzy_agents.exact import lookahead
 from yatzy_agents.exact.cache import cached
-from yatzy_agents.exact.states import N_OUTCOMES, N_STATES, NOWHERE, START, after, by_round, state_of
+from yatzy_agents.exact.states import (
+    N_OUTCOMES,
+    N_STATES,
+    NOWHERE,
+    START,
+    after,
+    by_round,
+    state_of,
+)
 from yatzy_env.actions import N_ACTIONS
 from yatzy_env.compiled import kernel
 from yatzy_env.position import Card

@@ -83,7 +83,9 @@ def reachable() -> np.ndarray:
     uppers[0, 0] = True
     for filled in range(1, UPPER_BOXES + 1):
         face = filled.bit_length()
-        totals = np.flatnonzero(uppers[filled ^ 1 << face - 1])[:, None] + face * np.arange(N_DICE + 1)
+        totals = np.flatnonzero(uppers[filled ^ 1 << face - 1])[:, None] + face * np.arange(
+            N_DICE + 1
+        )
         uppers[filled, totals.clip(max=UPPER_GOAL)] = True
     boxes = np.arange(N_FILLED)
     unarmed = uppers[boxes & UPPER_BOXES]

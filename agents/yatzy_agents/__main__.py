@@ -1,0 +1,3 @@
+from yatzy_agents.cli import main
+
+main()

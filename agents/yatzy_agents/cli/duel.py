@@ -1,0 +1,70 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from yatzy_agents.cli import options
+
+
+def duel(
+    first: Annotated[str, Argument(help=options.AGENT_HELP)],
+    second: Annotated[str, Argument(help="Its opponent.")],
+    games: Annotated[int | None, Option(help="2000, or at most 100000 with --sequential.")] = None,
+    seed: options.Seed = 0,
+    sequential: Annotated[
+        bool, Option("--sequential", help="Stop once the stronger is known.")
+    ] = False,
+    margin: Annotated[
+        float, Option(help="The least distance from a share of 0.5 to detect.")
+    ] = 0.005,
+    error_rate: Annotated[float, Option(help="How often the sequential test may err.")] = 0.05,
+    save: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Save the first games' records.")
+    ] = None,
+    save_games: Annotated[int, Option(min=1, help="How many records to save.")] = 10,
+    report: options.Report = None,
+    csv: options.Csv = None,
+    workers: options.WorkerCount = None,
+    address: options.Address = None,
+    batch: options.Batch = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure FIRST's share of wins against SECOND, with the luck taken out."""
+    from yatzy_agents.cli.terminal import show, working
+    from yatzy_agents.evaluation import duels, spreadsheets, tables
+    from yatzy_agents.evaluation.sequential import SequentialTest
+    from yatzy_agents.files import unused_paths
+
+    test = SequentialTest(margin, error_rate) if sequential else None
+    games = (100_000 if sequential else 2000) if games is None else games
+    options.check_outputs(report, csv, save and save / "game.json")
+    paths = unused_paths(save or Path(), "game-{:04}.json")
+    with (
+        working() as bars,
+        options.open_workers(workers, address, batch) as pool,
+        spreadsheets.spreadsheet(csv, spreadsheets.DUEL_COLUMNS) as add_rows,
+    ):
+        task = bars.add_task("playing", total=games)
+
+        def on_batch(played: Any) -> None:
+            add_rows(spreadsheets.duel_rows([first, second], played))
+            for record in played.records:
+                record.save(next(paths))
+            bars.advance(task, 2 * len(played.numbers))
+
+        recorded = save_games if save else 0
+        data = duels.duel(
+            first,
+            second,
+            games,
+            seed,
+            test=test,
+            recorded_games=recorded,
+            workers=pool,
+            on_batch=on_batch,
+        ).to_dict()
+    if report:
+        from yatzy_agents.evaluation.reports import duel_report
+
+        duel_report(report, data)
+    show(data, as_json, tables.duel)

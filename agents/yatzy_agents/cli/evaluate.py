@@ -1,0 +1,41 @@
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from yatzy_agents.cli import options
+
+
+def evaluate(
+    agent: Annotated[str, Argument(help=options.AGENT_HELP)],
+    games: Annotated[int, Option(help="How many solo games.")] = 10_000,
+    seed: options.Seed = 0,
+    report: options.Report = None,
+    csv: options.Csv = None,
+    workers: options.WorkerCount = None,
+    address: options.Address = None,
+    batch: options.Batch = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure solo strength, and say where the points go."""
+    from yatzy_agents.cli.terminal import show, working
+    from yatzy_agents.evaluation import scores, spreadsheets, tables
+
+    options.check_outputs(report, csv)
+    with (
+        working() as bars,
+        options.open_workers(workers, address, batch) as pool,
+        spreadsheets.spreadsheet(csv, spreadsheets.SOLO_COLUMNS) as add_rows,
+    ):
+        task = bars.add_task("playing", total=games)
+
+        def on_batch(played: Any) -> None:
+            add_rows(spreadsheets.solo_rows(agent, played))
+            bars.advance(task, len(played.numbers))
+
+        result = scores.evaluate(agent, games, seed, workers=pool, on_batch=on_batch)
+    if report:
+        from yatzy_agents.evaluation.reports import evaluation_report
+        from yatzy_agents.training.runs import curve_of
+
+        evaluation_report(report, result, curve_of(agent))
+    show(result.to_dict(), as_json, tables.evaluation)

@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from yatzy_agents.cli.options import Json, Seed
+
+
+def export(
+    agents: Annotated[list[str], Argument(help="Run folders, robots, names or module:attribute.")],
+    out: Annotated[Path, Option(help="The file to write.")] = Path("robot.onnx"),
+    games: Annotated[int, Option(help="To choose by, and as many others to measure.")] = 10_000,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Write the best of some agents as one ONNX file, with its five levels."""
+    from yatzy_agents.cli.terminal import show, working
+    from yatzy_agents.evaluation import tables
+    from yatzy_agents.training import exporting
+
+    with working() as bars:
+        bars.add_task("exporting", total=None)
+        result = exporting.export(agents, out, games, seed)
+
+    def shown(data: dict[str, Any]) -> list[tables.Table]:
+        strength = tables.strength(f"{data['winner']}, written to {data['robot']}", data)
+        return [tables.selection(data["selection"]), strength] if data["selection"] else [strength]
+
+    show(result, as_json, shown)

@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from yatzy_agents.cli.options import Json
+
+
+def _card(text: str, flag: str) -> Any:
+    """A card typed as JSON, or as `ones=3, full house: 25`."""
+    import re
+
+    from yatzy_agents.files import parse_json, without_duplicates
+    from yatzy_env.errors import YatzyError, shown
+
+    if text.lstrip().startswith("{"):
+        return parse_json(text, flag)
+    entry = r"[\s,،;]*([^=:,،;]+?)\s*[=:]\s*([^\s,،;]+)[\s,،;]*"
+    if len(text) > 2000 or re.sub(entry, "", text).strip():
+        raise YatzyError(f"{flag} takes boxes like ones=3,yatzy=50, not {shown(text)}")
+    return without_duplicates(re.findall(entry, text))
+
+
+def hint(
+    position_file: Annotated[
+        Path | None, Argument(help="A position in JSON; - is standard input.")
+    ] = None,
+    dice: Annotated[str | None, Option(help="Such as 11666.")] = None,
+    rolls_left: Annotated[str | None, Option(help="2 (the default), 1 or 0.")] = None,
+    card: Annotated[str | None, Option(help="The filled boxes, such as ones=3,yatzy=50.")] = None,
+    opponent: Annotated[str | None, Option(help="The opponent's filled boxes.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Rank every legal move by expected final total. Flags override the file."""
+    from yatzy_agents.cli.terminal import show
+    from yatzy_agents.evaluation import hints, tables
+    from yatzy_env.errors import YatzyError
+
+    if position_file is None and dice is None:
+        raise YatzyError("give a position file, or dice such as --dice 11666")
+    position = hints.read_position(position_file).to_dict() if position_file else {"rolls_left": 2}
+    for key, text in (
+        ("dice", dice),
+        ("rolls_left", rolls_left),
+        ("card", card),
+        ("opponent", opponent),
+    ):
+        if text is not None:
+            position[key] = _card(text, f"--{key}") if key in ("card", "opponent") else text
+    show(hints.hint(position), as_json, tables.hint)

@@ -1,0 +1,44 @@
+"""The options that several commands share."""
+
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from yatzy_agents.evaluation.workers import Workers
+
+AGENT_HELP = "A name such as heuristic or robot, a run folder, an .onnx file, or module:attribute."
+
+Json = Annotated[bool, Option("--json", help="Print one JSON document instead of tables.")]
+Seed = Annotated[int, Option(help="Decides the dice.")]
+Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting.")]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a page with plots.")]
+Csv = Annotated[Path | None, Option(metavar="FILE.csv", help="Write each game's result.")]
+WorkerCount = Annotated[
+    int | None,
+    Option("--workers", min=1, max=100_000, help="Spread the work over this many Ray workers."),
+]
+Address = Annotated[str | None, Option(help="Join the Ray cluster here, instead of starting one.")]
+Batch = Annotated[int | None, Option(help="Games at a time: 4096, or 256 on Ray.")]
+
+
+def open_workers(
+    count: int | None, address: str | None, batch: int | None
+) -> AbstractContextManager["Workers"]:
+    from yatzy_agents.evaluation.workers import Workers
+
+    size = {} if batch is None else {"batch": batch}
+    if count is None and address is None:
+        return nullcontext(Workers(**size))
+    from yatzy_agents.evaluation.cluster import RayWorkers
+
+    return RayWorkers(count, address, **size)
+
+
+def check_outputs(*paths: Path | None) -> None:
+    from yatzy_agents.files import check_writable
+
+    for path in filter(None, paths):
+        check_writable(path)

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from yatzy_agents.cli.options import AGENT_HELP
+
+
+def play(
+    agent: Annotated[str, Argument(help=AGENT_HELP)] = "robot",
+    seat: Annotated[int, Option(min=0, max=1, help="0 to move first, 1 to move second.")] = 0,
+    seed: Annotated[int | None, Option(help="Decides the dice; by default drawn.")] = None,
+    save: Annotated[
+        Path | None, Option(metavar="FILE.json", help="Keep the game's record.")
+    ] = None,
+) -> None:
+    """Play a game in the terminal.
+
+    The levels are beginner, easy, medium, hard and champion.
+    """
+    import secrets
+
+    from yatzy_agents.cli.options import check_outputs
+    from yatzy_agents.cli.terminal_game import TerminalGame
+
+    check_outputs(save)
+    game = TerminalGame(agent, seat, secrets.randbits(63) if seed is None else seed)
+    try:
+        game.play()
+    finally:
+        if save and game.record.steps:
+            game.record.save(save)
+            print(f"Saved the game. Review it with: yatzy review {save}")

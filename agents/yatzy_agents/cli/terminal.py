@@ -1,0 +1,58 @@
+"""Shows results on standard output, and progress on standard error."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import rich.box
+import rich.table
+from rich.console import Console
+from rich.progress import Progress, TimeElapsedColumn
+
+from yatzy_agents.evaluation.tables import Table
+
+
+def console(stderr: bool = False) -> Console:
+    """Users' names are never read as markup, and a pipe gets unbroken lines."""
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 200
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a name in a file could drive the terminal."""
+    return "".join("?" if char < " " or "\x7f" <= char < "\xa0" else char for char in text)
+
+
+def show_tables(tables: Sequence[Table]) -> None:
+    out = console()
+    for table in tables:
+        grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, padding=0)
+        for label, *cells in zip(table.header, *table.rows, strict=True):
+            is_figure = all(cell[:1] in "+-0123456789" for cell in cells)
+            grid.add_column(label, justify="right" if is_figure else "left", overflow="fold")
+        grid.padding = (0, 1, 0, 0)
+        for row in table.rows:
+            grid.add_row(*map(printable, row))
+        out.print(printable(table.title), style="bold")
+        out.print(grid)
+        out.print(printable(table.note) + "\n" * bool(table.note), style="dim")
+
+
+def show(
+    data: dict[str, Any], as_json: bool, tables: Callable[[dict[str, Any]], Sequence[Table]]
+) -> None:
+    if as_json:
+        print(json.dumps(data, indent=2))
+    else:
+        show_tables(tables(data))
+
+
+@contextlib.contextmanager
+def working() -> Iterator[Progress]:
+    """Progress bars. What a user's bot prints meanwhile goes to standard error too."""
+    columns, out = (*Progress.get_default_columns(), TimeElapsedColumn()), console(stderr=True)
+    bars = Progress(*columns, console=out, transient=True, disable=not out.is_terminal)
+    with contextlib.redirect_stdout(sys.stderr), bars:
+        yield bars

@@ -1,0 +1,123 @@
+"""A game between a person at the terminal and an agent."""
+
+import re
+
+import numpy as np
+import rich.box
+import rich.table
+from rich.text import Text
+
+from yatzy_agents.cli.terminal import console, printable, show_tables
+from yatzy_agents.evaluation import hints, reviews, tables
+from yatzy_agents.evaluation.records import Record, Step
+from yatzy_agents.players import load
+from yatzy_env import Games, Move, Position, YatzyError, rules
+from yatzy_env.agent import ask
+from yatzy_env.rendering import card_lines
+
+HELP = (
+    "Type the dice to keep (444), `roll` to roll all five, or a box to score (full house).\n"
+    "`hint` shows the best moves, `card` the cards, and `quit` leaves."
+)
+_ONLY = np.zeros(1, np.int64)
+
+
+def read_move(line: str) -> Move:
+    """A box scores only by its whole name, so that no slip of a finger fills one."""
+    word, _, rest = line.partition(" ")
+    if line in ("r", "roll", "keep nothing", "keep none"):
+        return Move(keep=())
+    if match := re.fullmatch(r"(?:k|keep)?\s*(\d[\d\s,،]*)", line):
+        return Move(keep=match[1])  # type: ignore[arg-type]
+    if word in ("k", "keep"):
+        raise YatzyError("say which dice to keep, such as: keep 4 4 4")
+    return Move(score=rest if word in ("s", "score") else line)
+
+
+class TerminalGame:
+    def __init__(self, agent: str, seat: int, seed: int) -> None:
+        self._agent, self._name, self._seat = load(agent, seed), printable(agent), seat
+        self._games = Games(1, 2, seed)
+        self._out = console()
+        self.record = Record(["you", agent][:: 1 - 2 * seat])
+
+    def play(self) -> None:
+        games = self._games
+        self._out.print(f"Yatzy against {self._name}.\n{HELP}")
+        while not games.done[0]:
+            position = games.position()
+            move = (
+                self._persons_move(position)
+                if position.seat == self._seat
+                else self._agents_move(position)
+            )
+            if move is None:
+                self._out.print("You left the game.")
+                return
+            self.record.steps.append(Step(position.seat, position.dice, move))
+            gain = games.step([position.action(move)])[0]
+            if move.score:
+                who = "You score" if position.seat == self._seat else f"{self._name} scores"
+                self._out.print(
+                    f"{who} {gain:.0f} in {move.score.replace('_', ' ')}.", style="bold"
+                )
+        self._show_cards(None)
+        own, other = games.totals[0, [self._seat, 1 - self._seat]]
+        verdict = {1: "You win", 0: "A draw", -1: "You lose"}[rules.outcome(own - other)]
+        self._out.print(f"{verdict}: {own} to {other}.\n", style="bold yellow")
+        show_tables(tables.review(reviews.review(self.record))[-1:])
+
+    def _agents_move(self, position: Position) -> Move:
+        move = position.move(ask(self._agent, self._games, _ONLY, self._name)[0])
+        keeps = "" if move.score else " and " + str(move).replace("keep", "keeps")
+        self._out.print(Text.assemble(f"  {self._name} rolls ", _dice(position), keeps))
+        return move
+
+    def _persons_move(self, position: Position) -> Move | None:
+        self._show_cards(position)
+        while True:
+            left = ("no rolls left: score a box", "1 roll left", "2 rolls left")[
+                position.rolls_left
+            ]
+            self._out.print(
+                Text.assemble(f"Round {len(position.card) + 1}  ", _dice(position), f"  {left}")
+            )
+            try:
+                line = " ".join(input("> ").casefold().split())
+            except EOFError:
+                return None
+            except UnicodeDecodeError:
+                line = ""
+            if line in ("q", "quit", "exit"):
+                return None
+            if line == "hint":
+                show_tables(tables.hint(hints.hint(position), most=5))
+            elif line == "card":
+                self._show_cards(position)
+            elif line in ("", "?", "h", "help"):
+                self._out.print(HELP)
+            else:
+                try:
+                    position.action(move := read_move(line))
+                    return move
+                except YatzyError as error:
+                    self._out.print(str(error), style="red")
+
+    def _show_cards(self, position: Position | None) -> None:
+        cards = [self._games.card(0, seat) for seat in (self._seat, 1 - self._seat)]
+        offers = [move.score for move in position.legal_moves()] if position else []
+        grid = rich.table.Table("", box=rich.box.ROUNDED)
+        for label in ("you", "would gain", self._name):
+            grid.add_column(label, justify="right")
+        for label, own, other in card_lines(cards):
+            gain = position.gain(label) if position and label in offers else None
+            offer = Text("" if gain is None else f"+{gain}", "green" if gain else "dim")
+            style = "" if label in rules.BOXES else "bold" if label == "total" else "cyan"
+            grid.add_row(label.replace("_", " "), own, offer, other, style=style)
+        self._out.print(grid)
+        if position and position.is_joker:
+            self._out.print("Five alike is a joker now: only the boxes shown may take it.")
+
+
+def _dice(position: Position) -> Text:
+    return Text(" ").join(Text(f"[{die}]", "bold black on white") for die in position.dice)

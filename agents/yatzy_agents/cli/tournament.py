@@ -1,0 +1,45 @@
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from yatzy_agents.cli import options
+
+
+def tournament(
+    agents: Annotated[list[str], Argument(help=options.AGENT_HELP)],
+    games: Annotated[int, Option(help="Between every two agents.")] = 1000,
+    seed: options.Seed = 0,
+    report: options.Report = None,
+    csv: options.Csv = None,
+    workers: options.WorkerCount = None,
+    address: options.Address = None,
+    batch: options.Batch = None,
+    as_json: options.Json = False,
+) -> None:
+    """Rate agents in Elo, with a cross table."""
+    import math
+
+    from yatzy_agents.cli.terminal import show, working
+    from yatzy_agents.evaluation import ratings, spreadsheets, tables
+    from yatzy_env.errors import AgentError
+
+    options.check_outputs(report, csv)
+    with (
+        working() as bars,
+        options.open_workers(workers, address, batch) as pool,
+        spreadsheets.spreadsheet(csv, spreadsheets.DUEL_COLUMNS) as add_rows,
+    ):
+        task = bars.add_task("playing", total=games * math.comb(len(agents), 2))
+
+        def on_batch(names: list[str], played: Any) -> None:
+            add_rows(spreadsheets.duel_rows(names, played))
+            bars.advance(task, 2 * len(played.numbers))
+
+        data = ratings.tournament(agents, games, seed, workers=pool, on_batch=on_batch).to_dict()
+    if report:
+        from yatzy_agents.evaluation.reports import tournament_report
+
+        tournament_report(report, data)
+    show(data, as_json, tables.tournament)
+    if data["failures"]:
+        raise AgentError("; ".join(data["failures"].values()))

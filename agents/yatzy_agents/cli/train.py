@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from yatzy_agents.cli.options import Json, Sets
+
+
+def train(
+    config: Annotated[
+        str | None, Argument(help="A YAML file, or a stock name such as ppo.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="The run's folder; by default a new one in runs/.")
+    ] = None,
+    seed: Annotated[int | None, Option(help="The training seed.")] = None,
+    sets: Sets = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with --out, or the latest run.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Train, evaluate, and write OUT/robot.onnx.
+
+    With no config it trains every learner briefly, holds a tournament, and exports the winner.
+    """
+    import shlex
+
+    from yatzy_agents.cli.terminal import console, show, working
+    from yatzy_agents.cli.training_progress import TrainingProgress, program
+    from yatzy_agents.evaluation import tables
+    from yatzy_agents.training import runner
+    from yatzy_agents.training.config_files import parse_sets
+
+    changes = parse_sets(sets or []) | ({} if seed is None else {"seed": seed})
+    with working() as bars:
+        progress = TrainingProgress(bars)
+        try:
+            result = runner.train(config, out, changes, resume=resume, listener=progress)
+        except KeyboardInterrupt:
+            if progress.folder:
+                folder = shlex.quote(str(progress.folder))
+                bars.console.print(
+                    f"Stopped. Go on with: {program()} train --resume --out {folder}"
+                )
+            raise Exit(130) from None
+
+    def shown(data: dict[str, Any]) -> list[tables.Table]:
+        standings = tables.tournament(data["tournament"]) if "tournament" in data else []
+        name = f"{data.get('winner', 'The robot')}, given {data['given']}"
+        return [*standings, tables.strength(name, data)]
+
+    show(result, as_json, shown)
+    robot = shlex.quote(result["robot"])
+    console(stderr=as_json).print(
+        f"Wrote {robot}\n"
+        f"  Play against it:  {program()} play {robot}\n"
+        f"  In a browser:     {program()} serve --robot {robot}",
+        soft_wrap=True,
+    )

@@ -1,0 +1,30 @@
+"""Which games a measure deals, and in which batches.
+
+Environments count games up from 0, so no training reaches these numbers. Choosing among agents
+has its own range too, so a reported figure never comes from the games that chose its agent.
+"""
+
+from collections.abc import Iterator
+
+from yatzy_env.errors import YatzyError, shown
+
+EVALUATION = 10**14
+SELECTION = 2 * 10**14
+MOST_GAMES = 10**9
+#: Batches are the unit of work on a cluster too, and never depend on how many workers there are.
+BATCH = 4096
+
+
+def batches(count: int, first: int, size: int) -> Iterator[range]:
+    """The games' numbers, a batch at a time."""
+    return (
+        range(start, min(start + size, first + count))
+        for start in range(first, first + count, size)
+    )
+
+
+def check_games(games: int, least: int) -> None:
+    if not isinstance(games, int) or not least <= games <= MOST_GAMES:
+        raise YatzyError(
+            f"games must be from {least} (for an interval) to {MOST_GAMES:,}, not {shown(games)}"
+        )

@@ -1,0 +1,156 @@
+"""Two agents against each other: each deal twice with the seats swapped, and the luck taken out."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.evaluation import deals
+from yatzy_agents.evaluation.intervals import Mean
+from yatzy_agents.evaluation.luck import Estimator, Luck
+from yatzy_agents.evaluation.records import Record, Step
+from yatzy_agents.evaluation.sequential import DEALS_PER_LOOK, SequentialTest
+from yatzy_agents.evaluation.workers import Workers
+from yatzy_agents.players.loading import named, win_estimator
+from yatzy_env import Games, rules
+from yatzy_env.agent import Agent, ask
+
+Player = tuple[str, Agent]
+
+
+@dataclass
+class DuelBatch:
+    """Arrays are [deal, the first agent's seat], from that agent's side."""
+
+    numbers: range
+    totals: np.ndarray  # with a last axis: its own, and the other agent's
+    luck: np.ndarray
+    records: list[Record]
+
+    @property
+    def results(self) -> np.ndarray:
+        """1, 0.5 or 0."""
+        return (rules.outcome(self.totals[..., 0] - self.totals[..., 1]) + 1) / 2
+
+
+def play_duel(
+    players: Sequence[Player],
+    estimator: Estimator | None,
+    seed: int,
+    recorded: range,
+    numbers: range,
+) -> DuelBatch:
+    """Slot 2i holds deal i with the first agent in seat 0, and slot 2i + 1 with it in seat 1."""
+    games = Games(2 * len(numbers), 2, seed)
+    games.deal(np.repeat(numbers, 2))
+    first_agents_seat = np.arange(len(games)) % 2
+    luck = Luck(estimator or win_estimator(), len(games))
+    names = [name for name, _ in players]
+    kept = 2 * len(range(numbers.start, min(numbers.stop, recorded.stop)))
+    records = [Record(names[:: 1 - 2 * (slot % 2)]) for slot in range(kept)]
+    actions = np.zeros(len(games), np.int64)
+    while len(live := np.flatnonzero(~games.done)):
+        mover = games.seat[live] ^ first_agents_seat[live]
+        for index, (name, agent) in enumerate(players):
+            if len(own := live[mover == index]):
+                actions[own] = ask(agent, games, own, name)
+        for slot in live[live < kept]:
+            position = games.position(slot)
+            records[slot].steps.append(
+                Step(position.seat, position.dice, position.move(actions[slot]))
+            )
+        luck.note(games, live, actions[live])
+        games.step(actions)
+    totals = games.totals.reshape(-1, 2, 2)
+    totals[:, 1] = totals[:, 1, ::-1]
+    return DuelBatch(numbers, totals, luck.first_seat.reshape(-1, 2) * [1, -1], records)
+
+
+def _as_share(mean: Mean, prefix: str = "") -> dict[str, Any]:
+    share, low, high = np.clip([mean.mean, *mean.ci95], 0, 1).tolist()
+    return {f"{prefix}win_share": share, f"{prefix}ci95": [low, high]}
+
+
+@dataclass
+class Duel:
+    """The first agent's results. A sample of `adjusted` or `plain` is one deal: two games."""
+
+    agents: list[str]
+    seed: int
+    test: SequentialTest | None = None
+    adjusted: Mean = field(default_factory=Mean)
+    plain: Mean = field(default_factory=Mean)
+    by_seat: tuple[Mean, Mean] = field(default_factory=lambda: (Mean(), Mean()))
+    counts: np.ndarray = field(default_factory=lambda: np.zeros(3, np.int64))  # lost, drawn, won
+    points: np.ndarray = field(default_factory=lambda: np.zeros(2))
+
+    def add(self, batch: DuelBatch) -> None:
+        results = batch.results
+        self.plain.add(results.mean(1))
+        self.adjusted.add((results - batch.luck).mean(1))
+        for mean, samples in zip(self.by_seat, (results - batch.luck).T, strict=True):
+            mean.add(samples)
+        self.counts += np.bincount((2 * results).astype(int).ravel(), minlength=3)
+        self.points += batch.totals.sum((0, 1))
+
+    @property
+    def games(self) -> int:
+        return 2 * self.plain.count
+
+    @property
+    def stronger(self) -> int | None:
+        return self.test.stronger(self.adjusted) if self.test else None
+
+    def headline(self) -> dict[str, Any]:
+        return {"agents": self.agents, "games": self.games, "seed": self.seed} | _as_share(
+            self.adjusted
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        losses, draws, wins = self.counts.tolist()
+        one_game = (wins + draws / 4) / self.games - self.plain.mean**2
+        error = self.adjusted.error
+        data = self.headline() | _as_share(self.plain, "plain_")
+        data |= {
+            "wins": wins,
+            "draws": draws,
+            "losses": losses,
+            "by_seat": [_as_share(mean) for mean in self.by_seat],
+            "mean_totals": (self.points / self.games).tolist(),
+            "plain_games_for_same_interval": round(one_game / error**2) if error > 1e-9 else None,
+        }
+        if self.test:
+            stronger = None if self.stronger is None else self.agents[self.stronger]
+            data["sequential"] = asdict(self.test) | {"stronger": stronger}
+        return data
+
+
+def duel(
+    first: Any,
+    second: Any,
+    games: int = 2000,
+    seed: int = 0,
+    *,
+    test: SequentialTest | None = None,
+    first_game: int = deals.EVALUATION,
+    recorded_games: int = 0,
+    estimator: Estimator | None = None,
+    workers: Workers | None = None,
+    on_batch: Callable[[DuelBatch], object] | None = None,
+) -> Duel:
+    """Play up to `games` games, rounded up to whole deals. A `test` may stop sooner."""
+    deals.check_games(games, 3)
+    players, workers = [named(first, seed), named(second, seed)], workers or Workers()
+    result = Duel([name for name, _ in players], seed, test)
+    recorded = range(first_game, first_game + (recorded_games + 1) // 2)
+    play = functools.partial(play_duel, players, estimator, seed, recorded)
+    size = min(workers.batch // 2, DEALS_PER_LOOK if test else workers.batch)
+    for batch in workers.map(play, deals.batches((games + 1) // 2, first_game, size)):
+        result.add(batch)
+        if on_batch:
+            on_batch(batch)
+        if result.stronger is not None:
+            break
+    return result

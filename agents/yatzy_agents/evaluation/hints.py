@@ -1,0 +1,53 @@
+"""Ranks every legal move of a position."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.exact.solver import solution
+from yatzy_agents.files import read_json
+from yatzy_agents.players.loading import win_estimator
+from yatzy_env import Position, action_masks
+
+MAX_POSITION_BYTES = 64 * 1024
+_TIE_DECIMALS = 9
+
+
+def read_position(path: Path) -> Position:
+    return Position.from_dict(read_json(path, "position file", MAX_POSITION_BYTES))
+
+
+def ranked_moves(positions: Sequence[Position]) -> list[list[dict[str, Any]]]:
+    """For each position its moves, best first by expected final total under optimal solo play.
+
+    Where there is an opponent, a move also has the robot's estimate of the chance of winning.
+    """
+    if not positions:
+        return []
+    rows = np.array([position.to_row() for position in positions])
+    totals, masks = solution().action_values(rows), action_masks(rows)
+    has_opponent = any(position.opponent is not None for position in positions)
+    wins = win_estimator().win_chances(rows) if has_opponent else None
+    rankings = []
+    for i, position in enumerate(positions):
+        actions = np.flatnonzero(masks[i])
+        moves = []
+        for action in actions[np.argsort(-totals[i, actions].round(_TIE_DECIMALS), kind="stable")]:
+            entry = {
+                "move": position.move(action).to_dict(),
+                "expected_total": float(totals[i, action]),
+                "cost": float(totals[i].max() - totals[i, action]),
+            }
+            if wins is not None and position.opponent is not None:
+                entry["win_chance"] = float(wins[i, action])
+            moves.append(entry)
+        rankings.append(moves)
+    return rankings
+
+
+def hint(position: Position | dict[str, Any]) -> dict[str, Any]:
+    position = Position.from_dict(position)
+    answer = {"position": position.to_dict(), "moves": ranked_moves([position])[0]}
+    return answer if position.opponent is None else answer | {"win_chance_is_estimate": True}

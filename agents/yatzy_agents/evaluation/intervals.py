@@ -1,0 +1,62 @@
+"""Means with 95% intervals, gathered in constant memory."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+Z95 = 1.959963984540054
+_SMALL_T95 = (12.7062, 4.3027, 3.1824, 2.7764)
+
+
+def student_t95(freedom: int) -> float:
+    """The two-sided 95% point of Student's t, within 0.1%, by the Cornish-Fisher series."""
+    if freedom <= len(_SMALL_T95):
+        return _SMALL_T95[freedom - 1]
+    z = Z95
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+    )
+    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+@dataclass
+class Mean:
+    """A running mean of independent samples."""
+
+    count: int = 0
+    mean: float = 0.0
+    _squares: float = 0.0
+
+    def add(self, samples: np.ndarray) -> "Mean":
+        batch_mean, total = float(np.mean(samples)), self.count + len(samples)
+        shift = batch_mean - self.mean
+        self._squares += float(np.var(samples)) * len(samples)
+        self._squares += shift**2 * self.count * len(samples) / total
+        self.mean += shift * len(samples) / total
+        self.count = total
+        return self
+
+    @property
+    def variance(self) -> float:
+        return self._squares / (self.count - 1)
+
+    @property
+    def error(self) -> float:
+        """The standard error of the mean."""
+        return math.sqrt(self.variance / self.count)
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        half = student_t95(self.count - 1) * self.error
+        return self.mean - half, self.mean + half
+
+
+def share_interval(share: float, count: float) -> tuple[float, float]:
+    """Wilson's 95% interval, which stays sound for shares near 0 and 1."""
+    weight = Z95**2 / count
+    middle = (share + weight / 2) / (1 + weight)
+    half = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
+    return max(middle - half, 0.0), min(middle + half, 1.0)

@@ -1,0 +1,51 @@
+"""Measures the luck of the dice in two-player games.
+
+A roll's luck is the estimated chance of winning after it, less the exact mean of that estimate
+over all that could have been rolled. It averages zero however poor the estimate is, so a result
+less its luck is an unbiased measure with far less noise.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from yatzy_env import Games
+from yatzy_env.actions import MASKED_TWIN
+from yatzy_env.dice import REROLLS
+from yatzy_env.rows import BEFORE_ROLL, ROLLS_LEFT
+
+
+class Estimator(Protocol):
+    def win_chances(self, rows: np.ndarray) -> np.ndarray:
+        """[n, 44], by a look-ahead, so that a keep's chance is the mean over its rolls."""
+
+
+class Luck:
+    """Sums the first seat's luck in each of a batch of games."""
+
+    def __init__(self, estimator: Estimator, n: int) -> None:
+        self._estimator = estimator
+        self._before = np.zeros(n)  # the mover's chance before the roll that they now see
+        self.first_seat = np.zeros(n)
+
+    def note(self, games: Games, which: np.ndarray, actions: np.ndarray) -> None:
+        """Count the rolls that these games show. Call it before the actions are played."""
+        rows = games.rows(which)
+        opening = rows[:, ROLLS_LEFT] == REROLLS
+        unrolled = rows[opening]
+        unrolled[:, ROLLS_LEFT] = BEFORE_ROLL
+        # Two agents on one deal often meet the same position.
+        distinct, index = _distinct(np.vstack([rows, unrolled]))
+        estimates = self._estimator.win_chances(distinct).astype(np.float64)[index]
+        chances = estimates[: len(rows)]
+        self._before[which[opening]] = estimates[len(rows) :, 0]
+        luck = np.where(games.masks(which), chances, 0).max(1) - self._before[which]
+        self.first_seat[which] += np.where(games.seat[which] == 0, luck, -luck)
+        played = MASKED_TWIN[games.state["roll"][which], actions]
+        self._before[which] = chances[np.arange(len(rows)), played]
+
+
+def _distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    keys = rows.astype(np.int8).view(f"V{rows.shape[1]}").ravel()
+    _, first, index = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[first], index

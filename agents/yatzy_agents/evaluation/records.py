@@ -1,0 +1,128 @@
+"""The record of a game, and its replay against the rules. `docs/formats.md` specifies it."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from yatzy_agents.files import check_version, read_json, write_json
+from yatzy_env import Card, Games, Move, Position
+from yatzy_env.errors import YatzyError, shown
+from yatzy_env.spelling import read_dice, read_keys, read_number
+
+FORMAT, VERSION = "yatzy-game", 1
+MAX_RECORD_BYTES = 2**20
+
+
+class Step(NamedTuple):
+    """The dice that a player saw, and the move that they made."""
+
+    seat: int
+    dice: tuple[int, ...]
+    move: Move
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"seat": self.seat, "dice": list(self.dice), "move": self.move.to_dict()}
+
+    @classmethod
+    def from_dict(cls, data: object) -> "Step":
+        entries = read_keys(data, cls._fields, "a step")
+        if missing := [key for key in cls._fields if key not in entries]:
+            raise YatzyError(f'it lacks "{missing[0]}"')
+        seat, dice = read_number(entries["seat"], "seat"), read_dice(entries["dice"])
+        return cls(seat, dice, Move.from_dict(entries["move"]))
+
+
+class Replay(NamedTuple):
+    positions: list[Position]  # one for each step
+    cards: list[Card]  # by seat, after the last step
+    seat: int  # who moves next
+    rolls_left: int  # for that move
+    finished: bool
+
+
+@dataclass
+class Record:
+    players: list[str]  # by seat; one name for a solo game
+    steps: list[Step] = field(default_factory=list)
+
+    def replay(self) -> Replay:
+        """Play the steps on the engine. The first impossible one is refused by its number."""
+        replayer = _Replayer(len(self.players))
+        for number, step in enumerate(self.steps, 1):
+            replayer.play(number, step)
+        return replayer.result()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "players": self.players,
+            "steps": [step.to_dict() for step in self.steps],
+            "totals": [card.total for card in self.replay().cards],
+        }
+
+    @classmethod
+    def from_dict(cls, data: Any, source: object = "the record") -> "Record":
+        check_version(data, FORMAT, VERSION, source)
+        entries = read_keys(data, ("format", "version", "players", "steps", "totals"), "a record")
+        players, steps = entries.get("players"), entries.get("steps")
+        if not isinstance(players, list) or [type(name) for name in players] not in (
+            [str],
+            [str] * 2,
+        ):
+            raise YatzyError(f'"players" must list one or two names, not {shown(players)}')
+        if not isinstance(steps, list):
+            raise YatzyError(f'"steps" must be a list, not {shown(steps)}')
+        record, replayer = cls(players), _Replayer(len(players))
+        for number, entry in enumerate(steps, 1):
+            record.steps.append(replayer.play(number, entry))
+        totals, claimed = [card.total for card in replayer.result().cards], entries.get("totals")
+        if isinstance(claimed, list):
+            claimed = [read_number(total, "a total") for total in claimed]
+        if claimed not in (None, totals):
+            raise YatzyError(f'"totals" says {shown(claimed)}, but the steps give {totals}')
+        return record
+
+    @classmethod
+    def load(cls, path: Path | str) -> "Record":
+        return cls.from_dict(read_json(Path(path), "game record", MAX_RECORD_BYTES), path)
+
+    def save(self, path: Path | str) -> None:
+        write_json(Path(path), self.to_dict())
+
+
+class _Replayer:
+    def __init__(self, seats: int) -> None:
+        self._games = Games(1, seats)
+        self._positions: list[Position] = []
+        self._kept: tuple[int, ...] = ()
+
+    def play(self, number: int, entry: object) -> Step:
+        try:
+            step = entry if isinstance(entry, Step) else Step.from_dict(entry)
+            self._play(step)
+        except YatzyError as error:
+            raise YatzyError(f"step {number} is impossible: {error}") from None
+        return step
+
+    def _play(self, step: Step) -> None:
+        games = self._games
+        if games.done[0]:
+            raise YatzyError("the game is already over")
+        if step.seat != games.seat[0]:
+            raise YatzyError(f"it is seat {games.seat[0]}'s move, not seat {shown(step.seat)}'s")
+        position = replace(games.position(), dice=step.dice)
+        if Counter(self._kept) - Counter(step.dice):
+            raise YatzyError(f"the dice {list(step.dice)} lack the kept {list(self._kept)}")
+        action = position.action(step.move)
+        games.show_dice([step.dice])
+        games.step([action])
+        self._positions.append(position)
+        self._kept = step.move.keep or ()
+
+    def result(self) -> Replay:
+        games = self._games
+        cards = [games.card(0, seat) for seat in range(games.seats)]
+        rolls_left = int(games.state["rolls_left"][0])
+        return Replay(self._positions, cards, int(games.seat[0]), rolls_left, bool(games.done[0]))

@@ -1,0 +1,62 @@
+"""Grades each decision of a recorded game, and splits each total into skill and luck.
+
+A player's expected total starts at the optimum. Each roll moves it by that roll's luck, and each
+decision lowers it by its cost. So optimum + luck + skill is the final total, exactly.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from yatzy_agents.evaluation.hints import ranked_moves
+from yatzy_agents.evaluation.records import Record
+from yatzy_agents.exact.solver import solution
+
+#: The grade of a move that costs less than so many points. A costlier one is a blunder.
+GRADES = (("best", 0.005), ("good", 0.5), ("inaccuracy", 2.0), ("mistake", 5.0))
+FAULTS = ("inaccuracy", "mistake", "blunder")
+_CLEARLY_MORE_WINS = 1e-4
+
+
+def grade(played: dict[str, Any], best: dict[str, Any]) -> str:
+    """For two entries of `ranked_moves`. Points given up for a better chance are no fault."""
+    name = next((name for name, limit in GRADES if played["cost"] < limit), "blunder")
+    wins_more = played.get("win_chance", 0) > best.get("win_chance", 0) + _CLEARLY_MORE_WINS
+    return "for_the_win" if name in FAULTS and wins_more else name
+
+
+def review(game: Record | Path | str) -> dict[str, Any]:
+    """An unfinished game is reviewed so far: its `result` is then the expected total."""
+    record = game if isinstance(game, Record) else Record.load(game)
+    replay, optimum = record.replay(), solution().expected_score
+    players: list[dict[str, Any]] = [
+        {"name": name, "total": card.total, "result": optimum, "skill": 0.0, "luck": 0.0}
+        for name, card in zip(record.players, replay.cards, strict=True)
+    ]
+    decisions = []
+    steps = zip(record.steps, replay.positions, ranked_moves(replay.positions), strict=True)
+    for number, (step, position, moves) in enumerate(steps, 1):
+        player, best = players[step.seat], moves[0]
+        played = next(entry for entry in moves if entry["move"] == step.move.to_dict())
+        luck = best["expected_total"] - player["result"]
+        player["luck"] += luck
+        player["skill"] -= played["cost"]
+        player["result"] = played["expected_total"]
+        decision = {
+            "step": number,
+            "seat": step.seat,
+            "round": len(position.card) + 1,
+            "dice": list(position.dice),
+            "rolls_left": position.rolls_left,
+            **played,
+            "best": best["move"],
+            "grade": grade(played, best),
+            "luck": luck,
+        }
+        if "win_chance" in played:
+            decision["best_win_chance"] = max(entry["win_chance"] for entry in moves)
+        decisions.append(decision)
+    answer = {"finished": replay.finished, "optimum": optimum, "players": players}
+    if len(players) == 2:
+        margin = {key: players[0][key] - players[1][key] for key in ("result", "skill", "luck")}
+        answer |= {"margin": margin, "win_chance_is_estimate": True}
+    return answer | {"decisions": decisions}

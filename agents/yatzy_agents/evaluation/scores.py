@@ -1,0 +1,155 @@
+"""Solo strength: the plain mean, the luck-adjusted one, and where the points go.
+
+A decision's cost is how far it lowers the expected final total under optimal play. The optimum
+less a game's summed costs has the same expectation as the game's total, without the dice's noise.
+"""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.evaluation import deals
+from yatzy_agents.evaluation.intervals import Mean, share_interval
+from yatzy_agents.evaluation.workers import Workers
+from yatzy_agents.exact.solver import solution
+from yatzy_agents.players.loading import named
+from yatzy_env import Games, Position
+from yatzy_env.actions import FIRST_SCORE
+from yatzy_env.agent import Agent, ask
+from yatzy_env.rules import BOXES, MAX_TOTAL, N_BOXES, UPPER_GOAL
+
+COSTLIEST = 5
+_NO_COST = 1e-9
+
+
+@dataclass(frozen=True, order=True)
+class Mistake:
+    cost: float
+    row: tuple[int, ...]
+    played: int
+    better: int
+
+    def to_dict(self) -> dict[str, Any]:
+        position = Position.from_row(self.row)
+        moves = {"played": position.move(self.played), "better": position.move(self.better)}
+        return {"cost": self.cost, "position": position.to_dict()} | {
+            key: move.to_dict() for key, move in moves.items()
+        }
+
+
+@dataclass
+class SoloBatch:
+    numbers: range
+    cards: np.ndarray  # engine.CARD [n]
+    adjusted: np.ndarray  # [n]
+    costs: np.ndarray  # [round, box in which the turn ended, keep or score], summed over games
+    costliest: list[Mistake]
+
+
+def _costliest(mistakes: list[Mistake]) -> list[Mistake]:
+    return sorted(set(mistakes), reverse=True)[:COSTLIEST]
+
+
+def play_solo(name: str, agent: Agent, seed: int, numbers: range) -> SoloBatch:
+    games, solved = Games(len(numbers), 1, seed, first_game=numbers.start), solution()
+    lost, keep_costs = np.zeros((2, len(games)))
+    costs, mistakes = np.zeros((N_BOXES, N_BOXES, 2)), list[Mistake]()
+    while len(live := np.flatnonzero(~games.done)):
+        actions, rows = ask(agent, games, live, name), games.rows(live)
+        values = solved.action_values(rows)
+        best, each = values.argmax(1), np.arange(len(live))
+        cost = values[each, best] - values[each, actions]
+        lost[live] += cost
+        scores = actions >= FIRST_SCORE
+        keep_costs[live[~scores]] += cost[~scores]
+        ended = live[scores]
+        turns = (games.cards["round"][ended, 0], actions[scores] - FIRST_SCORE)
+        np.add.at(costs, turns, np.column_stack([keep_costs[ended], cost[scores]]))
+        keep_costs[ended] = 0
+        mistakes += [
+            Mistake(float(cost[i]), tuple(rows[i].tolist()), int(actions[i]), int(best[i]))
+            for i in np.argsort(cost)[-COSTLIEST:]
+            if cost[i] > _NO_COST
+        ]
+        games.step(actions, which=live)
+    adjusted = solved.expected_score - lost
+    return SoloBatch(numbers, games.cards[:, 0], adjusted, costs, _costliest(mistakes))
+
+
+@dataclass
+class Evaluation:
+    """An agent's solo results. Its size does not grow with the games."""
+
+    agent: str
+    seed: int
+    plain: Mean = field(default_factory=Mean)
+    adjusted: Mean = field(default_factory=Mean)
+    histogram: np.ndarray = field(default_factory=lambda: np.zeros(MAX_TOTAL + 1, np.int64))
+    costs: np.ndarray = field(default_factory=lambda: np.zeros((N_BOXES, N_BOXES, 2)))
+    box_points: np.ndarray = field(default_factory=lambda: np.zeros(N_BOXES))
+    bonus_games: np.ndarray = field(default_factory=lambda: np.zeros(3))
+    costliest: list[Mistake] = field(default_factory=list)
+
+    def add(self, batch: SoloBatch) -> None:
+        cards = batch.cards
+        self.plain.add(cards["total"])
+        self.adjusted.add(batch.adjusted)
+        self.histogram += np.bincount(cards["total"], minlength=MAX_TOTAL + 1)
+        self.costs += batch.costs
+        self.box_points += cards["points"].sum(0)
+        bonuses = (cards["upper"] >= UPPER_GOAL, cards["armed"], cards["bonuses"])
+        self.bonus_games += np.count_nonzero(bonuses, axis=1)
+        self.costliest = _costliest(self.costliest + batch.costliest)
+
+    def headline(self) -> dict[str, Any]:
+        return {
+            "games": self.plain.count,
+            "seed": self.seed,
+            "mean": self.plain.mean,
+            "ci95": list(self.plain.ci95),
+            "adjusted_mean": self.adjusted.mean,
+            "adjusted_ci95": list(self.adjusted.ci95),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        games = self.plain.count
+        costs, rates = self.costs / games, {}
+        names = ("upper_bonus", "yatzy", "yatzy_bonus")
+        for name, share in zip(names, (self.bonus_games / games).tolist(), strict=True):
+            rates |= {f"{name}_rate": share, f"{name}_ci95": list(share_interval(share, games))}
+        return {
+            "agent": self.agent,
+            **self.headline(),
+            "std": self.plain.variance**0.5,
+            "optimum": solution().expected_score,
+            **rates,
+            "loss_by_round": costs.sum((1, 2)).tolist(),
+            "loss_by_box": dict(zip(BOXES, costs.sum((0, 2)).tolist(), strict=True)),
+            "loss_by_kind": dict(zip(("keep", "score"), costs.sum((0, 1)).tolist(), strict=True)),
+            "points_by_box": dict(zip(BOXES, (self.box_points / games).tolist(), strict=True)),
+            "costliest": [mistake.to_dict() for mistake in self.costliest],
+        }
+
+
+def evaluate(
+    agent: Any,
+    games: int = 10_000,
+    seed: int = 0,
+    *,
+    first_game: int = deals.EVALUATION,
+    workers: Workers | None = None,
+    on_batch: Callable[[SoloBatch], object] | None = None,
+) -> Evaluation:
+    """Play solo games with an agent, or with anything that `load` takes."""
+    deals.check_games(games, 2)
+    name, agent = named(agent, seed)
+    workers, result = workers or Workers(), Evaluation(name, seed)
+    play = functools.partial(play_solo, name, agent, seed)
+    for batch in workers.map(play, deals.batches(games, first_game, workers.batch)):
+        result.add(batch)
+        if on_batch:
+            on_batch(batch)
+    return result

@@ -1,0 +1,63 @@
+"""What every exportable policy is."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from yatzy_agents.graphs.reading import MASKED, Reader, Reading, Tables
+from yatzy_env.rows import as_rows, read_turns
+
+
+class Judgement(NamedTuple):
+    """Three tensors [n, 44], whose entries outside the mask mean nothing."""
+
+    preferences: Tensor
+    solo: Tensor  # the preferences if there were no opponent; the weaker levels use these
+    win_chance: Tensor | None = None
+
+
+class Policy(Tables):
+    """A subclass implements `judge`. It is then an agent, and can be exported."""
+
+    unit = "logits"  # of the preferences
+    plays_to_win = False  # rather than for points
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reader = Reader()
+
+    def judge(self, reading: Reading) -> Judgement:
+        raise NotImplementedError
+
+    def judge_solo(self, reading: Reading) -> Tensor:
+        """The preferences with the opponent's card ignored."""
+        return self.judge(reading).solo
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """The masked preferences."""
+        reading = self.reader(rows)
+        return torch.where(reading.mask, self.judge(reading).preferences, MASKED)
+
+    @torch.no_grad()
+    def in_batches(self, function: Callable[[Tensor], Any], rows: np.ndarray) -> np.ndarray:
+        batches = torch.tensor(as_rows(rows), device=self.reader.bits.device).split(256)
+        return torch.cat([function(batch) for batch in batches]).cpu().numpy()
+
+    def act(self, rows: np.ndarray) -> np.ndarray:
+        read_turns(rows)
+        return self.in_batches(self, rows).argmax(1)
+
+
+def as_solo(reading: Reading) -> Reading:
+    return reading._replace(solo=torch.ones_like(reading.solo))
+
+
+def perceptron(inputs: int, layers: Sequence[int]) -> nn.Sequential:
+    """Hidden layers only: it ends in an activation."""
+    stack: list[nn.Module] = []
+    for before, width in zip([inputs, *layers], layers, strict=False):
+        stack += [nn.Linear(before, width), nn.SiLU(inplace=True)]
+    return nn.Sequential(*stack)

@@ -1,0 +1,95 @@
+"""Plays an exported robot with onnxruntime. Nothing here imports torch or unpickles anything."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.files import check_version, read_bytes
+from yatzy_env.errors import YatzyError, one_of
+from yatzy_env.games import Games
+from yatzy_env.rows import as_rows, as_seed, draw_actions, read_turns
+from yatzy_env.rules import RULES_NAME
+
+FORMAT, VERSION = "yatzy-robot", 1
+LEVELS = ("beginner", "easy", "medium", "hard", "champion")
+MAX_ROBOT_BYTES = 256 * 2**20
+_BATCH = 64  # a look-ahead's intermediate values outgrow the processor's cache beyond this
+
+
+class Robot:
+    """An ONNX robot at one level. Its action depends only on the seed and the row."""
+
+    def __init__(self, path: Path | str, level: str = "champion", seed: int = 0, threads: int = 1):
+        one_of("level", level, LEVELS)
+        self.path, self.level, self.seed, self.threads = (
+            Path(path),
+            level,
+            int(as_seed(seed)),
+            threads,
+        )
+        self._open(read_bytes(self.path, "robot file", MAX_ROBOT_BYTES))
+
+    def _open(self, data: bytes) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self.threads  # the default ignores a container's limit
+        options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self.data = data
+        self.hash = hashlib.sha256(data).hexdigest()
+        cure = "export it again with `yatzy export`"
+        try:
+            self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
+        except Exception:  # onnxruntime's errors share no other base class
+            raise YatzyError(f"{self.path} is cut off or is not an ONNX file: {cure}") from None
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        if self.metadata.get("format") != FORMAT or self.metadata.get("rules") != RULES_NAME:
+            raise YatzyError(f"{self.path} is an ONNX file, but no robot for these rules: {cure}")
+        check_version(self.metadata, FORMAT, VERSION, self.path)
+        self.plays_to_win = self.metadata.get("plays_to_win") == "true"
+        self.estimates_wins = "win_chance" in {
+            output.name for output in self._session.get_outputs()
+        }
+        try:
+            self.run(Games(1).rows(), "action", "preferences", "levels")
+        except Exception:
+            raise YatzyError(f"{self.path} lacks a robot's input or outputs: {cure}") from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_session"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._open(self.data)
+
+    @property
+    def strength(self) -> dict[str, Any]:
+        """What its export measured."""
+        return json.loads(self.metadata.get("strength", "{}"))
+
+    def run(self, rows: Any, *outputs: str) -> list[np.ndarray]:
+        """The named outputs of the graph, for rows that are known to be well formed."""
+        rows = as_rows(rows)
+        if not len(rows):
+            return [output[:0] for output in self.run(Games(1).rows(), *outputs)]
+        parts = [
+            self._session.run(outputs, {"position": rows[start : start + _BATCH]})
+            for start in range(0, len(rows), _BATCH)
+        ]
+        return [np.concatenate(output) for output in zip(*parts, strict=True)]
+
+    def act(self, rows: np.ndarray) -> np.ndarray:
+        read_turns(rows)
+        if self.level == LEVELS[-1]:
+            return self.run(rows, "action")[0]
+        (levels,) = self.run(rows, "levels")
+        return draw_actions(levels[:, LEVELS.index(self.level)], rows, self.seed)
+
+    def win_chances(self, rows: np.ndarray) -> np.ndarray:
+        """[n, 44]: the mover's estimated chance of winning after each action in the mask."""
+        return self.run(rows, "win_chance")[0]

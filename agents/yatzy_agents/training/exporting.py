@@ -1,0 +1,163 @@
+"""Picks the best of some agents, gives it its levels, measures it, and writes it as a robot."""
+
+import copy
+import json
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from yatzy_agents.evaluation import deals
+from yatzy_agents.evaluation.duels import duel
+from yatzy_agents.evaluation.scores import evaluate
+from yatzy_agents.extras import require
+from yatzy_agents.files import atomic, check_writable
+from yatzy_agents.players import robots
+from yatzy_agents.players.baselines import Optimal
+from yatzy_agents.players.loading import NAMES, named
+from yatzy_agents.players.robots import LEVELS, Robot
+from yatzy_agents.training.runs import Run
+from yatzy_env.errors import YatzyError
+from yatzy_env.rules import RULES_NAME
+
+_GAMES_PER_DUEL_GAME = 5  # a duel's game takes about that much longer
+
+
+@dataclass
+class Candidate:
+    name: str
+    agent: Any  # a Policy, or a Robot
+    facts: dict[str, Any] = field(default_factory=dict)  # for the metadata
+
+    @property
+    def plays_to_win(self) -> bool:
+        return self.agent.plays_to_win
+
+
+def best_of_run(run: Run) -> Candidate:
+    """The policy of a run's best checkpoint."""
+    from yatzy_agents.training import checkpoints
+    from yatzy_agents.training.learners import LEARNERS
+
+    config = run.config()
+    if config.learner not in LEARNERS:
+        raise YatzyError(f"{run.folder} has no winner yet: finish it with --resume")
+    learner, checkpoint = LEARNERS[config.learner], checkpoints.load(run.best)
+    policy = learner.make_policy(config)
+    policy.load_state_dict(checkpoint["policy"])
+    training = {key: checkpoint[key] for key in ("steps", "seconds")}
+    facts = {"config": config.model_dump(), "seed": config.seed, "given": learner.given}
+    return Candidate(str(run.folder), policy, facts | {"training": training})
+
+
+def _candidate(source: Any) -> Candidate:
+    from yatzy_agents.graphs.policy import Policy
+    from yatzy_agents.graphs.solved import OptimalPolicy
+
+    if isinstance(source, Candidate):
+        return source
+    if isinstance(source, str | os.PathLike) and source not in NAMES:
+        run = Run(Path(source))
+        if run.exists and not run.robot.exists():
+            return best_of_run(run)
+    name, agent = named(source)
+    if isinstance(agent, Optimal):
+        return Candidate(name, OptimalPolicy(), {"given": "the solver"})
+    if isinstance(agent, Robot) and agent.level != LEVELS[-1]:
+        raise YatzyError(f"{name} is a level inside its robot's file: export that robot instead")
+    if not isinstance(agent, Policy | Robot):
+        raise YatzyError(
+            f"{name} has no graph, so it cannot be exported: export a run, a robot file, "
+            "`optimal`, or your own model through yatzy_agents.from_sb3"
+        )
+    return Candidate(name, agent)
+
+
+def _model(candidate: Candidate) -> tuple[Any, dict[str, str]]:
+    import onnx
+
+    from yatzy_agents.graphs.levels import RobotGraph
+    from yatzy_agents.graphs.onnx_file import to_onnx
+    from yatzy_agents.training.calibration import TARGETS, calibrate
+
+    if isinstance(candidate.agent, Robot):
+        return onnx.load_from_string(candidate.agent.data), dict(candidate.agent.metadata)
+    policy = copy.deepcopy(candidate.agent).cpu().eval()
+    widths = calibrate(policy)
+    levels = [
+        {"name": name, "solo_target": TARGETS.get(name), "width": width}
+        for name, width in zip(LEVELS, [*widths, 0.0], strict=True)
+    ]
+    facts = {"config": None, "seed": None, "given": "not stated"} | candidate.facts
+    facts |= {
+        "format": robots.FORMAT,
+        "version": robots.VERSION,
+        "rules": RULES_NAME,
+        "preferences_unit": policy.unit,
+        "plays_to_win": policy.plays_to_win,
+        "levels": levels,
+    }
+    metadata = {
+        key: value if isinstance(value, str) else json.dumps(value) for key, value in facts.items()
+    }
+    return to_onnx(RobotGraph(policy, widths)), metadata
+
+
+def _duel_games(games: int) -> int:
+    return max(games // _GAMES_PER_DUEL_GAME, 10)
+
+
+def _selection_scores(candidates: list[Candidate], games: int, seed: int) -> dict[str, Any]:
+    """Solo play cannot tell apart agents that play to win, so those meet `optimal` instead."""
+    players = [(candidate.name, candidate.agent) for candidate in candidates]
+    if any(candidate.plays_to_win for candidate in candidates):
+        measure = "win share against optimal"
+        means = [
+            duel(p, "optimal", _duel_games(games), seed, first_game=deals.SELECTION).adjusted
+            for p in players
+        ]
+    else:
+        measure = "solo mean"
+        means = [evaluate(p, games, seed, first_game=deals.SELECTION).adjusted for p in players]
+    scores = [
+        {"agent": name, "score": mean.mean, "ci95": list(mean.ci95)}
+        for (name, _), mean in zip(players, means, strict=True)
+    ]
+    return {"measure": f"luck-adjusted {measure}", "scores": scores}
+
+
+def export(sources: Any, out: Path | str, games: int = 10_000, seed: int = 0) -> dict[str, Any]:
+    """Write the best of one or more runs, robots or policies to `out`, and say what was measured.
+
+    The strength in the file is that of the file itself, on games that played no part in the choice.
+    """
+    require("train")
+    from yatzy_agents.graphs.onnx_file import with_metadata
+
+    out = Path(out)
+    deals.check_games(games, 10)
+    check_writable(out)
+    listed: Sequence[Any] = sources if isinstance(sources, list | tuple) else [sources]
+    candidates = [_candidate(source) for source in listed]
+    if not candidates:
+        raise YatzyError("name at least one agent or run to export")
+    winner, selection = candidates[0], None
+    if len(candidates) > 1:
+        selection = _selection_scores(candidates, games, seed)
+        scores = [entry["score"] for entry in selection["scores"]]
+        winner = candidates[scores.index(max(scores))]
+
+    model, metadata = _model(winner)
+    with tempfile.TemporaryDirectory() as folder:
+        (draft := Path(folder, "draft.onnx")).write_bytes(with_metadata(model, metadata))
+        robot = Robot(draft)
+    strength = evaluate(robot, games, seed).headline()
+    if robot.plays_to_win:
+        estimator = robot if robot.estimates_wins else None
+        against = duel(robot, "optimal", _duel_games(games), seed, estimator=estimator).headline()
+        strength["against_optimal"] = {key: against[key] for key in ("games", "win_share", "ci95")}
+    with atomic(out) as file:
+        file.write(with_metadata(model, metadata | {"strength": json.dumps(strength)}))
+    return {"robot": str(out), "winner": winner.name, "selection": selection, **strength}

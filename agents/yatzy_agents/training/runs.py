@@ -1,0 +1,133 @@
+"""A run's folder. `docs/formats.md` lists what it holds. Reading one needs no torch."""
+
+import contextlib
+import itertools
+import platform
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from yatzy_agents.files import check_version, read_json, write_json, write_text
+from yatzy_agents.players.loading import NAMES, ROBOT_FILE
+from yatzy_agents.training.config import Config
+from yatzy_agents.training.config_files import load_config, to_yaml
+from yatzy_env.errors import YatzyError
+
+FORMAT, VERSION = "yatzy-run", 1
+RUNS = Path("runs")
+_MAX_BYTES = 32 * 2**20
+_LOCK = ".lock"
+_PACKAGES = (
+    "yatzy-env",
+    "numpy",
+    "numba",
+    "gymnasium",
+    "torch",
+    "stable-baselines3",
+    "sb3-contrib",
+    "onnx",
+    "onnxruntime",
+)
+
+
+class Run:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.robot = self.folder / ROBOT_FILE
+        self.last = self.folder / "checkpoints" / "last.pt"
+        self.best = self.folder / "checkpoints" / "best.pt"
+        self._index = self.folder / "run.json"
+
+    @property
+    def exists(self) -> bool:
+        return self._index.is_file()
+
+    @classmethod
+    def fresh(cls, name: str) -> "Run":
+        """The first free folder `runs/NAME-1`, `runs/NAME-2`, and so on."""
+        with _writing(RUNS):
+            RUNS.mkdir(exist_ok=True)
+            for number in itertools.count(1):
+                with contextlib.suppress(FileExistsError):
+                    (folder := RUNS / f"{name}-{number}").mkdir()
+                    break
+        return cls(folder)
+
+    @classmethod
+    def latest(cls) -> "Run":
+        indexes = list(RUNS.glob("*/run.json"))
+        if not indexes:
+            raise YatzyError(f"there is no run in {RUNS}/ to resume: name its folder with --out")
+        return cls(max(indexes, key=lambda path: path.stat().st_mtime).parent)
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps a second process out. The system frees the lock if this one is killed."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.folder / _LOCK, timeout=0)
+        with _writing(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise YatzyError(
+                    f"another process is training in {self.folder}: wait for it"
+                ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def check_free(self) -> None:
+        if self.exists:
+            raise YatzyError(
+                f"{self.folder} already holds a run: add --resume, or choose another --out"
+            )
+        if self.folder.is_file() or any(
+            not path.name.startswith(".") for path in self.folder.glob("*")
+        ):
+            raise YatzyError(f"{self.folder} is not an empty folder: choose another --out")
+
+    def create(self, config: Config) -> None:
+        self.check_free()
+        packages = {name: metadata.version(name) for name in _PACKAGES}
+        index = {"format": FORMAT, "version": VERSION, "python": platform.python_version()}
+        write_text(self.folder / "config.yaml", to_yaml(config))
+        write_json(self._index, index | {"packages": packages, "curve": [], "result": None})
+
+    def read(self) -> dict[str, Any]:
+        if not self.exists:
+            raise YatzyError(f"{self.folder} is not a run folder: it has no run.json")
+        index = read_json(self._index, "run index", _MAX_BYTES)
+        check_version(index, FORMAT, VERSION, self._index)
+        return index
+
+    def update(self, **entries: Any) -> None:
+        write_json(self._index, self.read() | entries)
+
+    def config(self) -> Config:
+        self.read()
+        return load_config(self.folder / "config.yaml")
+
+
+@contextlib.contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise YatzyError(
+            f"cannot write in {folder}: {error.strerror}; choose another --out"
+        ) from None
+
+
+def curve_of(agent: str) -> list[dict[str, Any]]:
+    """The learning curve behind a run's folder or robot file. Other agents have none."""
+    path = Path(agent)
+    run = Run(path.parent if path.name == ROBOT_FILE else path)
+    if agent in NAMES or not run.exists:
+        return []
+    index = run.read()
+    winner = (index["result"] or {}).get("winner")
+    return curve_of(str(run.folder.resolve() / winner)) if winner else index["curve"]

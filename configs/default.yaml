@@ -1,0 +1,9 @@
+# `make train`: every learner in a quick form, then a tournament whose winner is exported.
+version: 1
+learner: tournament
+games: 2000
+entrants:
+  ppo: {extends: ppo, steps: 4_000_000, evaluations: 4, final_games: 10_000}
+  dqn: {extends: dqn, steps: 1_500_000, evaluations: 4, final_games: 10_000}
+  value: {extends: value, steps: 400_000, evaluations: 4, final_games: 2000}
+  win: {extends: win, steps: 1_000_000, evaluations: 2, eval_games: 400, final_games: 2000}

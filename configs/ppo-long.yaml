@@ -1,0 +1,9 @@
+# The shipped `ppo`.
+extends: ppo
+steps: 80_000_000
+n_envs: 1024
+batch_size: 2048
+learning_rate: 3e-3
+entropy_start: 0.12
+entropy_end: 0.008
+evaluations: 20

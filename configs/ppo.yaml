@@ -1,0 +1,13 @@
+# MaskablePPO from rewards alone. docs/training.md lists every setting.
+version: 1
+learner: ppo
+steps: 14_995_456  # the last whole rollout within 15 million
+n_envs: 512
+n_steps: 8
+batch_size: 1024
+layers: [128, 128]
+learning_rate: 4e-3
+gae_lambda: 0.3
+entropy_start: 0.2
+entropy_end: 0.015
+final_games: 100_000

@@ -1,0 +1,9 @@
+# The shipped `robot`. It learns the chance of winning by self-play, with the solver's figures.
+version: 1
+learner: win
+steps: 16_000_000
+layers: [128, 128]
+learning_rate: 2e-3
+evaluations: 8
+eval_games: 2000
+final_games: 20_000

@@ -77,7 +77,7 @@ class Episodes:
             self.games.restart(self.games.seed if seed is None else seed, options.get("game") or 0)
         self._seeded = True
         if position is not None:
-            self.games.set_rows(np.tile(position.to_row(), (len(self.games), 1)))
+            self.games.set_position(position)
         self._begin(np.arange(len(self.games)), position)
 
     def next_games(self, which: np.ndarray) -> None:
@@ -118,7 +118,7 @@ class Episodes:
 
     def _check(self, position: Position) -> None:
         """Refuse a position that does not fit, before anything changes."""
-        Games(1, self.games.seats).set_rows([position.to_row()])
+        self.games.checked(position)
 
     def _begin(self, which: np.ndarray, position: Position | None) -> None:
         """Bring new games to the learner's first move."""

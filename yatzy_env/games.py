@@ -10,7 +10,7 @@ from yatzy_env.actions import N_ACTIONS
 from yatzy_env.dice import N_DICE, N_FACES, THROW_DIGITS, THROW_ROLL, draws_of
 from yatzy_env.errors import IllegalActionError, YatzyError, one_of, shown
 from yatzy_env.position import Card, Position, illegal_action_message
-from yatzy_env.rows import OPPONENT, OWN, ROW_WIDTH, as_rows, as_seed, read_turns
+from yatzy_env.rows import ROW_WIDTH, as_rows, as_seed
 from yatzy_env.rules import N_BOXES, OPEN
 from yatzy_env.threads import in_parts
 
@@ -122,16 +122,25 @@ class Games:
     def set_rows(self, rows: Any, which: Any = None) -> None:
         """Put positions in the chosen slots. The dice to come stay those of each slot's game."""
         which, rows = self._slots(which), as_rows(rows)
-        read_turns(rows)
         if len(rows) != len(which):
             raise YatzyError(f"expected {len(which)} rows, not {len(rows)}")
-        if ((rows[:, -1] == OPEN) != (self.seats == 1)).any():
+        distinct, index = np.unique(rows, axis=0, return_inverse=True)
+        positions = [self.checked(Position.from_row(row)) for row in distinct]
+        rows = np.array([position.to_row() for position in positions])[index.ravel()]
+        seats = np.array([position.seat for position in positions])[index.ravel()]
+        engine.load_rows(self.state, self.cards, which, rows, seats)
+
+    def set_position(self, position: Position) -> None:
+        """Put one position in every slot."""
+        rows = self.checked(position).to_row()[None].repeat(len(self), 0)
+        engine.load_rows(self.state, self.cards, self._all, rows, np.full(len(self), position.seat))
+
+    def checked(self, position: Position) -> Position:
+        """The position, if it has a card for each of this batch's seats."""
+        if (position.opponent is None) != (self.seats == 1):
             cure = 'leave out "opponent"' if self.seats == 1 else 'give "opponent" a card'
             raise YatzyError(f"this game has {self.seats} seat(s): {cure}")
-        for row in np.unique(rows, axis=0):
-            Position.from_row(row)  # refuses what no game can reach
-        own, other = ((rows[:, start:][:, :N_BOXES] != OPEN).sum(1) for start in (OWN, OPPONENT))
-        engine.load_rows(self.state, self.cards, which, rows, (other > own).astype(np.int64))
+        return position
 
     def show_dice(self, dice: Any, which: Any = None) -> None:
         """Replace the dice on the table with these [n, 5]."""

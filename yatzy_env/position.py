@@ -216,18 +216,23 @@ class Position:
             raise IllegalActionError("no rolls are left: score a box")
         if move.score in self.card:
             raise IllegalActionError(f"{move.score} is already filled: choose an open box")
-        forced = " or ".join(legal.score for legal in self.legal_moves() if legal.score)
+        forced = " or ".join(self.gains())
         raise IllegalActionError(f"five alike is a joker here, and must go in {forced}")
 
     def points(self, box: str) -> int:
         """What these dice would write in a box, without bonuses."""
         return int(rules.POINTS[int(self.is_joker), ROLL_INDEX[self.dice], read_box(box)])
 
-    def gain(self, box: str) -> int:
-        """What scoring in a legal box would add to the total, bonuses included."""
-        is_upper = self.action(Move(score=box)) - FIRST_SCORE < N_UPPER
-        points, card = self.points(box), self.card
-        return rules.gain.py_func(points, points * is_upper, self.is_joker, card.upper, card.armed)
+    def gains(self) -> dict[str, int]:
+        """For each legal box, what scoring there would add to the total, bonuses included."""
+        roll, joker, card = ROLL_INDEX[self.dice], int(self.is_joker), self.card
+        boxes = masked_actions(roll, 0, card.filled) >> FIRST_SCORE
+        upper, armed = card.upper, card.armed
+        return {
+            BOXES[box]: rules.gain.py_func(points, points * (box < N_UPPER), joker, upper, armed)
+            for box, points in enumerate(rules.POINTS[joker, roll].tolist())
+            if boxes >> box & 1
+        }
 
     def __str__(self) -> str:
         return json.dumps(self.to_dict())

@@ -27,10 +27,13 @@ PERSIAN_BOXES = (
     "شانس",
 )
 _ARABIC_TO_PERSIAN = str.maketrans("يىك", "ییک")
+_ALREADY_FOLDED = {box: box.replace("_", "") for box in BOXES}  # the common case, quickly
 
 
 def folded(name: object) -> str:
     """A name without case, spaces, hyphens or joiners, and with Persian forms of letters."""
+    if isinstance(name, str) and name in _ALREADY_FOLDED:
+        return _ALREADY_FOLDED[name]
     text = unicodedata.normalize("NFKC", str(name)).casefold().translate(_ARABIC_TO_PERSIAN)
     return "".join(filter(str.isalnum, text)).replace("yahtzee", "yatzy")
 
@@ -49,6 +52,8 @@ def read_box(name: object) -> int:
 
 def read_number(value: object, what: str) -> int:
     """A whole number, also from 12.0 or from text in Latin, Persian or Arabic digits."""
+    if type(value) is int:
+        return value
     if isinstance(value, str) and re.fullmatch(r"\s*-?\d{1,18}\s*", value):
         return int(value)
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
@@ -82,10 +87,9 @@ def read_keys(data: object, keys: tuple[str, ...], what: str) -> dict[str, objec
     """An object's entries under their proper keys. Unknown and repeated keys are refused."""
     if not isinstance(data, Mapping):
         raise YatzyError(f"{what} must be an object with {', '.join(keys)}, not {shown(data)}")
-    proper = {folded(key): key for key in keys}
     entries: dict[str, object] = {}
     for typed, value in data.items():
-        key = proper.get(folded(typed))
+        key = typed if typed in keys else {folded(key): key for key in keys}.get(folded(typed))
         if key is None:
             raise YatzyError(f"unknown key {shown(typed)} in {what}: {suggestion(typed, keys)}")
         if key in entries:

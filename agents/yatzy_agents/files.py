@@ -41,14 +41,17 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, what: str, limit: int) -> str:
+def decode_text(data: bytes, source: str) -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a BOM."""
-    data = read_bytes(path, what, limit)
     bare = "utf-16-be" if data[:1] == b"\0" else "utf-16-le" if data[1:2] == b"\0" else "utf-8-sig"
     try:
         return data.decode(next((name for bom, name in _BOMS if data.startswith(bom)), bare))
     except UnicodeDecodeError:
-        raise YatzyError(f"the {what} {path} is not Unicode text: save it as UTF-8") from None
+        raise YatzyError(f"{source} is not Unicode text: save it as UTF-8") from None
+
+
+def read_text(path: Path, what: str, limit: int) -> str:
+    return decode_text(read_bytes(path, what, limit), f"the {what} {path}")
 
 
 def without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -60,11 +63,16 @@ def without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return entries
 
 
+def _as_written_then_as_meant(text: str) -> Iterator[str]:
+    yield text
+    digits = {ord(char): str(int(char)) for char in set(text) if char.isdecimal()}
+    yield text.translate(_AS_TYPED).translate(digits)
+
+
 def parse_json(text: str, source: str) -> Any:
     """JSON, also with Persian digits or curly quotes. A repeated key is refused."""
-    digits = {ord(char): str(int(char)) for char in set(text) if char.isdecimal()}
     failure = ""
-    for attempt in (text, text.translate(_AS_TYPED).translate(digits)):
+    for attempt in _as_written_then_as_meant(text):
         try:
             return json.loads(attempt, object_pairs_hook=without_duplicates)
         except YatzyError as error:

@@ -21,7 +21,7 @@ WorkerCount = Annotated[
     Option("--workers", min=1, max=100_000, help="Spread the work over this many Ray workers."),
 ]
 Address = Annotated[str | None, Option(help="Join the Ray cluster here, instead of starting one.")]
-Batch = Annotated[int | None, Option(help="Games at a time: 4096, or 256 on Ray.")]
+Batch = Annotated[int | None, Option(help="Games at a time: 2048, or 128 for a user's bot.")]
 
 
 def open_workers(
@@ -29,12 +29,11 @@ def open_workers(
 ) -> AbstractContextManager["Workers"]:
     from yatzy_agents.evaluation.workers import Workers
 
-    size = {} if batch is None else {"batch": batch}
     if count is None and address is None:
-        return nullcontext(Workers(**size))
+        return nullcontext(Workers(batch))
     from yatzy_agents.evaluation.cluster import RayWorkers
 
-    return RayWorkers(count, address, **size)
+    return RayWorkers(count, address, batch)
 
 
 def check_outputs(*paths: Path | None) -> None:

@@ -105,12 +105,12 @@ class TerminalGame:
 
     def _show_cards(self, position: Position | None) -> None:
         cards = [self._games.card(0, seat) for seat in (self._seat, 1 - self._seat)]
-        offers = [move.score for move in position.legal_moves()] if position else []
+        gains = position.gains() if position else {}
         grid = rich.table.Table("", box=rich.box.ROUNDED)
         for label in ("you", "would gain", self._name):
             grid.add_column(label, justify="right")
         for label, own, other in card_lines(cards):
-            gain = position.gain(label) if position and label in offers else None
+            gain = gains.get(label)
             offer = Text("" if gain is None else f"+{gain}", "green" if gain else "dim")
             style = "" if label in rules.BOXES else "bold" if label == "total" else "cyan"
             grid.add_row(label.replace("_", " "), own, offer, other, style=style)

@@ -11,8 +11,6 @@ from yatzy_env.errors import YatzyError, shown
 EVALUATION = 10**14
 SELECTION = 2 * 10**14
 MOST_GAMES = 10**9
-#: Batches are the unit of work on a cluster too, and never depend on how many workers there are.
-BATCH = 4096
 
 
 def batches(count: int, first: int, size: int) -> Iterator[range]:

@@ -146,7 +146,8 @@ def duel(
     result = Duel([name for name, _ in players], seed, test)
     recorded = range(first_game, first_game + (recorded_games + 1) // 2)
     play = functools.partial(play_duel, players, estimator, seed, recorded)
-    size = min(workers.batch // 2, DEALS_PER_LOOK if test else workers.batch)
+    size = workers.batch_for(*(agent for _, agent in players)) // 2
+    size = min(size, DEALS_PER_LOOK) if test else size
     for batch in workers.map(play, deals.batches((games + 1) // 2, first_game, size)):
         result.add(batch)
         if on_batch:

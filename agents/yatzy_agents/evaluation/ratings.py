@@ -21,7 +21,7 @@ _RESAMPLES = 1000
 
 
 def fit_elo(pairs: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Bradley-Terry ratings [..., agent] that average 0, from shares [..., pair] of pairs [pair, 2]."""
+    """Bradley-Terry ratings [..., agent], averaging 0, for `pairs` [pair, 2] with these shares."""
     agents = np.eye(pairs.max() + 1)
     design = agents[pairs[:, 0]] - agents[pairs[:, 1]]
     logits = np.zeros((*shares.shape[:-1], len(agents)))
@@ -64,7 +64,7 @@ class Tournament:
 
     def to_dict(self) -> dict[str, Any]:
         table: dict[str, dict[str, Any]] = {}
-        for result in (duel.headline() for duel in self.duels):
+        for result in map(Duel.headline, self.duels):
             (first, second), share, (low, high) = (
                 result[key] for key in ("agents", "win_share", "ci95")
             )

@@ -148,7 +148,7 @@ def evaluate(
     name, agent = named(agent, seed)
     workers, result = workers or Workers(), Evaluation(name, seed)
     play = functools.partial(play_solo, name, agent, seed)
-    for batch in workers.map(play, deals.batches(games, first_game, workers.batch)):
+    for batch in workers.map(play, deals.batches(games, first_game, workers.batch_for(agent))):
         result.add(batch)
         if on_batch:
             on_batch(batch)

@@ -231,3 +231,22 @@ def selection(data: dict[str, Any]) -> Table:
     return Table(
         "The choice, on games of its own", ("agent", data["measure"], "95% interval"), rows
     )
+
+
+def sweep(data: dict[str, Any]) -> list[Table]:
+    rows = [
+        [
+            trial["name"],
+            " ".join(
+                f"{key}={value:.3g}" if isinstance(value, float) else f"{key}={value}"
+                for key, value in trial["settings"].items()
+            ),
+            trial["status"],
+            str(trial["evaluations"]),
+            *(estimate(trial["mean"], trial["ci95"], ".4g") if trial["scores"] else ["-", "-"]),
+        ]
+        for trial in data["trials"]
+    ]
+    header = ("trial", "settings", "status", "evaluations", "luck-adjusted", "95% across seeds")
+    note = f"The best settings are in {data['config']}. Its score is flattered by the choice; the next table's is not."
+    return [Table("Trials", header, rows, note), strength(data["robot"], data)]

@@ -55,7 +55,7 @@ def from_sb3(model: Any, vec_normalize: Any = None) -> Policy:
     shape = getattr(getattr(model, "observation_space", None), "shape", None)
     if shape not in (*_SEATS, (ROW_WIDTH,)) or getattr(model.action_space, "n", 0) != N_ACTIONS:
         raise YatzyError(
-            "from_sb3 needs a model trained on Yatzy-v0 or YatzyDuel-v0, unwrapped or in VecNormalize"
+            "from_sb3 needs a model trained on Yatzy-v0's or YatzyDuel-v0's own observation"
         )
     source: Any = policy
     if hasattr(policy, "mlp_extractor") and not hasattr(policy, "lstm_actor"):

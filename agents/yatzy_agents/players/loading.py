@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
@@ -31,6 +32,8 @@ _BUILDERS: dict[str, Callable[[int], Agent]] = {
     **{level: functools.partial(Robot, SHIPPED / ROBOT_FILE, level) for level in LEVELS},
 }
 NAMES = tuple(_BUILDERS)
+#: The modules that `load` found outside the installed packages.
+users_modules: set[ModuleType] = set()
 _IMPORT_PATH = re.compile(r"(?P<module>[\w.]+|.+\.py):(?P<attribute>[\w.]+)")
 
 
@@ -87,9 +90,12 @@ def _users_agent(module: str, attribute: str, seed: int) -> Agent:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
     try:
-        found: Any = functools.reduce(
-            getattr, attribute.split("."), importlib.import_module(module)
-        )
+        source = importlib.import_module(module)
+        if "site-packages" not in Path(source.__file__ or "").parts and not module.startswith(
+            "yatzy_"
+        ):
+            users_modules.add(source)
+        found: Any = functools.reduce(getattr, attribute.split("."), source)
         if inspect.isclass(found) or (callable(found) and not hasattr(found, "act")):
             found = found(seed=seed) if "seed" in inspect.signature(found).parameters else found()
     except Exception as error:

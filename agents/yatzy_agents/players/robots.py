@@ -19,6 +19,11 @@ MAX_ROBOT_BYTES = 256 * 2**20
 _BATCH = 64  # a look-ahead's intermediate values outgrow the processor's cache beyond this
 
 
+def draw_level(levels: np.ndarray, rows: np.ndarray, level: str, seed: int) -> np.ndarray:
+    """A level's actions, from the graph's `levels` output for these rows."""
+    return draw_actions(levels[:, LEVELS.index(level)], rows, seed)
+
+
 class Robot:
     """An ONNX robot at one level. Its action depends only on the seed and the row."""
 
@@ -87,8 +92,7 @@ class Robot:
         read_turns(rows)
         if self.level == LEVELS[-1]:
             return self.run(rows, "action")[0]
-        (levels,) = self.run(rows, "levels")
-        return draw_actions(levels[:, LEVELS.index(self.level)], rows, self.seed)
+        return draw_level(self.run(rows, "levels")[0], rows, self.level, self.seed)
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
         """[n, 44]: the mover's estimated chance of winning after each action in the mask."""

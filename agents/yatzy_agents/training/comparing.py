@@ -67,7 +67,9 @@ def _group(
     curves = [index["curve"] for index in indexes]
     plays_to_win = "win_share" in curves[0][-1]
     scores = [
-        curve[-1]["score"] if plays_to_win else index["result"]["adjusted_mean"]
+        index["result"]["adjusted_mean"]
+        if index["result"] and not plays_to_win
+        else curve[-1]["score"]
         for index, curve in zip(indexes, curves, strict=True)
     ]
     mean, ci95 = across_seeds(scores)
@@ -92,7 +94,8 @@ def compare(folders: Sequence[Path | str]) -> dict[str, Any]:
     for run in find_runs(folders):
         config = run.config()
         key = json.dumps(config.model_dump(exclude=_INCIDENTAL))
-        if run.read()["result"] is None:
+        curve = run.read()["curve"]
+        if not curve or curve[-1]["steps"] < config.model_dump()["steps"]:
             left_out[str(run.folder)] = "it is unfinished"
         elif (first := groups.setdefault(key, {}).setdefault(config.seed, run)) is not run:
             left_out[str(run.folder)] = f"it repeats the config and seed of {first.folder}"

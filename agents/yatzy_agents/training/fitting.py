@@ -108,7 +108,7 @@ class Fitting:
         except FloatingPointError:
             raise YatzyError(
                 f"the loss turned NaN after step {before:,}; the last good checkpoint, of step "
-                f"{self._saved_steps:,}, stays in {self.run.last}. Train anew with a lower learning_rate"
+                f"{self._saved_steps:,}, stays in {self.run.last}; lower the learning_rate"
             ) from None
         seconds = time.perf_counter() - start
         self.seconds += seconds

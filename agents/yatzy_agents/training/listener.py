@@ -6,7 +6,7 @@ from yatzy_agents.training.runs import Run
 
 
 class Listener:
-    """Override what you want to hear. An exception from here stops the run, which can be resumed."""
+    """Override what you want to hear. An exception stops the run, which can be resumed."""
 
     def stage(self, run: Run, text: str) -> None:
         """The run has begun a part of its work."""

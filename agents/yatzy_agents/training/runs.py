@@ -16,7 +16,7 @@ from yatzy_env.errors import YatzyError
 
 FORMAT, VERSION = "yatzy-run", 1
 RUNS = Path("runs")
-_MAX_BYTES = 32 * 2**20
+MAX_INDEX_BYTES = 32 * 2**20
 _LOCK = ".lock"
 _PACKAGES = (
     "yatzy-env",
@@ -62,11 +62,11 @@ class Run:
         return cls(max(indexes, key=lambda path: path.stat().st_mtime).parent)
 
     @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, wait: bool = False) -> Iterator[None]:
         """Keeps a second process out. The system frees the lock if this one is killed."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.folder / _LOCK, timeout=0)
+        lock = FileLock(self.folder / _LOCK, timeout=-1 if wait else 0)
         with _writing(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
             try:
@@ -85,9 +85,7 @@ class Run:
             raise YatzyError(
                 f"{self.folder} already holds a run: add --resume, or choose another --out"
             )
-        if self.folder.is_file() or any(
-            not path.name.startswith(".") for path in self.folder.glob("*")
-        ):
+        if self.folder.is_file() or any(self.folder.glob("[!.]*")):
             raise YatzyError(f"{self.folder} is not an empty folder: choose another --out")
 
     def create(self, config: Config) -> None:
@@ -100,7 +98,7 @@ class Run:
     def read(self) -> dict[str, Any]:
         if not self.exists:
             raise YatzyError(f"{self.folder} is not a run folder: it has no run.json")
-        index = read_json(self._index, "run index", _MAX_BYTES)
+        index = read_json(self._index, "run index", MAX_INDEX_BYTES)
         check_version(index, FORMAT, VERSION, self._index)
         return index
 

@@ -1,0 +1,180 @@
+"""The requests' bodies: how they are read, checked and described."""
+
+import secrets
+import unicodedata
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    StrictInt,
+    ValidationError,
+    WithJsonSchema,
+)
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+
+from yatzy_agents.files import decode_text, parse_json
+from yatzy_agents.practice.replies import Refusal
+from yatzy_agents.practice.settings import MAX_BATCH, MAX_BODY_BYTES, MAX_NAME_LENGTH, MAX_NESTING
+from yatzy_env import BOXES, Move, Position
+from yatzy_env.errors import YatzyError, suggestion
+
+_SMALL_BODY = 4096  # bytes; a larger one is parsed off the event loop
+
+
+def object_of(**properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties}
+
+
+def array_of(items: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "array", "items": items}
+
+
+INTEGER, NUMBER, STRING, BOOLEAN = (
+    {"type": kind} for kind in ("integer", "number", "string", "boolean")
+)
+_DICE = array_of(INTEGER | {"minimum": 1, "maximum": 6}) | {"maxItems": 5}
+_CARD = object_of(**{key: {"type": ["integer", "null"]} for key in (*BOXES, "yatzy_bonuses")})
+MOVE = {
+    "oneOf": [
+        object_of(keep=_DICE) | {"required": ["keep"]},
+        object_of(score={"enum": list(BOXES)}) | {"required": ["score"]},
+    ],
+    "examples": [{"keep": [4, 4, 4]}, {"score": "fours"}],
+}
+POSITION = object_of(
+    dice=_DICE | {"minItems": 5}, rolls_left={"enum": [0, 1, 2]}, card=_CARD, opponent=_CARD
+) | {
+    "required": ["dice", "rolls_left"],
+    "description": "A box that is absent or null is open. Without `opponent` the game is solo.",
+    "examples": [{"dice": [4, 4, 4, 1, 6], "rolls_left": 2, "card": {"ones": 3}}],
+}
+
+
+def _plain_name(name: str) -> str:
+    if any(unicodedata.category(char) in ("Cc", "Cs") for char in name):
+        raise ValueError("a name cannot hold control characters")
+    return name.strip()
+
+
+APosition = Annotated[Position, PlainValidator(Position.from_dict), WithJsonSchema(POSITION)]
+AMove = Annotated[Move, PlainValidator(Move.from_dict), WithJsonSchema(MOVE)]
+Level = Literal["beginner", "easy", "medium", "hard", "champion"]
+Name = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(_plain_name)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class HintRequest(Body):
+    position: APosition
+
+
+class RobotRequest(Body):
+    level: Level = "champion"
+    seed: Annotated[StrictInt, Field(ge=0, lt=2**64)] | None = None
+
+    def seed_or_drawn(self) -> int:
+        """A drawn seed fits a JavaScript number."""
+        return secrets.randbits(53) if self.seed is None else self.seed
+
+
+class MoveRequest(RobotRequest):
+    position: APosition
+
+
+class BatchRequest(RobotRequest):
+    positions: Annotated[list[APosition], Field(max_length=MAX_BATCH)]
+
+
+class Seating(Body):
+    name: Name = ""
+
+
+class NewPractice(Seating):
+    level: Level = "champion"
+
+
+class PlayersMove(Body):
+    step: Annotated[StrictInt, Field(ge=0)]  # the game's `step` when the player chose
+    move: AMove
+
+
+Model = TypeVar("Model", bound=Body)
+
+
+def _too_deep(data: Any) -> bool:
+    level = [data]
+    for _ in range(MAX_NESTING + 1):
+        nested = [item for item in level if isinstance(item, dict | list)]
+        if not nested:
+            return False
+        level = [
+            inner
+            for item in nested
+            for inner in (item.values() if isinstance(item, dict) else item)
+        ]
+    return True
+
+
+def _parsed(raw: bytes, model: type[Model]) -> Model:
+    try:
+        data = parse_json(decode_text(raw, "the body"), "the body") if raw else {}
+    except YatzyError as error:
+        raise Refusal(400, "bad_json", str(error)) from None
+    if raw.count(b"[") + raw.count(b"{") > MAX_NESTING and _too_deep(data):
+        raise Refusal(400, "too_deep", f"the body nests deeper than {MAX_NESTING} levels")
+    if not isinstance(data, dict):
+        raise Refusal(422, "bad_request", "the body must be a JSON object")
+    for key in data:
+        if key not in model.model_fields:
+            raise Refusal(
+                422,
+                "bad_request",
+                f"unknown key {key[:60]!r}: {suggestion(key, model.model_fields)}",
+            )
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        place, reason = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+        raise Refusal(422, "bad_request", f"{place}: {reason}") from None
+
+
+async def read_body(request: Request, model: type[Model]) -> Model:
+    too_large = f"the body is larger than {MAX_BODY_BYTES:,} bytes"
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise Refusal(413, "too_large", too_large)
+    raw = b""
+    try:
+        async for chunk in request.stream():
+            raw += chunk
+            if len(raw) > MAX_BODY_BYTES:
+                raise Refusal(413, "too_large", too_large)
+    except ClientDisconnect:
+        raise Refusal(400, "cut_off", "the body was cut off") from None
+    if len(raw) <= _SMALL_BODY:
+        return _parsed(raw, model)
+    return await run_in_threadpool(_parsed, raw, model)
+
+
+def described(
+    model: type[Body] | None, answer: dict[str, Any], status: int = 200
+) -> dict[str, Any]:
+    """A route's arguments for the OpenAPI description. FastAPI cannot infer them, because routes
+    read their own bodies in order to limit them and to refuse duplicate keys."""
+
+    def content(schema: dict[str, Any]) -> dict[str, Any]:
+        return {"content": {"application/json": {"schema": schema}}}
+
+    responses = {
+        status: {"description": "Done"} | content(answer),
+        "4XX": {"description": "Refused"} | content(object_of(code=STRING, detail=STRING)),
+    }
+    extra = {"requestBody": content(model.model_json_schema())} if model else None
+    return {"responses": responses, "openapi_extra": extra, "status_code": status}

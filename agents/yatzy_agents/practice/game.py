@@ -1,0 +1,129 @@
+"""One game at the table: its seats, its dice from the system's entropy, and what a player sees."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+from yatzy_agents.evaluation.records import Record, Step
+from yatzy_env import BOXES, Card, Games, Move, Position, rules
+from yatzy_env.dice import N_DICE, N_FACES, REROLLS, ROLLS
+
+_RECENT = 2 * (REROLLS + 1)  # steps: enough to show the other player's whole turn
+
+
+def roll_dice() -> list[int]:
+    throw = secrets.randbelow(N_FACES**N_DICE)
+    return [throw // N_FACES**slot % N_FACES + 1 for slot in range(N_DICE)]
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+@dataclass
+class Game:
+    """Every field is plain JSON, and is stored as it stands. No roll exists before it is shown."""
+
+    level: str | None  # the robot's, which has the second seat; None in a private room
+    id: str = field(default_factory=lambda: secrets.token_urlsafe(12))
+    revision: int = 0  # counts the times that it was stored
+    names: list[str] = field(default_factory=list)
+    token_digests: list[str] = field(default_factory=list)
+    cards: list[dict[str, int]] = field(default_factory=lambda: [{}, {}])
+    turn: int = 0
+    dice: list[int] = field(default_factory=list)  # none until both seats are taken
+    rolls_left: int = REROLLS
+    finished: bool = False
+    steps: list[dict[str, Any]] = field(default_factory=list)  # a record's, each with its `gain`
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.names) == 2
+
+    def sit(self, name: str) -> str:
+        """Take the next seat, and return its token. Only the token's hash is kept."""
+        token = secrets.token_urlsafe(32)
+        self.token_digests.append(_digest(token))
+        self.names += [name, self.level] if self.level else [name]
+        if self.is_full:
+            self.dice = sorted(roll_dice())
+        return token
+
+    def seat_of(self, token: str) -> int | None:
+        matches = [secrets.compare_digest(_digest(token), digest) for digest in self.token_digests]
+        return matches.index(True) if any(matches) else None
+
+    def position(self) -> Position:
+        own, other = (Card.from_dict(self.cards[seat]) for seat in (self.turn, 1 - self.turn))
+        return Position(tuple(self.dice), self.rolls_left, own, other)
+
+    def play(self, position: Position, move: Move) -> None:
+        """Make a move in the game's own position. An illegal one raises, and changes nothing."""
+        games = Games(1, 2)
+        games.set_position(position)
+        gain = games.step([position.action(move)], [roll_dice()])[0]
+        self.steps.append(Step(self.turn, position.dice, move).to_dict() | {"gain": int(gain)})
+        if move.score:
+            self.cards[self.turn] = games.card(0, self.turn).to_dict()
+        now = games.state[0]
+        self.turn, self.rolls_left = int(now["seat"]), int(now["rolls_left"])
+        self.dice, self.finished = list(ROLLS[now["roll"]]), bool(now["done"])
+
+    def record(self) -> Record:
+        steps = [Step.from_dict({key: step[key] for key in Step._fields}) for step in self.steps]
+        return Record([name or f"player {seat + 1}" for seat, name in enumerate(self.names)], steps)
+
+    def view(self, seat: int) -> dict[str, Any]:
+        cards = [Card.from_dict(card) for card in self.cards]
+        view = {
+            "id": self.id,
+            "revision": self.revision,
+            "step": len(self.steps),
+            "seat": seat,
+            "level": self.level,
+            "names": self.names,
+            "status": "finished" if self.finished else "playing" if self.is_full else "waiting",
+            "turn": self.turn,
+            "round": min(len(cards[self.turn]) + 1, rules.N_BOXES),
+            "dice": self.dice,
+            "rolls_left": self.rolls_left,
+            "cards": [_card_view(card) for card in cards],
+            "recent": self.steps[-_RECENT:],
+            "offers": {},
+            "joker": None,
+        }
+        if view["status"] == "playing" and self.turn == seat:
+            view |= _choices(Position(tuple(self.dice), 0, cards[seat]))
+        if self.finished:
+            view["outcome"] = int(rules.outcome(cards[seat].total - cards[1 - seat].total))
+        return view
+
+
+def _card_view(card: Card) -> dict[str, Any]:
+    return {
+        "boxes": {
+            box: held for box, held in zip(BOXES, card.points, strict=True) if held != rules.OPEN
+        },
+        "upper": card.upper,
+        "upper_bonus": card.upper_bonus,
+        "yatzy_bonus": card.yatzy_bonuses * rules.YATZY_BONUS,
+        "total": card.total,
+    }
+
+
+def _choices(position: Position) -> dict[str, Any]:
+    """What each legal box would give, and which part of the joker's order is in force."""
+    gains = position.gains()
+    offers = {box: {"points": position.points(box), "gain": gain} for box, gain in gains.items()}
+    joker = None
+    if position.is_joker:
+        first = BOXES.index(next(iter(gains)))
+        joker = (
+            "lower"
+            if first >= rules.N_UPPER
+            else "own"
+            if first + 1 == position.dice[0]
+            else "zero"
+        )
+    return {"offers": offers, "joker": joker}

@@ -1,0 +1,164 @@
+"""The routes of the table: practice games and private rooms."""
+
+import secrets
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.concurrency import run_in_threadpool
+
+from yatzy_agents.evaluation import hints, reviews
+from yatzy_agents.practice import bodies
+from yatzy_agents.practice.bodies import INTEGER, STRING, array_of, described, object_of, read_body
+from yatzy_agents.practice.game import Game
+from yatzy_agents.practice.replies import Refusal, reply
+from yatzy_agents.practice.robot_api import HINT
+from yatzy_agents.practice.store import Store
+from yatzy_env import IllegalActionError
+
+router = APIRouter(prefix="/api/v1", tags=["table"])
+Token = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+_OBJECT = {"type": "object"}
+_GAME = object_of(
+    id=STRING,
+    status={"enum": ["waiting", "playing", "finished"]},
+    **dict.fromkeys(
+        ("revision", "step", "seat", "turn", "round", "rolls_left", "outcome"), INTEGER
+    ),
+    level={"type": ["string", "null"]},
+    names=array_of(STRING),
+    dice=array_of(INTEGER),
+    cards=array_of(_OBJECT),
+    recent=array_of(_OBJECT),
+    offers=_OBJECT,
+    joker={"enum": ["own", "lower", "zero", None]},
+)
+_SEATED = object_of(token=STRING, game=_GAME)
+
+
+def _store(request: Request) -> Store:
+    return request.app.state.store
+
+
+async def _game(request: Request, game_id: str) -> Game:
+    game = await _store(request).get(game_id)
+    if game is None:
+        raise Refusal(404, "no_game", "there is no such game: check the link")
+    return game
+
+
+async def _own_game(request: Request, game_id: str, token: Token) -> tuple[Game, int]:
+    if token is None:
+        message = "send the seat's token as 'Authorization: Bearer TOKEN'"
+        raise Refusal(401, "no_token", message, {"www-authenticate": "Bearer"})
+    game = await _game(request, game_id)
+    seat = game.seat_of(token.credentials)
+    if seat is None:
+        raise Refusal(403, "wrong_token", "this token holds no seat in this game")
+    return game, seat
+
+
+def _require_turn(game: Game, seat: int) -> None:
+    if game.finished:
+        raise Refusal(409, "finished", "the game is over")
+    if not game.is_full or game.turn != seat:
+        raise Refusal(409, "not_your_turn", "it is not your turn: wait for the other player")
+
+
+def _require_no_contest(game: Game) -> None:
+    if game.level is None and not game.finished:
+        raise Refusal(403, "hints_off", "hints and reviews are off in a room until the game ends")
+
+
+async def _open(request: Request, game: Game, name: str) -> Response:
+    token, most = game.sit(name), request.app.state.settings.max_rooms
+    if not await _store(request).add(game, most):
+        raise Refusal(429, "too_many_rooms", f"{most:,} rooms are open, the limit: try again later")
+    return reply({"token": token, "game": game.view(0)}, 201)
+
+
+@router.post("/games", **described(bodies.NewPractice, _SEATED, 201))
+async def new_practice_game(request: Request) -> Response:
+    """Begin a game against the robot. The token is told only once."""
+    body = await read_body(request, bodies.NewPractice)
+    return await _open(request, Game(body.level), body.name)
+
+
+@router.post("/rooms", **described(bodies.Seating, _SEATED, 201))
+async def new_room(request: Request) -> Response:
+    """Make a private room, and take its first seat. Its id is the invitation."""
+    body = await read_body(request, bodies.Seating)
+    return await _open(request, Game(None), body.name)
+
+
+@router.post("/games/{game_id}/join", **described(bodies.Seating, _SEATED))
+async def join_room(request: Request, game_id: str) -> Response:
+    """Take a room's second seat."""
+    body = await read_body(request, bodies.Seating)
+    game = await _game(request, game_id)
+    if not game.is_full:
+        token = game.sit(body.name)
+        if await _store(request).replace(game):
+            return reply({"token": token, "game": game.view(1)})
+    raise Refusal(409, "room_full", "both seats are taken")
+
+
+@router.get("/games/{game_id}", **described(None, _GAME))
+async def see_game(request: Request, game_id: str, token: Token, known: str = "") -> Response:
+    """The game as this seat sees it, or 204 if its revision is still `known`."""
+    game, seat = await _own_game(request, game_id, token)
+    return Response(status_code=204) if known == str(game.revision) else reply(game.view(seat))
+
+
+@router.post("/games/{game_id}/moves", **described(bodies.PlayersMove, _GAME))
+async def play(request: Request, game_id: str, token: Token) -> Response:
+    """Make a move, and then the robot's turn if it follows. A repeated move changes nothing."""
+    body = await read_body(request, bodies.PlayersMove)
+    game, seat = await _own_game(request, game_id, token)
+    if body.step == len(game.steps):
+        _require_turn(game, seat)
+        try:
+            game.play(game.position(), body.move)
+        except IllegalActionError as error:
+            raise Refusal(422, "illegal_move", str(error)) from None
+        while game.level and game.turn != seat and not game.finished:
+            position = game.position()
+            (move,) = await request.app.state.inference.moves(
+                [position], game.level, secrets.randbits(64)
+            )
+            game.play(position, move)
+        if not await _store(request).replace(game):
+            game = await _game(request, game_id)  # another request came first, and its dice stand
+    played = [(step["seat"], step["move"]) for step in game.steps[body.step : body.step + 1]]
+    if played != [(seat, body.move.to_dict())]:
+        raise Refusal(
+            409, "stale", f"the game is at step {len(game.steps)}: fetch it, and move again"
+        )
+    return reply(game.view(seat))
+
+
+@router.get("/games/{game_id}/hint", **described(None, HINT))
+async def hint_in_game(request: Request, game_id: str, token: Token) -> Response:
+    """The player's moves, best first, each with its `grade`. It is off in rooms."""
+    game, seat = await _own_game(request, game_id, token)
+    _require_no_contest(game)
+    _require_turn(game, seat)
+    hint: dict[str, Any] = await run_in_threadpool(hints.hint, game.position())
+    for entry in hint["moves"]:
+        entry["grade"] = reviews.grade(entry, hint["moves"][0])
+    return reply(hint)
+
+
+@router.get("/games/{game_id}/review", **described(None, _OBJECT))
+async def review(request: Request, game_id: str, token: Token) -> Response:
+    """What `yatzy review --json` prints. In a room it waits for the game's end."""
+    game, _ = await _own_game(request, game_id, token)
+    _require_no_contest(game)
+    return reply(await run_in_threadpool(lambda: reviews.review(game.record())))
+
+
+@router.get("/games/{game_id}/record", **described(None, _OBJECT))
+async def record(request: Request, game_id: str, token: Token) -> Response:
+    """The game so far, as `yatzy review` reads it."""
+    game, _ = await _own_game(request, game_id, token)
+    return reply(await run_in_threadpool(lambda: game.record().to_dict()))

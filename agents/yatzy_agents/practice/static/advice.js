@@ -1,0 +1,35 @@
+// The hint, and the tutor's warning.
+import { h, table } from "./dom.js";
+import { moveText, number, percent, t } from "./language.js";
+
+const HINTS_SHOWN = 4;
+
+/** Shows a dialog, and resolves to the id of the button that closed it. */
+function ask(title, content, choices) {
+  const buttons = choices.map((id, place) => h("button", { id, value: id, class: place ? "" : "primary" }, t(id)));
+  const dialog = h("dialog", { "aria-labelledby": "dialog-title", "aria-describedby": "dialog-text" },
+    h("h2", { id: "dialog-title" }, title),
+    h("div", { id: "dialog-text" }, content),
+    h("form", { method: "dialog", class: "actions" }, buttons));
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((done) => dialog.addEventListener("close", () => {
+    dialog.remove();
+    done(dialog.returnValue);
+  }));
+}
+
+export function showHint({ moves }) {
+  const likeliest = moves.reduce((best, entry) => (entry.win_chance > best.win_chance + 1e-4 ? entry : best));
+  const shown = moves.filter((entry, place) => place < HINTS_SHOWN || entry === likeliest);
+  const rows = shown.map((entry) => [moveText(entry.move), number(entry.expected_total), percent(entry.win_chance)]);
+  return ask(t("hint"), table([t("move"), t("expected"), t("winChance")], rows), ["close"]);
+}
+
+/** Whether to play the move: yes if it is sound, or if the player insists. */
+export async function tutorAllows({ moves }, move) {
+  const entry = moves.find((other) => JSON.stringify(other.move) === JSON.stringify(move));
+  if (!["mistake", "blunder"].includes(entry?.grade)) return true;
+  const text = t("warningCost", { cost: entry.cost, better: moveText(moves[0].move) });
+  return (await ask(t("warning"), h("p", {}, text), ["rethink", "anyway"])) === "anyway";
+}

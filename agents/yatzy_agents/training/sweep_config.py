@@ -1,0 +1,113 @@
+"""A sweep's config: a learner's settings, and a `sweep` section that says what to search."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from yatzy_agents.training.config import AnyLearner, Number, TournamentConfig, Whole
+from yatzy_agents.training.config_files import explained, read_settings, validated, with_changes
+from yatzy_env.errors import YatzyError, shown, suggestion
+
+
+class Range(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    low: Number
+    high: Number
+    log: bool = False
+
+
+class Search(BaseModel):
+    trials: Annotated[Whole, Field(ge=1, le=100_000)] = 8
+    seeds: Annotated[list[Whole], Field(min_length=1, max_length=100)] = [0, 1]
+    #: For each setting a `Range`, or a list of choices.
+    space: Annotated[dict[str, Any], Field(min_length=1)] = {
+        "learning_rate": {"low": 5e-4, "high": 1e-2, "log": True}
+    }
+
+
+@dataclass(frozen=True)
+class SweepConfig:
+    """A point of the space holds a number for each range, and an index for each list of choices."""
+
+    base: dict[str, Any]
+    search: Search
+
+    @classmethod
+    def load(cls, name: str | Path, changes: Mapping[str, Any]) -> "SweepConfig":
+        return cls.of(with_changes({"sweep": {}} | read_settings(name), changes))
+
+    @classmethod
+    def of(cls, settings: dict[str, Any]) -> "SweepConfig":
+        base = validated({key: value for key, value in settings.items() if key != "sweep"})
+        if isinstance(base, TournamentConfig):
+            raise YatzyError("a sweep searches one learner: name a config such as ppo")
+        section = settings["sweep"]
+        for key in section if isinstance(section, dict) else ():
+            if key not in Search.model_fields:
+                raise YatzyError(
+                    f"unknown config key 'sweep.{key}': {suggestion(key, Search.model_fields)}"
+                )
+        config = cls(base.model_dump(), _parsed(Search, section, "sweep"))
+        config._check()
+        return config
+
+    def _check(self) -> None:
+        if len(set(self.search.seeds)) < len(self.search.seeds):
+            raise YatzyError("sweep.seeds repeats a seed: give each once")
+        for seed in self.search.seeds:
+            self.at({}, seed)
+        for key, span in self.search.space.items():
+            if key in ("learner", "seed", "evaluations", "opponent"):
+                raise YatzyError(f"'{key}' cannot be searched: trials would not be comparable")
+            if isinstance(span, list) and span:
+                ends: Any = range(len(span))
+            else:
+                bounds = _parsed(Range, span, f"sweep.space.{key}")
+                if bounds.low >= bounds.high or (bounds.log and bounds.low == 0):
+                    raise YatzyError(f"sweep.space.{key} needs low under high, and above 0 for log")
+                ends = (bounds.low, bounds.high)
+            for end in ends:
+                self.at({key: end}, 0)
+
+    def distributions(self) -> dict[str, Any]:
+        from optuna import distributions
+
+        found: dict[str, Any] = {}
+        for key, span in self.search.space.items():
+            if isinstance(span, list):
+                found[key] = distributions.CategoricalDistribution(range(len(span)))
+            elif isinstance(self.base[key], int):
+                bounds = Range(**span)
+                found[key] = distributions.IntDistribution(
+                    int(bounds.low), int(bounds.high), bounds.log
+                )
+            else:
+                found[key] = distributions.FloatDistribution(**dict(Range(**span)))
+        return found
+
+    def settings(self, point: Mapping[str, Any]) -> dict[str, Any]:
+        space = self.search.space
+        return {
+            key: space[key][x] if isinstance(space[key], list) else x for key, x in point.items()
+        }
+
+    def at(self, point: Mapping[str, Any], seed: int) -> AnyLearner:
+        config = validated(self.base | self.settings(point) | {"seed": seed})
+        assert not isinstance(config, TournamentConfig)
+        return config
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.base | {"sweep": self.search.model_dump()}
+
+
+def _parsed(model: Any, data: Any, key: str) -> Any:
+    if not isinstance(data, dict):
+        raise YatzyError(f"{key} must hold {', '.join(model.model_fields)}, not {shown(data)}")
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise YatzyError(explained(error, f"{key}.")) from None

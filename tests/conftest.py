@@ -1,0 +1,43 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support.commands import BROWSER_FLAGS
+from tests.support.server import Server
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(
+        tmp_path_factory.mktemp("data"), "--rate-limit", 0, "--origin", "https://site.example"
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = [os.environ.get("YATZY_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found:
+        pytest.fail(
+            "no browser: run `sudo apt-get install chromium`, or set YATZY_CHROMIUM to one", False
+        )
+    return found
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
+        yield launched
+        launched.close()

@@ -93,13 +93,9 @@ def play(games: Any, cards: Any, i: int, action: int, given: np.uint64) -> int:
 
 @kernel
 def step(games: Any, cards: Any, which: Any, actions: Any, draws: Any, gains: Any) -> None:
-    """Play the actions; an illegal one forfeits its game. Empty `draws` mean the games' dice."""
+    """`play` in many games. Empty `draws` mean the games' own dice."""
     for j in range(len(which)):
-        gain = play(games, cards, which[j], actions[j], draws[j] if len(draws) else OWN_DICE)
-        gains[j] = max(gain, 0)
-        if gain == ILLEGAL:
-            game = games[which[j]]
-            game.done, game.forfeited, game.rolls_left = True, True, 0
+        gains[j] = play(games, cards, which[j], actions[j], draws[j] if len(draws) else OWN_DICE)
 
 
 @kernel

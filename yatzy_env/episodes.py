@@ -3,7 +3,6 @@
 Every environment is a thin adapter over this.
 """
 
-import logging
 from typing import Any, Literal
 
 import numpy as np
@@ -16,7 +15,6 @@ from yatzy_env.games import Games, OnIllegal
 from yatzy_env.position import Position
 from yatzy_env.rows import ROW_HIGH, ROW_LOW
 
-log = logging.getLogger("yatzy_env")
 Observation = Literal["features", "position"]
 
 
@@ -55,7 +53,6 @@ class Episodes:
         self.observation = observation
         self.on_illegal = on_illegal
         self._seeded = False
-        self._told_illegal = False
 
     def observation_space(self) -> spaces.Box:
         if self.observation == "position":
@@ -88,13 +85,6 @@ class Episodes:
         """Play the actions and return the rewards. Finished games ignore theirs."""
         if not self._seeded:
             raise YatzyError("call reset() before step()")
-        if (
-            self.on_illegal == "end"
-            and not self._told_illegal
-            and (why := self.games.why_illegal(actions))
-        ):
-            log.warning("%s. It ends the game; use the action mask. This is told once.", why)
-            self._told_illegal = True
         return self.games.step(actions, on_illegal=self.on_illegal)
 
     def observe(self, which: Any = None, seat: Any = None) -> np.ndarray:

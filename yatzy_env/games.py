@@ -1,6 +1,7 @@
 """`Games`: many games at once, on the compiled engine."""
 
 import copy
+import logging
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from yatzy_env.rows import ROW_WIDTH, as_rows, as_seed
 from yatzy_env.rules import N_BOXES, OPEN
 from yatzy_env.threads import in_parts
 
+log = logging.getLogger("yatzy_env")
 OnIllegal = Literal["end", "raise"]
 MAX_GAMES = 2**26
 _LEAST_PER_THREAD = 16384  # below this, waking a thread costs more than it saves
@@ -50,6 +52,7 @@ class Games:
         self.state = np.zeros(n, engine.GAME)
         self.cards = np.zeros((n, seats), engine.CARD)
         self._all = np.arange(n)
+        self._told_illegal = False
         self._start = np.zeros(1, engine.CARD)
         engine.load_card(self._start[0], np.array(card.columns), 0)
         self.restart(seed, first_game)
@@ -163,6 +166,10 @@ class Games:
             raise IllegalActionError(reason)
         gains = np.empty(len(which))
         self._run(engine.step, which, actions, draws, gains)
+        if gains.min(initial=0) == engine.ILLEGAL:
+            illegal = gains == engine.ILLEGAL
+            self._forfeit(which[illegal], actions[illegal])
+            gains[illegal] = 0
         return gains
 
     def why_illegal(self, actions: Any, which: Any = None) -> str | None:
@@ -193,6 +200,14 @@ class Games:
         masks = np.empty((len(which), N_ACTIONS), np.int8)
         self._run(features.write_masks, which, masks)
         return masks.view(bool)
+
+    def _forfeit(self, which: np.ndarray, actions: np.ndarray) -> None:
+        if not self._told_illegal:
+            why = self.why_illegal(actions, which)
+            log.warning("%s. It ends the game; use the action mask. This is told once.", why)
+            self._told_illegal = True
+        for field, value in (("done", True), ("forfeited", True), ("rolls_left", 0)):
+            self.state[field][which] = value
 
     def _deal(self, which: np.ndarray, numbers: np.ndarray) -> None:
         engine.assign_dice(self.state, which, self._seed, numbers)

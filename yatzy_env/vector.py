@@ -30,7 +30,7 @@ class YatzyVectorEnv(VectorEnv):
         render_mode: str | None = None,
         **kwargs: Any,
     ) -> None:
-        mode = getattr(autoreset_mode, "value", autoreset_mode)
+        mode: Any = getattr(autoreset_mode, "value", autoreset_mode)
         one_of("autoreset_mode", mode, tuple(_MODES))
         self.metadata = self.metadata | {"autoreset_mode": _MODES[mode]}
         self.render_mode = rendering.checked_mode(render_mode)

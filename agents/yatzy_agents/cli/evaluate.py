@@ -19,6 +19,8 @@ def evaluate(
     """Measure solo strength, and say where the points go."""
     from yatzy_agents.cli.terminal import show, working
     from yatzy_agents.evaluation import scores, spreadsheets, tables
+    from yatzy_agents.players import load
+    from yatzy_agents.players.robots import Robot
 
     options.check_outputs(report, csv)
     with (
@@ -32,10 +34,10 @@ def evaluate(
             add_rows(spreadsheets.solo_rows(agent, played))
             bars.advance(task, len(played.numbers))
 
-        result = scores.evaluate(agent, games, seed, workers=pool, on_batch=on_batch)
+        player = load(agent, seed)
+        result = scores.evaluate((agent, player), games, seed, workers=pool, on_batch=on_batch)
     if report:
         from yatzy_agents.evaluation.reports import evaluation_report
-        from yatzy_agents.training.runs import curve_of
 
-        evaluation_report(report, result, curve_of(agent))
+        evaluation_report(report, result, player.curve if isinstance(player, Robot) else [])
     show(result.to_dict(), as_json, tables.evaluation)

@@ -38,7 +38,9 @@ def hint(
 
     if position_file is None and dice is None:
         raise YatzyError("give a position file, or dice such as --dice 11666")
-    position = hints.read_position(position_file).to_dict() if position_file else {"rolls_left": 2}
+    position: dict[str, Any] = (
+        hints.read_position(position_file).to_dict() if position_file else {"rolls_left": 2}
+    )
     for key, text in (
         ("dice", dice),
         ("rolls_left", rolls_left),

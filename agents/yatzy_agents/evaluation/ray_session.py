@@ -40,7 +40,7 @@ def _check_reachable(address: str) -> None:
         socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
     except (OSError, ValueError, OverflowError):
         raise YatzyError(
-            f"no Ray cluster answers at {address}: give its head as HOST:PORT, or leave out --address"
+            f"no Ray cluster answers at {address}: give its HOST:PORT, or leave out --address"
         ) from None
 
 

@@ -116,7 +116,7 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         games = self.plain.count
-        costs, rates = self.costs / games, {}
+        costs, rates = self.costs / games, dict[str, Any]()
         names = ("upper_bonus", "yatzy", "yatzy_bonus")
         for name, share in zip(names, (self.bonus_games / games).tolist(), strict=True):
             rates |= {f"{name}_rate": share, f"{name}_ci95": list(share_interval(share, games))}

@@ -248,5 +248,5 @@ def sweep(data: dict[str, Any]) -> list[Table]:
         for trial in data["trials"]
     ]
     header = ("trial", "settings", "status", "evaluations", "luck-adjusted", "95% across seeds")
-    note = f"The best settings are in {data['config']}. Its score is flattered by the choice; the next table's is not."
+    note = f"Wrote {data['config']}. Being chosen flatters the top score, but not the next table."
     return [Table("Trials", header, rows, note), strength(data["robot"], data)]

@@ -57,5 +57,5 @@ def score_distribution(values: np.ndarray) -> np.ndarray:
                 chunk, outcome_chances(outcome_values(values, chunk)), low, high, start, now, later
             )
         now = later
-    totals = np.concatenate([np.arange(low[state], high[state] + 1) for state in rounds[-1]])
+    totals = np.concatenate(list(map(np.arange, low[rounds[-1]], high[rounds[-1]] + 1)))
     return np.bincount(totals, now, MAX_TOTAL + 1)

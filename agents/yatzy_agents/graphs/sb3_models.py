@@ -15,7 +15,7 @@ from yatzy_env.actions import N_ACTIONS
 from yatzy_env.errors import YatzyError
 from yatzy_env.rows import OPEN, OPPONENT, ROW_WIDTH
 
-_SEATS = {(features.SOLO_FEATURES,): 1, (features.DUEL_FEATURES,): 2}
+_SEATS: dict[tuple[int, ...], int] = {(features.SOLO_FEATURES,): 1, (features.DUEL_FEATURES,): 2}
 
 
 class SB3Policy(Policy):

@@ -17,7 +17,7 @@ _MOST_SKEW = 127 * _SKEW_STEP
 
 def _used_blocks() -> np.ndarray:
     """bool [state // 64]. Leaving the others out saves a quarter of the file."""
-    return reachable().reshape(-1, N_UPPERS).any(1)
+    return reachable().reshape(-1, N_UPPERS).max(1)
 
 
 def _packed(table: np.ndarray, kind: type, step: float = 0) -> np.ndarray:

@@ -77,6 +77,11 @@ class Robot:
         """What its export measured."""
         return json.loads(self.metadata.get("strength", "{}"))
 
+    @property
+    def curve(self) -> list[dict[str, Any]]:
+        """The learning curve of the run that made it, if one did."""
+        return json.loads(self.metadata.get("training", "{}")).get("curve", [])
+
     def run(self, rows: Any, *outputs: str) -> list[np.ndarray]:
         """The named outputs of the graph, for rows that are known to be well formed."""
         rows = as_rows(rows)

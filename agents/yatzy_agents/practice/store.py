@@ -76,8 +76,8 @@ class Store:
         now = time.time()
         return bool(
             await self._run(
-                "INSERT INTO games SELECT ?1, 0, ?2, ?3, ?4 WHERE NOT ?2 "
-                "OR (SELECT count(*) FROM games WHERE open_room AND updated > ?5) < ?6 RETURNING id",
+                "INSERT INTO games SELECT ?1, 0, ?2, ?3, ?4 WHERE NOT ?2 OR "
+                "(SELECT count(*) FROM games WHERE open_room AND updated > ?5) < ?6 RETURNING id",
                 *(
                     game.id,
                     game.level is None,

@@ -30,7 +30,7 @@ class MaskedValues(torch.nn.Module):
 class MaskedDQNPolicy(DQNPolicy):
     def __init__(self, *args: Any, config: DQNConfig, **kwargs: Any) -> None:
         self._config = config
-        super().__init__(*args, optimizer_kwargs={"fused": True}, **kwargs)
+        super().__init__(*args, **kwargs)
 
     def make_q_net(self) -> Any:
         return MaskedValues(self._config)
@@ -70,7 +70,7 @@ class DQNLearner(RewardsLearner):
             train_freq=1,
             target_update_interval=max(config.target_interval, config.n_envs),
             replay_buffer_kwargs={"handle_timeout_termination": False},
-            policy_kwargs={"config": config},
+            policy_kwargs={"config": config, "optimizer_kwargs": {"fused": True}},
             **common,
         )
         self.policy = model.q_net.policy

@@ -48,6 +48,7 @@ def best_of_run(run: Run) -> Candidate:
     policy = learner.make_policy(config)
     policy.load_state_dict(checkpoint["policy"])
     training = {key: checkpoint[key] for key in ("steps", "seconds")}
+    training["curve"] = run.read()["curve"]
     facts = {"config": config.model_dump(), "seed": config.seed, "given": learner.given}
     return Candidate(str(run.folder), policy, facts | {"training": training})
 

@@ -116,7 +116,7 @@ class Fitting:
 
     def _evaluate(self) -> dict[str, Any]:
         """Noise must not pick the best: the newest policy is it, unless it is clearly worse."""
-        point = {"steps": self.learner.steps, "seconds": self.seconds} | _measure(self.learner)
+        point = {"steps": self.learner.steps, "seconds": self.seconds, **_measure(self.learner)}
         if all(point["ci95"][1] >= earlier["ci95"][0] for earlier in self.curve):
             checkpoints.save(self.run.best, policy=self.learner.policy.state_dict(), **point)
         self.curve.append(point)

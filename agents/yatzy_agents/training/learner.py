@@ -76,7 +76,8 @@ class Learner:
         for name, array in self.arrays().items():
             _restore(array, state["arrays"][name])
         torch.set_rng_state(state["torch_random"])
-        np.random.set_state(("MT19937", *state["numpy_random"]))
+        generator: Any = ("MT19937", *state["numpy_random"])
+        np.random.set_state(generator)
 
 
 def _stored(array: np.ndarray) -> Any:

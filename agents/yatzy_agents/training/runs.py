@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from yatzy_agents.files import check_version, read_json, write_json, write_text
-from yatzy_agents.players.loading import NAMES, ROBOT_FILE
+from yatzy_agents.players.loading import ROBOT_FILE
 from yatzy_agents.training.config import Config
 from yatzy_agents.training.config_files import load_config, to_yaml
 from yatzy_env.errors import YatzyError
@@ -118,14 +118,3 @@ def _writing(folder: Path) -> Iterator[None]:
         raise YatzyError(
             f"cannot write in {folder}: {error.strerror}; choose another --out"
         ) from None
-
-
-def curve_of(agent: str) -> list[dict[str, Any]]:
-    """The learning curve behind a run's folder or robot file. Other agents have none."""
-    path = Path(agent)
-    run = Run(path.parent if path.name == ROBOT_FILE else path)
-    if agent in NAMES or not run.exists:
-        return []
-    index = run.read()
-    winner = (index["result"] or {}).get("winner")
-    return curve_of(str(run.folder.resolve() / winner)) if winner else index["curve"]

@@ -168,9 +168,7 @@ def sweep(
             with ray_session(workers and workers * threads, address) as ray:
                 cores = int(ray.cluster_resources().get("CPU", 1))
                 if address is None and cores < threads:
-                    raise YatzyError(
-                        f"a trial needs {threads} threads, but there are {cores} cores: lower threads"
-                    )
+                    raise YatzyError(f"threads is {threads}, but there are {cores} cores: lower it")
                 _search(journal, workers or max(cores // threads, 1), on_trial)
         best = journal.ranked()[0]
         if best["status"] != "complete":

@@ -43,7 +43,7 @@ class TurnLearner(Learner):
         raise NotImplementedError
 
     def advance(self) -> dict[str, float]:
-        losses, rate = [], 0.0
+        losses, rate = list[float](), 0.0
         while len(losses) < _UPDATES_PER_ADVANCE and self.steps < self.config.steps:
             loss, outcomes = self.judge_turn()
             if not loss.isfinite():

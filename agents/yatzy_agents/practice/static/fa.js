@@ -17,7 +17,7 @@ export default {
   yatzyBonus: "پاداش یاتزی", open: "خالی", round: "دور {round} از {rounds}", dice: "تاس‌ها",
   die: "تاس {place}: {face}", kept: "می‌ماند", offer: "{box}: {points} امتیاز", offerBonus: "{box}: {points} امتیاز، با پاداش {gain}",
   roll: "پرتاب", rollsLeft: "پرتاب‌های مانده: {count}", confirm: "تأیید", confirmGain: "تأیید {gain}", hint: "راهنما", skip: "رد کردن",
-  yourTurn: "برای نگه داشتن، روی تاس بزن و پرتاب کن؛ یا یک خانه انتخاب کن.", mustScore: "پرتابی نمانده. یک خانه انتخاب کن.",
+  yourTurn: "روی تاس‌هایی که می‌خواهی نگه داری بزن و پرتاب کن؛ یا یک خانه انتخاب کن.", mustScore: "پرتابی نمانده. یک خانه انتخاب کن.",
   keepFewer: "برای پرتاب یک تاس را آزاد کن؛ یا یک خانه انتخاب کن.", chosen: "{gain} امتیاز در {box}. برای ثبت، تأیید کن.",
   theirTurn: "نوبت {name} است…", rolled: "تاس‌های {name}: {dice}", keeps: "{name} {dice} را نگه می‌دارد.",
   keepsNone: "{name} هر پنج تاس را دوباره می‌اندازد.", scored: "{name}: {gain} امتیاز در {box} ثبت شد.",

@@ -27,7 +27,7 @@ export function t(key, values = {}) {
   return TEXTS[language][key]?.replace(/\{(\w+)\}/g, (_, name) => shown(values[name]));
 }
 
-export const diceText = (dice) => dice.map((die) => number(die)).join(" ");
+export const diceText = (dice) => dice.map((die) => number(die)).join(language === "fa" ? "، " : " ");
 
 export function moveText(move) {
   if (move.score) return t("move.score", { box: t(move.score) });

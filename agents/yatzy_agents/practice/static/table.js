@@ -187,7 +187,10 @@ export class Table {
     const actions = this.story
       ? [button("skip", [t("skip"), rollsLeft], () => this.skip())]
       : [
-        button("roll", [t("roll"), rollsLeft], () => this.roll(), { class: chosen ? "" : "primary", disabled: !this.canRoll }),
+        // The second tap of a double tap, on Roll or on Skip, must not spend a roll.
+        button("roll", [t("roll"), rollsLeft], ({ detail }) => detail < 2 && this.roll(), {
+          class: chosen ? "" : "primary", disabled: !this.canRoll,
+        }),
         button("confirm", confirm, () => this.play({ score: chosen }), {
           class: "primary", disabled: !chosen, "aria-describedby": "message",
         }),

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+WEB_RUNTIME := examples/browser/node_modules/.package-lock.json
+CONFIG ?=
+
+.PHONY: train test test-slow lint format bench serve setup browser
+
+train: $(READY)
+	$(BIN)/python train.py $(CONFIG)
+
+test: $(READY) browser
+	$(BIN)/pytest -n 2 --dist loadfile
+
+test-slow: $(READY)
+	$(BIN)/pytest -m slow
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: $(READY)
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ONLY)
+
+serve: $(READY)
+	$(BIN)/yatzy serve
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,serve,cluster,dev]'
+	touch $@
+
+# The tests drive Chromium, and run the robot in it with onnxruntime-web.
+browser: $(WEB_RUNTIME)
+	@[ -n "$$YATZY_CHROMIUM" ] || { command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
+	  || { echo "The tests need Chromium: run 'sudo apt-get install chromium', or set YATZY_CHROMIUM to its path."; exit 1; }
+
+$(WEB_RUNTIME): examples/browser/package.json
+	@command -v npm >/dev/null || { echo "The tests need npm: run 'sudo apt-get install npm'."; exit 1; }
+	cd examples/browser && npm install --silent --no-audit --no-fund
+	touch $@

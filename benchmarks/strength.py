@@ -1,0 +1,61 @@
+"""The figures of docs/agents.md, on a seed that served no training and no choice.
+
+It redraws docs/images/learning-curves.png from the curves in the shipped files.
+"""
+
+import itertools
+import json
+
+from benchmarks.measure import IMAGES
+from yatzy_agents import duel, evaluate, load
+from yatzy_agents.evaluation import plots
+from yatzy_agents.evaluation.intervals import Mean
+from yatzy_agents.players import NAMES
+from yatzy_agents.players.robots import LEVELS
+
+SEED = 777
+
+
+def text(mean: Mean, scale: float = 1) -> str:
+    return f"{mean.mean * scale:.2f} ± {(mean.ci95[1] - mean.mean) * scale:.2f}"
+
+
+def draw_curves() -> None:
+    figure, (solo, wins) = plots.panels(2)
+    for name in ("ppo", "dqn", "value", "robot"):
+        curve, axis, scale = load(name).curve, *((wins, 100) if name == "robot" else (solo, 1))
+        minutes = [point["seconds"] / 60 for point in curve]
+        axis.plot(minutes, [point["score"] * scale for point in curve], ".-", label=name)
+        axis.fill_between(
+            minutes, *([point["ci95"][end] * scale for point in curve] for end in (0, 1)), alpha=0.2
+        )
+    solo.axhline(254.59, color="grey", linestyle=":", label="optimal")
+    wins.axhline(50, color="grey", linestyle=":", label="optimal")
+    for axis, label in ((solo, "solo mean"), (wins, "wins against optimal, %")):
+        axis.set(xlabel="minutes of training", ylabel=f"luck-adjusted {label}")
+        axis.legend()
+    figure.savefig(IMAGES / "learning-curves.png", dpi=100)
+
+
+def main() -> None:
+    draw_curves()
+    for name in NAMES[:-1]:
+        agent = load(name, SEED)
+        solo = evaluate((name, agent), 100_000 if name in ("ppo", "dqn") else 10_000, SEED)
+        met = duel((name, agent), "optimal", {"robot": 60_000, "ppo": 4000}.get(name, 2000), SEED)
+        saving = (met.to_dict()["plain_games_for_same_interval"] or 0) / met.games
+        print(
+            f"{name}: plain {text(solo.plain)}, adjusted {text(solo.adjusted)} "
+            f"({solo.adjusted.error / solo.plain.error:.3f} of the width); against optimal "
+            f"{text(met.adjusted, 100)}%, by seat {[text(seat, 100) for seat in met.by_seat]}, "
+            f"worth {saving:.0f} times as many plain games",
+            flush=True,
+        )
+        if name in ("ppo", "dqn", "value", "robot"):
+            training = json.loads(agent.metadata["training"])
+            exact = agent.metadata.get("exact_mean")
+            print(f"    {training['steps']:,} steps, {training['seconds']:.0f} s, exactly {exact}")
+    for weaker, stronger in itertools.pairwise(LEVELS):
+        print(
+            f"{stronger} against {weaker}: {text(duel(stronger, weaker, 1000, SEED).adjusted, 100)}%"
+        )

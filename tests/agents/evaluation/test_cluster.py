@@ -1,0 +1,142 @@
+"""Ray, on loopback alone."""
+
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.commands import ROOT, YATZY, refusal, run, sets, wait_until, yatzy_json
+from yatzy_agents import load
+from yatzy_agents.evaluation.ray_session import on_loopback, ray_session
+from yatzy_agents.training.config_files import load_config
+
+#: The example bot, which notes where it runs, and whose worker dies once in the middle of a batch.
+BOT = """
+import os, signal, sys
+
+class Mortal(MyBot):
+    def act(self, rows):
+        ray = sys.modules.get("ray")
+        if ray and ray.is_initialized():
+            open(f"{FOLDER}/node-{ray.get_runtime_context().get_node_id()}", "w").close()
+            if rows[0, 6:19].max() > 0 and not os.path.exists(f"{FOLDER}/killed"):
+                open(f"{FOLDER}/killed", "w").close()
+                os.kill(os.getpid(), signal.SIGKILL)
+        return super().act(rows)
+
+class Broken:
+    def act(self, rows):
+        raise KeyError("oops")
+"""
+
+
+@pytest.fixture(scope="module")
+def address():
+    with on_loopback():
+        from ray.cluster_utils import Cluster
+
+        cluster = Cluster()
+        for _ in range(2):
+            cluster.add_node(num_cpus=1, include_dashboard=False, object_store_memory=2**27)
+    yield cluster.address
+    cluster.shutdown()
+
+
+def test_local_ray__listens_on_loopback_only_and_starts_no_api_server():
+    before = set(psutil.Process().children(recursive=True))
+    with ray_session(1):
+        started = set(psutil.Process().children(recursive=True)) - before
+        hosts = {link.laddr.ip for process in started for link in process.net_connections()}
+        assert hosts
+        assert hosts <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+        assert not any("dashboard.py" in " ".join(process.cmdline()) for process in started)
+
+
+def test_two_nodes__give_exactly_the_results_of_one_process_though_a_worker_dies(address, tmp_path):
+    Path("mortal.py").write_text(
+        f"FOLDER = {str(tmp_path)!r}\n{(ROOT / 'examples/my_bot.py').read_text()}{BOT}"
+    )
+    commands = [
+        ("evaluate", "mortal:Mortal", "--games", 1000),
+        ("duel", "mortal:Mortal", "easy", "--games", 60, "--batch", 16),
+        ("tournament", "mortal:Mortal", "greedy", "random", "--games", 20, "--batch", 8),
+    ]
+    for command in commands:
+        assert json.loads(run(*YATZY, *command, "--json", "--address", address)) == yatzy_json(
+            *command
+        )
+    assert Path("killed").exists()
+    assert len(list(Path().glob("node-*"))) == 2
+    failed = subprocess.run(
+        [*YATZY, "evaluate", "mortal:Broken", "--address", address], capture_output=True, text=True
+    )
+    assert "Traceback" not in failed.stderr
+    assert "agent mortal:Broken raised KeyError" in failed.stderr
+
+
+def test_address__that_does_not_answer_is_refused():
+    assert "no Ray cluster answers" in refusal(
+        "evaluate", "greedy", "--address", "127.0.0.1:notaport"
+    )
+
+
+def trials():
+    path = Path("search/sweep.json")
+    return list(json.loads(path.read_text())["trials"].values()) if path.exists() else []
+
+
+def holder_of_a_run():
+    folder = str(Path("search/trials").resolve())
+    for process in psutil.Process().children(recursive=True):
+        try:
+            if any(file.path.startswith(folder) for file in process.open_files()):
+                return process
+        except psutil.Error:
+            continue
+    return None
+
+
+def test_sweep__survives_a_killed_trial_resumes_and_stops_poor_trials(address):
+    search = {
+        "trials": 6,
+        "seeds": [0, 1],
+        "space": {"learning_rate": {"low": 1e-6, "high": 1e-2, "log": True}},
+    }
+    settings = sets(
+        steps=8192,
+        evaluations=4,
+        eval_games=30,
+        final_games=50,
+        layers=[32],
+        sweep=json.dumps(search),
+    )
+    command = [*YATZY, "sweep", "--out", "search", "--address", address]
+    driver = subprocess.Popen([*command, "value", *settings])
+    wait_until(holder_of_a_run).kill()
+    first_two = [trial["name"] for trial in trials()]
+    wait_until(lambda: all(t["status"] != "running" for t in trials() if t["name"] in first_two))
+    driver.send_signal(signal.SIGKILL)
+    driver.wait()
+    ended = [trial for trial in trials() if trial["status"] != "running"]
+    assert len(ended) < 6
+    assert "already holds a sweep" in refusal("sweep", "value", "--out", "search")
+
+    result = json.loads(run(*command, "--resume", "--json"))
+    assert len(result["trials"]) == 6
+    assert all(trial in result["trials"] for trial in ended)
+    assert {trial["status"] for trial in result["trials"]} == {"complete", "stopped"}
+    best = result["trials"][0]
+    assert best["mean"] == max(
+        trial["mean"] for trial in result["trials"] if trial["status"] == "complete"
+    )
+    assert load_config("search/best.yaml").learning_rate == best["settings"]["learning_rate"]
+    assert (
+        json.loads(load("search").metadata["config"])
+        == load_config("search/best.yaml").model_dump()
+    )
+    assert best["scores"] in [
+        group["scores"] for group in yatzy_json("compare", "search")["groups"]
+    ]

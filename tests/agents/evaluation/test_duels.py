@@ -1,0 +1,123 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support.commands import refusal, yatzy, yatzy_json
+from yatzy_agents import duel, load
+from yatzy_agents.evaluation.intervals import Mean
+from yatzy_agents.evaluation.luck import Luck
+from yatzy_agents.evaluation.ratings import fit_elo
+from yatzy_agents.evaluation.sequential import DEALS_PER_LOOK, SequentialTest
+from yatzy_env import KEEPS, ROLL_CHANCES, ROLLS, Games, Move, Position
+
+
+def test_luck__averages_exactly_zero_over_all_rolls():
+    cards = {"ones": 2, "yatzy": 50}, {"sixes": 24, "chance": 20, "fours": 12}
+    everyone = np.arange(len(ROLLS))
+    games, luck = (
+        Games.from_rows([Position(dice, 2, *cards).to_row() for dice in ROLLS]),
+        Luck(load("robot"), len(ROLLS)),
+    )
+    luck.note(games, everyone, np.zeros(len(ROLLS), int))
+    assert luck.first_seat.std() > 0.005
+    assert ROLL_CHANCES[0] @ luck.first_seat == pytest.approx(0, abs=1e-6)
+
+    games, luck = (
+        Games.from_rows([Position("33356", 2, *cards).to_row()] * len(ROLLS)),
+        Luck(load("robot"), len(ROLLS)),
+    )
+    twins = np.full(len(ROLLS), 0b00110)
+    assert games.position().move(twins[0]) == Move(keep=(3, 3))
+    luck.note(games, everyone, twins)
+    before = luck.first_seat.copy()
+    games.step(twins)
+    games.show_dice(ROLLS)
+    luck.note(games, everyone, twins)
+    assert ROLL_CHANCES[KEEPS.index((3, 3))] @ (luck.first_seat - before) == pytest.approx(
+        0, abs=1e-6
+    )
+
+
+def test_duel__agrees_with_plain_play_in_a_fortieth_of_the_games():
+    result = duel("ppo", "optimal", 600, seed=1)
+    assert result.adjusted.ci95[1] < 0.5
+    assert result.to_dict()["plain_games_for_same_interval"] > 40 * 600
+
+    games, agents = Games(20_000, 2, seed=2), (load("heuristic"), load("optimal"))
+    while len(live := np.flatnonzero(~games.done)):
+        movers = (games.seat[live] + live) % 2
+        for index, agent in enumerate(agents):
+            games.step(agent.act(games.rows(live[movers == index])), which=live[movers == index])
+    leads = -np.diff(games.totals)[:, 0] * (1 - 2 * (np.arange(20_000) % 2))
+    plain, adjusted = (
+        Mean().add((np.sign(leads) + 1) / 2),
+        duel("heuristic", "optimal", 600).adjusted,
+    )
+    assert abs(plain.mean - adjusted.mean) < 3 * np.hypot(plain.error, adjusted.error)
+
+
+def test_duel__is_symmetric():
+    there, back = (
+        duel(*pair, 41).to_dict() for pair in (("ppo", "heuristic"), ("heuristic", "ppo"))
+    )
+    assert there["games"] == 42
+    assert there["win_share"] + back["win_share"] == pytest.approx(1, abs=1e-6)
+    assert (there["wins"], there["mean_totals"]) == (back["losses"], back["mean_totals"][::-1])
+    assert duel("greedy", "greedy", 20).to_dict()["ci95"] == pytest.approx([0.5, 0.5])
+
+
+def test_sequential_test__errs_no_more_than_it_states():
+    rng, test, wrong = np.random.default_rng(0), SequentialTest(margin=0.002, error_rate=0.05), 0
+    for _ in range(2000):
+        shares = Mean()
+        while (stronger := test.stronger(shares)) is None:
+            shares.add(rng.normal(0.502, 0.05, DEALS_PER_LOOK))
+        wrong += stronger
+    assert 0.01 < wrong / 2000 <= 0.05
+
+
+def test_duel__stops_when_the_answer_is_known():
+    data = yatzy_json("duel", "heuristic", "optimal", "--sequential")
+    assert (data["sequential"]["stronger"], data["games"]) == ("optimal", 200)
+    assert "error_rate" in refusal("duel", "greedy", "random", "--sequential", "--error-rate", 0.7)
+
+
+def test_elo__recovers_known_ratings():
+    elo, pairs = (
+        np.array([300.0, 0, -100, -200]),
+        np.array([(a, b) for a in range(4) for b in range(a)]),
+    )
+    shares = 1 / (1 + 10 ** ((elo[pairs[:, 1]] - elo[pairs[:, 0]]) / 400))
+    assert fit_elo(pairs, shares) == pytest.approx(elo, abs=1e-3)
+
+
+def test_tournament__rates_and_keeps_its_results_when_a_bot_fails():
+    Path("broken.py").write_text("class Bot:\n    def act(self, rows): raise KeyError('oops')")
+    done = yatzy(
+        "tournament",
+        "greedy",
+        "optimal",
+        "broken:Bot",
+        "heuristic",
+        "random",
+        "--games",
+        60,
+        "--json",
+    )
+    data = json.loads(done.stdout)
+    assert done.returncode == 1
+    assert "broken:Bot raised KeyError" in done.stderr
+    assert [entry["agent"] for entry in data["ratings"]] == [
+        "optimal",
+        "heuristic",
+        "greedy",
+        "random",
+    ]
+    assert all(entry["ci95"][0] < entry["elo"] < entry["ci95"][1] for entry in data["ratings"])
+    table = data["cross_table"]
+    assert table["optimal"]["heuristic"]["win_share"] + table["heuristic"]["optimal"][
+        "win_share"
+    ] == pytest.approx(1)
+    assert "2 to 64 agents" in refusal("tournament", "greedy")

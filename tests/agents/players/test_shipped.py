@@ -1,0 +1,179 @@
+"""Pins the shipped files. The seeds here served neither training nor any choice."""
+
+import functools
+import itertools
+import json
+
+import numpy as np
+import onnx
+import pytest
+
+from tests.support import plain_rules
+from tests.support.samples import card_without, sample_rows
+from yatzy_agents import duel, evaluate, load
+from yatzy_agents.exact.solver import solution
+from yatzy_agents.players.loading import SHIPPED
+from yatzy_agents.players.robots import LEVELS
+from yatzy_env import ROLLS, Move, Position, action_masks
+
+FILES = ["ppo", "dqn", "value", "robot"]
+SEED = 4242
+
+
+@pytest.mark.parametrize(
+    ("name", "least"), [("ppo", 252), ("dqn", 245), ("value", 254.5), ("robot", 254.58)]
+)
+def test_file__keeps_its_solo_strength(name, least):
+    result = evaluate(name, 1500, SEED).adjusted
+    assert result.ci95[0] > least
+    assert abs(result.mean - load(name).strength["adjusted_mean"]) < 4 * result.error + 1e-3
+
+
+def test_robot__beats_optimal():
+    assert duel("robot", "optimal", 4000, SEED).adjusted.ci95[0] > 0.509
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_file__has_the_documented_interface(name):
+    path, rows = SHIPPED / f"{name}.onnx", np.vstack([sample_rows(1, 4), sample_rows(2, 4)])
+    model = onnx.load(path)
+    onnx.checker.check_model(model)
+    assert path.stat().st_size < 10**7
+    assert (model.ir_version, [(o.domain, o.version) for o in model.opset_import]) == (
+        8,
+        [("", 18)],
+    )
+    assert [output.name for output in model.graph.output] == [
+        "action",
+        "preferences",
+        "levels",
+        "win_chance",
+    ][: 3 + (name == "robot")]
+    assert b".py" not in b"".join(node.SerializeToString() for node in model.graph.node)
+    robot, masks = load(name), action_masks(rows)
+    assert json.loads(robot.metadata["config"])["seed"] == int(robot.metadata["seed"])
+    action, preferences, levels = robot.run(rows, "action", "preferences", "levels")
+    assert (action.dtype, preferences.dtype, levels.dtype) == (np.int64, np.float32, np.float32)
+    assert ((preferences == np.finfo(np.float32).min) == ~masks).all()
+    assert (action == preferences.argmax(1)).all()
+    assert (action == levels[:, 4].argmax(1)).all()
+    assert levels.sum(2) == pytest.approx(1, abs=1e-5)
+    assert not (levels * ~masks[:, None]).any()
+
+
+@pytest.mark.parametrize(
+    ("level", "mean", "within"),
+    [("beginner", 170, 10), ("easy", 200, 8), ("medium", 225, 7), ("hard", 245, 4)],
+)
+def test_level__has_its_solo_mean(level, mean, within):
+    low, high = evaluate(level, 600, SEED).adjusted.ci95
+    assert mean - within < low < high < mean + within
+
+
+@pytest.mark.parametrize(("weaker", "stronger"), list(itertools.pairwise(LEVELS)))
+def test_level__beats_the_one_below(weaker, stronger):
+    assert duel(stronger, weaker, 100, SEED).adjusted.ci95[0] > 0.52
+
+
+def test_levels__make_small_mistakes_whether_they_lead_or_trail():
+    rows = sample_rows(2)
+    alone = np.hstack([rows[:, :20], np.full((len(rows), 14), -1)])
+    with_opponent, without = (load("robot").run(each, "levels")[0][:, :4] for each in (rows, alone))
+    assert with_opponent == pytest.approx(without, abs=1e-4)
+    values = solution().action_values(rows)
+    ordinary = np.array([len(set(row[:5])) not in (1, 5) for row in rows])
+    costs = np.where(with_opponent > 0, (values.max(1, keepdims=True) - values)[:, None], 0)
+    assert costs[ordinary].max() < 15
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_levels__never_waste_a_made_yatzy_or_large_straight(name):
+    for dice, box in (("11111", 11), ("66666", 11), ("12345", 10), ("23456", 10)):
+        rows = sample_rows(2, 4)
+        rows = rows[rows[:, 6 + box] == -1]
+        rows[:, :5] = list(map(int, dice))
+        assert (load(name).run(rows, "levels")[0][:, :4, 31 + box] == 1).all()
+
+
+def last_turn(card, box, worth):
+    """Brute force: the worth of the dice with some rolls left, and of a keep, for a last box."""
+
+    @functools.cache
+    def of_dice(dice, rolls_left):
+        keeps = (
+            {keep for size in range(5) for keep in itertools.combinations(dice, size)}
+            if rolls_left
+            else ()
+        )
+        now = worth(plain_rules.total(plain_rules.scored(dice, box, card)))
+        return max([now, *(of_keep(keep, rolls_left) for keep in keeps)])
+
+    @functools.cache
+    def of_keep(keep, rolls_left):
+        if len(keep) == 5:
+            return of_dice(keep, rolls_left - 1)
+        return sum(of_keep(tuple(sorted((*keep, face))), rolls_left) for face in range(1, 7)) / 6
+
+    return of_dice, of_keep
+
+
+def result(own, other):
+    return (own > other) + (own == other) / 2
+
+
+LAST_ROUNDS = [
+    ("chance", {}, "chance", {}),
+    ("sixes", {"fives": 25, "fours": 20}, "large_straight", {"chance": 30, "fours": 20}),
+    ("full_house", {"yatzy": 50}, "yatzy", {"chance": 30, "large_straight": 40}),
+    ("four_of_a_kind", {"chance": 9}, "twos", {"sixes": 24, "fives": 20, "fours": 12}),
+]
+
+
+@pytest.mark.parametrize(("box", "held", "their_box", "they_hold"), LAST_ROUNDS)
+@pytest.mark.parametrize("seat", [0, 1])
+def test_robot__is_exact_in_the_last_round(box, held, their_box, they_hold, seat):
+    card, theirs = card_without(box, **held), card_without(their_box, **they_hold)
+    if seat == 1:
+        theirs = plain_rules.scored((2, 2, 4, 5, 6), their_box, theirs)
+
+    @functools.cache
+    def worth(total):
+        if seat == 1:
+            return result(total, plain_rules.total(theirs))
+        return 1 - last_turn(theirs, their_box, lambda reply: result(reply, total))[1]((), 3)
+
+    of_dice, of_keep = last_turn(card, box, worth)
+    positions = [Position(dice, left, card, theirs) for dice in ROLLS for left in (1, 2)]
+    actions, chances = load("robot").run(
+        [position.to_row() for position in positions], "action", "win_chance"
+    )
+    assert chances.max() > 0
+    for position, action, estimates in zip(positions, actions, chances, strict=True):
+        keep, best = position.move(action).keep, of_dice(position.dice, position.rolls_left)
+        played = of_dice(position.dice, 0) if keep is None else of_keep(keep, position.rolls_left)
+        assert played == pytest.approx(best, abs=2e-5)
+        assert estimates[action] == pytest.approx(played, abs=1e-5)
+
+
+def move_of(name, position):
+    return position.move(load(name).act(position.to_row()[None])[0])
+
+
+def test_robot__gives_up_a_sure_25_when_only_a_yatzy_wins():
+    position = Position(
+        "33555", 1, card_without("full_house", yatzy=50), card_without(yatzy=50, large_straight=40)
+    )
+    assert move_of("optimal", position) == Move(score="full_house")
+    assert move_of("robot", position) == Move(keep=(5, 5, 5))
+
+
+@pytest.mark.parametrize("leads", [True, False])
+def test_robot__plays_for_points_when_the_game_is_decided(leads):
+    free = ("threes", "small_straight", "chance")
+    rich = card_without(
+        *free, ones=5, twos=10, fours=20, fives=25, sixes=30, yatzy=50, yatzy_bonuses=5
+    )
+    cards = (rich, card_without(*free))[:: 1 if leads else -1]
+    rows = np.array([Position(dice, left, *cards).to_row() for dice in ROLLS for left in range(3)])
+    values = solution().action_values(rows)
+    assert (values.max(1) - values[range(len(rows)), load("robot").act(rows)]).max() < 0.01

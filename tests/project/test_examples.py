@@ -1,0 +1,80 @@
+import functools
+import json
+import sys
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import ROOT, run, yatzy_json
+from yatzy_agents import load
+from yatzy_agents.players.robots import LEVELS
+from yatzy_env import Position
+
+EXAMPLES = ROOT / "examples"
+
+
+def last_figure(name):
+    return float(run(sys.executable, EXAMPLES / f"{name}.py").split()[-1])
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [
+        ("torch_ppo", 180, 255),  # random play makes 46, and greedy 111
+        pytest.param("sb3_stack", 130, 255, marks=pytest.mark.slow),
+        pytest.param("rllib_masking", 100, 255, marks=pytest.mark.slow),
+        ("selfplay_pettingzoo", 230, 280),
+        ("selfplay_pool", 0.85, 1),
+        ("three_rounds", 0, 3),
+        pytest.param("monte_carlo", 22, 40, marks=pytest.mark.slow),
+    ],
+)
+def test_example__learns_or_plays(name, low, high):
+    assert low < last_figure(name) < high
+
+
+def test_wrappers__record_a_video_and_statistics():
+    assert 200 < last_figure("gymnasium_wrappers") < 270
+    assert next(Path("videos").glob("*.mp4")).stat().st_size > 10_000
+
+
+def test_my_bot__is_short_and_beats_greedy():
+    assert len((EXAMPLES / "my_bot.py").read_text().splitlines()) < 20
+    assert (
+        yatzy_json("duel", f"{EXAMPLES}/my_bot.py:MyBot", "greedy", "--games", 60)["ci95"][0] > 0.6
+    )
+
+
+def test_browser__picks_the_moves_that_python_picks(browser):
+    assert (EXAMPLES / "browser/node_modules").exists(), "run `npm install` in examples/browser"
+    known = json.loads((EXAMPLES / "browser/positions.json").read_text())
+    positions = [Position.from_dict(case["position"]) for case in known["cases"]]
+    rows = [case["row"] for case in known["cases"]]
+    assert known["robot"] == load("robot").hash
+    assert [case["action"] for case in known["cases"]] == load("robot").act(rows).tolist()
+
+    files = ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(SimpleHTTPRequestHandler, directory=ROOT)
+    )
+    threading.Thread(target=files.serve_forever, daemon=True).start()
+    page = browser.new_page()
+    page.goto(f"http://127.0.0.1:{files.server_port}/examples/browser/")
+    page.click("#play")
+    page.wait_for_selector("li:has-text('score')")
+    files.shutdown()
+    files.server_close()
+    script = """async ([cases, level, seed]) => {
+        const moves = [];
+        for (const { position } of cases) moves.push(await robot(position, level, seed));
+        return moves;
+    }"""
+    for level in LEVELS:
+        actions = load(level, known["seed"]).act(rows)
+        expected = [
+            position.move(action).to_dict()
+            for position, action in zip(positions, actions, strict=True)
+        ]
+        assert page.evaluate(script, [known["cases"], level, known["seed"]]) == expected
+        assert [case["moves"][level] for case in known["cases"]] == expected

@@ -1,0 +1,100 @@
+import ast
+import os
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import ROOT, run
+
+#: What each package may import, besides itself. A later one never appears among an earlier one's.
+LAYERS = [["exact"], ["players"], ["graphs", "evaluation"], ["practice", "training"], ["cli"]]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            yield node.module
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_imports__point_one_way():
+    rank = {package: place for place, layer in enumerate(LAYERS) for package in layer}
+    for path in (ROOT / "yatzy_env").glob("*.py"):
+        assert not any(name.startswith(("yatzy_agents", "torch")) for name in imports(path)), path
+    for path in (ROOT / "agents/yatzy_agents").glob("*/*.py"):
+        own, names = path.parent.name, list(imports(path))
+        used = {
+            name.split(".")[1] for name in names if name.startswith("yatzy_agents.")
+        } & rank.keys()
+        assert all(rank[other] < rank[own] for other in used - {own}), path
+        assert own in ("graphs", "training") or "torch" not in names, path
+
+
+def test_help__imports_nothing_heavy():
+    script = "import sys, yatzy_agents.cli; print(*sys.modules)"
+    assert not {"numpy", "numba", "rich", "pydantic"} & set(
+        run(sys.executable, "-c", script).split()
+    )
+
+
+@pytest.fixture(scope="module")
+def unpacked_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    skipped = shutil.ignore_patterns(
+        ".*", "runs", "build", "node_modules", "*.egg-info", "__pycache__"
+    )
+    shutil.copytree(ROOT, folder / "source", ignore=skipped)
+    run(
+        sys.executable,
+        "-m",
+        "build",
+        "--wheel",
+        "--no-isolation",
+        "--outdir",
+        folder,
+        folder / "source",
+    )
+    zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "site")
+    return folder / "site"
+
+
+def test_wheel__holds_every_file_of_the_packages(unpacked_wheel):
+    homes = {
+        "yatzy_env": "yatzy_env",
+        "agents/yatzy_agents": "yatzy_agents",
+        "configs": "yatzy_agents/configs",
+    }
+    for source, home in homes.items():
+        for path in (ROOT / source).rglob("*.*"):
+            assert (
+                path.suffix == ".pyc"
+                or (unpacked_wheel / home / path.relative_to(ROOT / source)).exists()
+            )
+
+
+def test_wheel__plays_without_the_extras_and_with_nowhere_to_cache(unpacked_wheel):
+    script = """if True:
+        import sys
+        sys.modules.update(dict.fromkeys(["torch", "onnx", "fastapi", "ray"]))
+        from yatzy_agents import cli
+        from yatzy_agents.training.config_files import STOCK
+        print(STOCK)
+        for command in ("play robot", "train ppo", "export ppo", "serve", "sweep sweep"):
+            try:
+                cli.main(command.split())
+            except SystemExit as stop:
+                print(stop.code)
+    """
+    Path("file").touch()
+    variables = os.environ | {"PYTHONPATH": str(unpacked_wheel), "YATZY_CACHE": "file/cache"}
+    output = run(sys.executable, "-c", script, input="chance\nhint\n", env=variables)
+    assert str(unpacked_wheel) in output
+    assert "robot scores" in output
+    assert [
+        output.count(f'pip install ".[{extra}]"') for extra in ("train", "serve", "cluster")
+    ] == [2, 1, 1]
+    assert not list(unpacked_wheel.rglob("*.nb[ic]"))

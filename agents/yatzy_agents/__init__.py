@@ -1,6 +1,7 @@
 """Everything that plays, learns or judges Yatzy. Names are imported on first use."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from yatzy_agents.players import load
     from yatzy_agents.training.exporting import export
     from yatzy_agents.training.runner import train
+
+# Otherwise onnxruntime reports its use to Microsoft, from a server and from every worker.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = [
     "duel",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 Z95 = 1.959963984540054
-_SMALL_T95 = (12.7062, 4.3027, 3.1824, 2.7764)
+_SMALL_T95 = (12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469)
 
 
 def student_t95(freedom: int) -> float:

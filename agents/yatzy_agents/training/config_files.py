@@ -56,22 +56,25 @@ def read_settings(name: str | Path, beside: Path = Path(), depth: int = 0) -> di
     settings = parse_yaml(read_text(path, "config", MAX_CONFIG_BYTES), path)
     if not isinstance(settings, dict):
         raise YatzyError(f"{path} must hold lines like 'learner: ppo', not {shown(settings)}")
-    settings = _extended(settings, path.parent, depth)
-    if isinstance(entrants := settings.get("entrants"), dict):
-        settings["entrants"] = {
-            key: _extended(entrant, path.parent, depth) if isinstance(entrant, dict) else entrant
-            for key, entrant in entrants.items()
-        }
-    return settings
+    return _extended(settings, path.parent, depth)
 
 
 def _extended(settings: dict[str, Any], beside: Path, depth: int) -> dict[str, Any]:
     own = {key: value for key, value in settings.items() if key != "extends"}
+    if isinstance(entrants := own.get("entrants"), dict):
+        own["entrants"] = {
+            name: _extended(each, beside, depth) if _may_enter(each) else each
+            for name, each in entrants.items()
+        }
     if "extends" not in settings:
         return own
     if not isinstance(settings["extends"], str):
         raise YatzyError(f"extends must name a config, not {shown(settings['extends'])}")
     return read_settings(settings["extends"], beside, depth + 1) | own
+
+
+def _may_enter(entrant: Any) -> bool:
+    return isinstance(entrant, dict) and "entrants" not in entrant
 
 
 def parse_sets(sets: Iterable[str]) -> dict[str, Any]:
@@ -153,7 +156,7 @@ def explained(error: ValidationError, prefix: str = "") -> str:
 
 
 def load_config(name: str | Path = "default", changes: Mapping[str, Any] | None = None) -> Config:
-    return validated(with_changes(read_settings(name), changes or {}))
+    return validated(_extended(with_changes(read_settings(name), changes or {}), Path(), 0))
 
 
 def to_yaml(config: Common) -> str:

@@ -82,11 +82,13 @@ def _model(candidate: Candidate) -> tuple[Any, dict[str, str]]:
     from yatzy_agents.graphs.levels import RobotGraph
     from yatzy_agents.graphs.onnx_file import to_onnx
     from yatzy_agents.training.calibration import TARGETS, calibrate
+    from yatzy_agents.training.tuning import tuned_torch
 
     if isinstance(candidate.agent, Robot):
         return onnx.load_from_string(candidate.agent.data), dict(candidate.agent.metadata)
     policy = copy.deepcopy(candidate.agent).cpu().eval()
-    widths = calibrate(policy)
+    with tuned_torch(1):
+        widths = calibrate(policy)
     levels = [
         {"name": name, "solo_target": TARGETS.get(name), "width": width}
         for name, width in zip(LEVELS, [*widths, 0.0], strict=True)
@@ -136,6 +138,7 @@ def export(sources: Any, out: Path | str, games: int = 10_000, seed: int = 0) ->
     """
     require("train")
     from yatzy_agents.graphs.onnx_file import with_metadata
+    from yatzy_agents.training.tuning import tuned_torch
 
     out = Path(out)
     deals.check_games(games, 10)
@@ -146,7 +149,8 @@ def export(sources: Any, out: Path | str, games: int = 10_000, seed: int = 0) ->
         raise YatzyError("name at least one agent or run to export")
     winner, selection = candidates[0], None
     if len(candidates) > 1:
-        selection = _selection_scores(candidates, games, seed)
+        with tuned_torch(1):
+            selection = _selection_scores(candidates, games, seed)
         scores = [entry["score"] for entry in selection["scores"]]
         winner = candidates[scores.index(max(scores))]
 

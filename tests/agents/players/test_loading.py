@@ -1,5 +1,7 @@
+import os
 import pickle
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -7,12 +9,13 @@ import onnx
 import pytest
 from scipy import stats
 
-from tests.support.commands import ROOT, refusal
+from tests.support.commands import ROOT, refusal, run
 from tests.support.samples import sample_rows
 from yatzy_agents import evaluate, load
 from yatzy_agents.players import NAMES
 from yatzy_agents.players.loading import SHIPPED
 from yatzy_env import Position, action_masks
+from yatzy_env.compiled import cache_folder
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -92,3 +95,12 @@ def test_load__refuses_a_bad_robot_file(content, words):
 )
 def test_load__names_what_it_cannot_find(source, words):
     assert words in refusal("evaluate", source)
+
+
+def test_robot__leaves_onnxruntimes_telemetry_off(tmp_path):
+    """With telemetry on, onnxruntime stores a device's id and its reports in the cache folder."""
+    variables = {key: value for key, value in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}
+    variables |= {"HOME": str(tmp_path), "YATZY_CACHE": str(cache_folder())}
+    script = "import os, yatzy_agents; yatzy_agents.load('ppo'); print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    assert run(sys.executable, "-c", script, env=variables).strip() == "1"
+    assert not list(tmp_path.rglob("Microsoft"))

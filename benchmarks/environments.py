@@ -20,15 +20,22 @@ def copying(play: VectorPlay) -> float:
 
 def main() -> None:
     solo = VectorPlay()
-    ours, pyhtzee, yacht = zip(
-        *[(solo(), pyhtzee_play(), open_spiel_play(60)) for _ in range(6)][1:], strict=True
-    )
+    rounds = [(solo(), pyhtzee_play(), *open_spiel_play()) for _ in range(10)][1:]
+    ours, pyhtzee, yacht, yachts_main_calls = zip(*rounds, strict=True)
     show(
         "steps, to pyhtzee", [r.steps for r in ours], [r.steps for r in pyhtzee], "a second", "150"
     )
-    for name, peer in (("pyhtzee", pyhtzee), ("OpenSpiel's yacht", yacht)):
+    for name, peer, target in (
+        ("pyhtzee", pyhtzee, "100"),
+        ("OpenSpiel's yacht", yacht, "100"),
+        ("only its three main calls", yachts_main_calls, ""),
+    ):
         show(
-            f"cards, to {name}", [r.cards for r in ours], [r.cards for r in peer], "a second", "100"
+            f"cards, to {name}",
+            [r.cards for r in ours],
+            [r.cards for r in peer],
+            "a second",
+            target,
         )
     compare(
         "steps, to only copying the outputs",

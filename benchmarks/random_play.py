@@ -9,7 +9,7 @@ import numpy as np
 import pyhtzee
 import pyspiel
 
-BATCH = 4096
+BATCH = 8192
 
 
 class Rates(NamedTuple):
@@ -21,7 +21,7 @@ class VectorPlay:
     """Chooses the actions once, and replays them from the same seed for each timing."""
 
     def __init__(
-        self, n: int = BATCH, steps: int = 300, name: str = "Yatzy-v0", **settings: object
+        self, n: int = BATCH, steps: int = 1000, name: str = "Yatzy-v0", **settings: object
     ) -> None:
         self.env = gymnasium.make_vec(f"yatzy_env:{name}", n, **settings)
         rng, (_, info) = np.random.default_rng(0), self.env.reset(seed=0)
@@ -63,21 +63,33 @@ def pyhtzee_play(games: int = 300) -> Rates:
     return Rates(steps / spent, games / spent)
 
 
-def open_spiel_play(games: int = 300) -> Rates:
-    """A step is `apply_action`, the observation and the mask. Choosing the dice is untimed too."""
-    yacht, spent, steps = pyspiel.load_game("yacht"), 0.0, 0
+def open_spiel_play(games: int = 100) -> tuple[Rates, Rates]:
+    """Its rates for all the work that our step does, and for its three main calls alone.
+
+    Those are the observation, the mask and `apply_action`. The rest is to begin games, to ask
+    whose move it is, and to roll the dice, here by the cheapest draw: its own list of 7776
+    outcomes is built outside the timing.
+    """
+    yacht, main, rest, steps = pyspiel.load_game("yacht"), 0.0, 0.0, 0
     for _ in range(games):
+        start = perf_counter()
         state = yacht.new_initial_state()
-        while not state.is_terminal():
-            action, is_move = random.choice(state.legal_actions()), not state.is_chance_node()
-            start = perf_counter()
-            if is_move:
+        rest += perf_counter() - start
+        while legal := state.legal_actions():
+            action, count, start = random.choice(legal), len(legal), perf_counter()
+            is_roll = state.current_player() < 0
+            if is_roll:
+                action = legal[int(random.random() * count)]
+            middle = perf_counter()
+            if not is_roll:
                 state.observation_tensor()
                 state.legal_actions_mask()
             state.apply_action(action)
-            spent += perf_counter() - start
-            steps += is_move
-    return Rates(steps / spent, 2 * games / spent)
+            main, rest = main + perf_counter() - middle, rest + middle - start
+            steps += not is_roll
+    return Rates(steps / (main + rest), 2 * games / (main + rest)), Rates(
+        steps / main, 2 * games / main
+    )
 
 
 def single_play(name: str, steps: int = 20_000) -> float:

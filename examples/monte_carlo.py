@@ -9,7 +9,7 @@ import numpy as np
 
 from yatzy_env import BOXES
 
-START = {box: 0 for box in BOXES if box not in ("sixes", "small_straight")}
+START = {box: 0 for box in BOXES if box not in ("small_straight", "chance")}
 ROLLOUTS = 12
 FIRST_SCORE = 31
 

@@ -15,7 +15,7 @@ def make_env():
     return gymnasium.make("yatzy_env:Yatzy-v0", on_illegal="raise")
 
 
-def main(steps=100_000):
+def main(steps=40_000):
     torch.set_num_threads(1)
     env = VecNormalize(VecMonitor(SubprocVecEnv([make_env] * 4)), gamma=1)
     eval_env = VecNormalize(VecMonitor(DummyVecEnv([make_env])), training=False, norm_reward=False)

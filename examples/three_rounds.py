@@ -11,9 +11,7 @@ import numpy as np
 import yatzy_agents
 from yatzy_env import BOXES, Card, Position
 
-START = Card.from_dict(
-    {box: 0 for box in BOXES if box not in ("sixes", "full_house", "small_straight")}
-)
+START = Card.from_dict({box: 0 for box in BOXES if box not in ("sixes", "full_house", "chance")})
 EPISODES = 15_000
 
 env = gymnasium.make(

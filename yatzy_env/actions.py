@@ -11,14 +11,13 @@ from typing import Any
 import numpy as np
 
 from yatzy_env.compiled import kernel
-from yatzy_env.dice import KEEP_INDEX, N_DICE, ROLLS
+from yatzy_env.dice import KEEP_INDEX, N_DICE, REROLLS, ROLLS
 from yatzy_env.errors import IllegalActionError, YatzyError, shown
-from yatzy_env.rules import ALIKE_FACE, ALL_BOXES, BOXES, LEGAL_BOXES, N_BOXES
+from yatzy_env.rules import ALIKE_FACE, BOXES, LEGAL_BOXES, N_BOXES
 from yatzy_env.spelling import read_box, read_dice, read_keys
 
 FIRST_SCORE = (1 << N_DICE) - 1
 N_ACTIONS = FIRST_SCORE + N_BOXES
-ALL_KEEPS = (1 << FIRST_SCORE) - 1
 ALL_ACTIONS = (1 << N_ACTIONS) - 1
 
 
@@ -35,26 +34,23 @@ ACTION_KEEP = np.array(
 MASKED_TWIN = np.tile(np.arange(N_ACTIONS), (len(ROLLS), 1))
 MASKED_TWIN[:, :FIRST_SCORE] = (ACTION_KEEP[:, :, None] == ACTION_KEEP[:, None, :]).argmax(2)
 LEFTMOST = MASKED_TWIN[:, :FIRST_SCORE] == np.arange(FIRST_SCORE)
-_LEFTMOST_BITS = LEFTMOST @ (1 << np.arange(FIRST_SCORE))
-
-
-@kernel
-def accepted_actions(roll: int, rolls_left: int, filled: int) -> int:
-    """The set of actions that can be played, twins included."""
-    boxes = np.int64(LEGAL_BOXES[ALIKE_FACE[roll], filled])
-    return boxes << FIRST_SCORE | (ALL_KEEPS if rolls_left > 0 else 0)  # type: ignore[return-value]
-
-
-@kernel
-def is_accepted(action: int, roll: int, rolls_left: int, filled: int) -> bool:
-    return 0 <= action < N_ACTIONS and accepted_actions(roll, rolls_left, filled) >> action & 1 != 0
+#: [rolls left, roll]: the set of keeps in the mask.
+_MASKED_KEEPS = np.outer(np.arange(REROLLS + 1) > 0, LEFTMOST @ (1 << np.arange(FIRST_SCORE)))
 
 
 @kernel
 def masked_actions(roll: int, rolls_left: int, filled: int) -> int:
     """The set of actions in the mask."""
-    no_twins = ALL_BOXES << FIRST_SCORE | _LEFTMOST_BITS[roll]
-    return accepted_actions(roll, rolls_left, filled) & no_twins
+    boxes = np.int64(LEGAL_BOXES[ALIKE_FACE[roll], filled])
+    return boxes << FIRST_SCORE | _MASKED_KEEPS[rolls_left, roll]
+
+
+@kernel
+def is_accepted(action: int, roll: int, rolls_left: int, filled: int) -> bool:
+    """Whether the action, or its twin, is in the mask."""
+    if action < FIRST_SCORE:
+        return action >= 0 and rolls_left > 0
+    return action < N_ACTIONS and masked_actions(roll, 0, filled) >> action & 1 != 0
 
 
 @dataclass(frozen=True)
@@ -94,9 +90,13 @@ class Move:
             return FIRST_SCORE + read_box(self.score)
         if len(self.keep) == N_DICE:
             raise IllegalActionError("a roll moves at least one die: keep four or fewer, or score")
-        for action in range(FIRST_SCORE):
-            if _kept(sorted(dice), action) == self.keep:
-                return action
+        action, lacking = 0, list(self.keep)
+        for slot, die in enumerate(sorted(dice)):
+            if die in lacking:
+                lacking.remove(die)
+                action |= 1 << slot
+        if not lacking:
+            return action
         raise IllegalActionError(f"cannot {self}: the dice are {' '.join(map(str, dice))}")
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 ALL = -1  # the bits that select every column
+_REGISTER_BITS = 256
 
 
 def vector_at(context: Any, builder: Any, kind: Any, array: Any, index: list, width: int) -> Any:
@@ -27,13 +28,20 @@ def put(_: Any, out: Any, i: Any, column: Any, table: Any, row: Any, width: Any,
         return None
     count = width.literal_value
 
+    # LLVM handles odd widths badly, so cover the row with whole registers. The last may overlap.
+    step = min(1 << count.bit_length() - 1, _REGISTER_BITS // out.dtype.bitwidth)
+    starts = [*range(0, count - step, step), count - step]
+
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        target = vector_at(context, builder, out, args[0], [args[1], args[2]], count)
-        source = vector_at(context, builder, table, args[3], [args[4], args[4].type(0)], count)
-        values = builder.load(source, align=1)
-        flags = ir.VectorType(ir.IntType(1), count)
-        chosen = builder.bitcast(builder.trunc(args[6], ir.IntType(count)), flags)
-        builder.store(builder.select(chosen, values, values.type(None)), target, align=1)
+        out_, i_, column_, table_, row_, _, bits_ = args
+        for start in map(i_.type, starts):
+            place = [i_, builder.add(column_, start)]
+            target = vector_at(context, builder, out, out_, place, step)
+            source = vector_at(context, builder, table, table_, [row_, start], step)
+            values = builder.load(source, align=1)
+            own_bits = builder.trunc(builder.ashr(bits_, start), ir.IntType(step))
+            chosen = builder.bitcast(own_bits, ir.VectorType(ir.IntType(1), step))
+            builder.store(builder.select(chosen, values, values.type(None)), target, align=1)
 
     index = types.intp
     return types.void(out, index, index, table, index, width, types.int64), generate

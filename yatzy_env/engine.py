@@ -48,7 +48,7 @@ _SEAT_COUNTER = 1000  # past the counters of the dice
 @kernel
 def _score(card: Any, roll: int, box: int) -> int:
     joker = rules.is_joker(ALIKE_FACE[roll], card.filled)
-    points = POINTS[joker, roll, box]
+    points = POINTS[np.uint8(joker), roll, box]
     upper_points = points * (box < N_UPPER)
     gain = rules.gain(points, upper_points, joker, card.upper, card.armed)
     card.total += gain
@@ -62,9 +62,9 @@ def _score(card: Any, roll: int, box: int) -> int:
 
 
 @kernel
-def _roll(game: Any, card: Any, keep: int, given: np.uint64) -> None:
-    own = draw(game.key, game.seat, card.round, game.rolls_left)
-    game.roll = roll_after(keep, own if given == OWN_DICE else given)
+def _roll(game: Any, card: Any, keep: int, rolls_left: int, given: np.uint64) -> None:
+    own = draw(game.key, game.seat, card.round, rolls_left)
+    game.roll, game.rolls_left = roll_after(keep, own if given == OWN_DICE else given), rolls_left
 
 
 @kernel
@@ -77,24 +77,37 @@ def play(games: Any, cards: Any, i: int, action: int, given: np.uint64) -> int:
     if not is_accepted(action, game.roll, game.rolls_left, card.filled):
         return ILLEGAL
     if action < FIRST_SCORE:
-        game.rolls_left -= 1
-        _roll(game, card, ACTION_KEEP[game.roll, action], given)
+        _roll(game, card, ACTION_KEEP[game.roll, action], game.rolls_left - 1, given)
         return 0
     gain = _score(card, game.roll, action - FIRST_SCORE)
-    game.seat = cards.shape[1] - 1 - game.seat
-    card = cards[i, game.seat]
+    if cards.shape[1] == 2:
+        game.seat ^= 1
+        card = cards[i, game.seat]
     if card.round == N_BOXES:
         game.done, game.rolls_left = True, 0
     else:
-        game.rolls_left = REROLLS
-        _roll(game, card, _KEEP_NOTHING, given)
+        _roll(game, card, _KEEP_NOTHING, REROLLS, given)
     return gain
 
 
 @kernel
-def step(games: Any, cards: Any, which: Any, actions: Any, draws: Any, gains: Any) -> None:
-    """`play` in many games. Empty `draws` mean the games' own dice."""
-    for j in range(len(which)):
+def keeps_first(actions: Any, order: Any) -> None:
+    """List the indices of the keeps, and then those of the scores. In this order the processor
+    foresees the branch between the two, which otherwise costs a third of a step."""
+    front, back = 0, len(actions) - 1
+    for j in range(len(actions)):
+        order[np.uint32(front)] = order[np.uint32(back)] = j
+        scores = actions[j] >= FIRST_SCORE
+        front, back = front + 1 - scores, back - scores
+
+
+@kernel
+def step(
+    games: Any, cards: Any, which: Any, actions: Any, draws: Any, gains: Any, order: Any
+) -> None:
+    """`play` in many games. Empty `draws` mean the games' own dice. `order` is scratch."""
+    keeps_first(actions, order)
+    for j in order:
         gains[j] = play(games, cards, which[j], actions[j], draws[j] if len(draws) else OWN_DICE)
 
 
@@ -109,21 +122,26 @@ def first_illegal(games: Any, cards: Any, which: Any, actions: Any) -> int:
 
 
 @kernel
-def assign_dice(games: Any, which: Any, seed: np.uint64, numbers: Any) -> None:
-    for j in range(len(which)):
-        games[which[j]].number = numbers[j]
-        games[which[j]].key = game_key(seed, numbers[j])
+def deal_one(games: Any, cards: Any, i: int, seed: np.uint64, number: int, start: Any) -> None:
+    """Begin a seed's game with `start[0]` as every card, and make its first roll."""
+    for seat in range(cards.shape[1]):
+        cards[i, seat] = start[0]
+    game = games[i]
+    game.number, game.key = number, game_key(seed, number)
+    game.seat, game.done, game.forfeited = 0, False, False
+    _roll(game, cards[i, 0], _KEEP_NOTHING, REROLLS, OWN_DICE)
 
 
 @kernel
-def deal(games: Any, cards: Any, which: Any, start: Any) -> None:
-    """Begin games with `start[0]` as every card, and make their first roll."""
-    for i in which:
-        for seat in range(cards.shape[1]):
-            cards[i, seat] = start[0]
-        game = games[i]
-        game.seat, game.rolls_left, game.done, game.forfeited = 0, REROLLS, False, False
-        _roll(game, cards[i, 0], _KEEP_NOTHING, OWN_DICE)
+def deal(games: Any, cards: Any, which: Any, seed: np.uint64, numbers: Any, start: Any) -> None:
+    for j in range(len(which)):
+        deal_one(games, cards, which[j], seed, numbers[j], start)
+
+
+@kernel
+def reseed(games: Any, seed: np.uint64) -> None:
+    for i in range(len(games)):
+        games[i].key = game_key(seed, games[i].number)
 
 
 @kernel

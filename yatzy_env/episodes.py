@@ -77,6 +77,11 @@ class Episodes:
             self.games.set_position(position)
         self._begin(np.arange(len(self.games)), position)
 
+    @property
+    def can_fuse(self) -> bool:
+        """Whether the kernels that do a whole step in one call serve these games."""
+        return self._seeded and self.games.seats == 1 and self.observation == "features"
+
     def next_games(self, which: np.ndarray) -> None:
         self.games.reset(which)
         self._begin(which, None)
@@ -97,7 +102,7 @@ class Episodes:
 
     def summary(self, which: np.ndarray) -> dict[str, np.ndarray]:
         """What `info` tells of finished games."""
-        cards = self.games.cards[which, self.seat(which)]
+        cards = self.games.cards.ravel().take(which * self.games.seats + self.seat(which))
         return card_summary(cards) | {"illegal_action": self.games.state["forfeited"][which]}
 
     def outcomes(self, which: np.ndarray, seat: Any) -> np.ndarray:

@@ -13,7 +13,7 @@ from yatzy_env.actions import ALL_ACTIONS, masked_actions
 from yatzy_env.blocks import ALL, put
 from yatzy_env.compiled import kernel
 from yatzy_env.dice import FIRST_ROLL, KEEP_COUNTS, N_DICE, N_FACES, N_ROLLS, REROLLS, ROLL_DICE
-from yatzy_env.engine import OWN_DICE, play, viewer
+from yatzy_env.engine import ILLEGAL, OWN_DICE, deal_one, keeps_first, play, viewer
 from yatzy_env.rows import put_mask
 from yatzy_env.rules import ALIKE_FACE, LEGAL_BOXES, N_BOXES, N_UPPER, UPPER_BOXES, UPPER_GOAL
 
@@ -102,7 +102,7 @@ def _write_observation(out: np.ndarray, j: int, game: Any, cards: Any, i: int, s
 @kernel
 def _write_mask(masks: np.ndarray, j: int, game: Any, card: Any) -> None:
     actions = masked_actions(game.roll, game.rolls_left, card.filled)
-    put_mask(masks, j, ALL_ACTIONS if game.done else actions)
+    put_mask(masks, j, actions | ALL_ACTIONS * game.done)
 
 
 @kernel
@@ -126,3 +126,31 @@ def play_and_observe(games: Any, cards: Any, action: int, out: Any, masks: Any) 
     _write_observation(out, 0, games[0], cards, 0, 0)
     _write_mask(masks, 0, games[0], cards[0, 0])
     return gain, games[0].done
+
+
+@kernel
+def advance_and_observe(
+    games: Any, cards: Any, actions: Any, gains: Any, done: Any, out: Any, masks: Any, order: Any,
+    seed: np.uint64, stride: int, start: Any,
+) -> bool:  # fmt: skip
+    """A whole step of many solo games in one call. Returns whether all actions were legal.
+
+    A finished game gives way to the one `stride` numbers on. `order` is scratch.
+    """
+    if cards.shape[1] != 1:  # this also lets the compiler drop all that serves a second seat
+        raise ValueError("only solo games step and observe in one call")
+    all_legal = True
+    keeps_first(actions, order)
+    for i in order:
+        game, gain = games[i], 0
+        if game.done:
+            deal_one(games, cards, i, seed, game.number + stride, start)
+        else:
+            gain = play(games, cards, i, actions[i], OWN_DICE)
+        gains[i] = gain
+        all_legal &= gain != ILLEGAL
+    for i in range(len(games)):
+        done[i] = games[i].done
+        _write_mask(masks, i, games[i], cards[i, 0])
+        _write_observation(out, i, games[i], cards, i, 0)
+    return all_legal

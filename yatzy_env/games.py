@@ -11,6 +11,7 @@ from yatzy_env.actions import N_ACTIONS
 from yatzy_env.dice import N_DICE, N_FACES, THROW_DIGITS, THROW_ROLL, draws_of
 from yatzy_env.errors import IllegalActionError, YatzyError, one_of, shown
 from yatzy_env.position import Card, Position, illegal_action_message
+from yatzy_env.recycling import Recycler
 from yatzy_env.rows import ROW_WIDTH, as_rows, as_seed
 from yatzy_env.rules import N_BOXES, OPEN
 from yatzy_env.threads import in_parts
@@ -53,6 +54,7 @@ class Games:
         self.cards = np.zeros((n, seats), engine.CARD)
         self._all = np.arange(n)
         self._told_illegal = False
+        self._outputs = Recycler()
         self._start = np.zeros(1, engine.CARD)
         engine.load_card(self._start[0], np.array(card.columns), 0)
         self.restart(seed, first_game)
@@ -90,7 +92,7 @@ class Games:
 
     def card(self, slot: int = 0, seat: int = 0) -> Card:
         card = self.cards[slot, seat]
-        return Card(tuple(card["points"].tolist()), int(card["bonuses"]))
+        return Card.from_columns([*card["points"].tolist(), card["bonuses"]])
 
     def position(self, slot: int = 0) -> Position:
         return Position.from_row(self.rows([slot])[0])
@@ -116,7 +118,7 @@ class Games:
         """Keep every position, and replace the dice to come with those of another seed."""
         self._seed = as_seed(seed)
         self.seed = int(seed)
-        engine.assign_dice(self.state, self._all, self._seed, self.numbers)
+        engine.reseed(self.state, self._seed)
 
     def copy(self) -> "Games":
         """An independent copy that would roll the same dice. `reseed` hides them from a search."""
@@ -160,17 +162,35 @@ class Games:
         raises with no game changed, or with `on_illegal="end"` forfeits its game.
         """
         which = self._slots(which)
-        actions = _integers(actions, (len(which),), "actions")
+        actions = self._actions(actions, which, on_illegal)
         draws = _NO_DRAWS if dice is None else draws_of(_throws(dice, len(which)))
-        if on_illegal != "end" and (reason := self.why_illegal(actions, which)):
-            raise IllegalActionError(reason)
         gains = np.empty(len(which))
-        self._run(engine.step, which, actions, draws, gains)
+        self._run(engine.step, which, actions, draws, gains, np.empty(len(which), np.uint32))
         if gains.min(initial=0) == engine.ILLEGAL:
-            illegal = gains == engine.ILLEGAL
-            self._forfeit(which[illegal], actions[illegal])
-            gains[illegal] = 0
+            self._forfeit(which, actions, gains)
         return gains
+
+    def step_and_observe(
+        self, actions: Any, on_illegal: OnIllegal
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """For solo games: `step`, `reset` of those that were finished before it, and then
+        `done`, `observations` and `masks`, all in one call."""
+        n, actions = len(self), self._actions(actions, self._all, on_illegal)
+        gains, done = np.empty(n), np.empty(n, bool)
+        out = self._outputs.empty((n, features.SOLO_FEATURES), np.float32)
+        masks = self._outputs.empty((n, N_ACTIONS), np.int8)
+        arrays = (self.state, self.cards, actions, gains, done, out, masks, np.empty(n, np.uint32))
+        all_legal = []
+
+        def work(part: slice) -> None:
+            parts = (array[part] for array in arrays)
+            all_legal.append(features.advance_and_observe(*parts, self._seed, n, self._start))
+
+        in_parts(work, n, self.threads, _LEAST_PER_THREAD)
+        if all(all_legal):
+            return gains, done, out, masks.view(bool)
+        self._forfeit(self._all, actions, gains)
+        return gains, self.done, self.observations(), self.masks()
 
     def why_illegal(self, actions: Any, which: Any = None) -> str | None:
         """The reason and position of the first illegal action, if there is one."""
@@ -190,7 +210,7 @@ class Games:
         """float32 [n, 72] solo or [n, 93] with two seats, as the mover or `seat` sees them."""
         which = self._slots(which)
         width = features.SOLO_FEATURES if self.seats == 1 else features.DUEL_FEATURES
-        out = np.empty((len(which), width), np.float32)
+        out = self._outputs.empty((len(which), width), np.float32)
         self._run(features.write_observations, which, self._viewers(seat, which), out)
         return out
 
@@ -201,7 +221,15 @@ class Games:
         self._run(features.write_masks, which, masks)
         return masks.view(bool)
 
-    def _forfeit(self, which: np.ndarray, actions: np.ndarray) -> None:
+    def _actions(self, actions: Any, which: np.ndarray, on_illegal: OnIllegal) -> np.ndarray:
+        actions = _integers(actions, (len(which),), "actions")
+        if on_illegal != "end" and (reason := self.why_illegal(actions, which)):
+            raise IllegalActionError(reason)
+        return actions
+
+    def _forfeit(self, which: np.ndarray, actions: np.ndarray, gains: np.ndarray) -> None:
+        illegal = gains == engine.ILLEGAL
+        which, actions, gains[illegal] = which[illegal], actions[illegal], 0
         if not self._told_illegal:
             why = self.why_illegal(actions, which)
             log.warning("%s. It ends the game; use the action mask. This is told once.", why)
@@ -210,8 +238,7 @@ class Games:
             self.state[field][which] = value
 
     def _deal(self, which: np.ndarray, numbers: np.ndarray) -> None:
-        engine.assign_dice(self.state, which, self._seed, numbers)
-        engine.deal(self.state, self.cards, which, self._start)
+        engine.deal(self.state, self.cards, which, self._seed, numbers, self._start)
 
     def _run(self, kernel: Any, *arrays: np.ndarray) -> None:
         size = len(arrays[0])

@@ -1,5 +1,6 @@
 """Cards and positions for people and JSON. Only those that a game can reach can be built."""
 
+import functools
 import itertools
 import json
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,12 @@ from yatzy_env.spelling import folded, read_box, read_dice, read_keys, read_numb
 _POSSIBLE_POINTS = [sorted(set(rules.POINTS[:, :, box].ravel().tolist())) for box in range(N_BOXES)]
 _JOKER_POINTS = rules.POINTS[1, rules.ALIKE_FACE > 0].tolist()  # [face - 1, box]
 _BONUSES_KEY = "yatzy_bonuses"
+
+
+def _card_key(typed: Any) -> str:
+    if typed in BOXES:
+        return typed
+    return _BONUSES_KEY if folded(typed) == folded(_BONUSES_KEY) else BOXES[read_box(typed)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +76,7 @@ class Card(Mapping[str, int]):
             raise YatzyError(f'a card must be an object like {{"ones": 3}}, not {shown(data)}')
         entries: dict[str, int | None] = {}
         for typed, value in data.items():
-            is_bonuses = folded(typed) == folded(_BONUSES_KEY)
-            name = _BONUSES_KEY if is_bonuses else BOXES[read_box(typed)]
+            name = _card_key(typed)
             if name in entries:
                 raise YatzyError(f"duplicate key '{name}' in a card: give it once")
             entries[name] = held = None if value is None else read_number(value, name)
@@ -80,23 +86,26 @@ class Card(Mapping[str, int]):
         return cls(tuple(given.get(name, OPEN) for name in BOXES), given.get(_BONUSES_KEY, 0))
 
     def to_dict(self) -> dict[str, int]:
-        return dict(self) | ({_BONUSES_KEY: self.yatzy_bonuses} if self.yatzy_bonuses else {})
+        return self._boxes | ({_BONUSES_KEY: self.yatzy_bonuses} if self.yatzy_bonuses else {})
 
     @classmethod
     def from_columns(cls, columns: Any) -> "Card":
-        *points, bonuses = map(int, columns)
-        return cls(tuple(points), bonuses)
+        return _card_of(tuple(map(int, columns)))
+
+    @functools.cached_property
+    def _boxes(self) -> dict[str, int]:
+        return {name: held for name, held in zip(BOXES, self.points, strict=True) if held != OPEN}
 
     @property
     def columns(self) -> list[int]:
         return [*self.points, self.yatzy_bonuses]
 
-    @property
+    @functools.cached_property
     def filled(self) -> int:
         """The filled boxes, as bits."""
         return sum(1 << box for box, held in enumerate(self.points) if held != OPEN)
 
-    @property
+    @functools.cached_property
     def upper(self) -> int:
         return sum(max(held, 0) for held in self.points[:N_UPPER])
 
@@ -109,17 +118,15 @@ class Card(Mapping[str, int]):
     def upper_bonus(self) -> int:
         return rules.card_total.py_func(0, self.upper, 0)
 
-    @property
+    @functools.cached_property
     def total(self) -> int:
-        return rules.card_total.py_func(sum(self.values()), self.upper, self.yatzy_bonuses)
+        return rules.card_total.py_func(sum(self._boxes.values()), self.upper, self.yatzy_bonuses)
 
     def __getitem__(self, name: str) -> int:
-        if name not in BOXES or self.points[BOXES.index(name)] == OPEN:
-            raise KeyError(name)
-        return self.points[BOXES.index(name)]
+        return self._boxes[name]
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name, held in zip(BOXES, self.points, strict=True) if held != OPEN)
+        return iter(self._boxes)
 
     def __len__(self) -> int:
         return N_BOXES - self.points.count(OPEN)
@@ -129,6 +136,11 @@ class Card(Mapping[str, int]):
 
     def __hash__(self) -> int:
         return hash((self.points, self.yatzy_bonuses))
+
+
+@functools.lru_cache(maxsize=4096)  # a card stays the same for several moves
+def _card_of(columns: tuple[int, ...]) -> Card:
+    return Card(columns[:N_BOXES], columns[N_BOXES])
 
 
 @dataclass(frozen=True)

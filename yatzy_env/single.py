@@ -62,7 +62,7 @@ class YatzyEnv(gymnasium.Env[np.ndarray, Any]):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
         self.episodes.reset(seed, options)
-        self._fused = self.episodes.games.seats == 1 and self.episodes.observation == "features"
+        self._fused = self.episodes.can_fuse
         return self._view()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:

@@ -27,13 +27,10 @@ PERSIAN_BOXES = (
     "شانس",
 )
 _ARABIC_TO_PERSIAN = str.maketrans("يىك", "ییک")
-_ALREADY_FOLDED = {box: box.replace("_", "") for box in BOXES}  # the common case, quickly
 
 
 def folded(name: object) -> str:
     """A name without case, spaces, hyphens or joiners, and with Persian forms of letters."""
-    if isinstance(name, str) and name in _ALREADY_FOLDED:
-        return _ALREADY_FOLDED[name]
     text = unicodedata.normalize("NFKC", str(name)).casefold().translate(_ARABIC_TO_PERSIAN)
     return "".join(filter(str.isalnum, text)).replace("yahtzee", "yatzy")
 
@@ -45,6 +42,8 @@ _BOX_INDEX = {
 
 def read_box(name: object) -> int:
     """The number of the box that a name stands for."""
+    if isinstance(name, str) and name in BOXES:
+        return BOXES.index(name)
     if not isinstance(name, str) or folded(name) not in _BOX_INDEX:
         raise YatzyError(f"unknown box {shown(name)}: {suggestion(name, BOXES)}")
     return _BOX_INDEX[folded(name)]

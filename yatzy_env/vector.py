@@ -40,7 +40,6 @@ class YatzyVectorEnv(VectorEnv):
         self.single_action_space = spaces.Discrete(N_ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._ended = np.empty(0, np.int64)
 
     def action_masks(self) -> np.ndarray:
         return self.episodes.games.masks()
@@ -50,22 +49,25 @@ class YatzyVectorEnv(VectorEnv):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         self.episodes.reset(seed, options)
         super().reset(seed=seed)
-        self._ended = np.empty(0, np.int64)
         return self._view()
 
     def step(self, actions: Any) -> Step:
-        episodes = self.episodes
-        rewards = episodes.step(actions)
-        if len(self._ended):
-            episodes.next_games(self._ended)
-        terminated = episodes.games.done
-        self._ended = ended = np.flatnonzero(terminated)
+        episodes, games = self.episodes, self.episodes.games
+        same_step = self.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
+        if episodes.can_fuse and not same_step:
+            rewards, terminated, *view = games.step_and_observe(actions, episodes.on_illegal)
+        else:
+            finished = np.flatnonzero(games.done)
+            rewards, view = episodes.step(actions), []
+            if len(finished):
+                episodes.next_games(finished)
+            terminated = games.done
+        ended = terminated.nonzero()[0]
         final = self._summary(ended, terminated) if len(ended) else {}
-        if final and self.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP:
+        if final and same_step:
             final = self._final(ended, terminated, final)
             episodes.next_games(ended)
-            self._ended = ended[:0]
-        observations, info = self._view()
+        observations, info = self._view(*view)
         return observations, rewards, terminated, np.zeros(self.num_envs, bool), info | final
 
     def render(self) -> Any:
@@ -73,17 +75,17 @@ class YatzyVectorEnv(VectorEnv):
         frames = tuple(rendering.render(games, slot, mode) for slot in range(self.num_envs))
         return None if mode in (None, "human") else frames
 
-    def _view(self) -> tuple[np.ndarray, dict[str, Any]]:
+    def _view(self, *known: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        masks = self.action_masks().view(np.int8)
-        info = {"action_mask": masks, "_action_mask": np.ones(self.num_envs, bool)}
-        return self.episodes.observe(), info
+        observations, masks = known or (self.episodes.observe(), self.action_masks())
+        present = np.ones(self.num_envs, bool)
+        return observations, {"action_mask": masks.view(np.int8), "_action_mask": present}
 
     def _summary(self, ended: np.ndarray, terminated: np.ndarray) -> dict[str, Any]:
-        info = {}
+        info, present = {}, terminated.copy()
         for key, values in self.episodes.summary(ended).items():
-            info[key], info[f"_{key}"] = np.zeros(self.num_envs, values.dtype), terminated.copy()
+            info[key], info[f"_{key}"] = np.zeros(self.num_envs, values.dtype), present
             info[key][ended] = values
         return info
 

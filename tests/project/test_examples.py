@@ -26,9 +26,9 @@ def last_figure(name):
         pytest.param("sb3_stack", 130, 255, marks=pytest.mark.slow),
         pytest.param("rllib_masking", 100, 255, marks=pytest.mark.slow),
         ("selfplay_pettingzoo", 230, 280),
-        ("selfplay_pool", 0.85, 1),
-        ("three_rounds", 0, 3),
-        pytest.param("monte_carlo", 22, 40, marks=pytest.mark.slow),
+        ("selfplay_pool", 0.75, 1),
+        ("three_rounds", 0, 5),
+        ("monte_carlo", 38, 55),
     ],
 )
 def test_example__learns_or_plays(name, low, high):

@@ -8,16 +8,16 @@ from numba import types
 from numba.extending import intrinsic
 
 from yatzy_env.blocks import vector_at
+from yatzy_env.recycling import aligned_bytes
 
 LANES = 8
-_ALIGNMENT = 64  # bytes: a row must not straddle two cache lines
 
 
 def workspace(rows: int) -> np.ndarray:
     """float64 [rows, LANES], filled with minus infinity."""
-    raw = np.full((rows + 1) * LANES, -np.inf)
-    skip = -raw.ctypes.data % _ALIGNMENT // raw.itemsize
-    return raw[skip : skip + rows * LANES].reshape(rows, LANES)
+    work = aligned_bytes(rows * LANES * 8).view(np.float64).reshape(rows, LANES)
+    work[:] = -np.inf
+    return work
 
 
 def _row_operation(combine: Callable[[Any, list], Any]) -> Any:

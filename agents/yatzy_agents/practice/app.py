@@ -1,8 +1,10 @@
 """Puts the server together."""
 
 import contextlib
+import gc
 import mimetypes
 import sqlite3
+import sys
 from collections.abc import AsyncIterator
 from importlib import metadata
 from pathlib import Path
@@ -85,6 +87,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             ) as app.state.inference,
         ):
             await _warm_up(app.state.inference)
+            sys.setswitchinterval(0.0005)  # by default a thread waits 5 ms for a busy event loop
+            gc.freeze()  # full collections would otherwise stall on the libraries' objects
             yield
 
     # FastAPI's own documentation pages load scripts from other hosts, so /docs is ours.

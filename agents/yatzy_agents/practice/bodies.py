@@ -164,7 +164,10 @@ async def read_body(request: Request, model: type[Model]) -> Model:
 
 
 def described(
-    model: type[Body] | None, answer: dict[str, Any], status: int = 200
+    model: type[Body] | None,
+    answer: dict[str, Any],
+    status: int = 200,
+    header: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """A route's arguments for the OpenAPI description. FastAPI cannot infer them, because routes
     read their own bodies in order to limit them and to refuse duplicate keys."""
@@ -176,5 +179,6 @@ def described(
         status: {"description": "Done"} | content(answer),
         "4XX": {"description": "Refused"} | content(object_of(code=STRING, detail=STRING)),
     }
-    extra = {"requestBody": content(model.model_json_schema())} if model else None
+    extra: dict[str, Any] = {"requestBody": content(model.model_json_schema())} if model else {}
+    extra |= {"parameters": [header]} if header else {}
     return {"responses": responses, "openapi_extra": extra, "status_code": status}

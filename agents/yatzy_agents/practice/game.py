@@ -1,7 +1,9 @@
 """One game at the table: its seats, its dice from the system's entropy, and what a player sees."""
 
+import functools
 import hashlib
 import secrets
+import threading
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +19,18 @@ def roll_dice() -> list[int]:
     return [throw // N_FACES**slot % N_FACES + 1 for slot in range(N_DICE)]
 
 
+@functools.cache
+def _engine(thread: int) -> Games:
+    return Games(1, 2)
+
+
+@functools.lru_cache(maxsize=8192)
+def _read_step(text: str) -> tuple[Step, int]:
+    seat, faces, action, gain = text.split()
+    dice = tuple(map(int, faces))
+    return Step(int(seat), dice, Move.from_action(int(action), dice)), int(gain)
+
+
 def _digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
@@ -30,12 +44,12 @@ class Game:
     revision: int = 0  # counts the times that it was stored
     names: list[str] = field(default_factory=list)
     token_digests: list[str] = field(default_factory=list)
-    cards: list[dict[str, int]] = field(default_factory=lambda: [{}, {}])
+    cards: list[list[int]] = field(default_factory=lambda: [Card().columns] * 2)  # as in a row
     turn: int = 0
     dice: list[int] = field(default_factory=list)  # none until both seats are taken
     rolls_left: int = REROLLS
     finished: bool = False
-    steps: list[dict[str, Any]] = field(default_factory=list)  # a record's, each with its `gain`
+    steps: list[str] = field(default_factory=list)  # each "SEAT DICE ACTION GAIN"
 
     @property
     def is_full(self) -> bool:
@@ -55,27 +69,32 @@ class Game:
         return matches.index(True) if any(matches) else None
 
     def position(self) -> Position:
-        own, other = (Card.from_dict(self.cards[seat]) for seat in (self.turn, 1 - self.turn))
+        own, other = (Card.from_columns(self.cards[seat]) for seat in (self.turn, 1 - self.turn))
         return Position(tuple(self.dice), self.rolls_left, own, other)
 
     def play(self, position: Position, move: Move) -> None:
         """Make a move in the game's own position. An illegal one raises, and changes nothing."""
-        games = Games(1, 2)
+        games, action = _engine(threading.get_ident()), position.action(move)
         games.set_position(position)
-        gain = games.step([position.action(move)], [roll_dice()])[0]
-        self.steps.append(Step(self.turn, position.dice, move).to_dict() | {"gain": int(gain)})
+        gain = games.step([action], [roll_dice()], on_illegal="end")[0]
+        self.steps.append(f"{self.turn} {''.join(map(str, position.dice))} {action} {gain:.0f}")
         if move.score:
-            self.cards[self.turn] = games.card(0, self.turn).to_dict()
+            self.cards[self.turn] = games.card(0, self.turn).columns
         now = games.state[0]
         self.turn, self.rolls_left = int(now["seat"]), int(now["rolls_left"])
         self.dice, self.finished = list(ROLLS[now["roll"]]), bool(now["done"])
 
+    def made(self, number: int, seat: int, move: Move) -> bool:
+        """Whether that step exists, and is this seat's move."""
+        step = _read_step(self.steps[number])[0] if number < len(self.steps) else None
+        return step is not None and (step.seat, step.move) == (seat, move)
+
     def record(self) -> Record:
-        steps = [Step.from_dict({key: step[key] for key in Step._fields}) for step in self.steps]
+        steps = [_read_step(text)[0] for text in self.steps]
         return Record([name or f"player {seat + 1}" for seat, name in enumerate(self.names)], steps)
 
     def view(self, seat: int) -> dict[str, Any]:
-        cards = [Card.from_dict(card) for card in self.cards]
+        cards = [Card.from_columns(card) for card in self.cards]
         view = {
             "id": self.id,
             "revision": self.revision,
@@ -89,7 +108,10 @@ class Game:
             "dice": self.dice,
             "rolls_left": self.rolls_left,
             "cards": [_card_view(card) for card in cards],
-            "recent": self.steps[-_RECENT:],
+            "recent": [
+                step.to_dict() | {"gain": gain}
+                for step, gain in map(_read_step, self.steps[-_RECENT:])
+            ],
             "offers": {},
             "joker": None,
         }
@@ -102,9 +124,7 @@ class Game:
 
 def _card_view(card: Card) -> dict[str, Any]:
     return {
-        "boxes": {
-            box: held for box, held in zip(BOXES, card.points, strict=True) if held != rules.OPEN
-        },
+        "boxes": dict(card),
         "upper": card.upper,
         "upper_bonus": card.upper_bonus,
         "yatzy_bonus": card.yatzy_bonuses * rules.YATZY_BONUS,

@@ -1,10 +1,9 @@
 """The routes of the table: practice games and private rooms."""
 
 import secrets
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Depends, Request, Response
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from yatzy_agents.evaluation import hints, reviews
@@ -17,7 +16,7 @@ from yatzy_agents.practice.store import Store
 from yatzy_env import IllegalActionError
 
 router = APIRouter(prefix="/api/v1", tags=["table"])
-Token = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+_BEARER = {"name": "Authorization", "in": "header", "required": True, "schema": STRING}
 _OBJECT = {"type": "object"}
 _GAME = object_of(
     id=STRING,
@@ -40,19 +39,20 @@ def _store(request: Request) -> Store:
     return request.app.state.store
 
 
-async def _game(request: Request, game_id: str) -> Game:
-    game = await _store(request).get(game_id)
+def _game(request: Request, game_id: str) -> Game:
+    game = _store(request).get(game_id)
     if game is None:
         raise Refusal(404, "no_game", "there is no such game: check the link")
     return game
 
 
-async def _own_game(request: Request, game_id: str, token: Token) -> tuple[Game, int]:
-    if token is None:
+def _own_game(request: Request, game_id: str) -> tuple[Game, int]:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
         message = "send the seat's token as 'Authorization: Bearer TOKEN'"
         raise Refusal(401, "no_token", message, {"www-authenticate": "Bearer"})
-    game = await _game(request, game_id)
-    seat = game.seat_of(token.credentials)
+    game = _game(request, game_id)
+    seat = game.seat_of(token)
     if seat is None:
         raise Refusal(403, "wrong_token", "this token holds no seat in this game")
     return game, seat
@@ -95,7 +95,7 @@ async def new_room(request: Request) -> Response:
 async def join_room(request: Request, game_id: str) -> Response:
     """Take a room's second seat."""
     body = await read_body(request, bodies.Seating)
-    game = await _game(request, game_id)
+    game = _game(request, game_id)
     if not game.is_full:
         token = game.sit(body.name)
         if await _store(request).replace(game):
@@ -103,18 +103,18 @@ async def join_room(request: Request, game_id: str) -> Response:
     raise Refusal(409, "room_full", "both seats are taken")
 
 
-@router.get("/games/{game_id}", **described(None, _GAME))
-async def see_game(request: Request, game_id: str, token: Token, known: str = "") -> Response:
+@router.get("/games/{game_id}", **described(None, _GAME, header=_BEARER))
+async def see_game(request: Request, game_id: str, known: str = "") -> Response:
     """The game as this seat sees it, or 204 if its revision is still `known`."""
-    game, seat = await _own_game(request, game_id, token)
+    game, seat = _own_game(request, game_id)
     return Response(status_code=204) if known == str(game.revision) else reply(game.view(seat))
 
 
-@router.post("/games/{game_id}/moves", **described(bodies.PlayersMove, _GAME))
-async def play(request: Request, game_id: str, token: Token) -> Response:
+@router.post("/games/{game_id}/moves", **described(bodies.PlayersMove, _GAME, header=_BEARER))
+async def play(request: Request, game_id: str) -> Response:
     """Make a move, and then the robot's turn if it follows. A repeated move changes nothing."""
     body = await read_body(request, bodies.PlayersMove)
-    game, seat = await _own_game(request, game_id, token)
+    game, seat = _own_game(request, game_id)
     if body.step == len(game.steps):
         _require_turn(game, seat)
         try:
@@ -128,19 +128,18 @@ async def play(request: Request, game_id: str, token: Token) -> Response:
             )
             game.play(position, move)
         if not await _store(request).replace(game):
-            game = await _game(request, game_id)  # another request came first, and its dice stand
-    played = [(step["seat"], step["move"]) for step in game.steps[body.step : body.step + 1]]
-    if played != [(seat, body.move.to_dict())]:
+            game = _game(request, game_id)  # another request came first, and its dice stand
+    if not game.made(body.step, seat, body.move):
         raise Refusal(
             409, "stale", f"the game is at step {len(game.steps)}: fetch it, and move again"
         )
     return reply(game.view(seat))
 
 
-@router.get("/games/{game_id}/hint", **described(None, HINT))
-async def hint_in_game(request: Request, game_id: str, token: Token) -> Response:
+@router.get("/games/{game_id}/hint", **described(None, HINT, header=_BEARER))
+async def hint_in_game(request: Request, game_id: str) -> Response:
     """The player's moves, best first, each with its `grade`. It is off in rooms."""
-    game, seat = await _own_game(request, game_id, token)
+    game, seat = _own_game(request, game_id)
     _require_no_contest(game)
     _require_turn(game, seat)
     hint: dict[str, Any] = await run_in_threadpool(hints.hint, game.position())
@@ -149,16 +148,16 @@ async def hint_in_game(request: Request, game_id: str, token: Token) -> Response
     return reply(hint)
 
 
-@router.get("/games/{game_id}/review", **described(None, _OBJECT))
-async def review(request: Request, game_id: str, token: Token) -> Response:
+@router.get("/games/{game_id}/review", **described(None, _OBJECT, header=_BEARER))
+async def review(request: Request, game_id: str) -> Response:
     """What `yatzy review --json` prints. In a room it waits for the game's end."""
-    game, _ = await _own_game(request, game_id, token)
+    game, _ = _own_game(request, game_id)
     _require_no_contest(game)
     return reply(await run_in_threadpool(lambda: reviews.review(game.record())))
 
 
-@router.get("/games/{game_id}/record", **described(None, _OBJECT))
-async def record(request: Request, game_id: str, token: Token) -> Response:
+@router.get("/games/{game_id}/record", **described(None, _OBJECT, header=_BEARER))
+async def record(request: Request, game_id: str) -> Response:
     """The game so far, as `yatzy review` reads it."""
-    game, _ = await _own_game(request, game_id, token)
+    game, _ = _own_game(request, game_id)
     return reply(await run_in_threadpool(lambda: game.record().to_dict()))

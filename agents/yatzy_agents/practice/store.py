@@ -54,6 +54,7 @@ class Store:
         path = Path(folder) / FILE_NAME
         try:
             self._database = _connect(path)
+            self._reader = sqlite3.connect(path, check_same_thread=False)
         except (OSError, sqlite3.Error) as error:
             reason = getattr(error, "strerror", error)
             raise YatzyError(
@@ -63,6 +64,7 @@ class Store:
 
     def close(self) -> None:
         self._thread.shutdown()
+        self._reader.close()
         self._database.close()
 
     async def _run(self, statement: str, *values: Any) -> list[Any]:
@@ -89,8 +91,9 @@ class Store:
             )
         )
 
-    async def get(self, game_id: str) -> Game | None:
-        found = await self._run("SELECT state FROM games WHERE id = ?", game_id)
+    def get(self, game_id: str) -> Game | None:
+        """A read waits for no writer, and is quicker than a hop to another thread."""
+        found = self._reader.execute("SELECT state FROM games WHERE id = ?", [game_id]).fetchall()
         return Game(**json.loads(found[0][0])) if found else None
 
     async def replace(self, game: Game) -> bool:

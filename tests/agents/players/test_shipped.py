@@ -125,7 +125,12 @@ LAST_ROUNDS = [
     ("chance", {}, "chance", {}),
     ("sixes", {"fives": 25, "fours": 20}, "large_straight", {"chance": 30, "fours": 20}),
     ("full_house", {"yatzy": 50}, "yatzy", {"chance": 30, "large_straight": 40}),
-    ("four_of_a_kind", {"chance": 24, "full_house": 25}, "twos", {"sixes": 24, "fives": 20, "fours": 12}),
+    (
+        "four_of_a_kind",
+        {"chance": 24, "full_house": 25},
+        "twos",
+        {"sixes": 24, "fives": 20, "fours": 12},
+    ),
 ]
 
 

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from tests.support.commands import BROWSER_FLAGS, wait_until, yatzy_json
 from tests.support.samples import card_without
 from tests.support.server import Server
+from yatzy_env import Card
 
 PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
 MY_TURN = '.table[data-mine="true"]'
@@ -224,7 +225,7 @@ def test_page__says_why_a_joker_forces_a_box(server, visit):
     page = visit(server.url)
     start(page)
     card = card_without("fives", "chance", yatzy=50, sixes=24, fours=16)
-    arrange(server, page, dice=[5] * 5, cards=[card, card])
+    arrange(server, page, dice=[5] * 5, cards=[Card.from_dict(card).columns] * 2)
     expect(page.locator("#message")).to_contain_text("must go in Fives")
     expect(page.locator(".offer")).to_have_accessible_name("Fives: 25 points, 160 with bonuses")
     look(page, "joker")

@@ -41,8 +41,8 @@ def main() -> None:
     draw_curves()
     for name in NAMES[:-1]:
         agent = load(name, SEED)
-        solo = evaluate((name, agent), 100_000 if name in ("ppo", "dqn") else 10_000, SEED)
-        met = duel((name, agent), "optimal", {"robot": 60_000, "ppo": 4000}.get(name, 2000), SEED)
+        solo = evaluate((name, agent), 100_000 if name in ("ppo", "dqn") else 5000, SEED)
+        met = duel((name, agent), "optimal", {"robot": 40_000, "ppo": 4000}.get(name, 2000), SEED)
         saving = (met.to_dict()["plain_games_for_same_interval"] or 0) / met.games
         print(
             f"{name}: plain {text(solo.plain)}, adjusted {text(solo.adjusted)} "
@@ -54,8 +54,7 @@ def main() -> None:
         if name in ("ppo", "dqn", "value", "robot"):
             training = json.loads(agent.metadata["training"])
             exact = agent.metadata.get("exact_mean")
-            print(f"    {training['steps']:,} steps, {training['seconds']:.0f} s, exactly {exact}")
+            print(f"    {training['steps']:,} steps, {training['seconds']:.0f} s, exact {exact}")
     for weaker, stronger in itertools.pairwise(LEVELS):
-        print(
-            f"{stronger} against {weaker}: {text(duel(stronger, weaker, 1000, SEED).adjusted, 100)}%"
-        )
+        met = duel(stronger, weaker, 1000, SEED)
+        print(f"{stronger} against {weaker}: {text(met.adjusted, 100)}%")

@@ -1,5 +1,6 @@
 """PPO's time to a mean of 240 beside MaskablePPO's defaults, and the environment's share of it."""
 
+import statistics
 import time
 
 import gymnasium
@@ -48,4 +49,4 @@ def defaults(budget: float) -> None:
 
 def main() -> None:
     with tuned_torch(1):
-        defaults(PATIENCE * max(ours(seed) for seed in range(3)))
+        defaults(PATIENCE * statistics.median(ours(seed) for seed in range(3)))

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from yatzy_env.actions import Move
+from yatzy_env.card import Card
 from yatzy_env.dice import KEEPS, ROLL_CHANCES, ROLLS
 from yatzy_env.errors import AgentError, IllegalActionError, YatzyError
 from yatzy_env.games import Games
-from yatzy_env.position import Card, Position
+from yatzy_env.position import Position
 from yatzy_env.rows import action_masks
 from yatzy_env.rules import BOXES
 

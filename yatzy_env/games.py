@@ -8,9 +8,10 @@ import numpy as np
 
 from yatzy_env import engine, features
 from yatzy_env.actions import N_ACTIONS
+from yatzy_env.card import Card
 from yatzy_env.dice import N_DICE, N_FACES, THROW_DIGITS, THROW_ROLL, draws_of
 from yatzy_env.errors import IllegalActionError, YatzyError, one_of, shown
-from yatzy_env.position import Card, Position, illegal_action_message
+from yatzy_env.position import Position, illegal_action_message
 from yatzy_env.recycling import Recycler
 from yatzy_env.rows import ROW_WIDTH, as_rows, as_seed
 from yatzy_env.rules import N_BOXES, OPEN

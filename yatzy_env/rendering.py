@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_env.card import Card
 from yatzy_env.dice import ROLLS
 from yatzy_env.errors import one_of
 from yatzy_env.games import Games
-from yatzy_env.position import Card
 from yatzy_env.rules import BOXES, N_BOXES, N_UPPER, UPPER_GOAL, YATZY_BONUS
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}

@@ -95,7 +95,7 @@ def check_version(data: Any, format_name: str, known: int, source: object) -> No
             f'{source} is not a {format_name} file: it lacks "format": "{format_name}"'
         )
     version = data.get("version")
-    if str(version) not in map(str, range(1, known + 1)):
+    if str(version).removesuffix(".0") not in map(str, range(1, known + 1)):
         raise YatzyError(
             f"{source} has format version {shown(version)}, but this release reads up to "
             f"{known}: upgrade yatzy-env"

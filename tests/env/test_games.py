@@ -134,3 +134,14 @@ def test_threads__change_no_result():
 def test_games__refuse_what_would_reach_outside_their_tables(misuse):
     with pytest.raises(YatzyError):
         misuse()
+
+
+def test_outputs__are_recycled_only_once_nothing_holds_them():
+    games = Games(5000)
+    part = games.observations()[::2, 30:]
+    expected, places = part.copy(), set()
+    for box in range(10):
+        games.step(np.full(5000, 31 + box))
+        places.add(games.observations().ctypes.data)
+    assert (part == expected).all()
+    assert len(places) == 1

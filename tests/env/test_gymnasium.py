@@ -223,3 +223,27 @@ def test_render__shows_the_dice_and_both_cards():
     assert "chance 17 23" in " ".join(frame("ansi").split())
     assert (frame("rgb_array") != frame("rgb_array", dice="12345")).any()
     assert (frame("rgb_array") != frame("rgb_array", theirs=24)).any()
+
+
+@pytest.mark.parametrize("mode", ["next_step", "same_step"])
+def test_vector__ends_only_the_game_with_the_illegal_action(mode):
+    env = gymnasium.make_vec(SOLO, 3, autoreset_mode=mode)
+    env.reset(seed=0)
+    _, rewards, ended, _, info = env.step([CHANCE, -1, 0])
+    assert (rewards[0] >= 5, rewards[1], ended.tolist()) == (True, 0, [False, True, False])
+    assert info.get("final_info", info)["illegal_action"].tolist() == [False, True, False]
+    assert not env.step([0, 0, 0])[2].any()
+
+
+def test_vector__gives_the_same_on_two_threads():
+    envs, rng = (
+        [gymnasium.make_vec(SOLO, 40_001, threads=n) for n in (1, 2)],
+        np.random.default_rng(0),
+    )
+    for env in envs:
+        _, info = env.reset(seed=0)
+    for _ in range(25):
+        actions = random_actions(info["action_mask"], rng)
+        (*one, info), (*two, _) = (env.step(actions) for env in envs)
+        assert all((a == b).all() for a, b in zip(one, two, strict=True))
+    assert info["total"].any()

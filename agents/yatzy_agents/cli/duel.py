@@ -29,8 +29,9 @@ def duel(
     batch: options.Batch = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure FIRST's share of wins against SECOND, with the luck taken out."""
-    from yatzy_agents.cli.terminal import show, working
+    """Measure FIRST's luck-free share of wins against SECOND."""
+    from yatzy_agents.cli.playing import progress, workers_for
+    from yatzy_agents.cli.terminal import show
     from yatzy_agents.evaluation import duels, spreadsheets, tables
     from yatzy_agents.evaluation.sequential import SequentialTest
     from yatzy_agents.files import unused_paths
@@ -40,17 +41,14 @@ def duel(
     options.check_outputs(report, csv, save and save / "game.json")
     paths = unused_paths(save or Path(), "game-{:04}.json")
     with (
-        working() as bars,
-        options.open_workers(workers, address, batch) as pool,
-        spreadsheets.spreadsheet(csv, spreadsheets.DUEL_COLUMNS) as add_rows,
+        progress(games, csv, spreadsheets.DUEL_COLUMNS) as played,
+        workers_for(workers, address, batch) as pool,
     ):
-        task = bars.add_task("playing", total=games)
 
-        def on_batch(played: Any) -> None:
-            add_rows(spreadsheets.duel_rows([first, second], played))
-            for record in played.records:
+        def on_batch(done: Any) -> None:
+            played(2 * len(done.numbers), spreadsheets.duel_rows([first, second], done))
+            for record in done.records:
                 record.save(next(paths))
-            bars.advance(task, 2 * len(played.numbers))
 
         recorded = save_games if save else 0
         data = duels.duel(

@@ -17,22 +17,20 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure solo strength, and say where the points go."""
-    from yatzy_agents.cli.terminal import show, working
+    from yatzy_agents.cli.playing import progress, workers_for
+    from yatzy_agents.cli.terminal import show
     from yatzy_agents.evaluation import scores, spreadsheets, tables
     from yatzy_agents.players import load
     from yatzy_agents.players.robots import Robot
 
     options.check_outputs(report, csv)
     with (
-        working() as bars,
-        options.open_workers(workers, address, batch) as pool,
-        spreadsheets.spreadsheet(csv, spreadsheets.SOLO_COLUMNS) as add_rows,
+        progress(games, csv, spreadsheets.SOLO_COLUMNS) as played,
+        workers_for(workers, address, batch) as pool,
     ):
-        task = bars.add_task("playing", total=games)
 
-        def on_batch(played: Any) -> None:
-            add_rows(spreadsheets.solo_rows(agent, played))
-            bars.advance(task, len(played.numbers))
+        def on_batch(done: Any) -> None:
+            played(len(done.numbers), spreadsheets.solo_rows(agent, done))
 
         player = load(agent, seed)
         result = scores.evaluate((agent, player), games, seed, workers=pool, on_batch=on_batch)

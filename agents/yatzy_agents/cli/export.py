@@ -13,7 +13,10 @@ def export(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Write the best of some agents as one ONNX file, with its five levels."""
+    """Write the best of some agents as one ONNX file.
+
+    The file holds its five levels, and its measured strength.
+    """
     from yatzy_agents.cli.terminal import show, working
     from yatzy_agents.evaluation import tables
     from yatzy_agents.training import exporting

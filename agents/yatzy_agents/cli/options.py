@@ -1,13 +1,9 @@
 """The options that several commands share."""
 
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
-
-if TYPE_CHECKING:
-    from yatzy_agents.evaluation.workers import Workers
 
 AGENT_HELP = "A name such as heuristic or robot, a run folder, an .onnx file, or module:attribute."
 
@@ -22,18 +18,6 @@ WorkerCount = Annotated[
 ]
 Address = Annotated[str | None, Option(help="Join the Ray cluster here, instead of starting one.")]
 Batch = Annotated[int | None, Option(help="Games at a time: 2048, or 128 for a user's bot.")]
-
-
-def open_workers(
-    count: int | None, address: str | None, batch: int | None
-) -> AbstractContextManager["Workers"]:
-    from yatzy_agents.evaluation.workers import Workers
-
-    if count is None and address is None:
-        return nullcontext(Workers(batch))
-    from yatzy_agents.evaluation.cluster import RayWorkers
-
-    return RayWorkers(count, address, batch)
 
 
 def check_outputs(*paths: Path | None) -> None:

@@ -11,7 +11,7 @@ def review(
     every: Annotated[bool, Option("--all", help="List the good decisions too.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Grade a recorded game's decisions, and split its result into skill and luck."""
+    """Grade a recorded game, and split its skill from its luck."""
     from yatzy_agents.cli.terminal import show
     from yatzy_agents.evaluation import reviews, tables
 

@@ -19,7 +19,7 @@ def sweep(
     address: options.Address = None,
     as_json: options.Json = False,
 ) -> None:
-    """Search settings and seeds on Ray, and write the best config and robot."""
+    """Search settings and seeds on Ray for the best robot."""
     from yatzy_agents.cli.terminal import show, working
     from yatzy_agents.evaluation import tables
     from yatzy_agents.extras import require

@@ -19,21 +19,19 @@ def tournament(
     """Rate agents in Elo, with a cross table."""
     import math
 
-    from yatzy_agents.cli.terminal import show, working
+    from yatzy_agents.cli.playing import progress, workers_for
+    from yatzy_agents.cli.terminal import show
     from yatzy_agents.evaluation import ratings, spreadsheets, tables
     from yatzy_env.errors import AgentError
 
     options.check_outputs(report, csv)
     with (
-        working() as bars,
-        options.open_workers(workers, address, batch) as pool,
-        spreadsheets.spreadsheet(csv, spreadsheets.DUEL_COLUMNS) as add_rows,
+        progress(games * math.comb(len(agents), 2), csv, spreadsheets.DUEL_COLUMNS) as played,
+        workers_for(workers, address, batch) as pool,
     ):
-        task = bars.add_task("playing", total=games * math.comb(len(agents), 2))
 
-        def on_batch(names: list[str], played: Any) -> None:
-            add_rows(spreadsheets.duel_rows(names, played))
-            bars.advance(task, 2 * len(played.numbers))
+        def on_batch(names: list[str], done: Any) -> None:
+            played(2 * len(done.numbers), spreadsheets.duel_rows(names, done))
 
         data = ratings.tournament(agents, games, seed, workers=pool, on_batch=on_batch).to_dict()
     if report:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.intervals import Mean
-from yatzy_agents.evaluation.luck import Estimator, Luck
+from yatzy_agents.evaluation.intervals import Mean, share_interval
+from yatzy_agents.evaluation.luck import Estimator, Luck, weighted
 from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.evaluation.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_agents.evaluation.workers import Workers
@@ -26,13 +26,9 @@ class DuelBatch:
 
     numbers: range
     totals: np.ndarray  # with a last axis: its own, and the other agent's
+    results: np.ndarray  # 1, 0.5 or 0
     luck: np.ndarray
     records: list[Record]
-
-    @property
-    def results(self) -> np.ndarray:
-        """1, 0.5 or 0."""
-        return (rules.outcome(self.totals[..., 0] - self.totals[..., 1]) + 1) / 2
 
 
 def play_duel(
@@ -65,11 +61,15 @@ def play_duel(
         games.step(actions)
     totals = games.totals.reshape(-1, 2, 2)
     totals[:, 1] = totals[:, 1, ::-1]
-    return DuelBatch(numbers, totals, luck.first_seat.reshape(-1, 2) * [1, -1], records)
+    results = (rules.outcome(totals[..., 0] - totals[..., 1]) + 1) / 2
+    own_luck = weighted(luck.first_seat.reshape(-1, 2) * [1, -1], results)
+    return DuelBatch(numbers, totals, results, own_luck, records)
 
 
 def _as_share(mean: Mean, prefix: str = "") -> dict[str, Any]:
-    share, low, high = np.clip([mean.mean, *mean.ci95], 0, 1).tolist()
+    is_sweep = mean.mean in (0, 1)  # it shows no variance, but is no certainty
+    interval = share_interval(mean.mean, mean.count) if is_sweep else mean.ci95
+    share, low, high = np.clip([mean.mean, *interval], 0, 1).tolist()
     return {f"{prefix}win_share": share, f"{prefix}ci95": [low, high]}
 
 

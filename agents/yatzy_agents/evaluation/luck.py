@@ -15,6 +15,9 @@ from yatzy_env.dice import REROLLS
 from yatzy_env.rows import BEFORE_ROLL, ROLLS_LEFT
 
 
+_TRUST = 0.25  # holds the scale of luck near 1 until a few deals say otherwise
+
+
 class Estimator(Protocol):
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
         """[n, 44], by a look-ahead, so that a keep's chance is the mean over its rolls."""
@@ -49,3 +52,19 @@ def _distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     keys = rows.astype(np.int8).view(f"V{rows.shape[1]}").ravel()
     _, first, index = np.unique(keys, return_index=True, return_inverse=True)
     return rows[first], index
+
+
+def weighted(luck: np.ndarray, results: np.ndarray) -> np.ndarray:
+    """Luck [deal, seat], scaled by how far it moves these two agents' results.
+
+    The estimate assumes strong players. Where one agent nearly always wins, the dice decide
+    little, and subtracting all their luck would add noise. Each half of the deals takes its scale
+    from the other half, so the scale is independent of the luck, which still averages zero.
+    """
+    scaled = luck.copy()
+    for own, other in ((0, 1), (1, 0)):
+        x, y = luck[other::2].mean(1), results[other::2].mean(1)
+        if len(x):
+            x = x - x.mean()
+            scaled[own::2] *= np.clip((x @ y + _TRUST) / (x @ x + _TRUST), 0, 1)
+    return scaled

@@ -1,5 +1,6 @@
 """The figures of the reports."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from yatzy_env.rules import BOXES, N_BOXES
 
 NAVY, GOLD = "#27478c", "#e09f1f"
 _BIN = 5
+_NAME_WIDTH = 110
 
 
 def panels(count: int = 1, height: float = 3.6, **shared: bool) -> tuple[Figure, Any]:
@@ -27,7 +29,7 @@ def panels(count: int = 1, height: float = 3.6, **shared: bool) -> tuple[Figure,
 
 def _literal(name: str) -> str:
     """A name that Matplotlib neither reads as mathematics nor hides from a legend."""
-    return " " + name.replace("$", r"\$")
+    return " " + textwrap.fill(name, _NAME_WIDTH).replace("$", r"\$")
 
 
 def distribution(result: Evaluation) -> Figure:
@@ -64,7 +66,7 @@ def losses(result: Evaluation) -> Figure:
 
 def learning_curves(curves: Mapping[str, Sequence[dict[str, Any]]], measure: str) -> Figure:
     """Each point has `steps`, `seconds`, `score` and `ci95`, which may be None."""
-    figure, axes = panels(2, sharey=True)
+    figure, axes = panels(2, 3.6 + 0.2 * len(curves), sharey=True)
     for axis, key in zip(axes, ("steps", "seconds"), strict=True):
         for name, curve in curves.items():
             x, y = ([point[part] for point in curve] for part in (key, "score"))
@@ -78,7 +80,7 @@ def learning_curves(curves: Mapping[str, Sequence[dict[str, Any]]], measure: str
     axes[0].set_ylabel(f"luck-adjusted {measure}")
     if "share" in measure:
         axes[0].yaxis.set_major_formatter(PercentFormatter(1))
-    axes[0].legend(fontsize="small")
+    figure.legend(handles=axes[0].lines, loc="outside lower left", fontsize="small", frameon=False)
     return figure
 
 

@@ -19,8 +19,8 @@ from yatzy_agents.exact.states import (
     state_of,
 )
 from yatzy_env.actions import N_ACTIONS
+from yatzy_env.card import Card
 from yatzy_env.compiled import kernel
-from yatzy_env.position import Card
 from yatzy_env.rows import read_turns
 from yatzy_env.rules import UPPER_GOAL
 from yatzy_env.threads import available_cores, in_parts

@@ -1,4 +1,4 @@
-"""The requests' bodies: how they are read, checked and described."""
+"""The requests' bodies: how they are read and checked."""
 
 import secrets
 import unicodedata
@@ -19,40 +19,12 @@ from starlette.requests import ClientDisconnect, Request
 
 from yatzy_agents.files import decode_text, parse_json
 from yatzy_agents.practice.replies import Refusal
+from yatzy_agents.practice.schemas import MOVE, POSITION
 from yatzy_agents.practice.settings import MAX_BATCH, MAX_BODY_BYTES, MAX_NAME_LENGTH, MAX_NESTING
-from yatzy_env import BOXES, Move, Position
+from yatzy_env import Move, Position
 from yatzy_env.errors import YatzyError, suggestion
 
 _SMALL_BODY = 4096  # bytes; a larger one is parsed off the event loop
-
-
-def object_of(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties}
-
-
-def array_of(items: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": items}
-
-
-INTEGER, NUMBER, STRING, BOOLEAN = (
-    {"type": kind} for kind in ("integer", "number", "string", "boolean")
-)
-_DICE = array_of(INTEGER | {"minimum": 1, "maximum": 6}) | {"maxItems": 5}
-_CARD = object_of(**{key: {"type": ["integer", "null"]} for key in (*BOXES, "yatzy_bonuses")})
-MOVE = {
-    "oneOf": [
-        object_of(keep=_DICE) | {"required": ["keep"]},
-        object_of(score={"enum": list(BOXES)}) | {"required": ["score"]},
-    ],
-    "examples": [{"keep": [4, 4, 4]}, {"score": "fours"}],
-}
-POSITION = object_of(
-    dice=_DICE | {"minItems": 5}, rolls_left={"enum": [0, 1, 2]}, card=_CARD, opponent=_CARD
-) | {
-    "required": ["dice", "rolls_left"],
-    "description": "A box that is absent or null is open. Without `opponent` the game is solo.",
-    "examples": [{"dice": [4, 4, 4, 1, 6], "rolls_left": 2, "card": {"ones": 3}}],
-}
 
 
 def _plain_name(name: str) -> str:
@@ -161,24 +133,3 @@ async def read_body(request: Request, model: type[Model]) -> Model:
     if len(raw) <= _SMALL_BODY:
         return _parsed(raw, model)
     return await run_in_threadpool(_parsed, raw, model)
-
-
-def described(
-    model: type[Body] | None,
-    answer: dict[str, Any],
-    status: int = 200,
-    header: dict[str, Any] | None = None,
-) -> dict[str, Any]:
-    """A route's arguments for the OpenAPI description. FastAPI cannot infer them, because routes
-    read their own bodies in order to limit them and to refuse duplicate keys."""
-
-    def content(schema: dict[str, Any]) -> dict[str, Any]:
-        return {"content": {"application/json": {"schema": schema}}}
-
-    responses = {
-        status: {"description": "Done"} | content(answer),
-        "4XX": {"description": "Refused"} | content(object_of(code=STRING, detail=STRING)),
-    }
-    extra: dict[str, Any] = {"requestBody": content(model.model_json_schema())} if model else {}
-    extra |= {"parameters": [header]} if header else {}
-    return {"responses": responses, "openapi_extra": extra, "status_code": status}

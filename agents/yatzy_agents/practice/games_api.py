@@ -8,10 +8,17 @@ from starlette.concurrency import run_in_threadpool
 
 from yatzy_agents.evaluation import hints, reviews
 from yatzy_agents.practice import bodies
-from yatzy_agents.practice.bodies import INTEGER, STRING, array_of, described, object_of, read_body
+from yatzy_agents.practice.bodies import read_body
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.replies import Refusal, reply
 from yatzy_agents.practice.robot_api import HINT
+from yatzy_agents.practice.schemas import (
+    INTEGER,
+    STRING,
+    array_of,
+    described,
+    object_of,
+)
 from yatzy_agents.practice.store import Store
 from yatzy_env import IllegalActionError
 

@@ -5,24 +5,26 @@ from starlette.concurrency import run_in_threadpool
 
 from yatzy_agents.evaluation import hints
 from yatzy_agents.practice import bodies
-from yatzy_agents.practice.bodies import (
+from yatzy_agents.practice.bodies import read_body
+from yatzy_agents.practice.inference import Inference
+from yatzy_agents.practice.replies import reply
+from yatzy_agents.practice.schemas import (
+    BOOLEAN,
     INTEGER,
     MOVE,
     NUMBER,
+    POSITION,
     STRING,
     array_of,
     described,
     object_of,
-    read_body,
 )
-from yatzy_agents.practice.inference import Inference
-from yatzy_agents.practice.replies import reply
 
 router = APIRouter(tags=["robot"])
 HINT = object_of(
-    position=bodies.POSITION,
+    position=POSITION,
     moves=array_of(object_of(move=MOVE, expected_total=NUMBER, cost=NUMBER, win_chance=NUMBER)),
-    win_chance_is_estimate=bodies.BOOLEAN,
+    win_chance_is_estimate=BOOLEAN,
 )
 
 

@@ -106,6 +106,8 @@ def validated(settings: Any, prefix: str = "") -> Config:
     if not isinstance(settings, dict):
         raise YatzyError(f"{prefix.rstrip('.')} must hold settings, not {shown(settings)}")
     learner = settings.get("learner", "ppo")
+    if isinstance(learner, str):
+        settings = settings | {"learner": (learner := learner.lower())}
     if (
         not isinstance(learner, str)
         or learner not in CONFIGS
@@ -130,7 +132,10 @@ def validated(settings: Any, prefix: str = "") -> Config:
     if settings.get("version", 1) != 1:
         raise YatzyError(f"config version {shown(settings['version'])} is not 1: upgrade yatzy-env")
     if learner == "tournament" and isinstance(settings.get("entrants"), dict):
-        shared = {key: settings[key] for key in ("seed", "device", "threads") if key in settings}
+        shared = {
+            key: settings.get(key, model.model_fields[key].default)
+            for key in ("seed", "device", "threads")
+        }
         entrants = {
             name: validated(
                 entrant | shared if isinstance(entrant, dict) else entrant, f"entrants.{name}."

@@ -68,6 +68,16 @@ def test_duel__is_symmetric():
     assert duel("greedy", "greedy", 20).to_dict()["ci95"] == pytest.approx([0.5, 0.5])
 
 
+def test_duel__claims_no_certainty_from_a_clean_sweep():
+    data = duel("optimal", "random", 10).to_dict()
+    assert (data["wins"], data["plain_ci95"]) == (10, pytest.approx([0.5655, 1], abs=1e-4))
+
+
+def test_duel__adds_little_noise_where_the_dice_decide_little():
+    low, high = duel("optimal", "random", 600).adjusted.ci95
+    assert 0.997 < low < high < 1.003
+
+
 def test_sequential_test__errs_no_more_than_it_states():
     rng, test, wrong = np.random.default_rng(0), SequentialTest(margin=0.002, error_rate=0.05), 0
     for _ in range(2000):

@@ -45,6 +45,12 @@ def test_review__prices_a_known_decision():
     assert (decision["grade"], decision["best"]) == ("blunder", {"keep": [6, 6, 6]})
 
 
+def test_record__reads_as_people_edit_it(saved):
+    edited = json.loads(json.dumps(saved), parse_int=float)
+    Path("edited.json").write_text(json.dumps(edited), "utf-16")
+    assert Record.load("edited.json").to_dict() == saved
+
+
 def step(dice, seat=0, **move):
     return {"seat": seat, "dice": dice, "move": move}
 

@@ -101,6 +101,8 @@ def test_robot__leaves_onnxruntimes_telemetry_off(tmp_path):
     """With telemetry on, onnxruntime stores a device's id and its reports in the cache folder."""
     variables = {key: value for key, value in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}
     variables |= {"HOME": str(tmp_path), "YATZY_CACHE": str(cache_folder())}
-    script = "import os, yatzy_agents; yatzy_agents.load('ppo'); print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    script = (
+        "import os, yatzy_agents as y; y.load('ppo'); print(os.getenv('ORT_DISABLE_TELEMETRY'))"
+    )
     assert run(sys.executable, "-c", script, env=variables).strip() == "1"
     assert not list(tmp_path.rglob("Microsoft"))

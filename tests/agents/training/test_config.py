@@ -14,7 +14,7 @@ TEXT = "learner: ppo\nlearning_rate: 3e-4\nsteps: 5_000_000\n"
     [
         TEXT.encode(),
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
-        TEXT.encode("utf-16"),
+        TEXT.replace("ppo", "PPO").encode("utf-16"),
         TEXT.replace("5_000_000", "5e6").replace(": ", ":\t").encode(),
     ],
 )

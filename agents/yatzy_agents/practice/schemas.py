@@ -1,0 +1,57 @@
+"""The pieces of the OpenAPI description."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from yatzy_env import BOXES
+
+
+def object_of(**properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties}
+
+
+def array_of(items: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "array", "items": items}
+
+
+INTEGER, NUMBER, STRING, BOOLEAN = (
+    {"type": kind} for kind in ("integer", "number", "string", "boolean")
+)
+_DICE = array_of(INTEGER | {"minimum": 1, "maximum": 6}) | {"maxItems": 5}
+_CARD = object_of(**{key: {"type": ["integer", "null"]} for key in (*BOXES, "yatzy_bonuses")})
+MOVE = {
+    "oneOf": [
+        object_of(keep=_DICE) | {"required": ["keep"]},
+        object_of(score={"enum": list(BOXES)}) | {"required": ["score"]},
+    ],
+    "examples": [{"keep": [4, 4, 4]}, {"score": "fours"}],
+}
+POSITION = object_of(
+    dice=_DICE | {"minItems": 5}, rolls_left={"enum": [0, 1, 2]}, card=_CARD, opponent=_CARD
+) | {
+    "required": ["dice", "rolls_left"],
+    "description": "A box that is absent or null is open. Without `opponent` the game is solo.",
+    "examples": [{"dice": [4, 4, 4, 1, 6], "rolls_left": 2, "card": {"ones": 3}}],
+}
+
+
+def described(
+    model: type[BaseModel] | None,
+    answer: dict[str, Any],
+    status: int = 200,
+    header: dict[str, Any] | None = None,
+) -> dict[str, Any]:
+    """A route's arguments for the OpenAPI description. FastAPI cannot infer them, because routes
+    read their own bodies in order to limit them and to refuse duplicate keys."""
+
+    def content(schema: dict[str, Any]) -> dict[str, Any]:
+        return {"content": {"application/json": {"schema": schema}}}
+
+    responses = {
+        status: {"description": "Done"} | content(answer),
+        "4XX": {"description": "Refused"} | content(object_of(code=STRING, detail=STRING)),
+    }
+    extra: dict[str, Any] = {"requestBody": content(model.model_json_schema())} if model else {}
+    extra |= {"parameters": [header]} if header else {}
+    return {"responses": responses, "openapi_extra": extra, "status_code": status}

@@ -177,10 +177,11 @@ class Games:
         """For solo games: `step`, `reset` of those that were finished before it, and then
         `done`, `observations` and `masks`, all in one call."""
         n, actions = len(self), self._actions(actions, self._all, on_illegal)
-        gains, done = np.empty(n), np.empty(n, bool)
-        out = self._outputs.empty((n, features.SOLO_FEATURES), np.float32)
-        masks = self._outputs.empty((n, N_ACTIONS), np.int8)
-        arrays = (self.state, self.cards, actions, gains, done, out, masks, np.empty(n, np.uint32))
+        empty = self._outputs.empty
+        gains, done, order = empty((n,), np.float64), empty((n,), bool), empty((n,), np.uint32)
+        out = empty((n, features.SOLO_FEATURES), np.float32)
+        masks = empty((n, N_ACTIONS), np.int8)
+        arrays = (self.state, self.cards, actions, gains, done, out, masks, order)
         all_legal = []
 
         def work(part: slice) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 _WORTH_RECYCLING = 2**17  # bytes
 _CACHE_LINE = 64
-_MOST_KEPT = 6  # a caller holds one step's outputs while the next step's are made
+_MOST_KEPT = 12  # a caller holds one step's outputs while the next step's are made
 
 
 def aligned_bytes(size: int) -> np.ndarray:

@@ -14,7 +14,6 @@ from yatzy_env.actions import MASKED_TWIN
 from yatzy_env.dice import REROLLS
 from yatzy_env.rows import BEFORE_ROLL, ROLLS_LEFT
 
-
 _TRUST = 0.25  # holds the scale of luck near 1 until a few deals say otherwise
 
 

@@ -178,7 +178,7 @@ export class Table {
       button(`die-${place}`, [face(die.face), h("small", {}, die.kept ? t("kept") : "")], () => this.toggle(place), {
         class: die.fresh ? "die fresh" : "die",
         disabled: !myTurn || !game.rolls_left,
-        "aria-label": t("die", { place: place + 1, face: die.face }),
+        "aria-label": `${die.kept ? t("kept") : ""} ${t("die", { place: place + 1, face: die.face })}`.trim(),
         "aria-pressed": die.kept,
       }));
     for (const die of this.hand) die.fresh = false;

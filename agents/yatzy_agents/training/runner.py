@@ -38,7 +38,10 @@ def train(
     if not resume:
         run = Run(out) if out else Run.fresh(Path(config or "default").stem)
         run.check_free()
-    return complete(run, settings, listener or Listener())
+    listener = listener or Listener()
+    if resume:
+        listener.stage(run, "resuming with the settings in its own config.yaml")
+    return complete(run, settings, listener)
 
 
 def _check_same(

@@ -1,7 +1,8 @@
 # `make train`: every learner in a quick form, then a tournament whose winner is exported.
 version: 1
 learner: tournament
-games: 2000
+games: 600
+final_games: 4000
 entrants:
   ppo: {extends: ppo, steps: 4_000_000, evaluations: 4, final_games: 10_000}
   dqn: {extends: dqn, steps: 1_500_000, evaluations: 4, final_games: 10_000}

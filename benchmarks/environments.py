@@ -45,7 +45,12 @@ def main() -> None:
     )
     duel = VectorPlay(name="YatzyDuel-v0", steps=100)
     compare("duel cards, to solo cards", lambda: duel().cards, lambda: solo().cards, "a second")
-    for n, steps, target in ((256, 2000, "1"), (4096, 300, "1"), (262_144, 60, "1.6")):
+    for n, steps, target in (
+        (256, 2000, "1"),
+        (4096, 300, "1"),
+        (65_536, 120, "1.6"),
+        (262_144, 60, "1.6"),
+    ):
         two, one = (VectorPlay(n, steps, threads=threads) for threads in (2, 1))
         compare(
             f"two threads at {n:,} games, to one",

@@ -17,6 +17,15 @@ _MODES = {"next_step": AutoresetMode.NEXT_STEP, "same_step": AutoresetMode.SAME_
 _MODES |= {mode.value: mode for mode in _MODES.values()}
 
 
+def _batch_box(single: spaces.Box, n: int) -> spaces.Space:
+    """As `batch_space`, whose copies of the bounds would take more memory than the games do."""
+    space: Any = batch_space(single, 1)
+    space._shape = (n, *single.shape)
+    for name in ("low", "high", "bounded_below", "bounded_above"):
+        setattr(space, name, np.broadcast_to(getattr(single, name), space.shape))
+    return space
+
+
 class YatzyVectorEnv(VectorEnv):
     """`Yatzy-v0` in a batch. Environment i plays games i, i + n, and so on, of one seed."""
 
@@ -38,7 +47,7 @@ class YatzyVectorEnv(VectorEnv):
         self.num_envs = num_envs
         self.single_observation_space = self.episodes.observation_space()
         self.single_action_space = spaces.Discrete(N_ACTIONS)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.observation_space = _batch_box(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def action_masks(self) -> np.ndarray:

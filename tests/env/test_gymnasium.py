@@ -247,3 +247,12 @@ def test_vector__gives_the_same_on_two_threads():
         (*one, info), (*two, _) = (env.step(actions) for env in envs)
         assert all((a == b).all() for a, b in zip(one, two, strict=True))
     assert info["total"].any()
+
+
+@pytest.mark.parametrize("observation", ["features", "position"])
+def test_vector__has_the_space_that_gymnasium_would_batch(observation):
+    env = gymnasium.make_vec(DUEL, 3, observation=observation)
+    expected = gymnasium.vector.utils.batch_space(env.single_observation_space, 3)
+    assert env.observation_space == pickle.loads(pickle.dumps(env.observation_space)) == expected
+    assert env.observation_space.sample() in expected
+    assert vector.NormalizeObservation(env).reset()[0].shape == expected.shape

@@ -38,10 +38,7 @@ def train(
     if not resume:
         run = Run(out) if out else Run.fresh(Path(config or "default").stem)
         run.check_free()
-    listener = listener or Listener()
-    if resume:
-        listener.stage(run, "resuming with the settings in its own config.yaml")
-    return complete(run, settings, listener)
+    return complete(run, settings, listener or Listener())
 
 
 def _check_same(
@@ -76,7 +73,9 @@ def complete(run: Run, config: Config, listener: Listener) -> dict[str, Any]:
     from yatzy_agents.training.tuning import tuned_torch
 
     with run.locked(), tuned_torch(config.threads):
-        if not run.exists:
+        if run.exists:
+            listener.stage(run, "resuming with the settings in its own config.yaml")
+        else:
             run.create(config)
         listener.stage(run, f"{config.learner}, seed {config.seed}")
         if run.read()["result"] is None or not run.robot.exists():

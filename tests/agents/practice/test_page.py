@@ -1,5 +1,6 @@
 """The page, in a real browser against a real server. YATZY_SCREENSHOTS=FOLDER keeps pictures."""
 
+import itertools
 import json
 import os
 import re
@@ -66,6 +67,16 @@ def score(page):
     page.click("#confirm")
 
 
+def skip_to_my_turn(page, after):
+    """Presses Skip whenever it shows. Waiting to click it could miss it on a busy machine."""
+    script = f"""() => {{
+        document.querySelector("#skip")?.click();
+        const step = document.querySelector('{MY_TURN}')?.dataset.step;
+        return step > {after} || document.querySelector("#verdict") !== null;
+    }}"""
+    wait_until(lambda: page.evaluate(script), 60)
+
+
 def start(page, level="medium"):
     page.check(f"[value={level}]")
     page.click("#start")
@@ -108,11 +119,9 @@ def test_page__plays_a_whole_game_and_reviews_it(
             look(page, f"{locale}-hint")
             page.click("#close")
             page.wait_for_selector("main:not([aria-busy])")
+        before = step_of(page)
         score(page)
-        page.wait_for_selector("#skip")
-        if round_ == 7:
-            look(page, f"{locale}-robot")
-        page.click("#skip")
+        skip_to_my_turn(page, before)
     page.wait_for_selector("#verdict")
     look(page, f"{locale}-review")
     totals = [page.inner_text(f"#total-{side}") for side in ("own", "other")]
@@ -160,7 +169,7 @@ def test_room__goes_on_through_a_killed_server(tmp_path, visit):
             if turn == 9:
                 expect(mover.locator("#trouble")).not_to_be_empty()
                 server.start()
-            watcher.click("#skip")
+            skip_to_my_turn(watcher, turn)
         for page in (host, guest):
             page.wait_for_selector("#verdict")
         assert int(host.inner_text("#total-own")) == int(guest.inner_text("#total-other")) > 0
@@ -169,9 +178,17 @@ def test_room__goes_on_through_a_killed_server(tmp_path, visit):
 def test_page__shows_the_robots_turn_at_its_own_pace(server, visit):
     page = visit(server.url)
     start(page)
+    page.evaluate("""() => {
+        window.shown = [];
+        const note = () => shown.push([document.querySelector("#message").innerText, Date.now()]);
+        new MutationObserver(note).observe(document.querySelector("main"), { childList: true });
+    }""")
     score(page)
-    for words in ("Robot rolled", "Robot scored", "Tap the dice"):
-        expect(page.locator("#message")).to_contain_text(words)
+    expect(page.locator(".round")).to_have_text("Round 2 of 13")
+    _, *beats = page.evaluate("shown")
+    assert beats[0][0].startswith("Robot rolled")
+    assert beats[-2][0].startswith("Robot scored")
+    assert all(later - earlier > 900 for (_, earlier), (_, later) in itertools.pairwise(beats))
 
 
 def test_page__works_by_keyboard_and_survives_a_reload(server, visit):

@@ -145,5 +145,7 @@ def draw_actions(weights: np.ndarray, rows: Any, seed: int) -> np.ndarray:
     """Draw an action a row in proportion to `weights` [n, 44], by the seed and the row alone."""
     fractions = np.empty(len(weights))
     _hash_rows(as_seed(seed), as_rows(rows), fractions)
-    running = np.cumsum(weights, axis=1, dtype=np.int8 if weights.dtype == bool else np.float64)
+    running: Any = np.cumsum(
+        weights, axis=1, dtype=np.int8 if weights.dtype == bool else np.float64
+    )
     return (running > fractions[:, None] * running[:, -1:]).argmax(axis=1)

@@ -1,5 +1,7 @@
 """The stateless routes, for a site's own back end."""
 
+from typing import Any
+
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
@@ -19,6 +21,7 @@ from yatzy_agents.practice.schemas import (
     described,
     object_of,
 )
+from yatzy_env import Position
 
 router = APIRouter(tags=["robot"])
 HINT = object_of(
@@ -26,6 +29,16 @@ HINT = object_of(
     moves=array_of(object_of(move=MOVE, expected_total=NUMBER, cost=NUMBER, win_chance=NUMBER)),
     win_chance_is_estimate=BOOLEAN,
 )
+
+
+async def _robots_moves(
+    request: Request, body: bodies.RobotRequest, positions: list[Position]
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The moves, and what it takes to replay them."""
+    inference: Inference = request.app.state.inference
+    seed = body.seed_or_drawn()
+    chosen = await inference.moves(positions, body.level, seed)
+    return [move.to_dict() for move in chosen], {"robot": inference.robot.hash, "seed": seed}
 
 
 @router.get("/healthz", **described(None, object_of(status=STRING, robot=STRING)))
@@ -41,10 +54,8 @@ async def health(request: Request) -> Response:
 async def move(request: Request) -> Response:
     """The robot's move. The same position, level and seed always get the same move."""
     body = await read_body(request, bodies.MoveRequest)
-    inference: Inference = request.app.state.inference
-    seed = body.seed_or_drawn()
-    (chosen,) = await inference.moves([body.position], body.level, seed)
-    return reply({"move": chosen.to_dict(), "robot": inference.robot.hash, "seed": seed})
+    (chosen,), to_replay = await _robots_moves(request, body, [body.position])
+    return reply({"move": chosen} | to_replay)
 
 
 @router.post(
@@ -54,10 +65,8 @@ async def move(request: Request) -> Response:
 async def moves(request: Request) -> Response:
     """The robot's move in each of many positions, as the single route would give it."""
     body = await read_body(request, bodies.BatchRequest)
-    inference: Inference = request.app.state.inference
-    seed = body.seed_or_drawn()
-    chosen = [move.to_dict() for move in await inference.moves(body.positions, body.level, seed)]
-    return reply({"moves": chosen, "robot": inference.robot.hash, "seed": seed})
+    chosen, to_replay = await _robots_moves(request, body, body.positions)
+    return reply({"moves": chosen} | to_replay)
 
 
 @router.post("/api/v1/hint", **described(bodies.HintRequest, HINT))

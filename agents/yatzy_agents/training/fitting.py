@@ -50,7 +50,8 @@ def _measure(learner: Learner) -> dict[str, Any]:
     else:
         result = evaluate(policy, config.eval_games, config.seed, first_game=deals.SELECTION)
         names = ("mean", "adjusted_mean", "upper_bonus_rate", "yatzy_rate", "yatzy_bonus_rate")
-        mean, figures = result.adjusted, {name: result.to_dict()[name] for name in names}
+        data = result.to_dict()
+        mean, figures = result.adjusted, {name: data[name] for name in names}
     return {"score": mean.mean, "ci95": list(mean.ci95), **figures}
 
 

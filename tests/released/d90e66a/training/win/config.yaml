@@ -1,0 +1,17 @@
+version: 1
+learner: win
+seed: 0
+device: cpu
+threads: 1
+final_games: 20
+steps: 2048
+n_envs: 16
+layers:
+- 4
+learning_rate: 0.002
+evaluations: 4
+eval_games: 10
+checkpoint_seconds: 15
+curve_steps: 6
+leads: 4
+box_noise: 0.04

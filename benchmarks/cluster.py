@@ -4,7 +4,7 @@ import time
 
 from benchmarks.measure import ROOT, compare, seconds
 from yatzy_agents import evaluate
-from yatzy_agents.evaluation.cluster import RayWorkers
+from yatzy_agents.cluster.workers import RayWorkers
 
 BOT = f"{ROOT}/examples/my_bot.py:MyBot"
 TASKS, GAMES = 500, 2048

@@ -4,7 +4,7 @@ import statistics
 
 from benchmarks.measure import IMAGES
 from benchmarks.random_play import VectorPlay, pyhtzee_play
-from yatzy_agents.evaluation.plots import GOLD, NAVY, panels
+from yatzy_agents.reports.plots import GOLD, NAVY, panels
 
 SIZES = [4**power for power in range(11)]
 

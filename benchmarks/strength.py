@@ -8,10 +8,10 @@ import json
 
 from benchmarks.measure import IMAGES
 from yatzy_agents import duel, evaluate, load
-from yatzy_agents.evaluation import plots
-from yatzy_agents.evaluation.intervals import Mean
 from yatzy_agents.players import NAMES
 from yatzy_agents.players.robots import LEVELS
+from yatzy_agents.reports import plots
+from yatzy_agents.stats.intervals import Mean
 
 SEED = 777
 

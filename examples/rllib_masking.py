@@ -13,7 +13,7 @@ from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.torch import TorchRLModule
 from torch import nn
 
-from yatzy_agents.evaluation.ray_session import ray_session
+from yatzy_agents.cluster.session import ray_session
 
 REWARD_SCALE = 0.02
 

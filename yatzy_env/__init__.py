@@ -1,20 +1,21 @@
-"""Two-player Yatzy (13 boxes, forced joker) on a compiled engine, with its environments."""
+"""Yatzy for one or two players, under several rule sets, on a compiled engine."""
 
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from yatzy_env.actions import Move
-from yatzy_env.card import Card
-from yatzy_env.dice import KEEPS, ROLL_CHANCES, ROLLS
+from yatzy_env.aliases import released_names
+from yatzy_env.engine.games import Games
+from yatzy_env.engine.masks import action_masks
 from yatzy_env.errors import AgentError, IllegalActionError, YatzyError
-from yatzy_env.games import Games
-from yatzy_env.position import Position
-from yatzy_env.rows import action_masks
-from yatzy_env.rules import BOXES
+from yatzy_env.rules import DEFAULT, Rules
+from yatzy_env.rules.dice import KEEPS, ROLL_CHANCES, ROLLS
+from yatzy_env.text.card import Card
+from yatzy_env.text.move import Move
+from yatzy_env.text.position import Position
 
 if TYPE_CHECKING:
-    from yatzy_env.aec import YatzyAEC
+    from yatzy_env.envs.aec import YatzyAEC
 
 __all__ = [
     "BOXES",
@@ -27,33 +28,29 @@ __all__ = [
     "IllegalActionError",
     "Move",
     "Position",
+    "Rules",
     "YatzyError",
     "action_masks",
     "aec_env",
 ]
+#: Those of the default rules.
+BOXES = DEFAULT.boxes
+__getattr__ = released_names(__name__)  # such as `sb3`, which imports torch on first use
 
 gymnasium.register(
     "Yatzy-v0",
-    entry_point="yatzy_env.single:YatzyEnv",
-    vector_entry_point="yatzy_env.vector:YatzyVectorEnv",
+    entry_point="yatzy_env.envs.single:YatzyEnv",
+    vector_entry_point="yatzy_env.envs.vector:YatzyVectorEnv",
 )
 gymnasium.register(
     "YatzyDuel-v0",
-    entry_point="yatzy_env.single:YatzyDuelEnv",
-    vector_entry_point="yatzy_env.vector:YatzyDuelVectorEnv",
+    entry_point="yatzy_env.envs.single:YatzyDuelEnv",
+    vector_entry_point="yatzy_env.envs.vector:YatzyDuelVectorEnv",
 )
 
 
 def aec_env(**kwargs: Any) -> "YatzyAEC":
     """The PettingZoo environment, in which the caller plays both seats."""
-    from yatzy_env.aec import YatzyAEC
+    from yatzy_env.envs.aec import YatzyAEC
 
     return YatzyAEC(**kwargs)
-
-
-def __getattr__(name: str) -> Any:
-    if name == "sb3":  # on first use, because it imports torch
-        import importlib
-
-        return importlib.import_module("yatzy_env.sb3")
-    raise AttributeError(f"module 'yatzy_env' has no attribute {name!r}")

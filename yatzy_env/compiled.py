@@ -1,57 +1,58 @@
-"""How kernels are compiled, and where they are cached."""
+"""How kernels are compiled."""
 
+import contextlib
 import functools
-import hashlib
-import os
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+import logging
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 import numba
-import platformdirs
+from numba.extending import register_jitable
 
+from yatzy_env.aliases import released_names
+from yatzy_env.cache import KernelCache
 
-@functools.cache
-def cache_folder() -> Path | None:
-    """The folder for kernels and solved tables, or None where nothing can be written."""
-    folder = Path(os.environ.get("YATZY_CACHE") or platformdirs.user_cache_dir("yatzy-env"))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
-
-
-@functools.cache
-def kernel_digest(package: Path) -> str:
-    """A hash of the compiled sources of one package and of the game that they build on."""
-    digest = hashlib.sha256()
-    for folder in sorted({package, Path(__file__).parent}):
-        for path in sorted(folder.glob("*.py")):
-            source = path.read_bytes()
-            if b"@kernel" in source or b"@intrinsic" in source:
-                digest.update(source)
-    return digest.hexdigest()[:16]
+Function = TypeVar("Function", bound=Callable[..., Any])
+# Without the runtime (_nrt), passing an array to a helper costs no reference count.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+_NUMBA: Any = numba.config
+__getattr__ = released_names(__name__)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that allocates nothing and releases the GIL.
-
-    Numba freezes tables and callees into a cached kernel, but notices changes only in the
-    kernel's own file. So the cache's folder is named after all the sources.
-    """
-    # Without the runtime (_nrt), passing an array to a helper costs no reference count.
-    options = {"nogil": True, "error_model": "numpy", "forceinline": True, "_nrt": False}
-    compiled = numba.njit(**options)(function)  # type: ignore[call-overload]
-    folder = cache_folder()
-    if folder is not None and not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-        digest = kernel_digest(Path(function.__code__.co_filename).parent)
-        settings = vars(numba.config)
-        before, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(folder / "kernels" / digest)
-        try:
-            compiled.enable_caching()
-        finally:
-            settings["CACHE_DIR"] = before
+    """Compile a function that allocates nothing and releases the GIL, and cache it."""
+    with _compiling():
+        compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = KernelCache(function)
+    if _NUMBA.DISABLE_JIT:
+        compiled.compile = _compiling()(compiled.compile)
     return compiled
+
+
+def inlined(function: Function) -> Function:
+    """Let kernels call a function. Called from Python, it stays plain Python."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+def called(function: Function) -> Function:
+    """As `inlined`, for a long function, of which a kernel should hold only one copy."""
+    return register_jitable(**_OPTIONS | {"forceinline": False})(function)
+
+
+@contextlib.contextmanager
+def _compiling() -> Iterator[None]:
+    """Lift NUMBA_DISABLE_JIT for our kernels alone: vector instructions have no Python form."""
+    disabled, _NUMBA.DISABLE_JIT = _NUMBA.DISABLE_JIT, 0
+    if disabled:
+        _tell_of_compiling()
+    try:
+        yield
+    finally:
+        _NUMBA.DISABLE_JIT = disabled
+
+
+@functools.cache
+def _tell_of_compiling() -> None:
+    logging.getLogger("yatzy_env").warning(
+        "NUMBA_DISABLE_JIT applies to your own code: Yatzy's kernels are compiled all the same."
+    )

@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Iterable
 
 _BRIEF = reprlib.Repr()  # a few lines of YAML can describe a list of billions
-_BRIEF.maxlevel, _BRIEF.maxlist, _BRIEF.maxstring, _BRIEF.maxother = 2, 34, 200, 200
+_BRIEF.maxlevel, _BRIEF.maxlist, _BRIEF.maxstring, _BRIEF.maxother = 2, 38, 200, 200
 
 
 class YatzyError(ValueError):

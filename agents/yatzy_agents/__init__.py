@@ -4,12 +4,14 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
+from yatzy_agents import aliases as aliases  # importing it registers them
+
 if TYPE_CHECKING:
     from yatzy_agents.evaluation.duels import duel
     from yatzy_agents.evaluation.hints import hint
-    from yatzy_agents.evaluation.ratings import tournament
     from yatzy_agents.evaluation.reviews import review
     from yatzy_agents.evaluation.scores import evaluate
+    from yatzy_agents.evaluation.tournaments import tournament
     from yatzy_agents.exact.solver import solve
     from yatzy_agents.graphs.sb3_models import from_sb3
     from yatzy_agents.players import load
@@ -40,7 +42,7 @@ _HOMES = {
     "load": "players",
     "review": "evaluation.reviews",
     "solve": "exact.solver",
-    "tournament": "evaluation.ratings",
+    "tournament": "evaluation.tournaments",
     "train": "training.runner",
 }
 

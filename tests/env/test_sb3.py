@@ -6,10 +6,10 @@ from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import VecMonitor
+from yatzy_env.sb3 import make_vec_env
 
 from tests.support.samples import random_actions
 from yatzy_agents import load
-from yatzy_env.sb3 import make_vec_env
 
 IDS = ["yatzy_env:Yatzy-v0", "yatzy_env:YatzyDuel-v0"]
 

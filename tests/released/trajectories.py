@@ -66,7 +66,10 @@ def go_on_in_batch(env):
     for step in range(STEPS):
         actions = choose(env.action_masks(), step)
         actions[step % len(actions)] += 99 * (step % 9 == 0)
-        yield digest(env.step(actions))
+        *arrays, info = env.step(actions)
+        if final := info.get("final_info"):  # Gymnasium gives the other entries no meaning
+            final["action_mask"] = final["action_mask"][final["_action_mask"]]
+        yield digest((*arrays, info))
 
 
 def sb3(name, **settings):

@@ -13,13 +13,13 @@ def compare(
 ) -> None:
     """Group runs by config, with intervals across training seeds."""
     from yatzy_agents.cli.terminal import console, show
-    from yatzy_agents.evaluation import tables
+    from yatzy_agents.reports import tables
     from yatzy_agents.training import comparing
 
     check_outputs(report)
     data = comparing.compare(runs)
     if report:
-        from yatzy_agents.evaluation.reports import comparison_report
+        from yatzy_agents.reports.pages import comparison_report
 
         comparison_report(report, data)
     for folder, reason in data["left_out"].items():

@@ -28,13 +28,15 @@ def duel(
     address: options.Address = None,
     batch: options.Batch = None,
     as_json: options.Json = False,
+    rules: options.RulesOption = None,
 ) -> None:
     """Measure FIRST's luck-free share of wins against SECOND."""
     from yatzy_agents.cli.playing import progress, workers_for
     from yatzy_agents.cli.terminal import show
-    from yatzy_agents.evaluation import duels, spreadsheets, tables
-    from yatzy_agents.evaluation.sequential import SequentialTest
-    from yatzy_agents.files import unused_paths
+    from yatzy_agents.evaluation import duels
+    from yatzy_agents.reports import spreadsheets, tables
+    from yatzy_agents.stats.sequential import SequentialTest
+    from yatzy_env.files import unused_paths
 
     test = SequentialTest(margin, error_rate) if sequential else None
     games = (100_000 if sequential else 2000) if games is None else games
@@ -59,10 +61,11 @@ def duel(
             test=test,
             recorded_games=recorded,
             workers=pool,
+            rules=rules,
             on_batch=on_batch,
         ).to_dict()
     if report:
-        from yatzy_agents.evaluation.reports import duel_report
+        from yatzy_agents.reports.pages import duel_report
 
         duel_report(report, data)
     show(data, as_json, tables.duel)

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import Json, Seed
+from yatzy_agents.cli.options import Json, RulesOption, Seed
 
 
 def export(
@@ -12,18 +12,19 @@ def export(
     games: Annotated[int, Option(help="To choose by, and as many others to measure.")] = 10_000,
     seed: Seed = 0,
     as_json: Json = False,
+    rules: RulesOption = None,
 ) -> None:
     """Write the best of some agents as one ONNX file.
 
     The file holds its five levels, and its measured strength.
     """
     from yatzy_agents.cli.terminal import show, working
-    from yatzy_agents.evaluation import tables
+    from yatzy_agents.reports import tables
     from yatzy_agents.training import exporting
 
     with working() as bars:
         bars.add_task("exporting", total=None)
-        result = exporting.export(agents, out, games, seed)
+        result = exporting.export(agents, out, games, seed, rules)
 
     def shown(data: dict[str, Any]) -> list[tables.Table]:
         strength = tables.strength(f"{data['winner']}, written to {data['robot']}", data)

@@ -3,15 +3,15 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import Json
+from yatzy_agents.cli.options import Json, RulesOption
 
 
 def _card(text: str, flag: str) -> Any:
     """A card typed as JSON, or as `ones=3, full house: 25`."""
     import re
 
-    from yatzy_agents.files import parse_json, without_duplicates
     from yatzy_env.errors import YatzyError, shown
+    from yatzy_env.files import parse_json, without_duplicates
 
     if text.lstrip().startswith("{"):
         return parse_json(text, flag)
@@ -30,16 +30,18 @@ def hint(
     card: Annotated[str | None, Option(help="The filled boxes, such as ones=3,yatzy=50.")] = None,
     opponent: Annotated[str | None, Option(help="The opponent's filled boxes.")] = None,
     as_json: Json = False,
+    rules: RulesOption = None,
 ) -> None:
     """Rank every legal move by expected final total. Flags override the file."""
     from yatzy_agents.cli.terminal import show
-    from yatzy_agents.evaluation import hints, tables
+    from yatzy_agents.evaluation import hints
+    from yatzy_agents.reports import tables
     from yatzy_env.errors import YatzyError
 
     if position_file is None and dice is None:
         raise YatzyError("give a position file, or dice such as --dice 11666")
     position: dict[str, Any] = (
-        hints.read_position(position_file).to_dict() if position_file else {"rolls_left": 2}
+        hints.read_position(position_file, rules).to_dict() if position_file else {"rolls_left": 2}
     )
     for key, text in (
         ("dice", dice),
@@ -49,4 +51,4 @@ def hint(
     ):
         if text is not None:
             position[key] = _card(text, f"--{key}") if key in ("card", "opponent") else text
-    show(hints.hint(position), as_json, tables.hint)
+    show(hints.hint(position, rules), as_json, tables.hint)

@@ -3,28 +3,32 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import AGENT_HELP
+from yatzy_agents.cli.options import AGENT_HELP, RulesOption
 
 
 def play(
-    agent: Annotated[str, Argument(help=AGENT_HELP)] = "robot",
+    agent: Annotated[str | None, Argument(help=AGENT_HELP)] = None,
     seat: Annotated[int, Option(min=0, max=1, help="0 to move first, 1 to move second.")] = 0,
     seed: Annotated[int | None, Option(help="Decides the dice; by default drawn.")] = None,
     save: Annotated[
         Path | None, Option(metavar="FILE.json", help="Keep the game's record.")
     ] = None,
+    rules: RulesOption = None,
 ) -> None:
     """Play a game in the terminal.
 
-    The levels are beginner, easy, medium, hard and champion.
+    The agent is by default robot, or optimal under other rules. The levels are beginner, easy,
+    medium, hard and champion.
     """
     import secrets
 
     from yatzy_agents.cli.options import check_outputs
     from yatzy_agents.cli.terminal_game import TerminalGame
+    from yatzy_env.rules import DEFAULT, Rules
 
     check_outputs(save)
-    game = TerminalGame(agent, seat, secrets.randbits(63) if seed is None else seed)
+    agent = agent or ("robot" if Rules.named(rules) == DEFAULT else "optimal")
+    game = TerminalGame(agent, seat, secrets.randbits(63) if seed is None else seed, rules)
     try:
         game.play()
     finally:

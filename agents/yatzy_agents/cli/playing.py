@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from yatzy_agents.cli.terminal import working
-from yatzy_agents.evaluation.cluster import RayWorkers
-from yatzy_agents.evaluation.spreadsheets import Rows, spreadsheet
+from yatzy_agents.cluster.workers import RayWorkers
 from yatzy_agents.evaluation.workers import Workers
+from yatzy_agents.reports.spreadsheets import Rows, spreadsheet
 
 
 def workers_for(

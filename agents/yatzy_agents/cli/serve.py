@@ -3,6 +3,8 @@ from typing import Annotated
 
 from typer import Option
 
+from yatzy_agents.cli.options import RulesOption
+
 
 def serve(
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
@@ -27,6 +29,7 @@ def serve(
     proxies: Annotated[
         str, Option(help="Addresses whose X-Forwarded-For is believed.")
     ] = "127.0.0.1",
+    rules: RulesOption = None,
 ) -> None:
     """Serve the move API and the practice table."""
     from yatzy_agents.extras import require
@@ -34,10 +37,12 @@ def serve(
     require("serve")
     from yatzy_agents.practice.running import run
     from yatzy_agents.practice.settings import Settings
+    from yatzy_env import Rules
 
+    stored = None if rules is None else Rules.named(rules).stored()
     allowed = [origin.rstrip("/") for origin in origins or []]
     run(
-        Settings(str(data), robot, threads, allowed, rate_limit, max_rooms),
+        Settings(str(data), robot, threads, allowed, rate_limit, max_rooms, stored),
         host,
         port,
         workers,

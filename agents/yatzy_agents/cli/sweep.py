@@ -18,13 +18,13 @@ def sweep(
     workers: options.WorkerCount = None,
     address: options.Address = None,
     as_json: options.Json = False,
+    rules: options.RulesOption = None,
 ) -> None:
     """Search settings and seeds on Ray for the best robot."""
     from yatzy_agents.cli.terminal import show, working
-    from yatzy_agents.evaluation import tables
+    from yatzy_agents.cluster import sweeps
     from yatzy_agents.extras import require
-    from yatzy_agents.training import sweeps
-    from yatzy_agents.training.config_files import parse_sets
+    from yatzy_agents.reports import tables
 
     require("cluster")
     with working() as bars:
@@ -35,7 +35,7 @@ def sweep(
                 f"trial {trial['name']} {trial['status']}: {trial['failure'] or trial['settings']}"
             )
 
-        changes = parse_sets(sets or [])
+        changes = options.changes_from(sets, rules=rules)
         result = sweeps.sweep(
             config, out, changes, resume=resume, workers=workers, address=address, on_trial=tell
         )

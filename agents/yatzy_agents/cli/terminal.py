@@ -11,7 +11,7 @@ import rich.table
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
-from yatzy_agents.evaluation.tables import Table
+from yatzy_agents.reports.tables import Table
 
 
 def console(stderr: bool = False) -> Console:

@@ -8,12 +8,15 @@ import rich.table
 from rich.text import Text
 
 from yatzy_agents.cli.terminal import console, printable, show_tables
-from yatzy_agents.evaluation import hints, reviews, tables
+from yatzy_agents.evaluation import hints, reviews
 from yatzy_agents.evaluation.records import Record, Step
-from yatzy_agents.players import load
-from yatzy_env import Games, Move, Position, YatzyError, rules
-from yatzy_env.agent import ask
-from yatzy_env.rendering import card_lines
+from yatzy_agents.players.loading import line_up
+from yatzy_agents.reports import tables
+from yatzy_env import Games, Move, Position, YatzyError
+from yatzy_env.envs.agent import ask
+from yatzy_env.rules import DEFAULT, RulesLike
+from yatzy_env.rules.transition import ANY_BOX, outcome
+from yatzy_env.text.rendering import card_lines
 
 HELP = (
     "Type the dice to keep (444), `roll` to roll all five, or a box to score (full house).\n"
@@ -35,15 +38,17 @@ def read_move(line: str) -> Move:
 
 
 class TerminalGame:
-    def __init__(self, agent: str, seat: int, seed: int) -> None:
-        self._agent, self._name, self._seat = load(agent, seed), printable(agent), seat
-        self._games = Games(1, 2, seed)
+    def __init__(self, agent: str, seat: int, seed: int, rules: RulesLike = None) -> None:
+        ((_, self._agent),), rules = line_up([agent], seed, rules)
+        self._name, self._seat = printable(agent), seat
+        self._games = Games(1, 2, seed, rules=rules)
         self._out = console()
-        self.record = Record(["you", agent][:: 1 - 2 * seat])
+        self.record = Record(["you", agent][:: 1 - 2 * seat], rules=rules)
 
     def play(self) -> None:
         games = self._games
-        self._out.print(f"Yatzy against {self._name}.\n{HELP}")
+        under = "" if games.rules == DEFAULT else f", under {games.rules}"
+        self._out.print(f"Yatzy against {self._name}{under}.\n{HELP}")
         while not games.done[0]:
             position = games.position()
             move = (
@@ -63,7 +68,7 @@ class TerminalGame:
                 )
         self._show_cards(None)
         own, other = games.totals[0, [self._seat, 1 - self._seat]]
-        verdict = {1: "You win", 0: "A draw", -1: "You lose"}[rules.outcome(own - other)]
+        verdict = {1: "You win", 0: "A draw", -1: "You lose"}[outcome(own - other)]
         self._out.print(f"{verdict}: {own} to {other}.\n", style="bold yellow")
         show_tables(tables.review(reviews.review(self.record))[-1:])
 
@@ -112,11 +117,14 @@ class TerminalGame:
         for label, own, other in card_lines(cards):
             gain = gains.get(label)
             offer = Text("" if gain is None else f"+{gain}", "green" if gain else "dim")
-            style = "" if label in rules.BOXES else "bold" if label == "total" else "cyan"
+            style = (
+                "" if label in self._games.rules.boxes else "bold" if label == "total" else "cyan"
+            )
             grid.add_row(label.replace("_", " "), own, offer, other, style=style)
         self._out.print(grid)
         if position and position.is_joker:
-            self._out.print("Five alike is a joker now: only the boxes shown may take it.")
+            where = "any open box" if position.joker_step == ANY_BOX else "only the boxes shown"
+            self._out.print(f"Five alike is a joker now: {where} may take it.")
 
 
 def _dice(position: Position) -> Text:

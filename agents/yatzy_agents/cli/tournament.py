@@ -15,13 +15,15 @@ def tournament(
     address: options.Address = None,
     batch: options.Batch = None,
     as_json: options.Json = False,
+    rules: options.RulesOption = None,
 ) -> None:
     """Rate agents in Elo, with a cross table."""
     import math
 
     from yatzy_agents.cli.playing import progress, workers_for
     from yatzy_agents.cli.terminal import show
-    from yatzy_agents.evaluation import ratings, spreadsheets, tables
+    from yatzy_agents.evaluation import tournaments
+    from yatzy_agents.reports import spreadsheets, tables
     from yatzy_env.errors import AgentError
 
     options.check_outputs(report, csv)
@@ -33,9 +35,11 @@ def tournament(
         def on_batch(names: list[str], done: Any) -> None:
             played(2 * len(done.numbers), spreadsheets.duel_rows(names, done))
 
-        data = ratings.tournament(agents, games, seed, workers=pool, on_batch=on_batch).to_dict()
+        data = tournaments.tournament(
+            agents, games, seed, workers=pool, on_batch=on_batch, rules=rules
+        ).to_dict()
     if report:
-        from yatzy_agents.evaluation.reports import tournament_report
+        from yatzy_agents.reports.pages import tournament_report
 
         tournament_report(report, data)
     show(data, as_json, tables.tournament)

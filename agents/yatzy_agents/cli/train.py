@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from yatzy_agents.cli.options import Json, Sets
+from yatzy_agents.cli.options import Json, RulesOption, Sets, changes_from
 
 
 def train(
@@ -19,6 +19,7 @@ def train(
         bool, Option("--resume", help="Go on with --out, or the latest run.")
     ] = False,
     as_json: Json = False,
+    rules: RulesOption = None,
 ) -> None:
     """Train, evaluate, and write OUT/robot.onnx.
 
@@ -28,11 +29,10 @@ def train(
 
     from yatzy_agents.cli.terminal import console, show, working
     from yatzy_agents.cli.training_progress import TrainingProgress, program
-    from yatzy_agents.evaluation import tables
+    from yatzy_agents.reports import tables
     from yatzy_agents.training import runner
-    from yatzy_agents.training.config_files import parse_sets
 
-    changes = parse_sets(sets or []) | ({} if seed is None else {"seed": seed})
+    changes = changes_from(sets, seed=seed, rules=rules)
     with working() as bars:
         progress = TrainingProgress(bars)
         try:

@@ -10,7 +10,7 @@ from typing import Any
 from rich.markup import escape
 from rich.progress import Progress, TaskID
 
-from yatzy_agents.evaluation.tables import estimate
+from yatzy_agents.reports.tables import estimate
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 

@@ -1,1 +1,5 @@
-"""Scores, duels, tournaments, hints, reviews and reports."""
+"""Scores, duels, tournaments, hints and reviews."""
+
+from yatzy_env.aliases import released_names
+
+__getattr__ = released_names(__name__)

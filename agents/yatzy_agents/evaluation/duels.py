@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.intervals import Mean, share_interval
 from yatzy_agents.evaluation.luck import Estimator, Luck, weighted
 from yatzy_agents.evaluation.records import Record, Step
-from yatzy_agents.evaluation.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_agents.evaluation.workers import Workers
-from yatzy_agents.players.loading import named, win_estimator
-from yatzy_env import Games, rules
-from yatzy_env.agent import Agent, ask
-
-Player = tuple[str, Agent]
+from yatzy_agents.players.loading import Player, line_up, win_estimator
+from yatzy_agents.stats.intervals import Mean, share_interval
+from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
+from yatzy_env import Games
+from yatzy_env.envs.agent import ask, require_rules
+from yatzy_env.rules import DEFAULT, Rules, RulesLike
+from yatzy_env.rules.transition import outcome
 
 
 @dataclass
@@ -37,15 +37,16 @@ def play_duel(
     seed: int,
     recorded: range,
     numbers: range,
+    rules: RulesLike = None,
 ) -> DuelBatch:
     """Slot 2i holds deal i with the first agent in seat 0, and slot 2i + 1 with it in seat 1."""
-    games = Games(2 * len(numbers), 2, seed)
+    games = Games(2 * len(numbers), 2, seed, rules=rules)
     games.deal(np.repeat(numbers, 2))
     first_agents_seat = np.arange(len(games)) % 2
-    luck = Luck(estimator or win_estimator(), len(games))
+    luck = Luck(estimator or win_estimator(rules), len(games))
     names = [name for name, _ in players]
     kept = 2 * len(range(numbers.start, min(numbers.stop, recorded.stop)))
-    records = [Record(names[:: 1 - 2 * (slot % 2)]) for slot in range(kept)]
+    records = [Record(names[:: 1 - 2 * (slot % 2)], rules=games.rules) for slot in range(kept)]
     actions = np.zeros(len(games), np.int64)
     while len(live := np.flatnonzero(~games.done)):
         mover = games.seat[live] ^ first_agents_seat[live]
@@ -61,7 +62,7 @@ def play_duel(
         games.step(actions)
     totals = games.totals.reshape(-1, 2, 2)
     totals[:, 1] = totals[:, 1, ::-1]
-    results = (rules.outcome(totals[..., 0] - totals[..., 1]) + 1) / 2
+    results = (outcome(totals[..., 0] - totals[..., 1]) + 1) / 2
     own_luck = weighted(luck.first_seat.reshape(-1, 2) * [1, -1], results)
     return DuelBatch(numbers, totals, results, own_luck, records)
 
@@ -85,6 +86,7 @@ class Duel:
     by_seat: tuple[Mean, Mean] = field(default_factory=lambda: (Mean(), Mean()))
     counts: np.ndarray = field(default_factory=lambda: np.zeros(3, np.int64))  # lost, drawn, won
     points: np.ndarray = field(default_factory=lambda: np.zeros(2))
+    rules: Rules = DEFAULT
 
     def add(self, batch: DuelBatch) -> None:
         results = batch.results
@@ -114,6 +116,7 @@ class Duel:
         error = self.adjusted.error
         data = self.headline() | _as_share(self.plain, "plain_")
         data |= {
+            "rules": self.rules.stored(),
             "wins": wins,
             "draws": draws,
             "losses": losses,
@@ -139,13 +142,15 @@ def duel(
     estimator: Estimator | None = None,
     workers: Workers | None = None,
     on_batch: Callable[[DuelBatch], object] | None = None,
+    rules: RulesLike = None,
 ) -> Duel:
     """Play up to `games` games, rounded up to whole deals. A `test` may stop sooner."""
     deals.check_games(games, 3)
-    players, workers = [named(first, seed), named(second, seed)], workers or Workers()
-    result = Duel([name for name, _ in players], seed, test)
+    (players, rules), workers = line_up([first, second], seed, rules), workers or Workers()
+    require_rules(estimator, rules, "that estimates luck")
+    result = Duel([name for name, _ in players], seed, test, rules=rules)
     recorded = range(first_game, first_game + (recorded_games + 1) // 2)
-    play = functools.partial(play_duel, players, estimator, seed, recorded)
+    play = functools.partial(play_duel, players, estimator, seed, recorded, rules=rules)
     size = workers.batch_for(*(agent for _, agent in players)) // 2
     size = min(size, DEALS_PER_LOOK) if test else size
     for batch in workers.map(play, deals.batches((games + 1) // 2, first_game, size)):

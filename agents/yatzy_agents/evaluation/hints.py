@@ -7,29 +7,31 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.files import read_json
 from yatzy_agents.players.loading import win_estimator
 from yatzy_env import Position, action_masks
+from yatzy_env.files import read_json
+from yatzy_env.rules import RulesLike
 
 MAX_POSITION_BYTES = 64 * 1024
 _TIE_DECIMALS = 9
 
 
-def read_position(path: Path) -> Position:
-    return Position.from_dict(read_json(path, "position file", MAX_POSITION_BYTES))
+def read_position(path: Path, rules: RulesLike = None) -> Position:
+    return Position.from_dict(read_json(path, "position file", MAX_POSITION_BYTES), rules)
 
 
 def ranked_moves(positions: Sequence[Position]) -> list[list[dict[str, Any]]]:
     """For each position its moves, best first by expected final total under optimal solo play.
 
-    Where there is an opponent, a move also has the robot's estimate of the chance of winning.
+    Where there is an opponent, a move also has an estimate of the chance of winning.
     """
     if not positions:
         return []
-    rows = np.array([position.to_row() for position in positions])
-    totals, masks = solution().action_values(rows), action_masks(rows)
+    rules = positions[0].rules
+    rows = np.array([Position.from_dict(position, rules).to_row() for position in positions])
+    totals, masks = solution(rules).action_values(rows), action_masks(rows, rules)
     has_opponent = any(position.opponent is not None for position in positions)
-    wins = win_estimator().win_chances(rows) if has_opponent else None
+    wins = win_estimator(rules).win_chances(rows) if has_opponent else None
     rankings = []
     for i, position in enumerate(positions):
         actions = np.flatnonzero(masks[i])
@@ -47,7 +49,7 @@ def ranked_moves(positions: Sequence[Position]) -> list[list[dict[str, Any]]]:
     return rankings
 
 
-def hint(position: Position | dict[str, Any]) -> dict[str, Any]:
-    position = Position.from_dict(position)
+def hint(position: Position | dict[str, Any], rules: RulesLike = None) -> dict[str, Any]:
+    position = Position.from_dict(position, rules)
     answer = {"position": position.to_dict(), "moves": ranked_moves([position])[0]}
     return answer if position.opponent is None else answer | {"win_chance_is_estimate": True}

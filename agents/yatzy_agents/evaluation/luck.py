@@ -10,16 +10,17 @@ from typing import Protocol
 import numpy as np
 
 from yatzy_env import Games
-from yatzy_env.actions import MASKED_TWIN
-from yatzy_env.dice import REROLLS
-from yatzy_env.rows import BEFORE_ROLL, ROLLS_LEFT
+from yatzy_env.rules.actions import masked_twins
+from yatzy_env.rules.dice import REROLLS
+from yatzy_env.rules.rows import BEFORE_ROLL, read_turns
+from yatzy_env.rules.rule_set import ROLLS_LEFT
 
 _TRUST = 0.25  # holds the scale of luck near 1 until a few deals say otherwise
 
 
 class Estimator(Protocol):
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
-        """[n, 44], by a look-ahead, so that a keep's chance is the mean over its rolls."""
+        """[n, actions], by a look-ahead, so that a keep's chance is the mean over its rolls."""
 
 
 class Luck:
@@ -43,7 +44,7 @@ class Luck:
         self._before[which[opening]] = estimates[len(rows) :, 0]
         luck = np.where(games.masks(which), chances, 0).max(1) - self._before[which]
         self.first_seat[which] += np.where(games.seat[which] == 0, luck, -luck)
-        played = MASKED_TWIN[games.state["roll"][which], actions]
+        played = masked_twins(read_turns(rows, games.rules).roll, actions)
         self._before[which] = chances[np.arange(len(rows)), played]
 
 

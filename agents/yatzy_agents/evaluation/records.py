@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from yatzy_agents.files import check_version, read_json, write_json
 from yatzy_env import Card, Games, Move, Position
 from yatzy_env.errors import YatzyError, shown
-from yatzy_env.spelling import read_dice, read_keys, read_number
+from yatzy_env.files import check_version, read_json, write_json
+from yatzy_env.rules import DEFAULT, Rules
+from yatzy_env.text.dice import read_dice
+from yatzy_env.values import read_keys, read_number
 
 FORMAT, VERSION = "yatzy-game", 1
 MAX_RECORD_BYTES = 2**20
+_KEYS = ("format", "version", "rules", "players", "steps", "totals")
 
 
 class Step(NamedTuple):
@@ -45,10 +48,14 @@ class Replay(NamedTuple):
 class Record:
     players: list[str]  # by seat; one name for a solo game
     steps: list[Step] = field(default_factory=list)
+    rules: Rules = DEFAULT
+
+    def __post_init__(self) -> None:
+        self.rules = Rules.named(self.rules)
 
     def replay(self) -> Replay:
         """Play the steps on the engine. The first impossible one is refused by its number."""
-        replayer = _Replayer(len(self.players))
+        replayer = _Replayer(len(self.players), self.rules)
         for number, step in enumerate(self.steps, 1):
             replayer.play(number, step)
         return replayer.result()
@@ -57,6 +64,7 @@ class Record:
         return {
             "format": FORMAT,
             "version": VERSION,
+            **({} if self.rules == DEFAULT else {"rules": self.rules.stored()}),
             "players": self.players,
             "steps": [step.to_dict() for step in self.steps],
             "totals": [card.total for card in self.replay().cards],
@@ -65,7 +73,7 @@ class Record:
     @classmethod
     def from_dict(cls, data: Any, source: object = "the record") -> "Record":
         check_version(data, FORMAT, VERSION, source)
-        entries = read_keys(data, ("format", "version", "players", "steps", "totals"), "a record")
+        entries = read_keys(data, _KEYS, "a record")
         players, steps = entries.get("players"), entries.get("steps")
         if not isinstance(players, list) or [type(name) for name in players] not in (
             [str],
@@ -74,7 +82,8 @@ class Record:
             raise YatzyError(f'"players" must list one or two names, not {shown(players)}')
         if not isinstance(steps, list):
             raise YatzyError(f'"steps" must be a list, not {shown(steps)}')
-        record, replayer = cls(players), _Replayer(len(players))
+        rules = Rules.from_stored(entries.get("rules"))
+        record, replayer = cls(players, rules=rules), _Replayer(len(players), rules)
         for number, entry in enumerate(steps, 1):
             record.steps.append(replayer.play(number, entry))
         totals, claimed = [card.total for card in replayer.result().cards], entries.get("totals")
@@ -93,8 +102,8 @@ class Record:
 
 
 class _Replayer:
-    def __init__(self, seats: int) -> None:
-        self._games = Games(1, seats)
+    def __init__(self, seats: int, rules: Rules) -> None:
+        self._games = Games(1, seats, rules=rules)
         self._positions: list[Position] = []
         self._kept: tuple[int, ...] = ()
 
@@ -122,7 +131,5 @@ class _Replayer:
         self._kept = step.move.keep or ()
 
     def result(self) -> Replay:
-        games = self._games
-        cards = [games.card(0, seat) for seat in range(games.seats)]
-        rolls_left = int(games.state["rolls_left"][0])
-        return Replay(self._positions, cards, int(games.seat[0]), rolls_left, bool(games.done[0]))
+        scene = self._games.scene()
+        return Replay(self._positions, list(scene.cards), scene.seat, scene.rolls_left, scene.done)

@@ -10,6 +10,7 @@ from typing import Any
 from yatzy_agents.evaluation.hints import ranked_moves
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.exact.solver import solution
+from yatzy_env.rules import Rules, RulesLike
 
 #: The grade of a move that costs less than so many points. A costlier one is a blunder.
 GRADES = (("best", 0.005), ("good", 0.5), ("inaccuracy", 2.0), ("mistake", 5.0))
@@ -24,10 +25,14 @@ def grade(played: dict[str, Any], best: dict[str, Any]) -> str:
     return "for_the_win" if name in FAULTS and wins_more else name
 
 
-def review(game: Record | Path | str) -> dict[str, Any]:
-    """An unfinished game is reviewed so far: its `result` is then the expected total."""
+def review(game: Record | Path | str, rules: RulesLike = None) -> dict[str, Any]:
+    """An unfinished game is reviewed so far: its `result` is then the expected total.
+
+    A record says its own rules. If `rules` are given, one of others is refused.
+    """
     record = game if isinstance(game, Record) else Record.load(game)
-    replay, optimum = record.replay(), solution().expected_score
+    Rules.named(rules or record.rules).require(record.rules, "the record")
+    replay, optimum = record.replay(), solution(record.rules).expected_score
     players: list[dict[str, Any]] = [
         {"name": name, "total": card.total, "result": optimum, "skill": 0.0, "luck": 0.0}
         for name, card in zip(record.players, replay.cards, strict=True)
@@ -56,6 +61,7 @@ def review(game: Record | Path | str) -> dict[str, Any]:
             decision["best_win_chance"] = max(entry["win_chance"] for entry in moves)
         decisions.append(decision)
     answer = {"finished": replay.finished, "optimum": optimum, "players": players}
+    answer["rules"] = record.rules.stored()
     if len(players) == 2:
         margin = {key: players[0][key] - players[1][key] for key in ("result", "skill", "luck")}
         answer |= {"margin": margin, "win_chance_is_estimate": True}

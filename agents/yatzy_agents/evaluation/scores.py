@@ -12,17 +12,19 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.intervals import Mean, share_interval
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.loading import named
+from yatzy_agents.players.loading import line_up
+from yatzy_agents.stats.intervals import Mean, share_interval
 from yatzy_env import Games, Position
-from yatzy_env.actions import FIRST_SCORE
-from yatzy_env.agent import Agent, ask
-from yatzy_env.rules import BOXES, MAX_TOTAL, N_BOXES, UPPER_GOAL
+from yatzy_env.envs.agent import Agent, ask
+from yatzy_env.rules import DEFAULT, Rules, RulesLike
+from yatzy_env.rules.actions import FIRST_SCORE
+from yatzy_env.rules.rows import read_turns
 
 COSTLIEST = 5
 _NO_COST = 1e-9
+_BY_RULES: Any = None  # zeros of the size that the rules need
 
 
 @dataclass(frozen=True, order=True)
@@ -31,9 +33,10 @@ class Mistake:
     row: tuple[int, ...]
     played: int
     better: int
+    rules: Rules = field(default=DEFAULT, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        position = Position.from_row(self.row)
+        position = Position.from_row(self.row, self.rules)
         moves = {"played": position.move(self.played), "better": position.move(self.better)}
         return {"cost": self.cost, "position": position.to_dict()} | {
             key: move.to_dict() for key, move in moves.items()
@@ -43,7 +46,7 @@ class Mistake:
 @dataclass
 class SoloBatch:
     numbers: range
-    cards: np.ndarray  # engine.CARD [n]
+    cards: np.ndarray  # [n], as `Games.scorecards` gives them
     adjusted: np.ndarray  # [n]
     costs: np.ndarray  # [round, box in which the turn ended, keep or score], summed over games
     costliest: list[Mistake]
@@ -53,10 +56,13 @@ def _costliest(mistakes: list[Mistake]) -> list[Mistake]:
     return sorted(set(mistakes), reverse=True)[:COSTLIEST]
 
 
-def play_solo(name: str, agent: Agent, seed: int, numbers: range) -> SoloBatch:
-    games, solved = Games(len(numbers), 1, seed, first_game=numbers.start), solution()
+def play_solo(
+    name: str, agent: Agent, seed: int, numbers: range, rules: RulesLike = None
+) -> SoloBatch:
+    games = Games(len(numbers), 1, seed, first_game=numbers.start, rules=rules)
+    rules, solved = games.rules, solution(games.rules)
     lost, keep_costs = np.zeros((2, len(games)))
-    costs, mistakes = np.zeros((N_BOXES, N_BOXES, 2)), list[Mistake]()
+    costs, mistakes = np.zeros((rules.n_boxes, rules.n_boxes, 2)), list[Mistake]()
     while len(live := np.flatnonzero(~games.done)):
         actions, rows = ask(agent, games, live, name), games.rows(live)
         values = solved.action_values(rows)
@@ -66,17 +72,18 @@ def play_solo(name: str, agent: Agent, seed: int, numbers: range) -> SoloBatch:
         scores = actions >= FIRST_SCORE
         keep_costs[live[~scores]] += cost[~scores]
         ended = live[scores]
-        turns = (games.cards["round"][ended, 0], actions[scores] - FIRST_SCORE)
+        rounds = np.bitwise_count(read_turns(rows[scores], rules).filled)
+        turns = (rounds, actions[scores] - FIRST_SCORE)
         np.add.at(costs, turns, np.column_stack([keep_costs[ended], cost[scores]]))
         keep_costs[ended] = 0
         mistakes += [
-            Mistake(float(cost[i]), tuple(rows[i].tolist()), int(actions[i]), int(best[i]))
+            Mistake(float(cost[i]), tuple(rows[i].tolist()), int(actions[i]), int(best[i]), rules)
             for i in np.argsort(cost)[-COSTLIEST:]
             if cost[i] > _NO_COST
         ]
         games.step(actions, which=live)
     adjusted = solved.expected_score - lost
-    return SoloBatch(numbers, games.cards[:, 0], adjusted, costs, _costliest(mistakes))
+    return SoloBatch(numbers, games.scorecards()[:, 0], adjusted, costs, _costliest(mistakes))
 
 
 @dataclass
@@ -87,20 +94,32 @@ class Evaluation:
     seed: int
     plain: Mean = field(default_factory=Mean)
     adjusted: Mean = field(default_factory=Mean)
-    histogram: np.ndarray = field(default_factory=lambda: np.zeros(MAX_TOTAL + 1, np.int64))
-    costs: np.ndarray = field(default_factory=lambda: np.zeros((N_BOXES, N_BOXES, 2)))
-    box_points: np.ndarray = field(default_factory=lambda: np.zeros(N_BOXES))
+    histogram: np.ndarray = _BY_RULES
+    costs: np.ndarray = _BY_RULES
+    box_points: np.ndarray = _BY_RULES
     bonus_games: np.ndarray = field(default_factory=lambda: np.zeros(3))
     costliest: list[Mistake] = field(default_factory=list)
+    rules: Rules = DEFAULT
+
+    def __post_init__(self) -> None:
+        boxes = self.rules.n_boxes
+        for name, zeros in (
+            ("histogram", np.zeros(self.rules.max_total + 1, np.int64)),
+            ("costs", np.zeros((boxes, boxes, 2))),
+            ("box_points", np.zeros(boxes)),
+        ):
+            if getattr(self, name) is _BY_RULES:
+                setattr(self, name, zeros)
 
     def add(self, batch: SoloBatch) -> None:
         cards = batch.cards
         self.plain.add(cards["total"])
         self.adjusted.add(batch.adjusted)
-        self.histogram += np.bincount(cards["total"], minlength=MAX_TOTAL + 1)
+        self.histogram += np.bincount(cards["total"], minlength=len(self.histogram))
         self.costs += batch.costs
         self.box_points += cards["points"].sum(0)
-        bonuses = (cards["upper"] >= UPPER_GOAL, cards["armed"], cards["bonuses"])
+        upper_bonus = (cards["upper"] >= self.rules.upper_goal) * self.rules.upper_bonus
+        bonuses = (upper_bonus, cards["armed"], cards["bonuses"])
         self.bonus_games += np.count_nonzero(bonuses, axis=1)
         self.costliest = _costliest(self.costliest + batch.costliest)
 
@@ -122,14 +141,17 @@ class Evaluation:
             rates |= {f"{name}_rate": share, f"{name}_ci95": list(share_interval(share, games))}
         return {
             "agent": self.agent,
+            "rules": self.rules.stored(),
             **self.headline(),
             "std": self.plain.variance**0.5,
-            "optimum": solution().expected_score,
+            "optimum": solution(self.rules).expected_score,
             **rates,
             "loss_by_round": costs.sum((1, 2)).tolist(),
-            "loss_by_box": dict(zip(BOXES, costs.sum((0, 2)).tolist(), strict=True)),
+            "loss_by_box": dict(zip(self.rules.boxes, costs.sum((0, 2)).tolist(), strict=True)),
             "loss_by_kind": dict(zip(("keep", "score"), costs.sum((0, 1)).tolist(), strict=True)),
-            "points_by_box": dict(zip(BOXES, (self.box_points / games).tolist(), strict=True)),
+            "points_by_box": dict(
+                zip(self.rules.boxes, (self.box_points / games).tolist(), strict=True)
+            ),
             "costliest": [mistake.to_dict() for mistake in self.costliest],
         }
 
@@ -142,12 +164,13 @@ def evaluate(
     first_game: int = deals.EVALUATION,
     workers: Workers | None = None,
     on_batch: Callable[[SoloBatch], object] | None = None,
+    rules: RulesLike = None,
 ) -> Evaluation:
     """Play solo games with an agent, or with anything that `load` takes."""
     deals.check_games(games, 2)
-    name, agent = named(agent, seed)
-    workers, result = workers or Workers(), Evaluation(name, seed)
-    play = functools.partial(play_solo, name, agent, seed)
+    ((name, agent),), rules = line_up([agent], seed, rules)
+    workers, result = workers or Workers(), Evaluation(name, seed, rules=rules)
+    play = functools.partial(play_solo, name, agent, seed, rules=rules)
     for batch in workers.map(play, deals.batches(games, first_game, workers.batch_for(agent))):
         result.add(batch)
         if on_batch:

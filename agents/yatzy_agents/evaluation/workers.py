@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from yatzy_env.agent import Agent
+from yatzy_env.envs.agent import Agent
 from yatzy_env.errors import YatzyError
 
 Result = TypeVar("Result")

@@ -1,176 +1,211 @@
 """The exact worth of every move in a turn, given the worth of each way to end it.
 
-Two passes take a turn back by one roll. A keep is worth the mean of the six keeps with one more
-die. The best keep within some dice is those dice, or the best within them less one die.
-
 Outcome values are float64 [n, outcomes], with minus infinity where an outcome is illegal.
 """
 
-from typing import Any
-
 import numpy as np
 
-from yatzy_agents.exact.lanes import LANES, maximum_of, mean_of, workspace
-from yatzy_agents.exact.states import N_OUTCOMES, OUTCOME
-from yatzy_env.actions import ACTION_KEEP, FIRST_SCORE, N_ACTIONS
-from yatzy_env.compiled import kernel
-from yatzy_env.dice import FIRST_ROLL, KEEP_INDEX, KEEPS, N_DICE, N_FACES, N_KEEPS, N_ROLLS, REROLLS
-from yatzy_env.rows import BEFORE_ROLL
-from yatzy_env.rules import N_BOXES
-
-#: [keep of under five dice, face]
-ONE_MORE = np.array(
-    [
-        [KEEP_INDEX[tuple(sorted((*keep, face + 1)))] for face in range(N_FACES)]
-        for keep in KEEPS[:FIRST_ROLL]
-    ]
+from yatzy_agents.exact.lanes import LANES, workspace
+from yatzy_agents.exact.states import NOWHERE, OutcomeArray, follow, space_of, unpack
+from yatzy_agents.exact.turn import (
+    N_ROWS,
+    ONE_MORE,
+    SCORED,
+    WORTH,
+    average,
+    box_rows,
+    choose,
+    score,
 )
-#: [keep, slot], padded by repeats.
-ONE_FEWER = np.array(
-    [
-        [
-            KEEP_INDEX[keep[:slot] + keep[slot + 1 :]]
-            for slot in np.arange(N_DICE) % max(len(keep), 1)
-        ]
-        for keep in KEEPS
-    ]
-)
+from yatzy_env.aliases import released_names
+from yatzy_env.compiled import inlined, kernel
+from yatzy_env.errors import YatzyError
+from yatzy_env.rules import RulesLike
+from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE, LEFTMOST
+from yatzy_env.rules.dice import FIRST_ROLL, N_FACES, N_KEEPS, N_ROLLS, REROLLS
+from yatzy_env.rules.rows import BEFORE_ROLL
+from yatzy_env.rules.tables import Floats, Integers, RulesArray
 
-# The workspace's rows. The outcomes come first. Then `_WORTH[r] + keep` is the worth of those
-# dice, completed to five, with r rolls left; `_BEST + keep` is the best keep within them.
-_WORTH = N_OUTCOMES + N_KEEPS * np.arange(REROLLS + 1)
-_BEST = _WORTH[-1] + N_KEEPS
-_NEVER = _BEST + FIRST_ROLL
-_KEEPS, _ROLLS = np.arange(FIRST_ROLL), np.arange(FIRST_ROLL, N_KEEPS)
-_TURN = _WORTH[REROLLS] + KEEP_INDEX[()]
+__getattr__ = released_names(__name__)
+_ONE_MORE = ONE_MORE.astype(np.uint16)
+#: [roll]: its keeps in the order of their actions, those in the mask first; and how many are.
+_MASKED_KEEPS = np.take_along_axis(ACTION_KEEP, np.argsort(~LEFTMOST, kind="stable"), 1)
+_COUNT_KEEPS = LEFTMOST.sum(1)
 
 
-def _lines(*columns: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.column_stack(columns), np.uint16)
-
-
-_SCORE_LINES = _lines(_WORTH[0] + _ROLLS, OUTCOME)
-_MEAN_LINES = np.array([_lines(worth + _KEEPS, worth + ONE_MORE)[::-1] for worth in _WORTH])
-_WITHIN = np.where(np.arange(N_KEEPS)[:, None] > 0, _BEST + ONE_FEWER, _NEVER)
-_BEST_LINES = np.array(
-    [
-        _lines(
-            np.r_[_BEST + _KEEPS, _WORTH[r + 1] + _ROLLS],
-            np.r_[_WORTH[r] + _KEEPS, _WORTH[0] + _ROLLS],
-            _WITHIN,
-        )
-        for r in range(REROLLS)
-    ]
-)
-#: [rolls left, roll, action]: the row that holds its worth.
-_ACTION_ROW = np.full((BEFORE_ROLL + 1, N_ROLLS, N_ACTIONS), _NEVER, np.uint16)
-_ACTION_ROW[:BEFORE_ROLL, :, FIRST_SCORE:] = OUTCOME
-_ACTION_ROW[1:BEFORE_ROLL, :, :FIRST_SCORE] = _WORTH[:REROLLS, None, None] + ACTION_KEEP
-_ACTION_ROW[BEFORE_ROLL, :, 0] = _TURN
-_BEST_OF = N_DICE + 1
-
-
-@kernel
-def _look_ahead(work: np.ndarray, outcomes: np.ndarray, first: int, rolls: int) -> int:
-    """Work back by so many rolls, for the turns from `first` on. Returns how many lanes it used."""
-    lanes = min(LANES, len(outcomes) - first)
+@inlined
+def _load(work: Floats, kinds: OutcomeArray, outcomes: Floats, first: int) -> tuple[int, int]:
+    """Put the turns from `first` on in the lanes. Returns how many, and the boxes open in any."""
+    lanes, boxes = min(LANES, len(outcomes) - first), 0
     for lane in range(lanes):
-        for outcome in range(N_OUTCOMES):
-            work[outcome, lane] = outcomes[first + lane, outcome]
-    for r in range(rolls):
-        if r == 0:
-            for line in range(N_ROLLS):
-                maximum_of(work, _SCORE_LINES, line, N_BOXES)
-        else:
-            for line in range(N_KEEPS):
-                maximum_of(work, _BEST_LINES[r - 1], line, _BEST_OF)
-        for line in range(FIRST_ROLL):
-            mean_of(work, _MEAN_LINES[r], line, N_FACES)
-    return lanes
+        for k in range(len(kinds)):
+            work[k, lane] = value = outcomes[first + lane, k]
+            boxes |= (value != -np.inf) << kinds[k].box
+    return lanes, boxes
+
+
+@inlined
+def _roll_back(work: Floats, rows: Integers, boxes: int, rolls_left: int) -> None:
+    """Value the keeps that are made with so many rolls left, once those with fewer are valued."""
+    if rolls_left == 1:
+        score(work, rows, boxes)
+    else:
+        choose(work)
+    average(work)
 
 
 @kernel
-def _turn_values(work: np.ndarray, outcomes: np.ndarray, out: np.ndarray) -> None:
+def _turn_values(
+    work: Floats, rows: Integers, kinds: OutcomeArray, outcomes: Floats, out: Floats
+) -> None:
     for first in range(0, len(outcomes), LANES):
-        for lane in range(_look_ahead(work, outcomes, first, BEFORE_ROLL)):
-            out[first + lane] = work[_TURN, lane]
+        lanes, boxes = _load(work, kinds, outcomes, first)
+        for rolls_left in range(1, BEFORE_ROLL + 1):
+            _roll_back(work, rows, boxes, rolls_left)
+        for lane in range(lanes):
+            out[first + lane] = work[WORTH, lane]
 
 
 @kernel
 def _action_values(
-    work: Any, outcomes: Any, turn: Any, roll: Any, rolls_left: Any, out: Any
+    work: Floats,
+    rows: Integers,
+    kinds: OutcomeArray,
+    outcomes: Floats,
+    turn: Integers,
+    roll: Integers,
+    rolls_left: Integers,
+    out: Floats,
 ) -> None:
+    """`out` is minus infinity."""
     start = 0
     while start < len(turn):
-        first, stop, rolls = turn[start], start, 0
+        first, stop, most = turn[start], start, 0
         while stop < len(turn) and first <= turn[stop] < first + LANES:
-            rolls = max(rolls, rolls_left[stop])
+            most = max(most, rolls_left[stop])
             stop += 1
-        _look_ahead(work, outcomes, first, rolls)
-        for i in range(start, stop):
-            rows, lane = _ACTION_ROW[rolls_left[i], roll[i]], turn[i] - first
-            for action in range(N_ACTIONS):
-                out[i, action] = work[rows[action], lane]
+        _, boxes = _load(work, kinds, outcomes, first)
+        for left in range(most + 1):
+            if left > 0:
+                _roll_back(work, rows, boxes, left)
+            for i in range(start, stop):
+                lane = turn[i] - first
+                if rolls_left[i] == left == BEFORE_ROLL:
+                    out[i, 0] = work[WORTH, lane]
+                elif rolls_left[i] == left:
+                    for action in range(FIRST_SCORE * (left > 0)):
+                        out[i, action] = work[WORTH + ACTION_KEEP[roll[i], action], lane]
+                    for box in range(out.shape[1] - FIRST_SCORE):
+                        out[i, FIRST_SCORE + box] = work[rows[box, roll[i]] // LANES, lane]
         start = stop
 
 
-@kernel
-def _follow_best_moves(work: Any, lane: int, chances: Any) -> None:
-    """Spread a chance of 1 through the turn. `chances` has the workspace's rows."""
-    chances[_TURN] = 1
-    for r in range(REROLLS, -1, -1):
+@inlined
+def _follow_best_moves(
+    work: Floats, rows: Integers, worth: Floats, lane: int, chances: Floats, out: Floats
+) -> None:
+    """Spread a chance of 1 through the turn, into `out` [outcome], which is zero.
+
+    `worth` [rolls left, keep, lane] is that of each keep, and `chances` [2, keep] is scratch.
+    """
+    now, later = chances[0], chances[1]
+    for keep in range(N_KEEPS):
+        now[keep], later[keep] = keep == 0, 0
+    for left in range(REROLLS, -1, -1):
         for keep in range(FIRST_ROLL):
-            share = chances[_WORTH[r] + keep] / N_FACES
-            for face in range(N_FACES):
-                chances[_WORTH[r] + ONE_MORE[keep, face]] += share
+            share = now[keep] * (1 / N_FACES)
+            for face in range(N_FACES * (share > 0)):
+                now[_ONE_MORE[keep, face]] += share
         for roll in range(N_ROLLS):
-            here, rows = _WORTH[r] + FIRST_ROLL + roll, _ACTION_ROW[r, roll]
-            if chances[here] > 0:
-                action = 0 if r else FIRST_SCORE
-                while action < N_ACTIONS - 1 and work[rows[action], lane] != work[here, lane]:
-                    action += 1
-                chances[rows[action]] += chances[here]
+            chance, best, kept, box = now[FIRST_ROLL + roll], -np.inf, 0, 0
+            if chance == 0:
+                continue
+            for keep in _MASKED_KEEPS[roll][: _COUNT_KEEPS[roll] * (left > 0)]:
+                if worth[left, keep, lane] > best:
+                    best, kept = worth[left, keep, lane], keep
+            if best >= work[SCORED + roll, lane]:
+                later[kept] += chance
+                continue
+            while work[rows[box, roll] // LANES, lane] < work[SCORED + roll, lane]:
+                box += 1
+            out[rows[box, roll] // LANES] += chance
+        for keep in range(N_KEEPS):
+            now[keep], later[keep] = later[keep], 0
 
 
 @kernel
-def _outcome_chances(work: Any, outcomes: Any, chances: Any, out: Any) -> None:
+def _outcome_chances(
+    work: Floats,
+    rows: Integers,
+    kinds: OutcomeArray,
+    outcomes: Floats,
+    worth: Floats,
+    chances: Floats,
+    out: Floats,
+) -> None:
     for first in range(0, len(outcomes), LANES):
-        for lane in range(_look_ahead(work, outcomes, first, BEFORE_ROLL)):
-            for row in range(len(chances)):
-                chances[row] = 0
-            _follow_best_moves(work, lane, chances)
-            for outcome in range(N_OUTCOMES):
-                out[first + lane, outcome] = chances[outcome]
+        lanes, boxes = _load(work, kinds, outcomes, first)
+        for left in range(1, REROLLS + 1):
+            _roll_back(work, rows, boxes, left)
+            for keep in range(FIRST_ROLL):
+                for lane in range(LANES):
+                    worth[left, keep, lane] = work[WORTH + keep, lane]
+        for lane in range(lanes):
+            _follow_best_moves(work, rows, worth, lane, chances, out[first + lane])
 
 
-def _prepared(outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return workspace(_NEVER + 1), np.ascontiguousarray(outcomes, np.float64)
+@kernel
+def _outcome_values(
+    rule_set: RulesArray, outcomes: OutcomeArray, values: Floats, states: Integers, out: Floats
+) -> None:
+    for i in range(len(states)):
+        card = unpack(rule_set[0], states[i])
+        for k in range(len(outcomes)):
+            gain, then = follow(rule_set[0], card, outcomes[k])
+            out[i, k] = -np.inf if then == NOWHERE else gain + values[np.uint64(then)]
 
 
-def turn_values(outcomes: np.ndarray) -> np.ndarray:
+def outcome_values(values: np.ndarray, states: np.ndarray, rules: RulesLike = None) -> np.ndarray:
+    """[n, outcomes]: each outcome's gain plus what `values` [state] expects after it."""
+    space = space_of(rules)
+    out = np.empty((len(states), len(space.outcomes)))
+    _outcome_values(*space.tables, values, states, out)
+    return out
+
+
+def _prepared(outcomes: np.ndarray, rules: RulesLike) -> tuple[np.ndarray, ...]:
+    """The arguments that the kernels begin with."""
+    space, outcomes = space_of(rules), np.ascontiguousarray(outcomes, np.float64)
+    if outcomes.shape[1:] != space.outcomes.shape:
+        raise YatzyError(f"a turn has {len(space.outcomes)} outcomes under the rules {space.rules}")
+    return workspace(N_ROWS), box_rows(space), space.outcomes, outcomes
+
+
+def turn_values(outcomes: np.ndarray, rules: RulesLike = None) -> np.ndarray:
     """[n]: each turn's worth before its first roll, under best play."""
     out = np.empty(len(outcomes))
-    _turn_values(*_prepared(outcomes), out)
+    _turn_values(*_prepared(outcomes, rules), out)
     return out
 
 
 def action_values(
-    outcomes: np.ndarray, roll: np.ndarray, rolls_left: np.ndarray, turn: np.ndarray | None = None
+    outcomes: np.ndarray,
+    roll: np.ndarray,
+    rolls_left: np.ndarray,
+    turn: np.ndarray | None = None,
+    rules: RulesLike = None,
 ) -> np.ndarray:
-    """[n, 44], with minus infinity where illegal. Twins are equal, so the first best is masked in.
-
-    Position i belongs to turn i, or to `turn[i]`, which is fastest when it ascends.
-    """
-    out = np.empty((len(roll), N_ACTIONS))
+    """[n, actions], with minus infinity where illegal. Twins are equal, so the first best is in
+    the mask. Position i belongs to turn i, or to `turn[i]`, which is fastest when it ascends."""
+    prepared = _prepared(outcomes, rules)
+    out = np.full((len(roll), space_of(rules).rules.n_actions), -np.inf)
     turn = np.arange(len(roll)) if turn is None else turn
-    _action_values(
-        *_prepared(outcomes), turn, roll.astype(np.int64), rolls_left.astype(np.int64), out
-    )
+    _action_values(*prepared, turn, roll.astype(np.int64), rolls_left.astype(np.int64), out)
     return out
 
 
-def outcome_chances(outcomes: np.ndarray) -> np.ndarray:
+def outcome_chances(outcomes: np.ndarray, rules: RulesLike = None) -> np.ndarray:
     """[n, outcomes]: how each turn ends, if every move is the first of the best."""
-    out = np.empty(outcomes.shape)
-    _outcome_chances(*_prepared(outcomes), np.empty(_NEVER + 1), out)
+    out, worth = np.zeros(outcomes.shape), np.empty((REROLLS + 1, FIRST_ROLL, LANES))
+    _outcome_chances(*_prepared(outcomes, rules), worth, np.empty((2, N_KEEPS)), out)
     return out

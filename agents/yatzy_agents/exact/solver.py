@@ -9,39 +9,17 @@ import numpy as np
 
 from yatzy_agents.exact import lookahead
 from yatzy_agents.exact.cache import cached
-from yatzy_agents.exact.states import (
-    N_OUTCOMES,
-    N_STATES,
-    NOWHERE,
-    START,
-    after,
-    by_round,
-    state_of,
-)
-from yatzy_env.actions import N_ACTIONS
-from yatzy_env.card import Card
-from yatzy_env.compiled import kernel
-from yatzy_env.rows import read_turns
-from yatzy_env.rules import UPPER_GOAL
-from yatzy_env.threads import available_cores, in_parts
+from yatzy_agents.exact.distribution import score_distribution
+from yatzy_agents.exact.induction import optimal_values
+from yatzy_agents.exact.lookahead import outcome_values
+from yatzy_agents.exact.states import NOWHERE, START, pack, space_of
+from yatzy_env import Card
+from yatzy_env.engine.threads import available_cores, in_parts
+from yatzy_env.errors import YatzyError, shown
+from yatzy_env.rules import DEFAULT, Rules, RulesLike
+from yatzy_env.rules.rows import read_turns
 
-_CHUNK = 1024  # states at a time, so that their outcomes stay in the processor's cache
-
-
-@kernel
-def _write_outcome_values(values: np.ndarray, states: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(states)):
-        state = states[i]
-        for outcome in range(N_OUTCOMES):
-            gain, then = after(state, outcome)
-            out[i, outcome] = -np.inf if then == NOWHERE else gain + values[then]
-
-
-def outcome_values(values: np.ndarray, states: np.ndarray) -> np.ndarray:
-    """[n, outcomes]: each outcome's gain plus what `values` [state] expects after it."""
-    out = np.empty((len(states), N_OUTCOMES))
-    _write_outcome_values(values, states, out)
-    return out
+_CHUNK = 512  # states at a time, so that their outcomes stay in the processor's cache
 
 
 def in_chunks(work: Callable[[slice], object], size: int, threads: int | None = None) -> None:
@@ -54,15 +32,23 @@ def in_chunks(work: Callable[[slice], object], size: int, threads: int | None = 
     in_parts(part_by_chunks, size, threads or available_cores(), _CHUNK)
 
 
-def backwards(work: Callable[[np.ndarray], object], threads: int | None = None) -> None:
+def backwards(
+    work: Callable[[np.ndarray], object], threads: int | None = None, rules: RulesLike = None
+) -> None:
     """Call `work` on chunks of all unfinished states, each after all that it can lead to."""
-    for states in by_round()[-2::-1]:
+    for states in space_of(rules).by_round[-2::-1]:
         in_chunks(lambda chunk, states=states: work(states[chunk]), len(states), threads)  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
 class Solution:
     values: np.ndarray  # float64 [state]: the points to come, bonuses included
+    rules: Rules = DEFAULT
+
+    def __post_init__(self) -> None:
+        vars(self)["rules"] = Rules.named(self.rules)
+        if np.shape(self.values) != (n_states := space_of(self.rules).n_states,):
+            raise YatzyError(f"the rules {self.rules} need {n_states:,} values, one a state")
 
     @property
     def expected_score(self) -> float:
@@ -70,22 +56,23 @@ class Solution:
 
     def expected_total(self, card: Card) -> float:
         """The expected final total from a `Card`, before the turn's first roll."""
-        state = state_of.py_func(card.filled, min(card.upper, UPPER_GOAL), card.armed)
+        rules, card = self.rules, Card.from_dict(card, self.rules)
+        state = pack(rules, card.filled, min(card.upper, rules.upper_goal), card.armed)
         return card.total + float(self.values[state])
 
     def action_values(self, rows: Any) -> np.ndarray:
-        """float64 [n, 44]: the expected final total after each action; -inf where illegal."""
-        turns = read_turns(rows)
-        states = state_of.py_func(turns.filled, turns.upper, turns.armed)
+        """float64 [n, actions]: the expected final total after each; -inf where illegal."""
+        rules, turns = self.rules, read_turns(rows, self.rules)
+        states = pack(rules, turns.filled, turns.upper, turns.armed)
         order = np.argsort(states)  # rows in the same state share one look-ahead
-        out = np.empty((len(states), N_ACTIONS))
+        out = np.empty((len(states), rules.n_actions))
 
         def work(chunk: slice) -> None:
             chosen = order[chunk]
             is_new = np.diff(states[chosen], prepend=NOWHERE) > 0
-            outcomes = outcome_values(self.values, states[chosen[is_new]])
+            outcomes = outcome_values(self.values, states[chosen[is_new]], rules)
             to_come = lookahead.action_values(
-                outcomes, turns.roll[chosen], turns.rolls_left[chosen], is_new.cumsum() - 1
+                outcomes, turns.roll[chosen], turns.rolls_left[chosen], is_new.cumsum() - 1, rules
             )
             to_come += turns.total[chosen, None]
             out[chosen] = to_come
@@ -94,24 +81,26 @@ class Solution:
         return out
 
     def distribution(self) -> np.ndarray:
-        """float64 [1576]: the exact chance of each final total under optimal play."""
-        from yatzy_agents.exact.distribution import score_distribution
+        """float64 [highest total + 1]: the exact chance of each final total under optimal play."""
+        rules = self.rules
+        return cached(
+            "distribution", lambda: score_distribution(solution(rules).values, rules), rules
+        )
 
-        return cached("distribution", lambda: score_distribution(solution().values))
 
-
-def solve(threads: int | None = None) -> Solution:
+def solve(threads: int | None = None, rules: RulesLike = None) -> Solution:
     """Solve afresh, on all cores unless `threads` says otherwise."""
-    values = np.zeros(N_STATES)
-
-    def work(states: np.ndarray) -> None:
-        values[states] = lookahead.turn_values(outcome_values(values, states))
-
-    backwards(work, threads)
-    return Solution(values)
+    if threads is not None and not isinstance(threads, int | np.integer):
+        raise YatzyError(f"threads is a number, not {shown(threads)}; the rules are `rules=`")
+    space = space_of(rules)
+    return Solution(optimal_values(space, threads or available_cores()), space.rules)
 
 
-@functools.cache
-def solution() -> Solution:
+def solution(rules: RulesLike = None) -> Solution:
     """The solution, from the cache where it can be."""
-    return Solution(cached("solution", lambda: solve().values))
+    return _solution(Rules.named(rules))
+
+
+@functools.lru_cache(maxsize=8)
+def _solution(rules: Rules) -> Solution:
+    return Solution(cached("solution", lambda: solve(rules=rules).values, rules), rules)

@@ -1,100 +1,151 @@
 """Solo states between turns, and the outcomes that lead from one to the next.
 
-A state is `(armed * 8192 + filled) * 64 + upper`. An outcome is a way to end a turn: a box, its
-points, and the face if the dice are five alike. All 252 rolls in 13 boxes make 187 of them.
+A state is `(armed * 2**boxes + filled) * (upper_goal + 1) + upper`, where only rules with an
+extra-Yatzy bonus count `armed`. An outcome is a way to end a turn: a box, its points, and the face
+if the dice are five alike. Under the default rules, all 252 rolls in 13 boxes make 187 of them.
 """
 
 import functools
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from yatzy_env import rules
-from yatzy_env.compiled import kernel
-from yatzy_env.dice import N_DICE, N_ROLLS
-from yatzy_env.rules import ALL_BOXES, LEGAL_BOXES, N_BOXES, N_UPPER, UPPER_BOXES, UPPER_GOAL, YATZY
+from yatzy_env.aliases import released_names
+from yatzy_env.compiled import inlined, kernel
+from yatzy_env.rules import Rules, RulesLike, transition
+from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, N_ROLLS
+from yatzy_env.rules.tables import Integers, RulesArray, RulesRecord
 
-N_UPPERS = UPPER_GOAL + 1
-N_FILLED = ALL_BOXES + 1
-N_STATES = 2 * N_FILLED * N_UPPERS
 START = 0
-
-_KINDS = [
-    (int(rules.ALIKE_FACE[roll]), box, *map(int, rules.POINTS[:, roll, box]))
-    for roll in range(N_ROLLS)
-    for box in range(N_BOXES)
-]
-_DISTINCT, _INDEX = np.unique(_KINDS, axis=0, return_inverse=True)
-N_OUTCOMES = len(_DISTINCT)
-#: [roll, box]
-OUTCOME = _INDEX.reshape(N_ROLLS, N_BOXES)
-#: [outcome]
-OUTCOME_FACE, OUTCOME_BOX = np.ascontiguousarray(_DISTINCT[:, :2].T, np.uint8)
-#: [joker, outcome]
-OUTCOME_POINTS = np.ascontiguousarray(_DISTINCT[:, 2:].T, np.uint8)
-#: [outcome]: what it adds to the upper total, and whether it puts 50 in the Yatzy box.
-OUTCOME_UPPER = OUTCOME_POINTS[0] * (OUTCOME_BOX < N_UPPER)
-OUTCOME_ARMS = ((OUTCOME_BOX == YATZY) & (OUTCOME_FACE > 0)).astype(np.uint8)
 NOWHERE = -1  # the state after an illegal outcome
+MOST_OUTCOMES = 256
+_OUTCOME = np.dtype([(name, np.uint8) for name in ("face", "box", "upper")] + [("points", "2u1")])
+OutcomeArray = NDArray[Any]
+__getattr__ = released_names(__name__)
 
 
-@kernel
-def state_of(filled: Any, upper: Any, armed: Any) -> Any:
-    return (armed * N_FILLED + filled) * N_UPPERS + upper
+@inlined
+def pack(rules: Any, filled: Any, upper: Any, armed: Any) -> Any:
+    """The state of these parts. Like `unpack`, it also applies to arrays and tensors."""
+    blocks = armed * ((rules.all_boxes + 1) * int(rules.yatzy_bonus > 0)) + filled
+    return blocks * (rules.upper_goal + 1) + upper
 
 
-@kernel
-def parts_of(state: Any) -> tuple[Any, Any, Any]:
-    """The filled boxes, upper total and armed flag."""
-    return state // N_UPPERS % N_FILLED, state % N_UPPERS, state // (N_UPPERS * N_FILLED)
+@inlined
+def unpack(rules: Any, state: Any) -> tuple[Any, Any, Any]:
+    """A state's `filled`, `upper` and `armed`."""
+    block = state // (rules.upper_goal + 1)
+    return block & rules.all_boxes, state - block * (rules.upper_goal + 1), block >> rules.n_boxes
 
 
-@kernel
-def after(state: int, outcome: int) -> tuple[int, int]:
-    """An outcome's gain and the state that it leads to, or NOWHERE."""
-    filled, upper, armed = parts_of(state)
-    face, box, upper_points = OUTCOME_FACE[outcome], OUTCOME_BOX[outcome], OUTCOME_UPPER[outcome]
-    if not LEGAL_BOXES[face, filled] >> box & 1:
+@inlined
+def follow(rules: RulesRecord, card: tuple[Any, Any, Any], outcome: Any) -> tuple[int, int]:
+    """An outcome's gain for an unpacked state, and the state that it leads to, or NOWHERE."""
+    filled, upper, armed = card
+    face, bit = outcome.face, 1 << outcome.box
+    legal_boxes, joker = transition.placing(rules, face, filled)
+    if legal_boxes & bit == 0:
         return 0, NOWHERE
-    joker = rules.is_joker(face, filled)
-    gain = rules.gain(OUTCOME_POINTS[joker, outcome], upper_points, joker, upper, armed)
-    upper = min(upper + upper_points, UPPER_GOAL)
-    return gain, state_of(filled | 1 << box, upper, armed | OUTCOME_ARMS[outcome])
+    points = outcome.points[np.uint8(joker)]
+    gain = transition.gain(rules, upper, armed, face, points, outcome.upper)
+    return gain, pack(rules, *transition.after(rules, *card, face, bit, outcome.upper))
 
 
 @kernel
-def _write_steps(states: np.ndarray, gains: np.ndarray, nexts: np.ndarray) -> None:
+def _write_steps(
+    rule_set: RulesArray, outcomes: OutcomeArray, states: Integers, gains: Integers, nexts: Integers
+) -> None:
     for i in range(len(states)):
-        for outcome in range(N_OUTCOMES):
-            gains[i, outcome], nexts[i, outcome] = after(states[i], outcome)
+        card = unpack(rule_set[0], states[i])
+        for k in range(len(outcomes)):
+            gains[i, k], nexts[i, k] = follow(rule_set[0], card, outcomes[k])
 
 
-def steps(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The gain and next state of every outcome: two arrays [n, outcomes]."""
-    gains, nexts = np.empty((2, len(states), N_OUTCOMES), np.int64)
-    _write_steps(states, gains, nexts)
-    return gains, nexts
+class Space:
+    """The states and outcomes of one rule set. `space_of` gives it."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.n_uppers, self.n_filled = rules, rules.upper_goal + 1, rules.all_boxes + 1
+        self.n_blocks = self.n_filled * (1 + (rules.yatzy_bonus > 0))  # of all upper totals
+        self.n_states = self.n_blocks * self.n_uppers
+        rolls, boxes = np.divmod(np.arange(N_ROLLS * rules.n_boxes), rules.n_boxes)
+        kinds = np.column_stack([ALIKE_FACE[rolls], boxes, rules.points[:, rolls, boxes].T])
+        distinct, index = np.unique(kinds, axis=0, return_inverse=True)
+        #: [roll, box]
+        self.outcome_of = index.reshape(N_ROLLS, rules.n_boxes)
+        #: [outcome]: its `face`, `box`, `points` [joker], and what it adds to the `upper` total.
+        self.outcomes = np.zeros(len(distinct), _OUTCOME)
+        self.outcomes["face"], self.outcomes["box"] = distinct[:, :2].T
+        self.outcomes["points"] = distinct[:, 2:]
+        self.outcomes["upper"] = distinct[:, 2] * (distinct[:, 1] < rules.n_upper)
+        #: What every kernel over states begins its arguments with.
+        self.tables = (rules.record, self.outcomes)
+
+    def steps(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The gain and next state of every outcome: two arrays [n, outcomes]."""
+        gains, nexts = np.empty((2, len(states), len(self.outcomes)), np.int64)
+        _write_steps(*self.tables, states, gains, nexts)
+        return gains, nexts
+
+    @functools.cached_property
+    def reachable(self) -> np.ndarray:
+        """bool [state]"""
+        rules = self.rules
+        filled, _, armed = unpack(rules, np.arange(self.n_blocks) * self.n_uppers)
+        may_be = (armed == 0) | (filled & rules.yatzy_bit > 0)
+        return (self._upper_totals[filled & rules.upper_boxes] & may_be[:, None]).ravel()
+
+    @functools.cached_property
+    def by_round(self) -> list[np.ndarray]:
+        """The reachable states with no box filled, with one, and so on to all."""
+        states = np.flatnonzero(self.reachable)
+        rounds = np.bitwise_count(unpack(self.rules, states)[0])
+        return [states[rounds == count] for count in range(self.rules.n_boxes + 1)]
+
+    def twins(self, states: np.ndarray) -> np.ndarray:
+        """For each reachable state, the first that has the same points to come."""
+        filled, upper, _ = unpack(self.rules, states)
+        return states - upper + self.twin_uppers[filled & self.rules.upper_boxes, upper]
+
+    @functools.cached_property
+    def _upper_sums(self) -> np.ndarray:
+        """bool [set of upper boxes, sum]: what they can add up to."""
+        faces = self.rules.upper_faces
+        sums = np.zeros((1 << len(faces), max(N_DICE * sum(faces) + 1, self.n_uppers)), bool)
+        sums[0, 0] = True
+        for boxes in range(1, len(sums)):
+            last = boxes.bit_length() - 1
+            before = np.flatnonzero(sums[boxes ^ 1 << last])
+            sums[boxes, before[:, None] + faces[last] * np.arange(N_DICE + 1)] = True
+        return sums
+
+    @functools.cached_property
+    def _upper_totals(self) -> np.ndarray:
+        """As `_upper_sums`, capped at the goal."""
+        goal = self.rules.upper_goal
+        return np.column_stack([self._upper_sums[:, :goal], self._upper_sums[:, goal:].any(1)])
+
+    @functools.cached_property
+    def twin_uppers(self) -> np.ndarray:
+        """[filled upper boxes, upper total]: its twin's total, or NOWHERE if no game has it.
+
+        Of a total, all that matters is the least sum with which the open boxes reach the goal.
+        Where they cannot, it is as if they had.
+        """
+        rules, twins = self.rules, np.full(self._upper_totals.shape, NOWHERE)
+        for filled, is_reachable in enumerate(self._upper_totals):
+            sums = np.flatnonzero(self._upper_sums[rules.upper_boxes ^ filled])
+            uppers = np.flatnonzero(is_reachable)
+            needed = np.append(sums, 0)[np.searchsorted(sums, rules.upper_goal - uppers)]
+            needed *= rules.upper_bonus > 0
+            _, first, kind = np.unique(needed, return_index=True, return_inverse=True)
+            twins[filled, uppers] = uppers[first][kind]
+        return twins
 
 
-@functools.cache
-def reachable() -> np.ndarray:
-    """bool [state]"""
-    uppers = np.zeros((UPPER_BOXES + 1, N_UPPERS), bool)
-    uppers[0, 0] = True
-    for filled in range(1, UPPER_BOXES + 1):
-        face = filled.bit_length()
-        totals = np.flatnonzero(uppers[filled ^ 1 << face - 1])[:, None] + face * np.arange(
-            N_DICE + 1
-        )
-        uppers[filled, totals.clip(max=UPPER_GOAL)] = True
-    boxes = np.arange(N_FILLED)
-    unarmed = uppers[boxes & UPPER_BOXES]
-    return np.stack([unarmed, unarmed & (boxes >> YATZY & 1 > 0)[:, None]]).ravel()
+def space_of(rules: RulesLike = None) -> Space:
+    return _space(Rules.named(rules))
 
 
-@functools.cache
-def by_round() -> list[np.ndarray]:
-    """The reachable states with 0, 1, ... 13 boxes filled."""
-    states = np.flatnonzero(reachable())
-    rounds = np.bitwise_count(parts_of.py_func(states)[0])
-    return [states[rounds == count] for count in range(N_BOXES + 1)]
+_space = functools.lru_cache(maxsize=8)(Space)

@@ -13,21 +13,20 @@ from torch import Tensor, nn
 
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.graphs.reading import MASKED, Reading, Tables, take
-from yatzy_env import rules
-from yatzy_env.actions import FIRST_SCORE, N_ACTIONS
-from yatzy_env.rows import draw_actions
+from yatzy_env.engine.sampling import draw_actions
+from yatzy_env.rules import RulesLike
+from yatzy_env.rules.actions import FIRST_SCORE
 
 
 class Mistakes(Tables):
-    def __init__(self) -> None:
-        super().__init__()
-        made = np.zeros_like(rules.POINTS[0])
-        for box in (rules.LARGE_STRAIGHT, rules.YATZY):
-            made[:, box] = rules.POINTS[0, :, box] > 0
+    def __init__(self, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        is_prized = np.isin(self.rules.boxes, ("large_straight", "yatzy"))
+        made = ((self.rules.points[0] > 0) & is_prized).astype(np.uint8)
         self.add_tables(made=made)
 
     def forward(self, reading: Reading, solo: Tensor, widths: Tensor) -> Tensor:
-        """[n, widths, 44]: each level's chance of each action."""
+        """[n, widths, actions]: each level's chance of each action."""
         # A made Yatzy or large straight goes in its open box, and a joker in its best legal box.
         takes = (
             take(self.made, reading.roll).bool() | (reading.joker > 0)[:, None]
@@ -46,7 +45,7 @@ class Level:
 
     def __init__(self, policy: Policy, width: float, seed: int = 0) -> None:
         self.policy, self.width, self.seed = policy, width, seed
-        self._mistakes = Mistakes()
+        self.rules, self._mistakes = policy.rules, Mistakes(policy.rules)
 
     @torch.no_grad()
     def act(self, rows: np.ndarray) -> np.ndarray:
@@ -54,20 +53,20 @@ class Level:
         chances = self._mistakes(
             reading, self.policy.judge_solo(reading), torch.tensor([float(self.width)])
         )
-        return draw_actions(chances[:, 0].numpy(), rows, self.seed)
+        return draw_actions(chances[:, 0].numpy(), rows, self.seed, self.rules)
 
 
 class RobotGraph(Tables):
     """From rows to `action`, `preferences`, `levels` and, if the policy has one, `win_chance`."""
 
     def __init__(self, policy: Policy, widths: Sequence[float]) -> None:
-        super().__init__()
-        self.policy, self.mistakes = policy, Mistakes()
+        super().__init__(policy.rules)
+        self.policy, self.mistakes = policy, Mistakes(self.rules)
         level_widths = np.array([*widths, 0.0])
         self.add_tables(
             widths=np.where(level_widths > 0, level_widths, 1),
             as_champion=level_widths[:, None] == 0,
-            actions=np.arange(N_ACTIONS),
+            actions=np.arange(self.rules.n_actions),
         )
 
     def forward(self, position: Tensor) -> tuple[Tensor, ...]:

@@ -2,7 +2,7 @@
 
 What a move is worth depends on the card and on what the move leaves: the kept dice, or the box
 and its points. It does not depend on the dice that are thrown away. So the network reads only the
-card and the rolls left, scores all 210 keeps and 187 outcomes, and the roll picks its 44 from
+card and the rolls left, scores all 210 keeps and all outcomes, and the roll picks its actions from
 those. It is told what each move is, but nothing of the odds.
 """
 
@@ -12,18 +12,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from yatzy_agents.exact.states import OUTCOME, OUTCOME_BOX, OUTCOME_FACE, OUTCOME_POINTS
+from yatzy_agents.exact.states import space_of
 from yatzy_agents.graphs.observation import card_features, rival_features
 from yatzy_agents.graphs.policy import Judgement, Policy, as_solo, perceptron
-from yatzy_agents.graphs.reading import Reading, Tables, columns, take
-from yatzy_env import features, rules
-from yatzy_env.actions import ACTION_KEEP, FIRST_SCORE
-from yatzy_env.dice import FIRST_ROLL, KEEP_COUNTS, N_DICE, N_FACES, N_ROLLS, REROLLS
-from yatzy_env.rules import N_BOXES, N_UPPER, UPPER_GOAL
+from yatzy_agents.graphs.reading import Cards, Reading, Tables, columns, take
+from yatzy_env.engine import features
+from yatzy_env.rules import Rules, RulesLike, transition
+from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
+from yatzy_env.rules.boxes import YATZY_POINTS
+from yatzy_env.rules.dice import FIRST_ROLL, KEEP_COUNTS, N_DICE, N_FACES, N_ROLLS, REROLLS
 
 _FACES = np.arange(1, N_FACES + 1)
-_CARD_INPUTS = features.TOTAL + 3 * N_UPPER + 2 + REROLLS + 1
-_RIVAL_INPUTS = features.DUEL_FEATURES - features.SOLO_FEATURES
 
 
 def _keep_traits() -> np.ndarray:
@@ -44,60 +43,73 @@ def _keep_traits() -> np.ndarray:
     return np.hstack(traits)
 
 
-def _outcome_traits() -> np.ndarray:
-    box, points = np.eye(N_BOXES)[OUTCOME_BOX], OUTCOME_POINTS[0][:, None]
-    count = box[:, :N_UPPER] * points / _FACES
-    reached = (count[:, :, None] >= np.arange(2, N_DICE + 1)).reshape(len(box), -1)
-    return np.hstack(
-        [box, box * (points > 0), box * points / 16, box * (OUTCOME_FACE > 0)[:, None], reached]
-    )
+def _outcome_traits(rules: Rules) -> np.ndarray:
+    outcomes = space_of(rules).outcomes
+    box, points = np.eye(rules.n_boxes)[outcomes["box"]], outcomes["points"][:, :1]
+    count = box[:, : rules.n_upper] * points / rules.upper_faces
+    reached = [count[:, [place]] >= np.arange(2, N_DICE + 1) for place in range(rules.n_upper)]
+    alike = (outcomes["face"] > 0)[:, None]
+    return np.hstack([box, box * (points > 0), box * points / 16, box * alike, *reached])
 
 
 class MoveInputs(Tables):
     """The network's inputs, and for each action its entry among the scores and its gain."""
 
-    def __init__(self, duel: bool) -> None:
-        super().__init__()
-        self.duel = duel
-        self.width = _CARD_INPUTS + duel * _RIVAL_INPUTS
+    def __init__(self, duel: bool, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        rules, self.duel = self.rules, duel
+        self.width = rules.n_boxes + 5 + 3 * rules.n_upper + 2 + REROLLS + 1
+        self.width += duel * (features.width(2, rules) - features.width(1, rules))
         self.add_tables(
-            entry=np.hstack([ACTION_KEEP, FIRST_ROLL + OUTCOME]).astype(np.int64),
-            points=rules.POINTS.reshape(-1, N_BOXES).astype(np.float32),
-            is_upper=(np.arange(N_BOXES) < N_UPPER).astype(np.float32),
-            faces=_FACES.astype(np.float32),
+            entry=np.hstack([ACTION_KEEP, FIRST_ROLL + space_of(rules).outcome_of]).astype(
+                np.int64
+            ),
+            points=rules.points.reshape(-1, rules.n_boxes).astype(np.float32),
+            is_upper=np.array(rules.is_upper, np.float32),
+            faces=np.array(rules.upper_faces, np.float32),
             one_hot=np.eye(REROLLS + 1),
         )
 
-    def forward(self, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
-        card = reading.own
-        upper_open = card.open[:, :N_UPPER]
-        lacking = (UPPER_GOAL - card.upper).float()[:, None]
+    def _chase(self, card: Cards) -> list[Tensor]:
+        """How the chase of the upper bonus stands."""
+        if not self.rules.n_upper:
+            return [columns(card.pace, card.pace)]
+        upper_open = card.open[:, : self.rules.n_upper]
+        lacking = (self.rules.upper_goal - card.upper).float()[:, None]
         chasing = upper_open * (lacking > 0)
         per_face = lacking / (upper_open * self.faces).sum(1, keepdim=True).clamp(min=1)
-        inputs = [
-            card_features(card)[:, : features.TOTAL],
+        return [
             chasing * (per_face <= N_DICE),
             chasing * (card.pace[:, None] / self.faces / 2).clamp(-1.5, 1.5),
             chasing * (card.pace[:, None] >= self.faces),
             columns(card.pace >= 0),
             per_face.clamp(max=N_DICE + 1) / 2 - 1,
+        ]
+
+    def forward(self, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
+        rules, card = self.rules, reading.own
+        inputs = [
+            card_features(card, rules)[:, :-1],  # all but the total
+            *self._chase(card),
             take(self.one_hot, reading.rolls_left),
         ]
         if self.duel:
-            inputs.append(rival_features(reading))
+            inputs.append(rival_features(reading, rules))
         points = take(self.points, reading.joker * N_ROLLS + reading.roll)
-        joker, upper, armed = (x[:, None].float() for x in (reading.joker, card.upper, card.armed))
-        gains = rules.gain.py_func(points, points * self.is_upper, joker, upper, armed)
-        gains = nn.functional.pad(gains / rules.YATZY_POINTS, (FIRST_SCORE, 0))
+        upper, armed, face = (x[:, None].float() for x in (card.upper, card.armed, reading.face))
+        gains = transition.gain(rules, upper, armed, face, points, points * self.is_upper)
+        gains = nn.functional.pad(gains / YATZY_POINTS, (FIRST_SCORE, 0))
         return torch.cat(inputs, 1), take(self.entry, reading.roll), gains
 
 
 class MoveHead(Tables):
-    """Scores the 44 actions from a hidden layer. Moves with a trait in common share weights."""
+    """Scores the actions from a hidden layer. Moves with a trait in common share weights."""
 
-    def __init__(self, hidden: int, rank: int = 64) -> None:
-        super().__init__()
-        traits = torch.block_diag(torch.tensor(_keep_traits()), torch.tensor(_outcome_traits()))
+    def __init__(self, hidden: int, rank: int = 64, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        traits = torch.block_diag(
+            torch.tensor(_keep_traits()), torch.tensor(_outcome_traits(self.rules))
+        )
         self.add_tables(traits=traits.numpy())
         self.query = nn.Linear(hidden, rank + 2)
         self.shared = nn.Parameter(torch.randn(traits.shape[1], rank) * 0.1)
@@ -116,12 +128,18 @@ class MoveHead(Tables):
 class MovePolicy(Policy):
     """PPO's logits, or DQN's action values."""
 
-    def __init__(self, layers: Sequence[int], duel: bool = False, unit: str = "logits") -> None:
-        super().__init__()
+    def __init__(
+        self,
+        layers: Sequence[int],
+        duel: bool = False,
+        unit: str = "logits",
+        rules: RulesLike = None,
+    ) -> None:
+        super().__init__(rules)
         self.unit, self.plays_to_win = unit, duel
-        self.inputs = MoveInputs(duel)
+        self.inputs = MoveInputs(duel, self.rules)
         self.body = perceptron(self.inputs.width, layers)
-        self.head = MoveHead(layers[-1])
+        self.head = MoveHead(layers[-1], rules=self.rules)
 
     def scores(self, reading: Reading) -> Tensor:
         inputs, entry, gains = self.inputs(reading)

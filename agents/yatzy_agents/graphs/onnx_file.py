@@ -31,7 +31,7 @@ def _quietly() -> Iterator[None]:
 
 
 def to_onnx(graph: RobotGraph) -> onnx.ModelProto:
-    example = torch.tensor(Games(3, seats=2).rows())
+    example = torch.tensor(Games(3, seats=2, rules=graph.rules).rows())
     with _quietly(), torch.no_grad():
         program: Any = torch.onnx.export(
             graph.eval(),

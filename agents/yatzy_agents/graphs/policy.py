@@ -8,11 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from yatzy_agents.graphs.reading import MASKED, Reader, Reading, Tables
-from yatzy_env.rows import as_rows, read_turns
+from yatzy_env.rules import RulesLike
+from yatzy_env.rules.rows import as_rows, read_turns
 
 
 class Judgement(NamedTuple):
-    """Three tensors [n, 44], whose entries outside the mask mean nothing."""
+    """Three tensors [n, actions], whose entries outside the mask mean nothing."""
 
     preferences: Tensor
     solo: Tensor  # the preferences if there were no opponent; the weaker levels use these
@@ -25,9 +26,9 @@ class Policy(Tables):
     unit = "logits"  # of the preferences
     plays_to_win = False  # rather than for points
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.reader = Reader()
+    def __init__(self, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        self.reader = Reader(self.rules)
 
     def judge(self, reading: Reading) -> Judgement:
         raise NotImplementedError
@@ -43,11 +44,11 @@ class Policy(Tables):
 
     @torch.no_grad()
     def in_batches(self, function: Callable[[Tensor], Any], rows: np.ndarray) -> np.ndarray:
-        batches = torch.tensor(as_rows(rows), device=self.reader.bits.device).split(256)
+        batches = torch.tensor(as_rows(rows, self.rules), device=self.reader.bits.device).split(256)
         return torch.cat([function(batch) for batch in batches]).cpu().numpy()
 
     def act(self, rows: np.ndarray) -> np.ndarray:
-        read_turns(rows)
+        read_turns(rows, self.rules)
         return self.in_batches(self, rows).argmax(1)
 
 

@@ -6,18 +6,21 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from yatzy_env import rules
-from yatzy_env.actions import LEFTMOST
-from yatzy_env.dice import N_DICE, THROW_DIGITS, THROW_ROLL
-from yatzy_env.features import PAR
-from yatzy_env.rows import BONUSES, OPPONENT, OWN, ROLLS_LEFT
-from yatzy_env.rules import ALL_BOXES, N_BOXES, N_UPPER, OPEN, UPPER_GOAL
+from yatzy_env.rules import Rules, RulesLike, transition
+from yatzy_env.rules.actions import LEFTMOST
+from yatzy_env.rules.boxes import OPEN, YATZY_POINTS
+from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, THROW_DIGITS, THROW_ROLL
+from yatzy_env.rules.rule_set import OWN, ROLLS_LEFT
 
 MASKED = float(np.finfo(np.float32).min)
 
 
 class Tables(nn.Module):
     """A module with constant tables, which checkpoints leave out."""
+
+    def __init__(self, rules: RulesLike = None) -> None:
+        super().__init__()
+        self.rules = Rules.named(rules)
 
     def add_tables(self, **tables: np.ndarray) -> None:
         for name, table in tables.items():
@@ -29,11 +32,11 @@ class Tables(nn.Module):
 
 
 class Cards(NamedTuple):
-    """One card of each row. All are int64 [n], except `open`, which is float32 [n, 13]."""
+    """One card of each row. All are int64 [n], except `open`, which is float32 [n, boxes]."""
 
     open: Tensor
     filled: Tensor
-    upper: Tensor  # capped at 63
+    upper: Tensor  # capped at the goal
     armed: Tensor
     total: Tensor
     round: Tensor
@@ -41,56 +44,68 @@ class Cards(NamedTuple):
 
 
 class Reading(NamedTuple):
-    rows: Tensor  # int64 [n, 34]
+    rows: Tensor  # int64 [n, width]
     roll: Tensor  # int64 [n]
     rolls_left: Tensor  # int64 [n]
     joker: Tensor  # int64 [n]
     solo: Tensor  # bool [n]
     own: Cards
     other: Cards  # an empty card in a solo row
-    boxes: Tensor  # bool [n, 13]: the legal ones
-    mask: Tensor  # bool [n, 44]
+    boxes: Tensor  # bool [n, boxes]: the legal ones
+    mask: Tensor  # bool [n, actions]
+    face: Tensor  # int64 [n]: that of five alike, or 0
 
 
 class Reader(Tables):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        rules, boxes = self.rules, np.arange(self.rules.n_boxes)
+        legal_boxes, jokers = rules.placings
         self.add_tables(
             digits=THROW_DIGITS,
             throw_roll=THROW_ROLL,
-            alike_face=rules.ALIKE_FACE.astype(np.int64),
-            legal_boxes=rules.LEGAL_BOXES.ravel().astype(np.int16),
-            bits=1 << np.arange(N_BOXES),
-            has_bit=(np.arange(ALL_BOXES + 1)[:, None] >> np.arange(N_BOXES) & 1).astype(np.uint8),
+            alike_face=ALIKE_FACE.astype(np.int64),
+            legal_boxes=legal_boxes.ravel().astype(np.int16),
+            jokers=jokers.ravel().astype(np.uint8),
+            bits=1 << boxes,
+            has_bit=(np.arange(rules.all_boxes + 1)[:, None] >> boxes & 1).astype(np.uint8),
+            is_upper=np.array(rules.is_upper),
+            is_yatzy=rules.yatzy_bit >> boxes & 1,
             leftmost=LEFTMOST.astype(np.uint8),
-            par=PAR,
+            par=rules.par,
         )
 
     def cards(self, rows: Tensor, start: int) -> Cards:
-        held = rows[:, start : start + N_BOXES]
+        rules = self.rules
+        held, bonuses = rows[:, start : start + rules.n_boxes], rows[:, start + rules.n_boxes]
         is_filled, points = (held != OPEN).long(), held.clamp(min=0)
-        filled, upper = (is_filled * self.bits).sum(1), points[:, :N_UPPER].sum(1)
-        total = rules.card_total.py_func(
-            points.sum(1), upper, rows[:, start + BONUSES].clamp(min=0)
-        )
-        upper = upper.clamp(max=UPPER_GOAL)
-        armed = (held[:, rules.YATZY] == rules.YATZY_POINTS).long()
-        pace = upper - take(self.par, filled % (1 << N_UPPER))
+        filled, upper = (is_filled * self.bits).sum(1), (points * self.is_upper).sum(1)
+        total = transition.card_total(rules, points.sum(1), upper, bonuses.clamp(min=0))
+        upper = upper.clamp(max=rules.upper_goal)
+        armed = ((points * self.is_yatzy).sum(1) == YATZY_POINTS).long()
+        pace = upper - take(self.par, filled % (rules.upper_boxes + 1))
         return Cards(1 - is_filled.float(), filled, upper, armed, total, is_filled.sum(1), pace)
 
     def legal(self, face: Tensor, filled: Tensor) -> Tensor:
-        """uint8 [..., 13]: the boxes that may take five alike of a face, or with 0 other dice."""
-        return take(self.has_bit, take(self.legal_boxes, face * (ALL_BOXES + 1) + filled).long())
+        """uint8 [..., boxes]: those that may take five alike of a face, or with 0 other dice."""
+        return take(self.has_bit, take(self.legal_boxes, self._placing(face, filled)).long())
+
+    def joker(self, face: Tensor, filled: Tensor) -> Tensor:
+        """uint8: 1 where five alike of a face is a joker."""
+        return take(self.jokers, self._placing(face, filled))
+
+    def _placing(self, face: Tensor, filled: Tensor) -> Tensor:
+        return face * (self.rules.all_boxes + 1) + filled
 
     def forward(self, rows: Tensor) -> Reading:
         roll = take(self.throw_roll, ((rows[:, :N_DICE] - 1) * self.digits).sum(1)).long()
         rolls_left, face = rows[:, ROLLS_LEFT], take(self.alike_face, roll)
-        own, other = self.cards(rows, OWN), self.cards(rows, OPPONENT)
+        own, other = self.cards(rows, OWN), self.cards(rows, self.rules.opponent_column)
         boxes = self.legal(face, own.filled).bool()
         keeps = take(self.leftmost, roll).bool() & (rolls_left > 0)[:, None]
-        mask = torch.cat([keeps, boxes], 1) | (own.round == N_BOXES)[:, None]
-        joker = rules.is_joker.py_func(face, own.filled)
-        return Reading(rows, roll, rolls_left, joker, rows[:, -1] == OPEN, own, other, boxes, mask)
+        mask = torch.cat([keeps, boxes], 1) | (own.round == self.rules.n_boxes)[:, None]
+        joker, solo = self.joker(face, own.filled).long(), rows[:, -1] == OPEN
+        return Reading(rows, roll, rolls_left, joker, solo, own, other, boxes, mask, face)
 
 
 def take(table: Tensor, index: Tensor) -> Tensor:

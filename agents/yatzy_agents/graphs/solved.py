@@ -6,39 +6,38 @@ from torch import Tensor
 
 from yatzy_agents.exact import moments
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.exact.states import N_UPPERS, reachable, state_of
+from yatzy_agents.exact.states import pack, space_of
 from yatzy_agents.graphs.policy import Judgement, Policy
 from yatzy_agents.graphs.reading import Cards, Reading, take
 from yatzy_agents.graphs.turn import ILLEGAL, LookAhead, Outcomes, State, with_ties
+from yatzy_env.rules import RulesLike
 
 _SPREAD_STEP, _SKEW_STEP, _CHANCE_STEP = 1 / 256, 1 / 32, 1 / 255
 _MOST_SKEW = 127 * _SKEW_STEP
 
 
-def _used_blocks() -> np.ndarray:
-    """bool [state // 64]. Leaving the others out saves a quarter of the file."""
-    return reachable().reshape(-1, N_UPPERS).max(1)
-
-
-def _packed(table: np.ndarray, kind: type, step: float = 0) -> np.ndarray:
-    used = table.reshape(-1, N_UPPERS)[_used_blocks()].ravel()
-    return (np.rint(used / step) if step else used).astype(kind)
-
-
 class OptimalPolicy(Policy):
     unit = "expected final total"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.outcomes, self.look_ahead = Outcomes(), LookAhead()
+    def __init__(self, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        self.outcomes, self.look_ahead = Outcomes(self.rules), LookAhead(self.rules)
+        space = space_of(self.rules)
+        # Leaving out the blocks that no game reaches saves a quarter of the file.
+        self._used = space.reachable.reshape(-1, space.n_uppers).max(1)
         self.add_tables(
-            block=(_used_blocks().cumsum() - 1).astype(np.int16),
-            mean=_packed(solution().values, np.float32),
+            block=(self._used.cumsum() - 1).astype(np.int32),
+            mean=self._packed(solution(self.rules).values, np.float32),
         )
 
+    def _packed(self, table: np.ndarray, kind: type, step: float = 0) -> np.ndarray:
+        used = table.reshape(len(self._used), -1)[self._used].ravel()
+        return (np.rint(used / step) if step else used).astype(kind)
+
     def entry(self, state: State | Cards) -> Tensor:
-        block = state_of.py_func(state.filled, 0, state.armed) // N_UPPERS
-        return take(self.block, block).long() * N_UPPERS + state.upper
+        n_uppers = self.rules.upper_goal + 1
+        block = pack(self.rules, state.filled, 0, state.armed) // n_uppers
+        return take(self.block, block).long() * n_uppers + state.upper
 
     def totals(self, reading: Reading, legal: Tensor, gains: Tensor, after: State) -> Tensor:
         to_come = self.outcomes.spread(take(self.mean, self.entry(after)))
@@ -58,15 +57,16 @@ class OptimalPolicy(Policy):
 class WithMoments(OptimalPolicy):
     """Also knows the shape of the points to come."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        figures = moments.optimal_figures()
+    def __init__(self, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        figures = moments.optimal_figures(self.rules)
         spread = np.sqrt(figures[:, moments.VARIANCE])
         skew = figures[:, moments.THIRD] / (spread**3 + 1)
+        self._spread_step = max(_SPREAD_STEP, float(spread.max()) / np.iinfo(np.int16).max)
         self.add_tables(
-            spread=_packed(spread, np.int16, _SPREAD_STEP),
-            skew=_packed(skew.clip(-_MOST_SKEW, _MOST_SKEW), np.int8, _SKEW_STEP),
-            bonus=_packed(figures[:, moments.UPPER_BONUS], np.uint8, _CHANCE_STEP),
+            spread=self._packed(spread, np.int16, self._spread_step),
+            skew=self._packed(skew.clip(-_MOST_SKEW, _MOST_SKEW), np.int8, _SKEW_STEP),
+            bonus=self._packed(figures[:, moments.UPPER_BONUS], np.uint8, _CHANCE_STEP),
         )
 
     def figures(self, state: State | Cards) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -74,7 +74,7 @@ class WithMoments(OptimalPolicy):
         entry = self.entry(state)
         return (
             take(self.mean, entry),
-            take(self.spread, entry).float() * _SPREAD_STEP,
+            take(self.spread, entry).float() * self._spread_step,
             take(self.skew, entry).float() * _SKEW_STEP,
             take(self.bonus, entry).float() * _CHANCE_STEP,
         )

@@ -7,31 +7,28 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yatzy_agents.exact import states
-from yatzy_agents.exact.lookahead import ONE_FEWER
+from yatzy_agents.exact.states import space_of
+from yatzy_agents.exact.turn import ONE_FEWER
 from yatzy_agents.graphs.reading import MASKED, Cards, Reader, Reading, Tables, take
-from yatzy_env import rules
-from yatzy_env.actions import ACTION_KEEP, FIRST_SCORE, N_ACTIONS
-from yatzy_env.dice import FIRST_ROLL, KEEP_INDEX, KEEPS, N_DICE, N_FACES, N_ROLLS, ROLL_CHANCES
-from yatzy_env.rows import BEFORE_ROLL
-from yatzy_env.rules import N_BOXES, UPPER_GOAL
+from yatzy_env.rules import RulesLike, transition
+from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
+from yatzy_env.rules.dice import (
+    FIRST_ROLL,
+    KEEP_INDEX,
+    KEEPS,
+    N_DICE,
+    N_FACES,
+    N_ROLLS,
+    ROLL_CHANCES,
+)
+from yatzy_env.rules.rows import BEFORE_ROLL
 
 ILLEGAL = -1e6  # the worth of an outcome that the rules forbid; finite, so that no product is NaN
 POINTS_TIE = 5e-4
 
-# Outcomes that differ only in lower-section points lead to the same state: 44 successors in all.
-_SUCCESSORS, _SUCCESSOR = np.unique(
-    np.column_stack([states.OUTCOME_BOX, states.OUTCOME_UPPER, states.OUTCOME_ARMS]).astype(
-        np.int64
-    ),
-    axis=0,
-    return_inverse=True,
-)
-SUCCESSOR_BOX, SUCCESSOR_UPPER, SUCCESSOR_ARMS = _SUCCESSORS.T
-
 
 class State(NamedTuple):
-    """Solo states, of any shape. `open` has one more axis, of 13."""
+    """Solo states, of any shape. `open` has one more axis, of the boxes."""
 
     open: Tensor
     filled: Tensor
@@ -40,70 +37,79 @@ class State(NamedTuple):
 
 
 class Outcomes(Tables):
-    def __init__(self) -> None:
-        super().__init__()
+    """Outcomes that differ only in lower-section points lead to the same state, their successor."""
+
+    def __init__(self, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        rules, outcomes = self.rules, space_of(rules).outcomes
+        box, face, upper = (outcomes[key].astype(np.int64) for key in ("box", "face", "upper"))
+        arms = transition.after(rules, 0, 0, 0, face, 1 << box, upper)[2]
+        _, first, successor = np.unique(
+            np.column_stack([box, upper, arms]), axis=0, return_index=True, return_inverse=True
+        )
         self.add_tables(
             faces=np.arange(N_FACES + 1),
-            face=states.OUTCOME_FACE.astype(np.int64),
-            face_and_box=states.OUTCOME_FACE.astype(np.int64) * N_BOXES + states.OUTCOME_BOX,
-            points=states.OUTCOME_POINTS.astype(np.float32),
-            upper_points=states.OUTCOME_UPPER.astype(np.float32),
-            successor=_SUCCESSOR.ravel(),
-            next_box=SUCCESSOR_BOX,
-            next_bit=1 << SUCCESSOR_BOX,
-            next_open=1 - np.eye(N_BOXES)[SUCCESSOR_BOX],
-            next_upper=SUCCESSOR_UPPER,
-            next_arms=SUCCESSOR_ARMS,
+            face=face,
+            face_and_box=face * rules.n_boxes + box,
+            points=outcomes["points"].T.astype(np.float32),
+            upper_points=upper.astype(np.float32),
+            successor=successor.ravel(),
+            next_box=box[first],
+            next_bit=1 << box[first],
+            next_open=1 - np.eye(rules.n_boxes)[box[first]],
+            next_upper=upper[first],
+            next_face=face[first],
+            next_arms=arms[first],
         )
 
     def forward(self, card: Cards, reader: Reader) -> tuple[Tensor, Tensor]:
         """Whether each outcome is legal, and its gain: two tensors [n, outcomes]."""
         filled = card.filled[:, None]
         legal = reader.legal(self.faces, filled).flatten(1).index_select(1, self.face_and_box)
-        joker = rules.is_joker.py_func(self.face, filled).float()
+        joker = reader.joker(self.faces, filled).float().index_select(1, self.face)
         points = self.points[0] + joker * (self.points[1] - self.points[0])
         upper, armed = card.upper.float()[:, None], card.armed.float()[:, None]
-        return legal.bool(), rules.gain.py_func(points, self.upper_points, joker, upper, armed)
+        gains = transition.gain(self.rules, upper, armed, self.face, points, self.upper_points)
+        return legal.bool(), gains
 
     def successors(self, card: Cards) -> State:
-        """[n, 44]. Those of a filled box are arbitrary states."""
+        """[n, successors]. Those of a filled box are the card's own state."""
         is_open = card.open.index_select(1, self.next_box).long()
-        return State(
-            card.open[:, None] * self.next_open,
-            card.filled[:, None] + is_open * self.next_bit,
-            (card.upper[:, None] + is_open * self.next_upper).clamp(max=UPPER_GOAL),
-            card.armed[:, None] + is_open * self.next_arms,
-        )
+        before = (card.filled[:, None], card.upper[:, None], card.armed[:, None])
+        scored = (self.next_face, is_open * self.next_bit, is_open * self.next_upper)
+        filled, upper, armed = transition.after(self.rules, *before, *scored)
+        return State(card.open[:, None] * self.next_open, filled, upper, armed)
 
     def spread(self, by_successor: Tensor) -> Tensor:
-        """From [..., 44] to [..., outcomes]."""
+        """From [..., successors] to [..., outcomes]."""
         return by_successor.index_select(by_successor.dim() - 1, self.successor)
 
 
 class LookAhead(Tables):
-    """From outcome values [n, outcomes] to action values [n, 44]. The batch is the inner axis
-    within, so that each gather copies whole rows."""
+    """From outcome values [n, outcomes] to action values [n, actions]. The batch is the inner
+    axis within, so that each gather copies whole rows."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        space, n_actions = space_of(rules), self.rules.n_actions
         fours = [keep for keep in KEEPS if len(keep) == N_DICE - 1]
         subsets = list(itertools.product((0, 1), repeat=N_DICE - 1))
         within = [
             [KEEP_INDEX[tuple(itertools.compress(keep, s))] for keep in fours] for s in subsets
         ]
         # Where each action stands among [outcomes, keeps for one roll, keeps for two, the turn].
-        entry = np.zeros((BEFORE_ROLL + 1, N_ROLLS, N_ACTIONS), np.int16)
-        entry[..., FIRST_SCORE:] = states.OUTCOME
+        entry = np.zeros((BEFORE_ROLL + 1, N_ROLLS, n_actions), np.int16)
+        entry[..., FIRST_SCORE:] = space.outcome_of
         for rolls_left in (1, 2):
-            start = states.N_OUTCOMES + (rolls_left - 1) * FIRST_ROLL
+            start = len(space.outcomes) + (rolls_left - 1) * FIRST_ROLL
             entry[rolls_left, :, :FIRST_SCORE] = start + ACTION_KEEP
-        entry[BEFORE_ROLL] = states.N_OUTCOMES + 2 * FIRST_ROLL
+        entry[BEFORE_ROLL] = len(space.outcomes) + 2 * FIRST_ROLL
         self.add_tables(
-            roll_outcomes=states.OUTCOME.T.copy(),
+            roll_outcomes=space.outcome_of.T.copy(),
             within_fours=np.array(within),
             roll_fours=(ONE_FEWER[FIRST_ROLL:].T - KEEP_INDEX[fours[0]]).copy(),
             chances=ROLL_CHANCES[:FIRST_ROLL],
-            entry=entry.reshape(-1, N_ACTIONS),
+            entry=entry.reshape(-1, n_actions),
         )
 
     def forward(self, outcomes: Tensor, reading: Reading) -> Tensor:

@@ -13,20 +13,19 @@ import torch
 from torch import Tensor, nn
 
 from yatzy_agents.exact.last_turn import last_turn_table
-from yatzy_agents.exact.states import N_UPPERS
 from yatzy_agents.graphs.policy import Judgement, perceptron
 from yatzy_agents.graphs.reading import Cards, Reading, columns, take
 from yatzy_agents.graphs.solved import WithMoments
 from yatzy_agents.graphs.turn import ILLEGAL, State, shortfall, with_ties
-from yatzy_env import rules
-from yatzy_env.rules import N_BOXES, UPPER_GOAL
+from yatzy_env.rules import RulesLike
+from yatzy_env.rules.transition import outcome
 
 #: The rarest win in the last round, 1 in 7776, still outweighs a whole box.
 POINTS_PER_WIN = 1e6
 _WIN_TIE = 2e-6
 #: The network's estimates this close to 0 or 1 count as decided, so that points decide instead.
 _DECIDED = 5e-4
-_CARD_INPUTS = N_BOXES + 8
+_CARD_FIGURES = 8  # beside its open boxes
 _LOGISTIC_SLOPE = 1.7  # makes a logistic curve close to the normal one
 
 
@@ -52,23 +51,24 @@ class WinPolicy(WithMoments):
     unit = "expected final total, less 1,000,000 times the chance of winning given up"
     plays_to_win = True
 
-    def __init__(self, layers: Sequence[int], steps: int) -> None:
-        super().__init__()
-        self.from_mover = nn.Linear(_CARD_INPUTS, layers[0])
-        self.from_waiter = nn.Linear(_CARD_INPUTS + 2, layers[0], bias=False)
+    def __init__(self, layers: Sequence[int], steps: int, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        card_inputs = self.rules.n_boxes + _CARD_FIGURES
+        self.from_mover = nn.Linear(card_inputs, layers[0])
+        self.from_waiter = nn.Linear(card_inputs + 2, layers[0], bias=False)
         self.body = perceptron(layers[0], layers[1:]).insert(0, nn.SiLU(inplace=True))
         self.head = nn.Linear(layers[-1], 3 * steps)
         with torch.no_grad():
             self.head.weight *= 0.1
             self.head.bias.copy_(torch.cat([torch.zeros(2 * steps), torch.linspace(-1, 1, steps)]))
             self.head.bias[steps : 2 * steps] = 0.3
-        row, chances, self.lowest_lead = last_turn_table()
+        row, chances, self.lowest_lead = last_turn_table(self.rules)
         self.n_leads = chances.shape[1]
-        game_over = (rules.outcome(self.lowest_lead + np.arange(self.n_leads)) + 1) / 2
+        game_over = (outcome(self.lowest_lead + np.arange(self.n_leads)) + 1) / 2
         self.add_tables(
             last_row=np.append(row.ravel(), len(chances)),
             last_chances=np.vstack([chances, game_over]).ravel(),
-            box_numbers=np.arange(N_BOXES, dtype=np.float32),
+            box_numbers=np.arange(self.rules.n_boxes, dtype=np.float32),
         )
 
     def _describe(self, state: State) -> tuple[Tensor, Tensor, Tensor]:
@@ -79,8 +79,8 @@ class WinPolicy(WithMoments):
             torch.log(spread + 2) * 2 - 6,
             skew - 1,
             bonus * 4 - 2,
-            state.upper.float() / UPPER_GOAL * 2 - 1,
-            state.upper >= UPPER_GOAL,
+            state.upper.float() / self.rules.upper_goal * 2 - 1,
+            state.upper >= self.rules.upper_goal,
             state.armed * 2,
         )
         return torch.cat([state.open * 2 - 1, figures], -1), mean, spread
@@ -105,9 +105,10 @@ class WinPolicy(WithMoments):
     def _last_turn(self, mover: Cards, lead: Tensor) -> Tensor:
         """The exact chance of a mover who has one box left, or none."""
         box = (mover.open * self.box_numbers).sum(1).long()
-        entry = (box * 2 + mover.armed) * N_UPPERS + mover.upper
+        entry = (box * 2 + mover.armed) * (self.rules.upper_goal + 1) + mover.upper
         row = take(
-            self.last_row, torch.where(mover.round == N_BOXES - 1, entry, len(self.last_row) - 1)
+            self.last_row,
+            torch.where(mover.round == self.rules.n_boxes - 1, entry, len(self.last_row) - 1),
         )
         column = (lead - self.lowest_lead).clamp(0, self.n_leads - 1).long()
         return take(self.last_chances, row[:, None, None] * self.n_leads + column)
@@ -119,7 +120,7 @@ class WinPolicy(WithMoments):
         behind = -(lead[:, :, None] + gains[:, None])
         curves = Curves(*map(self.outcomes.spread, self.curves(one_each(reading.other), after)))
         estimate = ((curves.at(behind) - decided) / (1 - 2 * decided)).clamp(0, 1)
-        last_round = (reading.own.round == N_BOXES - 1)[:, None, None]
+        last_round = (reading.own.round == self.rules.n_boxes - 1)[:, None, None]
         return 1 - torch.where(last_round, self._last_turn(reading.other, behind), estimate)
 
     def judge(self, reading: Reading) -> Judgement:

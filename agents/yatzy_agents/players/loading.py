@@ -6,45 +6,63 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from yatzy_agents.exact.spread import SpreadEstimator
 from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
 from yatzy_agents.players.robots import LEVELS, Robot
-from yatzy_env.agent import Agent, RandomAgent
+from yatzy_env.envs.agent import Agent, RandomAgent, declared_rules, require_rules
 from yatzy_env.errors import AgentError, YatzyError, shown, suggestion
+from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 SHIPPED = Path(__file__).parent / "shipped"
 ROBOT_FILE = "robot.onnx"
+Player = tuple[str, Agent]
 
-#: To add an agent, add its name and a function from a seed to the agent.
-_BUILDERS: dict[str, Callable[[int], Agent]] = {
+#: To add an agent, add its name and a function from a seed and rules to the agent.
+_FOR_ANY_RULES: dict[str, Callable[[int, Rules], Agent]] = {
     "random": RandomAgent,
-    "greedy": lambda seed: Greedy(),
-    "heuristic": lambda seed: Heuristic(),
-    "optimal": lambda seed: Optimal(),
-    **{
-        name: functools.partial(Robot, SHIPPED / f"{name}.onnx", LEVELS[-1])
-        for name in ("ppo", "dqn", "value", "robot")
-    },
-    **{level: functools.partial(Robot, SHIPPED / ROBOT_FILE, level) for level in LEVELS},
+    "greedy": lambda seed, rules: Greedy(rules),
+    "heuristic": lambda seed, rules: Heuristic(rules),
+    "optimal": lambda seed, rules: Optimal(rules),
 }
-NAMES = tuple(_BUILDERS)
+#: The file and the level of each shipped agent. They play the default rules.
+_TRAINED = {name: (f"{name}.onnx", LEVELS[-1]) for name in ("ppo", "dqn", "value", "robot")} | {
+    level: (ROBOT_FILE, level) for level in LEVELS
+}
+NAMES = (*_FOR_ANY_RULES, *_TRAINED)
 #: The modules that `load` found outside the installed packages.
 users_modules: set[ModuleType] = set()
 _IMPORT_PATH = re.compile(r"(?P<module>[\w.]+|.+\.py):(?P<attribute>[\w.]+)")
 
 
-def load(source: str | os.PathLike[str], seed: int = 0) -> Agent:
+def load(source: str | os.PathLike[str], seed: int = 0, rules: RulesLike = None) -> Agent:
     """An agent from a name, a run folder, an .onnx file, or "module:attribute".
 
     A name wins over a path: write `./ppo` for a folder called ppo. "FILE.onnx@easy" is a level.
+    An agent of other `rules` is refused. Without them, a robot's file says its own.
     """
+    asked = Rules.named(rules)
+    if isinstance(source, str) and source in _TRAINED and asked != DEFAULT:
+        raise YatzyError(
+            f"the agent {source} is for the rules {DEFAULT}, not {asked}: use "
+            f"{', '.join(_FOR_ANY_RULES)}, or train one with `yatzy train ppo --rules`"
+        )
+    agent = _find(source, seed, asked)
+    if rules is not None:
+        require_rules(agent, asked, os.fspath(source))
+    return agent
+
+
+def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
     text = os.fspath(source)
-    if isinstance(source, str) and source in _BUILDERS:
-        return _BUILDERS[source](seed)
+    if isinstance(source, str) and source in _FOR_ANY_RULES:
+        return _FOR_ANY_RULES[source](seed, rules)
+    if isinstance(source, str) and source in _TRAINED:
+        return Robot(SHIPPED / _TRAINED[source][0], _TRAINED[source][1], seed)
     place, at, level = text.rpartition("@")
     if not (at and level in LEVELS):
         place, level = text, LEVELS[-1]
@@ -58,32 +76,69 @@ def load(source: str | os.PathLike[str], seed: int = 0) -> Agent:
     if os.path.exists(place) or place.endswith(".onnx"):  # noqa: PTH110
         return Robot(place, level, seed)
     if match := _IMPORT_PATH.fullmatch(text):
-        return _users_agent(match["module"], match["attribute"], seed)
+        return _users_agent(match["module"], match["attribute"], seed, rules)
     raise YatzyError(
         f"unknown agent {shown(text)}: it is no name, run folder, .onnx file or "
         f"module:attribute; {suggestion(text, NAMES)}"
     )
 
 
-def named(agent: Any, seed: int = 0) -> tuple[str, Agent]:
+def named(agent: Any, seed: int = 0, rules: RulesLike = None) -> Player:
     """A name and an agent, from what `load` takes, from an agent, or from a (name, agent) pair."""
-    if isinstance(agent, tuple):
-        return agent[0], named(agent[1], seed)[1]
+    given, agent = agent if isinstance(agent, tuple) else (None, agent)
     if isinstance(agent, str | os.PathLike):
-        return os.fspath(agent), load(agent, seed)
-    if not callable(getattr(agent, "act", None)):
+        name, agent = os.fspath(agent), load(agent, seed, rules)
+    elif callable(getattr(agent, "act", None)):
+        name = str(getattr(agent, "name", type(agent).__name__))
+    else:
         raise YatzyError(f"an agent needs act(rows), which {shown(agent)} lacks")
-    return str(getattr(agent, "name", type(agent).__name__)), agent
+    name = name if given is None else given
+    if rules is not None:
+        require_rules(agent, Rules.named(rules), name)
+    return name, agent
+
+
+def line_up(
+    agents: Sequence[Any], seed: int = 0, rules: RulesLike = None
+) -> tuple[list[Player], Rules]:
+    """The players of one measure, and its rules: those given, or else those of the first agent
+    that declares any, or else the default. An agent of other rules is refused."""
+    if rules is None:
+        agents = [each if plays_any_rules(each) else named(each, seed) for each in agents]
+        loaded = (each[1] for each in agents if not plays_any_rules(each))
+        rules = next(filter(None, map(declared_rules, loaded)), None)
+    rules = Rules.named(rules)
+    return [named(each, seed, rules) for each in agents], rules
+
+
+def plays_any_rules(agent: Any) -> bool:
+    source = agent[1] if isinstance(agent, tuple) else agent
+    return isinstance(source, str) and source in _FOR_ANY_RULES
+
+
+def win_estimator(rules: RulesLike = None) -> Any:
+    """Gives hints, reviews and duels their chances of winning: the shipped robot, or under other
+    rules the solver's mean and spread."""
+    rules = Rules.named(rules)
+    return _shipped_robot() if rules == DEFAULT else SpreadEstimator(rules)
 
 
 @functools.cache
-def win_estimator() -> Robot:
-    """The shipped robot, whose chances of winning serve hints, reviews and duels."""
+def _shipped_robot() -> Robot:
     return Robot(SHIPPED / ROBOT_FILE)
 
 
-def _users_agent(module: str, attribute: str, seed: int) -> Agent:
-    """The attribute is an agent, or a class or function that makes one, with `seed` if it asks."""
+def _arguments(maker: Callable[..., Any], seed: int, rules: Rules) -> dict[str, Any]:
+    """Those of `seed` and `rules` that it asks for. Its own default may serve the default rules."""
+    asked = inspect.signature(maker).parameters
+    arguments: dict[str, Any] = {"seed": seed} if "seed" in asked else {}
+    if "rules" in asked and (rules != DEFAULT or asked["rules"].default is inspect.Parameter.empty):
+        arguments["rules"] = rules
+    return arguments
+
+
+def _users_agent(module: str, attribute: str, seed: int, rules: Rules) -> Agent:
+    """The attribute is an agent, or a class or function that makes one."""
     folder = Path.cwd()
     if module.endswith(".py"):
         folder, module = Path(module).resolve().parent, Path(module).stem
@@ -97,7 +152,7 @@ def _users_agent(module: str, attribute: str, seed: int) -> Agent:
             users_modules.add(source)
         found: Any = functools.reduce(getattr, attribute.split("."), source)
         if inspect.isclass(found) or (callable(found) and not hasattr(found, "act")):
-            found = found(seed=seed) if "seed" in inspect.signature(found).parameters else found()
+            found = found(**_arguments(found, seed, rules))
     except Exception as error:
         reason = f"{type(error).__name__}: {error}"
         raise AgentError(f"cannot load the agent {module}:{attribute}: {reason}") from error

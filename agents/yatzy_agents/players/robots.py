@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.files import check_version, read_bytes
+from yatzy_env import Games
+from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.errors import YatzyError, one_of
-from yatzy_env.games import Games
-from yatzy_env.rows import as_rows, as_seed, draw_actions, read_turns
-from yatzy_env.rules import RULES_NAME
+from yatzy_env.files import check_version, parse_json, read_bytes
+from yatzy_env.rules import DEFAULT, Rules, RulesLike
+from yatzy_env.rules.dice import as_seed
+from yatzy_env.rules.rows import as_rows, read_turns
+from yatzy_env.rules.rule_set import RULES_NAME
 
 FORMAT, VERSION = "yatzy-robot", 1
 LEVELS = ("beginner", "easy", "medium", "hard", "champion")
@@ -19,9 +22,16 @@ MAX_ROBOT_BYTES = 256 * 2**20
 _BATCH = 64  # a look-ahead's intermediate values outgrow the processor's cache beyond this
 
 
-def draw_level(levels: np.ndarray, rows: np.ndarray, level: str, seed: int) -> np.ndarray:
+def draw_level(
+    levels: np.ndarray, rows: np.ndarray, level: str, seed: int, rules: RulesLike = None
+) -> np.ndarray:
     """A level's actions, from the graph's `levels` output for these rows."""
-    return draw_actions(levels[:, LEVELS.index(level)], rows, seed)
+    return draw_actions(levels[:, LEVELS.index(level)], rows, seed, rules)
+
+
+def rules_as_metadata(rules: Rules) -> str:
+    stored = RULES_NAME if rules == DEFAULT else rules.stored()
+    return stored if isinstance(stored, str) else json.dumps(stored)
 
 
 class Robot:
@@ -53,15 +63,20 @@ class Robot:
         except Exception:  # onnxruntime's errors share no other base class
             raise YatzyError(f"{self.path} is cut off or is not an ONNX file: {cure}") from None
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
-        if self.metadata.get("format") != FORMAT or self.metadata.get("rules") != RULES_NAME:
+        if self.metadata.get("format") != FORMAT:
             raise YatzyError(f"{self.path} is an ONNX file, but no robot for these rules: {cure}")
         check_version(self.metadata, FORMAT, VERSION, self.path)
+        stored = self.metadata.get("rules", "")
+        try:
+            self.rules = Rules.from_stored(parse_json(stored, "they") if "{" in stored else stored)
+        except YatzyError as error:
+            raise YatzyError(f"{self.path} is no robot for these rules: {error}") from None
         self.plays_to_win = self.metadata.get("plays_to_win") == "true"
         self.estimates_wins = "win_chance" in {
             output.name for output in self._session.get_outputs()
         }
         try:
-            self.run(Games(1).rows(), "action", "preferences", "levels")
+            self.run(Games(1, rules=self.rules).rows(), "action", "preferences", "levels")
         except Exception:
             raise YatzyError(f"{self.path} lacks a robot's input or outputs: {cure}") from None
 
@@ -84,9 +99,9 @@ class Robot:
 
     def run(self, rows: Any, *outputs: str) -> list[np.ndarray]:
         """The named outputs of the graph, for rows that are known to be well formed."""
-        rows = as_rows(rows)
+        rows = as_rows(rows, self.rules)
         if not len(rows):
-            return [output[:0] for output in self.run(Games(1).rows(), *outputs)]
+            return [output[:0] for output in self.run(Games(1, rules=self.rules).rows(), *outputs)]
         parts = [
             self._session.run(outputs, {"position": rows[start : start + _BATCH]})
             for start in range(0, len(rows), _BATCH)
@@ -94,11 +109,11 @@ class Robot:
         return [np.concatenate(output) for output in zip(*parts, strict=True)]
 
     def act(self, rows: np.ndarray) -> np.ndarray:
-        read_turns(rows)
+        read_turns(rows, self.rules)
         if self.level == LEVELS[-1]:
             return self.run(rows, "action")[0]
-        return draw_level(self.run(rows, "levels")[0], rows, self.level, self.seed)
+        return draw_level(self.run(rows, "levels")[0], rows, self.level, self.seed, self.rules)
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
-        """[n, 44]: the mover's estimated chance of winning after each action in the mask."""
+        """[n, actions]: the mover's estimated chance of winning after each action in the mask."""
         return self.run(rows, "win_chance")[0]

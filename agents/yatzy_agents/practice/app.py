@@ -26,7 +26,9 @@ from yatzy_agents.practice.inference import Inference
 from yatzy_agents.practice.replies import Refusal
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.store import Store
+from yatzy_env import Games
 from yatzy_env.errors import YatzyError
+from yatzy_env.rules import DEFAULT, Rules
 
 STATIC = Path(__file__).with_name("static")
 _ASK_FIRST = {"cache-control": "no-cache"}  # so that a browser never mixes two releases' modules
@@ -41,22 +43,30 @@ class _Files(StaticFiles):
 
 def served_robot(settings: Settings) -> Robot:
     if settings.robot is None:
+        if (rules := Rules.named(settings.rules)) != DEFAULT:
+            raise YatzyError(
+                f"the shipped robot is for the rules {DEFAULT}, not {rules}: give --robot, "
+                "such as the file that `yatzy export optimal --rules` writes"
+            )
         return win_estimator()
-    robot = load(settings.robot)
+    robot = load(settings.robot, rules=settings.rules)
     if not isinstance(robot, Robot):
         raise YatzyError(f"{settings.robot} is no robot file: make one with `yatzy export`")
     return robot
 
 
-async def _warm_up(inference: Inference) -> None:
+async def _warm_up(inference: Inference, at_table: Inference) -> None:
     """Compile and load all that a request needs, so that the first one does not wait."""
     game = Game("champion")
     game.sit("")
     position = game.position()
     game.view(0)
     hints.hint(position)
-    game.play(position, *await inference.moves([position], "easy", 0))
+    game.play(position, *await at_table.moves([position], "easy", 0))
     game.record().replay()
+    position = Games(1, 2, rules=inference.robot.rules).position()
+    hints.hint(position)
+    await inference.moves([position], "easy", 0)
 
 
 async def _refused(request: Request, error: Exception) -> Response:
@@ -80,13 +90,15 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @contextlib.asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with (
-            contextlib.closing(Store(settings.data)) as app.state.store,
-            contextlib.closing(
-                Inference(served_robot(settings), settings.threads)
-            ) as app.state.inference,
-        ):
-            await _warm_up(app.state.inference)
+        with contextlib.ExitStack() as stack:
+            state, robot = app.state, served_robot(settings)
+            state.store = stack.enter_context(contextlib.closing(Store(settings.data)))
+            state.inference = state.at_table = Inference(robot, settings.threads)
+            stack.callback(state.inference.close)
+            if robot.rules != DEFAULT:  # the table keeps the default rules, and so their robot
+                state.at_table = Inference(win_estimator(), settings.threads)
+                stack.callback(state.at_table.close)
+            await _warm_up(state.inference, state.at_table)
             sys.setswitchinterval(0.0005)  # by default a thread waits 5 ms for a busy event loop
             gc.freeze()  # full collections would otherwise stall on the libraries' objects
             yield

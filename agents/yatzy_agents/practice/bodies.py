@@ -12,17 +12,18 @@ from pydantic import (
     PlainValidator,
     StrictInt,
     ValidationError,
+    ValidationInfo,
     WithJsonSchema,
 )
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 
-from yatzy_agents.files import decode_text, parse_json
 from yatzy_agents.practice.replies import Refusal
 from yatzy_agents.practice.schemas import MOVE, POSITION
 from yatzy_agents.practice.settings import MAX_BATCH, MAX_BODY_BYTES, MAX_NAME_LENGTH, MAX_NESTING
-from yatzy_env import Move, Position
+from yatzy_env import Move, Position, Rules
 from yatzy_env.errors import YatzyError, suggestion
+from yatzy_env.files import decode_text, parse_json
 
 _SMALL_BODY = 4096  # bytes; a larger one is parsed off the event loop
 
@@ -33,7 +34,11 @@ def _plain_name(name: str) -> str:
     return name.strip()
 
 
-APosition = Annotated[Position, PlainValidator(Position.from_dict), WithJsonSchema(POSITION)]
+def _position(data: object, info: ValidationInfo) -> Position:
+    return Position.from_dict(data, info.context)
+
+
+APosition = Annotated[Position, PlainValidator(_position), WithJsonSchema(POSITION)]
 AMove = Annotated[Move, PlainValidator(Move.from_dict), WithJsonSchema(MOVE)]
 Level = Literal["beginner", "easy", "medium", "hard", "champion"]
 Name = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(_plain_name)]
@@ -94,7 +99,7 @@ def _too_deep(data: Any) -> bool:
     return True
 
 
-def _parsed(raw: bytes, model: type[Model]) -> Model:
+def _parsed(raw: bytes, model: type[Model], rules: Rules) -> Model:
     try:
         data = parse_json(decode_text(raw, "the body"), "the body") if raw else {}
     except YatzyError as error:
@@ -111,7 +116,7 @@ def _parsed(raw: bytes, model: type[Model]) -> Model:
                 f"unknown key {key[:60]!r}: {suggestion(key, model.model_fields)}",
             )
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=rules)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         place, reason = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
@@ -130,6 +135,7 @@ async def read_body(request: Request, model: type[Model]) -> Model:
                 raise Refusal(413, "too_large", too_large)
     except ClientDisconnect:
         raise Refusal(400, "cut_off", "the body was cut off") from None
+    rules = request.app.state.inference.robot.rules  # the only ones that positions may be of
     if len(raw) <= _SMALL_BODY:
-        return _parsed(raw, model)
-    return await run_in_threadpool(_parsed, raw, model)
+        return _parsed(raw, model, rules)
+    return await run_in_threadpool(_parsed, raw, model, rules)

@@ -2,16 +2,37 @@
 
 import functools
 import hashlib
+import json
 import secrets
 import threading
 from dataclasses import dataclass, field
 from typing import Any
 
 from yatzy_agents.evaluation.records import Record, Step
-from yatzy_env import BOXES, Card, Games, Move, Position, rules
-from yatzy_env.dice import N_DICE, N_FACES, REROLLS, ROLLS
+from yatzy_env import Card, Games, Move, Position
+from yatzy_env.rules import DEFAULT, transition
+from yatzy_env.rules.dice import N_DICE, N_FACES, REROLLS
 
 _RECENT = 2 * (REROLLS + 1)  # steps: enough to show the other player's whole turn
+_JOKER_STEPS = {
+    transition.OWN_BOX: "own",
+    transition.LOWER_BOX: "lower",
+    transition.UPPER_BOX: "zero",
+}
+#: What the database holds of a game.
+_STORED = (
+    "level",
+    "id",
+    "revision",
+    "names",
+    "token_digests",
+    "cards",
+    "turn",
+    "dice",
+    "rolls_left",
+    "finished",
+    "steps",
+)
 
 
 def roll_dice() -> list[int]:
@@ -37,7 +58,7 @@ def _digest(token: str) -> str:
 
 @dataclass
 class Game:
-    """Every field is plain JSON, and is stored as it stands. No roll exists before it is shown."""
+    """A game under the default rules. No roll exists before it is shown."""
 
     level: str | None  # the robot's, which has the second seat; None in a private room
     id: str = field(default_factory=lambda: secrets.token_urlsafe(12))
@@ -50,6 +71,14 @@ class Game:
     rolls_left: int = REROLLS
     finished: bool = False
     steps: list[str] = field(default_factory=list)  # each "SEAT DICE ACTION GAIN"
+
+    def to_json(self) -> str:
+        return json.dumps({name: getattr(self, name) for name in _STORED})
+
+    @classmethod
+    def from_json(cls, text: str) -> "Game":
+        stored = json.loads(text)
+        return cls(**{name: stored[name] for name in _STORED})
 
     @property
     def is_full(self) -> bool:
@@ -78,11 +107,10 @@ class Game:
         games.set_position(position)
         gain = games.step([action], [roll_dice()], on_illegal="end")[0]
         self.steps.append(f"{self.turn} {''.join(map(str, position.dice))} {action} {gain:.0f}")
-        if move.score:
-            self.cards[self.turn] = games.card(0, self.turn).columns
-        now = games.state[0]
-        self.turn, self.rolls_left = int(now["seat"]), int(now["rolls_left"])
-        self.dice, self.finished = list(ROLLS[now["roll"]]), bool(now["done"])
+        now = games.scene()
+        self.cards[self.turn] = now.cards[self.turn].columns
+        self.turn, self.rolls_left = now.seat, now.rolls_left
+        self.dice, self.finished = list(now.dice), now.done
 
     def made(self, number: int, seat: int, move: Move) -> bool:
         """Whether that step exists, and is this seat's move."""
@@ -104,7 +132,7 @@ class Game:
             "names": self.names,
             "status": "finished" if self.finished else "playing" if self.is_full else "waiting",
             "turn": self.turn,
-            "round": min(len(cards[self.turn]) + 1, rules.N_BOXES),
+            "round": min(len(cards[self.turn]) + 1, DEFAULT.n_boxes),
             "dice": self.dice,
             "rolls_left": self.rolls_left,
             "cards": [_card_view(card) for card in cards],
@@ -118,7 +146,7 @@ class Game:
         if view["status"] == "playing" and self.turn == seat:
             view |= _choices(Position(tuple(self.dice), 0, cards[seat]))
         if self.finished:
-            view["outcome"] = int(rules.outcome(cards[seat].total - cards[1 - seat].total))
+            view["outcome"] = int(transition.outcome(cards[seat].total - cards[1 - seat].total))
         return view
 
 
@@ -127,7 +155,7 @@ def _card_view(card: Card) -> dict[str, Any]:
         "boxes": dict(card),
         "upper": card.upper,
         "upper_bonus": card.upper_bonus,
-        "yatzy_bonus": card.yatzy_bonuses * rules.YATZY_BONUS,
+        "yatzy_bonus": card.yatzy_bonuses * DEFAULT.yatzy_bonus,
         "total": card.total,
     }
 
@@ -136,14 +164,4 @@ def _choices(position: Position) -> dict[str, Any]:
     """What each legal box would give, and which part of the joker's order is in force."""
     gains = position.gains()
     offers = {box: {"points": position.points(box), "gain": gain} for box, gain in gains.items()}
-    joker = None
-    if position.is_joker:
-        first = BOXES.index(next(iter(gains)))
-        joker = (
-            "lower"
-            if first >= rules.N_UPPER
-            else "own"
-            if first + 1 == position.dice[0]
-            else "zero"
-        )
-    return {"offers": offers, "joker": joker}
+    return {"offers": offers, "joker": _JOKER_STEPS.get(position.joker_step)}

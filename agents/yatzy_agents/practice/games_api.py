@@ -130,7 +130,7 @@ async def play(request: Request, game_id: str) -> Response:
             raise Refusal(422, "illegal_move", str(error)) from None
         while game.level and game.turn != seat and not game.finished:
             position = game.position()
-            (move,) = await request.app.state.inference.moves(
+            (move,) = await request.app.state.at_table.moves(
                 [position], game.level, secrets.randbits(64)
             )
             game.play(position, move)

@@ -33,7 +33,7 @@ class Inference:
         self._waiting.append((rows, levels))
         if len(self._waiting) == 1:
             loop.call_soon(self._start)
-        actions = draw_level(await levels, rows, level, seed).tolist()
+        actions = draw_level(await levels, rows, level, seed, self.robot.rules).tolist()
         return [position.move(action) for position, action in zip(positions, actions, strict=True)]
 
     def close(self) -> None:

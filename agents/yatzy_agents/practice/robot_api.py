@@ -16,6 +16,7 @@ from yatzy_agents.practice.schemas import (
     MOVE,
     NUMBER,
     POSITION,
+    RULES,
     STRING,
     array_of,
     described,
@@ -41,10 +42,11 @@ async def _robots_moves(
     return [move.to_dict() for move in chosen], {"robot": inference.robot.hash, "seed": seed}
 
 
-@router.get("/healthz", **described(None, object_of(status=STRING, robot=STRING)))
+@router.get("/healthz", **described(None, object_of(status=STRING, robot=STRING, rules=RULES)))
 async def health(request: Request) -> Response:
     """Answers 200 once the server can play."""
-    return reply({"status": "ok", "robot": request.app.state.inference.robot.hash})
+    robot = request.app.state.inference.robot
+    return reply({"status": "ok", "robot": robot.hash, "rules": robot.rules.stored()})
 
 
 @router.post(

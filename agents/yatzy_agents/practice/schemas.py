@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from yatzy_env import BOXES
+from yatzy_env.rules.labels import ALL_NAMES
 
 
 def object_of(**properties: Any) -> dict[str, Any]:
@@ -19,16 +19,21 @@ INTEGER, NUMBER, STRING, BOOLEAN = (
     {"type": kind} for kind in ("integer", "number", "string", "boolean")
 )
 _DICE = array_of(INTEGER | {"minimum": 1, "maximum": 6}) | {"maxItems": 5}
-_CARD = object_of(**{key: {"type": ["integer", "null"]} for key in (*BOXES, "yatzy_bonuses")})
+_CARD = object_of(**{key: {"type": ["integer", "null"]} for key in (*ALL_NAMES, "yatzy_bonuses")})
+RULES = {"type": ["string", "object"], "description": "By default, and only, those of the robot."}
 MOVE = {
     "oneOf": [
         object_of(keep=_DICE) | {"required": ["keep"]},
-        object_of(score={"enum": list(BOXES)}) | {"required": ["score"]},
+        object_of(score={"enum": list(ALL_NAMES)}) | {"required": ["score"]},
     ],
     "examples": [{"keep": [4, 4, 4]}, {"score": "fours"}],
 }
 POSITION = object_of(
-    dice=_DICE | {"minItems": 5}, rolls_left={"enum": [0, 1, 2]}, card=_CARD, opponent=_CARD
+    dice=_DICE | {"minItems": 5},
+    rolls_left={"enum": [0, 1, 2]},
+    card=_CARD,
+    opponent=_CARD,
+    rules=RULES,
 ) | {
     "required": ["dice", "rolls_left"],
     "description": "A box that is absent or null is open. Without `opponent` the game is solo.",

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 MAX_BODY_BYTES = 2**20
 MAX_NESTING = 8
@@ -21,6 +22,7 @@ class Settings:
     origins: list[str] = field(default_factory=list)
     rate_limit: float = 100  # requests a second from one address, in each worker; 0 is no limit
     max_rooms: int = 10_000
+    rules: Any = None  # those that the robot must be of, as `Rules.stored` gives them
 
     def publish(self) -> None:
         """Hand the settings to the worker processes, which uvicorn starts afresh."""

@@ -1,7 +1,6 @@
 """The games, in SQLite. Several workers may share the file."""
 
 import asyncio
-import json
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -84,7 +83,7 @@ class Store:
                     game.id,
                     game.level is None,
                     now,
-                    json.dumps(vars(game)),
+                    game.to_json(),
                     now - ROOM_IDLE_SECONDS,
                     max_rooms,
                 ),
@@ -94,7 +93,7 @@ class Store:
     def get(self, game_id: str) -> Game | None:
         """A read waits for no writer, and is quicker than a hop to another thread."""
         found = self._reader.execute("SELECT state FROM games WHERE id = ?", [game_id]).fetchall()
-        return Game(**json.loads(found[0][0])) if found else None
+        return Game.from_json(found[0][0]) if found else None
 
     async def replace(self, game: Game) -> bool:
         """False, with nothing stored, if another request changed the game since it was read."""
@@ -104,6 +103,6 @@ class Store:
             await self._run(
                 "UPDATE games SET revision = ?1, open_room = ?2, updated = ?3, state = ?4 "
                 "WHERE id = ?5 AND revision = ?1 - 1 RETURNING id",
-                *(game.revision, open_room, time.time(), json.dumps(vars(game)), game.id),
+                *(game.revision, open_room, time.time(), game.to_json(), game.id),
             )
         )

@@ -1,1 +1,5 @@
-"""Configs, runs and the learners."""
+"""Configs, runs and checkpoints."""
+
+from yatzy_env.aliases import released_names
+
+__getattr__ = released_names(__name__)

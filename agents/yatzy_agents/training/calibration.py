@@ -5,14 +5,24 @@ import math
 
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.scores import evaluate
+from yatzy_agents.exact.solver import solution
 from yatzy_agents.graphs.levels import Level
 from yatzy_agents.graphs.policy import Policy
+from yatzy_env import Rules
 
 TARGETS = {"beginner": 170, "easy": 200, "medium": 225, "hard": 245}
 _GAMES = 500
 _CLOSE_ENOUGH = 0.5
 _REFINEMENTS = 4
 _OCTAVES = range(-20, 21, 2)  # preferences come in any unit, so search widths of 2**-20 to 2**20
+
+
+def targets(rules: Rules) -> dict[str, float]:
+    """Each level's solo mean. Under other rules it is the same share of the optimum."""
+    share = solution(rules).expected_score / solution().expected_score
+    return {
+        level: mean if share == 1 else round(mean * share, 1) for level, mean in TARGETS.items()
+    }
 
 
 def calibrate(policy: Policy) -> list[float]:
@@ -39,4 +49,4 @@ def calibrate(policy: Policy) -> list[float]:
             low, high = (middle, high) if mean(middle) > target else (low, middle)
         return 2**middle
 
-    return [width(target) for target in TARGETS.values()]
+    return [width(target) for target in targets(policy.rules).values()]

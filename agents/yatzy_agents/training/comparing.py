@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.evaluation.intervals import Mean
-from yatzy_agents.training.config import LearnerConfig
+from yatzy_agents.learners.settings import LearnerConfig
+from yatzy_agents.stats.intervals import Mean
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError
+from yatzy_env.rules import DEFAULT, Rules
 
 #: These do not change what is learned.
 _INCIDENTAL = {
@@ -58,10 +59,11 @@ def _group(
     settings: dict[str, Any], by_seed: dict[int, Run], others: list[dict[str, Any]]
 ) -> dict[str, Any]:
     kin = [other for other in others if other["learner"] == settings["learner"]]
+    under = [] if settings["rules"] == DEFAULT.name else [f"under {Rules.named(settings['rules'])}"]
     distinct = [
         f"{key}={value}"
         for key, value in settings.items()
-        if any(other[key] != value for other in kin)
+        if key != "rules" and any(other[key] != value for other in kin)
     ]
     indexes = [run.read() for run in by_seed.values()]
     curves = [index["curve"] for index in indexes]
@@ -74,7 +76,7 @@ def _group(
     ]
     mean, ci95 = across_seeds(scores)
     return {
-        "name": " ".join([settings["learner"], *distinct]),
+        "name": " ".join([settings["learner"], *distinct, *under]),
         "config": settings,
         "measure": "win share" if plays_to_win else "solo mean",
         "seeds": list(by_seed),

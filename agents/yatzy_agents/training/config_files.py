@@ -1,22 +1,22 @@
 """Reads and writes configs as YAML, with stock names, `extends` and `--set`."""
 
 import io
-import warnings
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from yatzy_agents.files import read_text
-from yatzy_agents.training.config import CONFIGS, Common, Config
+from yatzy_agents.learners.settings import Common
+from yatzy_agents.training.config import CONFIGS, Config
 from yatzy_env.errors import YatzyError, shown, suggestion
+from yatzy_env.files import parse_yaml, read_text
+from yatzy_env.rules import NAMED, Rules
 
 MAX_CONFIG_BYTES = 64 * 1024
 _MOST_EXTENDS = 8
-_AS_TYPED = str.maketrans("\u00a0“”‘’", " \"\"''", "\ufeff\u200b\x1a")
 _PACKAGE = Path(__file__).parents[1]
 #: A wheel carries a copy of the repository's `configs` folder.
 STOCK = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
@@ -35,19 +35,6 @@ def find_config(name: str | Path, beside: Path = Path()) -> Path:
     )
 
 
-def parse_yaml(text: str, source: object) -> Any:
-    """YAML 1.2, in which 3e-4 and 5_000_000 are numbers."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return YAML(typ="safe", pure=True).load(text.translate(_AS_TYPED).expandtabs(2))
-    except MarkedYAMLError as error:
-        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise YatzyError(f"{source} is not valid YAML{line}: {error.problem}") from None
-    except (YAMLError, RecursionError, ValueError, TypeError) as error:
-        raise YatzyError(f"{source} is not valid YAML: {str(error).splitlines()[0]}") from None
-
-
 def read_settings(name: str | Path, beside: Path = Path(), depth: int = 0) -> dict[str, Any]:
     """A config file's settings, with every `extends` filled in."""
     if depth > _MOST_EXTENDS:
@@ -61,6 +48,8 @@ def read_settings(name: str | Path, beside: Path = Path(), depth: int = 0) -> di
 
 def _extended(settings: dict[str, Any], beside: Path, depth: int) -> dict[str, Any]:
     own = {key: value for key, value in settings.items() if key != "extends"}
+    if isinstance(rules := own.get("rules"), str) and rules not in NAMED:
+        own["rules"] = str(beside / rules) if os.path.isfile(beside / rules) else rules  # noqa: PTH113
     if isinstance(entrants := own.get("entrants"), dict):
         own["entrants"] = {
             name: _extended(each, beside, depth) if _may_enter(each) else each
@@ -136,6 +125,7 @@ def validated(settings: Any, prefix: str = "") -> Config:
             key: settings.get(key, model.model_fields[key].default)
             for key in ("seed", "device", "threads")
         }
+        shared["rules"] = _rules_of_all(settings)
         entrants = {
             name: validated(
                 entrant | shared if isinstance(entrant, dict) else entrant, f"entrants.{name}."
@@ -149,12 +139,23 @@ def validated(settings: Any, prefix: str = "") -> Config:
         raise YatzyError(explained(error, prefix)) from None
 
 
+def _rules_of_all(tournament: dict[str, Any]) -> Rules:
+    """An entrant may repeat its tournament's rules, but may have no others."""
+    rules = Rules.named(tournament.get("rules"))
+    for name, entrant in tournament["entrants"].items():
+        if isinstance(entrant, dict) and "rules" in entrant:
+            rules.require(Rules.named(entrant["rules"]), f"the entrant {name}")
+    return rules
+
+
 def explained(error: ValidationError, prefix: str = "") -> str:
     first = error.errors()[0]
     reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     if not first["loc"]:
         return f"bad config: {reason}"
     key = prefix + ".".join(map(str, first["loc"]))
+    if first["loc"][0] == "rules":
+        return reason
     if first["type"] == "missing":
         return f"the config lacks '{key}': add it"
     return f"bad value {shown(first['input'])} for '{key}': {reason}"

@@ -13,14 +13,14 @@ from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duels import duel
 from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.extras import require
-from yatzy_agents.files import atomic, check_writable
 from yatzy_agents.players import robots
 from yatzy_agents.players.baselines import Optimal
-from yatzy_agents.players.loading import NAMES, named
-from yatzy_agents.players.robots import LEVELS, Robot
+from yatzy_agents.players.loading import NAMES, line_up
+from yatzy_agents.players.robots import LEVELS, Robot, rules_as_metadata
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError
-from yatzy_env.rules import RULES_NAME
+from yatzy_env.files import atomic, check_writable
+from yatzy_env.rules import RulesLike
 
 _GAMES_PER_DUEL_GAME = 5  # a duel's game takes about that much longer
 
@@ -38,8 +38,8 @@ class Candidate:
 
 def best_of_run(run: Run) -> Candidate:
     """The policy of a run's best checkpoint."""
+    from yatzy_agents.learners.built_in import LEARNERS
     from yatzy_agents.training import checkpoints
-    from yatzy_agents.training.learners import LEARNERS
 
     config = run.config()
     if config.learner not in LEARNERS:
@@ -53,19 +53,33 @@ def best_of_run(run: Run) -> Candidate:
     return Candidate(str(run.folder), policy, facts | {"training": training})
 
 
-def _candidate(source: Any) -> Candidate:
-    from yatzy_agents.graphs.policy import Policy
-    from yatzy_agents.graphs.solved import OptimalPolicy
-
+def _as_candidate(source: Any) -> Candidate | None:
+    """None for anything but a candidate, or a run that has no robot yet."""
     if isinstance(source, Candidate):
         return source
     if isinstance(source, str | os.PathLike) and source not in NAMES:
         run = Run(Path(source))
         if run.exists and not run.robot.exists():
             return best_of_run(run)
-    name, agent = named(source)
+    return None
+
+
+def _candidates(sources: Sequence[Any], rules: RulesLike) -> list[Candidate]:
+    made = [_as_candidate(source) for source in sources]
+    agents = [
+        (each.name, each.agent) if each else source
+        for each, source in zip(made, sources, strict=True)
+    ]
+    players, _ = line_up(agents, 0, rules)
+    return [each or _exportable(*player) for each, player in zip(made, players, strict=True)]
+
+
+def _exportable(name: str, agent: Any) -> Candidate:
+    from yatzy_agents.graphs.policy import Policy
+    from yatzy_agents.graphs.solved import OptimalPolicy
+
     if isinstance(agent, Optimal):
-        return Candidate(name, OptimalPolicy(), {"given": "the solver"})
+        return Candidate(name, OptimalPolicy(agent.rules), {"given": "the solver"})
     if isinstance(agent, Robot) and agent.level != LEVELS[-1]:
         raise YatzyError(f"{name} is a level inside its robot's file: export that robot instead")
     if not isinstance(agent, Policy | Robot):
@@ -81,8 +95,8 @@ def _model(candidate: Candidate) -> tuple[Any, dict[str, str]]:
 
     from yatzy_agents.graphs.levels import RobotGraph
     from yatzy_agents.graphs.onnx_file import to_onnx
-    from yatzy_agents.training.calibration import TARGETS, calibrate
-    from yatzy_agents.training.tuning import tuned_torch
+    from yatzy_agents.training.calibration import calibrate, targets
+    from yatzy_agents.training.torch_setup import tuned_torch
 
     if isinstance(candidate.agent, Robot):
         return onnx.load_from_string(candidate.agent.data), dict(candidate.agent.metadata)
@@ -90,14 +104,14 @@ def _model(candidate: Candidate) -> tuple[Any, dict[str, str]]:
     with tuned_torch(1):
         widths = calibrate(policy)
     levels = [
-        {"name": name, "solo_target": TARGETS.get(name), "width": width}
+        {"name": name, "solo_target": targets(policy.rules).get(name), "width": width}
         for name, width in zip(LEVELS, [*widths, 0.0], strict=True)
     ]
     facts = {"config": None, "seed": None, "given": "not stated"} | candidate.facts
     facts |= {
         "format": robots.FORMAT,
         "version": robots.VERSION,
-        "rules": RULES_NAME,
+        "rules": rules_as_metadata(policy.rules),
         "preferences_unit": policy.unit,
         "plays_to_win": policy.plays_to_win,
         "levels": levels,
@@ -131,20 +145,22 @@ def _selection_scores(candidates: list[Candidate], games: int, seed: int) -> dic
     return {"measure": f"luck-adjusted {measure}", "scores": scores}
 
 
-def export(sources: Any, out: Path | str, games: int = 10_000, seed: int = 0) -> dict[str, Any]:
+def export(
+    sources: Any, out: Path | str, games: int = 10_000, seed: int = 0, rules: RulesLike = None
+) -> dict[str, Any]:
     """Write the best of one or more runs, robots or policies to `out`, and say what was measured.
 
     The strength in the file is that of the file itself, on games that played no part in the choice.
     """
     require("train")
     from yatzy_agents.graphs.onnx_file import with_metadata
-    from yatzy_agents.training.tuning import tuned_torch
+    from yatzy_agents.training.torch_setup import tuned_torch
 
     out = Path(out)
     deals.check_games(games, 10)
     check_writable(out)
     listed: Sequence[Any] = sources if isinstance(sources, list | tuple) else [sources]
-    candidates = [_candidate(source) for source in listed]
+    candidates = _candidates(listed, rules)
     if not candidates:
         raise YatzyError("name at least one agent or run to export")
     winner, selection = candidates[0], None
@@ -165,4 +181,10 @@ def export(sources: Any, out: Path | str, games: int = 10_000, seed: int = 0) ->
         strength["against_optimal"] = {key: against[key] for key in ("games", "win_share", "ci95")}
     with atomic(out) as file:
         file.write(with_metadata(model, metadata | {"strength": json.dumps(strength)}))
-    return {"robot": str(out), "winner": winner.name, "selection": selection, **strength}
+    return {
+        "robot": str(out),
+        "winner": winner.name,
+        "selection": selection,
+        "rules": robot.rules.stored(),
+        **strength,
+    }

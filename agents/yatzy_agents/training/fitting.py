@@ -11,10 +11,10 @@ from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duels import duel
 from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.graphs.win import WinPolicy
+from yatzy_agents.learners.built_in import LEARNERS
+from yatzy_agents.learners.learner import Learner
+from yatzy_agents.learners.settings import AnyLearner
 from yatzy_agents.training import checkpoints
-from yatzy_agents.training.config import AnyLearner
-from yatzy_agents.training.learner import Learner
-from yatzy_agents.training.learners import LEARNERS
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError

@@ -4,19 +4,29 @@ With the trials' own run folders, that is all that a resume needs. Ray Tune's pi
 never read back, since it does not outlive a Ray release.
 """
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.files import check_version, read_json, write_json
 from yatzy_agents.training.comparing import across_seeds
-from yatzy_agents.training.runs import MAX_INDEX_BYTES
+from yatzy_agents.training.runs import MAX_INDEX_BYTES, Run
 from yatzy_agents.training.sweep_config import SweepConfig
-from yatzy_agents.training.trials import FAILED, trial_name
+from yatzy_env.files import check_version, read_json, write_json
 
 FORMAT, VERSION = "yatzy-sweep", 1
 Trial = dict[str, Any]
+FAILED = -1.0  # below every score
+
+
+def trial_name(point: dict[str, Any]) -> str:
+    """The same point always has the same folder, so a repeat or a retry goes on from its runs."""
+    return hashlib.sha256(json.dumps(point, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def trial_run(folder: Path, point: dict[str, Any], seed: int) -> Run:
+    return Run(folder / "trials" / trial_name(point) / f"seed-{seed}")
 
 
 class Journal:

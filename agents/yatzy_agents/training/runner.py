@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.ratings import tournament
+from yatzy_agents.evaluation.tournaments import tournament
 from yatzy_agents.extras import require
+from yatzy_agents.learners.settings import AnyLearner
 from yatzy_agents.players import load
-from yatzy_agents.training.config import AnyLearner, Config, TournamentConfig
+from yatzy_agents.training.config import Config, TournamentConfig
 from yatzy_agents.training.config_files import load_config, validated, with_changes
 from yatzy_agents.training.exporting import best_of_run, export
 from yatzy_agents.training.listener import Listener
@@ -65,12 +66,12 @@ def check(config: Config) -> None:
     check_device(config.device)
     for learner in config.entrants.values() if isinstance(config, TournamentConfig) else [config]:
         if opponent := getattr(learner, "opponent", None):
-            load(opponent)
+            load(opponent, rules=learner.rules)
 
 
 def complete(run: Run, config: Config, listener: Listener) -> dict[str, Any]:
     """Begin a run or go on with it, to its robot."""
-    from yatzy_agents.training.tuning import tuned_torch
+    from yatzy_agents.training.torch_setup import tuned_torch
 
     with run.locked(), tuned_torch(config.threads):
         if run.exists:
@@ -97,7 +98,9 @@ def _train_one(run: Run, config: AnyLearner, listener: Listener) -> dict[str, An
     listener.stage(run, "calibrating the levels, exporting and measuring")
     best = best_of_run(run)
     if isinstance(best.agent, ValuePolicy):
-        best.facts["exact_mean"] = float(exact_figures(best.agent.table())[START, MEAN])
+        best.facts["exact_mean"] = float(
+            exact_figures(best.agent.table(), rules=config.rules)[START, MEAN]
+        )
     measured = export(best, run.robot, config.final_games, config.seed)
     facts = {key: value for key, value in best.facts.items() if key not in ("config", "seed")}
     return facts | {

@@ -8,11 +8,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.files import check_version, read_json, write_json, write_text
 from yatzy_agents.players.loading import ROBOT_FILE
 from yatzy_agents.training.config import Config
 from yatzy_agents.training.config_files import load_config, to_yaml
 from yatzy_env.errors import YatzyError
+from yatzy_env.files import check_version, read_json, write_json, write_text
 
 FORMAT, VERSION = "yatzy-run", 1
 RUNS = Path("runs")

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from yatzy_agents.training.config import AnyLearner, Number, TournamentConfig, Whole
+from yatzy_agents.learners.settings import AnyLearner, Number, Whole
+from yatzy_agents.training.config import TournamentConfig
 from yatzy_agents.training.config_files import explained, read_settings, validated, with_changes
 from yatzy_env.errors import YatzyError, shown, suggestion
 
@@ -61,7 +62,7 @@ class SweepConfig:
         for seed in self.search.seeds:
             self.at({}, seed)
         for key, span in self.search.space.items():
-            if key in ("learner", "seed", "evaluations", "opponent"):
+            if key in ("learner", "seed", "evaluations", "opponent", "rules"):
                 raise YatzyError(f"'{key}' cannot be searched: trials would not be comparable")
             if isinstance(span, list) and span:
                 ends: Any = range(len(span))

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.commands import ROOT, YATZY, refusal, run, sets, wait_until, yatzy_json
 from yatzy_agents import load
-from yatzy_agents.evaluation.ray_session import on_loopback, ray_session
+from yatzy_agents.cluster.session import on_loopback, ray_session
 from yatzy_agents.training.config_files import load_config
 
 #: The example bot, which notes where it runs, and whose worker dies once in the middle of a batch.

@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.commands import refusal, yatzy, yatzy_json
 from yatzy_agents import duel, load
-from yatzy_agents.evaluation.intervals import Mean
 from yatzy_agents.evaluation.luck import Luck
-from yatzy_agents.evaluation.ratings import fit_elo
-from yatzy_agents.evaluation.sequential import DEALS_PER_LOOK, SequentialTest
+from yatzy_agents.stats.intervals import Mean
+from yatzy_agents.stats.ratings import fit_elo
+from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_env import KEEPS, ROLL_CHANCES, ROLLS, Games, Move, Position
 
 

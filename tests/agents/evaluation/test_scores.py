@@ -8,8 +8,8 @@ from scipy import stats
 
 from tests.support.commands import refusal, yatzy, yatzy_json
 from yatzy_agents import evaluate, hint, load
-from yatzy_agents.evaluation.intervals import Mean, share_interval, student_t95
 from yatzy_agents.evaluation.workers import Workers
+from yatzy_agents.stats.intervals import Mean, share_interval, student_t95
 
 
 def test_intervals__match_scipy():

@@ -7,7 +7,7 @@ from yatzy_agents import hint, load, solve
 from yatzy_agents.exact import cache, moments, states
 from yatzy_agents.exact.solver import solution
 from yatzy_env import BOXES, Position, action_masks
-from yatzy_env.rows import read_turns
+from yatzy_env.rules.rows import read_turns
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from yatzy_agents import evaluate, load
 from yatzy_agents.players import NAMES
 from yatzy_agents.players.loading import SHIPPED
 from yatzy_env import Position, action_masks
-from yatzy_env.compiled import cache_folder
+from yatzy_env.cache import cache_folder
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -12,11 +12,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tests.support.commands import ROOT, refusal, sets, wait_until, yatzy, yatzy_json
 from tests.support.samples import sample_rows
 from yatzy_agents import evaluate, load
+from yatzy_agents.learners.built_in import LEARNERS
 from yatzy_agents.training import checkpoints
 from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.fitting import Fitting
-from yatzy_agents.training.learners import LEARNERS
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 from yatzy_env import action_masks

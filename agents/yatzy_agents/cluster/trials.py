@@ -1,0 +1,62 @@
+"""One trial of a sweep, as a Ray worker runs it: one point of the space, on every seed."""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from yatzy_agents.learners.settings import AnyLearner
+from yatzy_agents.training.journal import FAILED, trial_run
+from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.runs import Run
+from yatzy_agents.training.sweep_config import SweepConfig
+from yatzy_env.errors import YatzyError
+
+
+class _Paused(Exception):
+    pass
+
+
+class _PauseAtEvaluation(Listener):
+    def evaluated(self, run: Run, point: dict[str, Any]) -> None:
+        raise _Paused
+
+
+def _curve_point(run: Run, config: AnyLearner, index: int) -> dict[str, Any]:
+    """A point of a run's learning curve, after as much training as that takes."""
+    from yatzy_agents.training.fitting import Fitting
+    from yatzy_agents.training.torch_setup import tuned_torch
+
+    with run.locked(wait=True), tuned_torch(config.threads):
+        if not run.exists:
+            run.create(config)
+        while len(curve := run.read()["curve"]) <= index:
+            if curve and curve[-1]["steps"] >= config.steps:
+                return curve[-1]
+            with contextlib.suppress(_Paused):
+                Fitting(run, config).fit(_PauseAtEvaluation())
+        return curve[index]
+
+
+def run_trial(point: dict[str, Any], sweep: SweepConfig, folder: Path) -> None:
+    """The seeds advance together, so that a trial is judged on their mean at every evaluation."""
+    from ray import tune
+
+    os.environ["YATZY_THREADS"] = str(sweep.base["threads"])
+    for index in range(sweep.base["evaluations"]):
+        try:
+            scores = [
+                _curve_point(trial_run(folder, point, seed), sweep.at(point, seed), index)["score"]
+                for seed in sweep.search.seeds
+            ]
+        except YatzyError as error:  # such as a NaN, which no retry would cure
+            tune.report({"evaluation": index + 1, "score": FAILED, "failure": str(error)})
+            return
+        tune.report(
+            {
+                "evaluation": index + 1,
+                "score": sum(scores) / len(scores),
+                "scores": json.dumps(scores),
+            }
+        )

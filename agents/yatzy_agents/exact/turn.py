@@ -1,0 +1,120 @@
+"""Takes a turn back by one roll, in a workspace whose columns are several turns.
+
+A keep is worth the mean of the six keeps with one more die. The best keep within some dice is
+those dice, or the best within them less one die. Both passes work in place.
+"""
+
+import functools
+
+import numpy as np
+
+from yatzy_agents.exact import lanes
+from yatzy_agents.exact.lanes import LANES
+from yatzy_agents.exact.states import MOST_OUTCOMES, Space
+from yatzy_env.compiled import called, inlined
+from yatzy_env.rules.dice import (
+    FIRST_ROLL,
+    KEEP_INDEX,
+    KEEPS,
+    N_DICE,
+    N_FACES,
+    N_KEEPS,
+    N_ROLLS,
+    ROLL_CHANCES,
+)
+from yatzy_env.rules.tables import BOX_SLOTS, Floats, Integers
+
+#: [keep of under five dice, face]
+ONE_MORE = np.array(
+    [
+        [KEEP_INDEX[tuple(sorted((*keep, face + 1)))] for face in range(N_FACES)]
+        for keep in KEEPS[:FIRST_ROLL]
+    ]
+)
+#: [keep, slot], padded by repeats.
+ONE_FEWER = np.array(
+    [
+        [
+            KEEP_INDEX[keep[:slot] + keep[slot + 1 :]]
+            for slot in np.arange(N_DICE) % max(len(keep), 1)
+        ]
+        for keep in KEEPS
+    ]
+)
+
+#: The workspace's rows. The outcomes come first. `SCORED + roll` is the worth of scoring a roll
+#: at once, and `WORTH + keep` that of some dice in the pass at hand. NEVER is minus infinity.
+SCORED = MOST_OUTCOMES
+WORTH = SCORED + N_ROLLS
+NEVER = WORTH + N_KEEPS
+N_ROWS = NEVER + 1
+_SO_FAR, _NO_BOX = BOX_SLOTS, BOX_SLOTS - 1  # in place of a box
+
+_average = lanes.program(
+    lanes.mean, [(WORTH + keep, WORTH + ONE_MORE[keep]) for keep in reversed(range(FIRST_ROLL))]
+)
+_average_first_roll = lanes.program(
+    lanes.weighted_sum(ROLL_CHANCES[0]), [(WORTH, range(WORTH + FIRST_ROLL, NEVER))]
+)
+_choose = lanes.program(
+    lanes.maximum,
+    [
+        (WORTH + keep, [own, *np.unique(WORTH + ONE_FEWER[keep])])
+        for keep, own in enumerate([*range(WORTH, WORTH + FIRST_ROLL), *range(SCORED, WORTH)])
+    ],
+)
+
+
+@functools.lru_cache(maxsize=8)
+def box_rows(space: Space) -> np.ndarray:
+    """[box, roll]: the row of that outcome, times LANES."""
+    rows = np.full((_SO_FAR + 1, N_ROLLS), NEVER, np.uint16)
+    rows[: space.rules.n_boxes], rows[_SO_FAR] = space.outcome_of.T, range(SCORED, WORTH)
+    return rows * LANES
+
+
+@inlined
+def _first_of(boxes: int) -> tuple[int, int]:
+    """The first of a set of boxes, and the others."""
+    box = 0
+    while box < _NO_BOX and not boxes >> box & 1:
+        box += 1
+    return box, boxes & boxes - 1
+
+
+@called
+def score(work: Floats, rows: Integers, boxes: int) -> None:
+    """Value each roll with no roll left, by the best of a set of boxes, five at a time."""
+    a, boxes = _first_of(boxes)
+    while True:
+        b, boxes = _first_of(boxes)
+        c, boxes = _first_of(boxes)
+        d, boxes = _first_of(boxes)
+        e, boxes = _first_of(boxes)
+        of_a, of_b, of_c, of_d, of_e = rows[a], rows[b], rows[c], rows[d], rows[e]
+        for roll in range(N_ROLLS):
+            targets = ((SCORED + roll) * LANES, (WORTH + FIRST_ROLL + roll) * LANES)
+            lanes.maximum_into(
+                work, targets, (of_a[roll], of_b[roll], of_c[roll], of_d[roll], of_e[roll])
+            )
+        if boxes == 0:
+            return
+        a = _SO_FAR
+
+
+@called
+def average(work: Floats) -> None:
+    """From the worth of the rolls to that of the keeps before them."""
+    _average(work)
+
+
+@called
+def choose(work: Floats) -> None:
+    """From the worth of the keeps to that of the rolls before them. It overwrites the keeps."""
+    _choose(work)
+
+
+@called
+def average_first_roll(work: Floats) -> None:
+    """As `average`, for the keep of no dice alone."""
+    _average_first_roll(work)

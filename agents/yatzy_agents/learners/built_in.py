@@ -1,0 +1,14 @@
+"""The learners by name. To add one, add its settings to `training.config.CONFIGS`, and it here."""
+
+from yatzy_agents.learners.dqn import DQNLearner
+from yatzy_agents.learners.learner import Learner
+from yatzy_agents.learners.ppo import PPOLearner
+from yatzy_agents.learners.value import ValueLearner
+from yatzy_agents.learners.win import WinLearner
+
+LEARNERS: dict[str, type[Learner]] = {
+    "ppo": PPOLearner,
+    "dqn": DQNLearner,
+    "value": ValueLearner,
+    "win": WinLearner,
+}

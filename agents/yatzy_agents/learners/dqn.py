@@ -1,0 +1,95 @@
+"""DQN with masks. The network gives illegal actions the lowest value, so the target's maximum
+never picks one, and exploration draws among legal actions only."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3 import DQN
+from stable_baselines3.dqn.policies import DQNPolicy
+from torch import Tensor
+
+from yatzy_agents.graphs.moves import MovePolicy
+from yatzy_agents.learners.on_sb3 import RewardsLearner
+from yatzy_agents.learners.settings import DQNConfig
+from yatzy_env import action_masks
+
+
+class MaskedValues(torch.nn.Module):
+    def __init__(self, config: DQNConfig) -> None:
+        super().__init__()
+        self.policy = DQNLearner.make_policy(config)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return self.policy(rows.long())
+
+    def set_training_mode(self, mode: bool) -> None:
+        self.train(mode)
+
+
+class MaskedDQNPolicy(DQNPolicy):
+    def __init__(self, *args: Any, config: DQNConfig, **kwargs: Any) -> None:
+        self._config = config
+        super().__init__(*args, **kwargs)
+
+    def make_q_net(self) -> Any:
+        return MaskedValues(self._config)
+
+
+class MaskedDQN(DQN):
+    explore = 1.0
+
+    def _sample_action(self, *_: Any, **__: Any) -> tuple[np.ndarray, np.ndarray]:
+        rows: Any = self._last_obs
+        with torch.no_grad():
+            values = self.q_net(torch.as_tensor(rows, device=self.device))
+        if not values.isfinite().all():
+            raise FloatingPointError
+        masks = action_masks(rows, self.policy_kwargs["config"].rules)
+        at_random = (masks * (1 + np.random.random(masks.shape))).argmax(1)
+        explores = np.random.random(len(rows)) < self.explore
+        actions = np.where(explores, at_random, values.argmax(1).cpu().numpy())
+        return actions, actions
+
+
+class DQNLearner(RewardsLearner):
+    @staticmethod
+    def make_policy(config: DQNConfig) -> MovePolicy:
+        unit = (
+            "expected result" if config.opponent else f"points to come, times {config.reward_scale}"
+        )
+        return MovePolicy(
+            config.layers, duel=config.opponent is not None, unit=unit, rules=config.rules
+        )
+
+    def make_model(self, **common: Any) -> MaskedDQN:
+        config: DQNConfig = self.config
+        model: Any = MaskedDQN(
+            MaskedDQNPolicy,
+            buffer_size=config.buffer_size,
+            batch_size=config.batch_size,
+            learning_starts=0,
+            train_freq=1,
+            target_update_interval=max(config.target_interval, config.n_envs),
+            replay_buffer_kwargs={"handle_timeout_termination": False},
+            policy_kwargs={"config": config, "optimizer_kwargs": {"fused": True}},
+            **common,
+        )
+        self.policy = model.q_net.policy
+        return model
+
+    def set_schedules(self) -> None:
+        self.model.explore = self.between(self.config.explore_start, self.config.explore_end)
+
+    def advance(self) -> dict[str, float]:
+        return super().advance() | {"rollout/exploration_rate": self.model.explore}
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        names = ("observations", "next_observations", "actions", "rewards", "dones")
+        return super().arrays() | {name: getattr(self.model.replay_buffer, name) for name in names}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        buffer, calls = self.model.replay_buffer, self.steps // self.config.n_envs
+        self.model._n_calls = calls
+        buffer.pos, buffer.full = calls % buffer.buffer_size, calls >= buffer.buffer_size

@@ -1,0 +1,97 @@
+"""What the runner needs of a learner."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import torch
+
+from yatzy_agents.graphs.policy import Policy
+from yatzy_agents.learners.settings import LearnerConfig
+from yatzy_env import Games, Rules
+
+SCORE_NAMES = {"total": "score", "upper_bonus": "upper_bonus_rate", "yatzy": "yatzy_rate"}
+
+
+class Learner:
+    """A subclass sets the attributes below, and implements `make_policy` and `advance`."""
+
+    given: str  # what it may know: rewards only, the dice odds, or the solver
+    policy: Policy
+    network: torch.nn.Module  # all that learns: the policy, and any critic or target
+    optimizer: torch.optim.Optimizer
+    games: Games
+
+    def __init__(self, config: LearnerConfig) -> None:
+        self.config: Any = config
+        self.rules, self.steps = Rules.named(config.rules), 0
+        self._finished: dict[str, list[float]] = defaultdict(list)
+        torch.manual_seed(config.seed)
+        np.random.seed(config.seed)  # stable-baselines3 draws from this global generator
+
+    @staticmethod
+    def make_policy(config: Any) -> Policy:
+        """An untrained policy, into which a checkpoint's weights fit."""
+        raise NotImplementedError
+
+    def advance(self) -> dict[str, float]:
+        """Learn for a fraction of a second, and return figures to log, `train/loss` among them."""
+        raise NotImplementedError
+
+    def between(self, start: float, end: float) -> float:
+        """A linear schedule. It depends on the steps alone, so it survives a resume."""
+        return start + (end - start) * min(self.steps / self.config.steps, 1)
+
+    def count_finished(self, summary: dict[str, Any]) -> None:
+        for key, name in SCORE_NAMES.items():
+            self._finished[name] += np.atleast_1d(summary[key]).tolist()
+
+    def take_scores(self) -> dict[str, float]:
+        """The true score and bonus rates of the training games that ended since the last call."""
+        finished, self._finished = self._finished, defaultdict(list)
+        return {
+            f"games/{name}": float(np.mean(values)) for name, values in finished.items() if values
+        }
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """The arrays that change in place as it learns, apart from its games."""
+        return {}
+
+    def state_dict(self) -> dict[str, Any]:
+        """All that an exact resume needs, as tensors and plain values."""
+        _, keys, *rest = np.random.get_state()
+        return {
+            "steps": self.steps,
+            "network": self.network.state_dict(),
+            "optimizer": self.optimizer.state_dict(),
+            "games": {name: _stored(array) for name, array in self.games.saved().items()},
+            "arrays": {name: _stored(array) for name, array in self.arrays().items()},
+            "torch_random": torch.get_rng_state(),
+            "numpy_random": [np.asarray(keys).tolist(), *rest],
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.steps = state["steps"]
+        self.network.load_state_dict(state["network"])
+        self.optimizer.load_state_dict(state["optimizer"])
+        self.games.restore({name: part.numpy() for name, part in state["games"].items()})
+        for name, array in self.arrays().items():
+            _restore(array, state["arrays"][name])
+        torch.set_rng_state(state["torch_random"])
+        generator: Any = ("MT19937", *state["numpy_random"])
+        np.random.set_state(generator)
+
+
+def _stored(array: np.ndarray) -> Any:
+    """Records go field by field, so that a checkpoint does not depend on their layout."""
+    if array.dtype.names:
+        return {name: _stored(array[name]) for name in array.dtype.names}
+    is_small = array.dtype.kind == "i" and np.abs(array).max() < 128
+    return torch.from_numpy(array.astype(np.int8 if is_small else array.dtype))
+
+
+def _restore(array: np.ndarray, stored: Any) -> None:
+    for name in array.dtype.names or ():
+        _restore(array[name], stored[name])
+    if not array.dtype.names:
+        array[...] = stored.numpy()

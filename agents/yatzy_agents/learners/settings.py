@@ -1,0 +1,112 @@
+"""Every learner's settings, each, documented where it is declared."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from yatzy_env import Rules
+
+
+def _no_bool(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("it should be a number")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_no_bool)]
+Number = Annotated[float, BeforeValidator(_no_bool), Field(ge=0, allow_inf_nan=False)]
+Positive = Annotated[Number, Field(gt=0)]
+Fraction = Annotated[Number, Field(le=1)]
+Batch = Annotated[Whole, Field(ge=2, le=2**20)]
+Steps = Annotated[Whole, Field(ge=1, le=10**13)]
+Games = Annotated[Whole, Field(ge=10, le=10**8)]
+Layers = Annotated[list[Annotated[Whole, Field(ge=1, le=8192)]], Field(min_length=1, max_length=16)]
+
+
+class Common(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    version: Literal[1] = 1  # of the config's format
+    learner: str
+    #: A name, a file or a mapping. It is kept as a name, or else as the house rules whole.
+    rules: Annotated[Any, BeforeValidator(lambda rules: Rules.named(rules).stored())] = (
+        "forced-joker"
+    )
+    seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0
+    device: str = "cpu"  # any torch device, such as cuda
+    threads: Annotated[Whole, Field(ge=1, le=256)] = 1  # torch's; the run depends on the number
+    final_games: Games = 10_000  # that measure the exported robot
+
+
+class LearnerConfig(Common):
+    steps: Steps  # moves; whole turns for `value` and `win`
+    n_envs: Batch = 512  # games at once
+    layers: Layers = [128, 128]
+    learning_rate: Positive  # at the start; it falls linearly to 0
+    evaluations: Annotated[Whole, Field(ge=1, le=10_000)] = 10  # points on the learning curve
+    eval_games: Games = 1000  # for each of them
+    checkpoint_seconds: Number = 15  # a checkpoint is also written at each evaluation
+
+
+class RewardsConfig(LearnerConfig):
+    """The learners that see only positions and rewards."""
+
+    opponent: str | None = None  # anything that `load` takes; then the game is the duel
+    reward_scale: Positive = 0.02  # on solo points; the duel's +1 and -1 stay as they are
+    gamma: Fraction = 1.0
+    batch_size: Batch = 1024
+
+
+class PPOConfig(RewardsConfig):
+    learner: Literal["ppo"] = "ppo"
+    steps: Steps = 15_000_000
+    learning_rate: Positive = 4e-3
+    n_steps: Annotated[Whole, Field(ge=1, le=4096)] = 8  # of each game, between updates
+    n_epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
+    gae_lambda: Fraction = 0.3  # low, since later dice add only noise to a move's advantage
+    clip_range: Positive = 0.2
+    entropy_start: Number = 0.2  # the entropy's weight moves linearly from here
+    entropy_end: Number = 0.015  # to here
+    value_weight: Number = 0.5
+
+    @model_validator(mode="after")
+    def _whole_batches(self) -> "PPOConfig":
+        rollout = self.n_envs * self.n_steps
+        if rollout > 2**24:
+            raise ValueError(f"n_envs times n_steps must be at most {2**24:,}, not {rollout:,}")
+        if rollout > self.batch_size and rollout % self.batch_size:
+            raise ValueError(f"batch_size must divide n_envs times n_steps, which is {rollout}")
+        return self
+
+
+class DQNConfig(RewardsConfig):
+    learner: Literal["dqn"] = "dqn"
+    steps: Steps = 10_000_000
+    learning_rate: Positive = 3e-3
+    reward_scale: Positive = 0.01  # keeps errors within the quadratic part of DQN's Huber loss
+    buffer_size: Annotated[Whole, Field(ge=1, le=10**7)] = 100_000
+    target_interval: Annotated[Whole, Field(ge=1)] = 2048  # steps between copies to the target
+    explore_start: Fraction = 0.15  # the share of random legal moves goes linearly from here
+    explore_end: Fraction = 0.02  # to here
+
+
+class ValueConfig(LearnerConfig):
+    learner: Literal["value"] = "value"
+    steps: Steps = 3_000_000
+    n_envs: Batch = 64
+    learning_rate: Positive = 2e-3
+    uppers: Annotated[Whole, Field(ge=1, le=64)] = 16  # upper totals learned from each card
+    box_noise: Number = 6.0  # in points: the most noise on the choice of box, to explore
+
+
+class WinConfig(LearnerConfig):
+    learner: Literal["win"] = "win"
+    steps: Steps = 10_000_000
+    n_envs: Batch = 128
+    learning_rate: Positive = 3e-3
+    curve_steps: Annotated[Whole, Field(ge=1, le=64)] = 6  # logistic steps in the network's curve
+    leads: Annotated[Whole, Field(ge=1, le=64)] = 4  # learned from each pair of cards
+    box_noise: Number = 0.04  # as a chance of winning: the most noise on the choice of box
+
+
+AnyLearner = PPOConfig | DQNConfig | ValueConfig | WinConfig

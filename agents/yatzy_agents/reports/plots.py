@@ -1,0 +1,103 @@
+"""The figures of the reports."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from yatzy_agents.evaluation.scores import Evaluation
+from yatzy_agents.exact.solver import solution
+
+NAVY, GOLD = "#27478c", "#e09f1f"
+_BIN = 5
+_SHOWN_SHARE = 0.999  # of optimal play's totals
+_NAME_WIDTH = 110
+
+
+def panels(count: int = 1, height: float = 3.6, **shared: bool) -> tuple[Figure, Any]:
+    figure = Figure((9, height), layout="constrained")
+    axes = figure.subplots(1, count, **shared)  # type: ignore[call-overload]
+    for axis in np.atleast_1d(axes):
+        axis.spines[["top", "right"]].set_visible(False)
+        axis.grid(alpha=0.25)
+        axis.set_axisbelow(True)
+    return figure, axes
+
+
+def _literal(name: str) -> str:
+    """A name that Matplotlib neither reads as mathematics nor hides from a legend."""
+    return " " + textwrap.fill(name, _NAME_WIDTH).replace("$", r"\$")
+
+
+def distribution(result: Evaluation) -> Figure:
+    figure, axis = panels()
+    shares = (result.histogram / result.plain.count, solution(result.rules).distribution())
+    own, optimal = (np.add.reduceat(share, np.arange(0, len(share), _BIN)) for share in shares)
+    edges = np.arange(len(own) + 1) * _BIN
+    axis.stairs(own, edges, fill=True, color=NAVY, alpha=0.8, label=_literal(result.agent))
+    axis.stairs(optimal, edges, color=GOLD, linewidth=2, label=" optimal play, exact")
+    likely = edges[1 + np.searchsorted(optimal.cumsum(), _SHOWN_SHARE)]
+    axis.set(
+        xlim=(0, max(likely, 2 * _BIN)),
+        xlabel="final total",
+        ylabel=f"share of games, in bins of {_BIN}",
+    )
+    axis.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    axis.legend()
+    return figure
+
+
+def losses(result: Evaluation) -> Figure:
+    figure, (by_round, by_box) = panels(2, 4.2, sharey=True)
+    costs, boxes = result.costs / result.plain.count, result.rules.boxes
+    rounds = [str(number + 1) for number in range(len(boxes))]
+    for axis, labels, (keep, score) in (
+        (by_round, rounds, costs.sum(1).T),
+        (by_box, boxes, costs.sum(0).T),
+    ):
+        axis.bar(labels, keep, color=NAVY, label="by keeps")
+        axis.bar(labels, score, bottom=keep, color=GOLD, label="by scoring")
+    by_round.set(xlabel="round", ylabel="points lost a game")
+    by_round.legend()
+    by_box.set_xticks(
+        range(len(boxes)), [box.replace("_", " ") for box in boxes], rotation=45, ha="right"
+    )
+    by_box.set_xlabel("box in which the turn ended")
+    return figure
+
+
+def learning_curves(curves: Mapping[str, Sequence[dict[str, Any]]], measure: str) -> Figure:
+    """Each point has `steps`, `seconds`, `score` and `ci95`, which may be None."""
+    figure, axes = panels(2, 3.6 + 0.2 * len(curves), sharey=True)
+    for axis, key in zip(axes, ("steps", "seconds"), strict=True):
+        for name, curve in curves.items():
+            x, y = ([point[part] for point in curve] for part in (key, "score"))
+            has_band = all(point["ci95"] for point in curve)
+            (line,) = axis.plot(x, y, ".-" if has_band else ".:", label=_literal(name))
+            if has_band:
+                low, high = zip(*(point["ci95"] for point in curve), strict=True)
+                axis.fill_between(x, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+        axis.set_xlabel(f"{key} of training")
+    axes[0].xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes[0].set_ylabel(f"luck-adjusted {measure}")
+    if "share" in measure:
+        axes[0].yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(handles=axes[0].lines, loc="outside lower left", fontsize="small", frameon=False)
+    return figure
+
+
+def intervals(
+    entries: Sequence[tuple[str, float, Sequence[float]]], label: str, even: float
+) -> Figure:
+    """Named figures with their intervals, beside the line that means no difference."""
+    figure, axis = panels(height=1.2 + 0.4 * len(entries))
+    for place, (_, value, interval) in enumerate(entries):
+        axis.plot(interval, [place, place], "|-", color=NAVY)
+        axis.plot(value, place, "o", color=NAVY, markersize=4)
+    axis.axvline(even, color=GOLD)
+    axis.set_yticks(range(len(entries)), [_literal(name) for name, *_ in entries])
+    axis.set(xlabel=label, ylim=(len(entries) - 0.5, -0.5))
+    return figure

@@ -1,0 +1,273 @@
+"""Results as tables of text, which the terminal and the HTML reports both show."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from yatzy_agents.evaluation.reviews import FAULTS
+from yatzy_env import Move
+from yatzy_env.rules import DEFAULT, Rules
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+
+def estimate(value: float, ci95: Sequence[float] | None, style: str = ".2f") -> list[str]:
+    """Two cells: a figure, and its interval."""
+    return [f"{value:{style}}", f"{ci95[0]:{style}} to {ci95[1]:{style}}" if ci95 else "none"]
+
+
+def move_text(move: dict[str, Any]) -> str:
+    return str(Move.from_dict(move))
+
+
+def _dice(dice: Sequence[int]) -> str:
+    return " ".join(map(str, dice))
+
+
+def _under(data: dict[str, Any]) -> str:
+    """The end of a title, for rules other than the default."""
+    rules = Rules.from_stored(data.get("rules"))
+    return "" if rules == DEFAULT else f", under {rules}"
+
+
+_ESTIMATES = ("measure", "estimate", "95% interval")
+
+
+def strength(title: str, data: dict[str, Any]) -> Table:
+    rows = [
+        ["mean", *estimate(data["mean"], data["ci95"])],
+        ["luck-adjusted mean", *estimate(data["adjusted_mean"], data["adjusted_ci95"])],
+    ]
+    rules = Rules.from_stored(data.get("rules"))
+    for key, label, applies in (
+        ("upper_bonus", "upper bonus", rules.upper_bonus),
+        ("yatzy", "50 in the Yatzy box", rules.yatzy_bit),
+        ("yatzy_bonus", f"a {rules.yatzy_bonus}-point bonus", rules.yatzy_bonus),
+    ):
+        if applies and f"{key}_rate" in data:
+            rows.append([label, *estimate(data[f"{key}_rate"], data[f"{key}_ci95"], ".1%")])
+    if against := data.get("against_optimal"):
+        label = f"wins against optimal ({against['games']:,} games)"
+        rows.append([label, *estimate(against["win_share"], against["ci95"], ".2%")])
+    if "exact_mean" in data:
+        rows.append(["exact mean", f"{data['exact_mean']:.3f}", ""])
+    return Table(
+        f"{title}: {data['games']:,} solo games, seed {data['seed']}{_under(data)}",
+        _ESTIMATES,
+        rows,
+    )
+
+
+def evaluation(data: dict[str, Any]) -> list[Table]:
+    kinds = data["loss_by_kind"]
+    losses = [
+        [
+            str(number),
+            f"{lost:.2f}",
+            box,
+            f"{data['loss_by_box'][box]:.2f}",
+            f"{data['points_by_box'][box]:.1f}",
+        ]
+        for number, (lost, box) in enumerate(
+            zip(data["loss_by_round"], data["loss_by_box"], strict=True), 1
+        )
+    ]
+    costliest = [
+        [
+            f"{mistake['cost']:.1f}",
+            _dice(mistake["position"]["dice"]),
+            str(mistake["position"]["rolls_left"]),
+            move_text(mistake["played"]),
+            move_text(mistake["better"]),
+            ", ".join(f"{box}={held}" for box, held in mistake["position"]["card"].items())
+            or "empty",
+        ]
+        for mistake in data["costliest"]
+    ]
+    note = (
+        f"Below the optimum of {data['optimum']:.2f}, keeps lose {kinds['keep']:.2f} a game and "
+        f"scoring {kinds['score']:.2f}. A turn's losses count for the box in which it ended."
+    )
+    tables = [
+        strength(data["agent"], data),
+        Table("Points lost a game", ("round", "lost", "box", "lost", "mean points"), losses, note),
+        Table(
+            "The costliest decisions",
+            ("cost", "dice", "rolls", "played", "better", "card"),
+            costliest,
+        ),
+    ]
+    return tables if costliest else tables[:1]
+
+
+def duel(data: dict[str, Any]) -> list[Table]:
+    first, second = data["agents"]
+    rows = [
+        ["luck-adjusted share of wins", *estimate(data["win_share"], data["ci95"], ".2%")],
+        *(
+            [f"  from the {name} seat", *estimate(seat["win_share"], seat["ci95"], ".2%")]
+            for name, seat in zip(("first", "second"), data["by_seat"], strict=True)
+        ),
+        ["plain share of wins", *estimate(data["plain_win_share"], data["plain_ci95"], ".2%")],
+    ]
+    note = (
+        f"{first} won {data['wins']:,}, drew {data['draws']:,} and lost {data['losses']:,}; a draw "
+        f"counts half. Mean totals: {data['mean_totals'][0]:.1f} and {data['mean_totals'][1]:.1f}."
+    )
+    if test := data.get("sequential"):
+        verdict = f"{test['stronger']} is stronger" if test["stronger"] else "no answer yet"
+        note += (
+            f" Sequential test: {verdict}. If the true share is {test['margin']:.2%} or more from "
+            f"even, the test errs at most {test['error_rate']:.1%} of the time."
+        )
+    title = f"{first} against {second}: {data['games']:,} games, seed {data['seed']}{_under(data)}"
+    return [Table(title, _ESTIMATES, rows, note)]
+
+
+def tournament(data: dict[str, Any]) -> list[Table]:
+    names = [entry["agent"] for entry in data["ratings"]]
+    ratings = [
+        [str(place), entry["agent"], *estimate(entry["elo"], entry["ci95"], "+.1f")]
+        for place, entry in enumerate(data["ratings"], 1)
+    ]
+
+    def cell(row: str, column: str) -> str:
+        met = data["cross_table"][row].get(column)
+        return (
+            f"{met['win_share'] * 100:.1f} ±{(met['ci95'][1] - met['ci95'][0]) * 50:.1f}"
+            if met
+            else "-"
+        )
+
+    cross = [
+        [f"{place} {row}", *(cell(row, column) for column in names)]
+        for place, row in enumerate(names, 1)
+    ]
+    left = " ".join(f"{name} failed, and left the tournament." for name in data["failures"])
+    title = f"Ratings from {data['games']:,} games, seed {data['seed']}{_under(data)}"
+    return [
+        Table(
+            title,
+            ("place", "agent", "Elo", "95% interval"),
+            ratings,
+            f"The ratings average 0. {left}".strip(),
+        ),
+        Table(
+            "The row's luck-adjusted share of wins, in %",
+            ("agent", *(str(place + 1) for place in range(len(names)))),
+            cross,
+        ),
+    ]
+
+
+def hint(data: dict[str, Any], most: int | None = None) -> list[Table]:
+    wins = "win_chance_is_estimate" in data
+    rows = [
+        [move_text(entry["move"]), f"{entry['expected_total']:.3f}", f"{entry['cost']:.3f}"]
+        + ([f"{entry['win_chance']:.2%}"] if wins else [])
+        for entry in data["moves"][:most]
+    ]
+    position = data["position"]
+    header = ("move", "expected total", "cost", "win chance (estimate)")[: 3 + wins]
+    return [
+        Table(
+            f"{_dice(position['dice'])}, rolls left: {position['rolls_left']}{_under(position)}",
+            header,
+            rows,
+        )
+    ]
+
+
+def review(data: dict[str, Any], every: bool = False) -> list[Table]:
+    wins, players = "win_chance_is_estimate" in data, data["players"]
+    decisions = [
+        [
+            str(entry["round"]),
+            players[entry["seat"]]["name"],
+            _dice(entry["dice"]),
+            move_text(entry["move"]),
+            move_text(entry["best"]),
+            f"{entry['cost']:.2f}",
+            entry["grade"].replace("_", " "),
+        ]
+        + ([f"{entry['win_chance']:.0%}"] if wins else [])
+        for entry in data["decisions"]
+        if every or entry["grade"] in (*FAULTS, "for_the_win")
+    ]
+    header = ("round", "player", "dice", "played", "most points", "cost", "grade", "win (est.)")
+    split = [
+        [
+            player["name"],
+            f"{data['optimum']:.2f}",
+            f"{player['luck']:+.2f}",
+            f"{player['skill']:+.2f}",
+            f"{player['result']:.2f}",
+        ]
+        for player in players
+    ]
+    result = "total" if data["finished"] else "expected total"
+    tables = [
+        Table(
+            "Decisions" if every else "Decisions that cost half a point or more",
+            header[: 7 + wins],
+            decisions,
+        ),
+        Table(
+            f"Skill and luck{_under(data)}", ("player", "optimum", "luck", "skill", result), split
+        ),
+    ]
+    return tables if decisions else tables[1:]
+
+
+def comparison(data: dict[str, Any]) -> list[Table]:
+    rows = [
+        [
+            group["name"],
+            group["measure"],
+            str(len(group["seeds"])),
+            *estimate(
+                group["mean"], group["ci95"], ".2%" if "share" in group["measure"] else ".2f"
+            ),
+            f"{group['seconds']:.0f}",
+        ]
+        for group in data["groups"]
+    ]
+    note = "Intervals are across training seeds."
+    if any(group["ci95"] is None for group in data["groups"]):
+        note += " A config with one seed has none, and is no finding: train it with more seeds."
+    header = ("config", "luck-adjusted", "seeds", "mean", "95% interval", "seconds")
+    return [Table("Runs by config", header, rows, note)]
+
+
+def selection(data: dict[str, Any]) -> Table:
+    style = ".2%" if "share" in data["measure"] else ".2f"
+    rows = [
+        [entry["agent"], *estimate(entry["score"], entry["ci95"], style)]
+        for entry in data["scores"]
+    ]
+    return Table(
+        "The choice, on games of its own", ("agent", data["measure"], "95% interval"), rows
+    )
+
+
+def sweep(data: dict[str, Any]) -> list[Table]:
+    rows = [
+        [
+            trial["name"],
+            " ".join(
+                f"{key}={value:.3g}" if isinstance(value, float) else f"{key}={value}"
+                for key, value in trial["settings"].items()
+            ),
+            trial["status"],
+            str(trial["evaluations"]),
+            *(estimate(trial["mean"], trial["ci95"], ".4g") if trial["scores"] else ["-", "-"]),
+        ]
+        for trial in data["trials"]
+    ]
+    header = ("trial", "settings", "status", "evaluations", "luck-adjusted", "95% across seeds")
+    note = f"Wrote {data['config']}. Being chosen flatters the top score, but not the next table."
+    return [Table("Trials", header, rows, note), strength(data["robot"], data)]

@@ -1,0 +1,1 @@
+"""Intervals, sequential tests and ratings. Nothing here knows the game."""

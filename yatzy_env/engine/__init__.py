@@ -1,0 +1,1 @@
+"""The kernels, `Games`, and their buffers and threads."""

@@ -1,0 +1,145 @@
+"""An environment's step in one call: the moves, the results, autoreset, and the observations."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from yatzy_env.compiled import inlined, kernel
+from yatzy_env.engine import playing
+from yatzy_env.engine.blocks import ALL, stack
+from yatzy_env.engine.features import ScalesArray, write_view
+from yatzy_env.engine.masks import put_mask
+from yatzy_env.engine.playing import CHUNK, ENDED, GOES_ON, ILLEGAL, WAS_OVER
+from yatzy_env.engine.records import Bytes, CardArray, Flags, GameArray
+from yatzy_env.engine.rows import viewer
+from yatzy_env.rules.tables import Floats, Index, Integers, RulesArray, RulesRecord
+from yatzy_env.rules.transition import outcome
+
+#: When a finished game gives way to the next: never, in the step that ends it, or in the next.
+NEVER, AT_ONCE, A_STEP_LATER = GOES_ON, ENDED, WAS_OVER
+TOTAL, OPPONENT_TOTAL, SEAT, OUTCOME = range(4)  # the rows of `numbers`; solo has the first
+TERMINATED, UPPER_BONUS, YATZY, ILLEGAL_ACTION = range(4)  # the rows of `flags`
+
+
+class Batch(NamedTuple):
+    rule_set: RulesArray
+    scaling: ScalesArray
+    start: CardArray  # [1]: as every card begins
+    games: GameArray
+    cards: CardArray
+    last_games: GameArray  # [n]: a game that gave way at once, as it ended
+    last_cards: CardArray
+
+
+@inlined
+def _write_result(
+    rules: RulesRecord, batch: Batch, i: Index, seat: Index, numbers: Integers, flags: Flags
+) -> None:
+    game, card = batch.games[i], batch.cards[i, seat]
+    numbers[TOTAL, i] = card.total
+    flags[TERMINATED, i], flags[YATZY, i] = True, card.armed
+    flags[UPPER_BONUS, i] = card.at_goal * rules.upper_bonus
+    flags[ILLEGAL_ACTION, i] = game.forfeited & (game.seat == seat)
+    if batch.cards.shape[1] == 2:
+        other = batch.cards[i, seat ^ 1].total
+        by_forfeit = -1 if game.seat == seat else 1
+        numbers[OPPONENT_TOTAL, i], numbers[SEAT, i] = other, seat
+        numbers[OUTCOME, i] = (
+            by_forfeit if game.forfeited else outcome(np.int64(card.total) - other)
+        )
+
+
+@inlined
+def _conclude(
+    batch: Batch,
+    i: Index,
+    was_over: bool,
+    seats: Integers,
+    renew: int,
+    numbers: Integers,
+    flags: Flags,
+) -> None:
+    """Tell how a finished game ended, and begin the next if it is time. This is autoreset."""
+    if not was_over:
+        _write_result(batch.rule_set[0], batch, i, viewer(batch.games[i], seats, i), numbers, flags)
+    if renew == AT_ONCE and not was_over:
+        batch.last_games[i] = batch.games[i]
+        for seat in range(batch.cards.shape[1]):
+            batch.last_cards[i, seat] = batch.cards[i, seat]
+    if renew == AT_ONCE or (renew == A_STEP_LATER and was_over):
+        playing.begin_next(batch.games, batch.cards, i, batch.start)
+
+
+@kernel
+def conclude(
+    batch: Batch, were_over: Flags, seats: Integers, renew: int, numbers: Integers, flags: Flags
+) -> int:
+    """For games whose moves are made. `numbers` and `flags` are zero. Counts those that ended."""
+    ended = 0
+    for i in range(len(were_over)):
+        if batch.games[i].done:
+            ended += not were_over[i]
+            _conclude(batch, i, were_over[i], seats, renew, numbers, flags)
+    return ended
+
+
+@kernel
+def advance(
+    batch: Batch,
+    first: int,
+    stop: int,
+    actions: Integers,
+    renew: int,
+    gains: Floats,
+    numbers: Integers,
+    flags: Flags,
+    out: Floats,
+    masks: Bytes,
+    last_rows: Floats,
+    last_slots: Integers,
+    last_masks: Bytes,
+) -> tuple[int, int]:
+    """Play, `conclude` and view solo games `first` to `stop`, while they are in the processor's
+    cache. Counts the games that ended, and the illegal actions. Unless `last_rows` is empty,
+    the k-th game that ends leaves its observation and its slot in the k-th of those, and its
+    mask in `last_masks` [n]."""
+    rules, scale, games, cards = batch.rule_set[0], batch.scaling[0], batch.games, batch.cards
+    if cards.shape[1] != 1 or len(masks) == 0:  # this lets the compiler drop all else
+        raise ValueError("only solo games advance in one call")
+    buffers, solo = stack(np.uint16, 2, CHUNK), actions[:0]
+    ended = illegal = 0
+    for a in range(first, stop, CHUNK):
+        b = min(a + CHUNK, stop)
+        events = playing.play_chunk(
+            rules, games[a:b], cards[a:b], None, actions[a:b], gains[a:b], buffers[0], buffers[1]
+        )
+        for event in range(events):
+            i, fate = np.uint64(a + buffers[0, event]), buffers[1, event]
+            if len(last_rows) and fate != WAS_OVER:
+                write_view(
+                    rules, scale, games[i], cards[i], np.uint8(0), last_rows, masks[:0], ended
+                )
+                last_slots[ended] = i
+                put_mask(last_masks, i, ALL)
+            ended, illegal = ended + (fate != WAS_OVER), illegal + (fate == ILLEGAL)
+            _conclude(batch, i, fate == WAS_OVER, solo, renew, numbers, flags)
+        for k in range(np.uint64(a), np.uint64(b)):
+            write_view(rules, scale, games[k], cards[k], np.uint8(0), out, masks, k)
+    return ended, illegal
+
+
+@kernel
+def advance_one(
+    rule_set: RulesArray,
+    scaling: ScalesArray,
+    games: GameArray,
+    cards: CardArray,
+    action: int,
+    out: Floats,
+    masks: Bytes,
+) -> tuple[int, int]:
+    """Play and view a single solo game, where the call is all that costs. Returns as `play`."""
+    dice = playing.own_draw(games[0], 1, action)
+    result = playing.play(rule_set[0], games[0], cards[0], action, dice)
+    write_view(rule_set[0], scaling[0], games[0], cards[0], np.uint8(0), out, masks, 0)
+    return result

@@ -1,0 +1,377 @@
+"""`Games`: many games at once, on the compiled engine."""
+
+import contextlib
+import copy
+import logging
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from yatzy_env.engine import features, masks, playing, saving
+from yatzy_env.engine import rows as row_kernels
+from yatzy_env.engine.arguments import distinct_slots, integers, slots, throws, whole_number
+from yatzy_env.engine.records import CARD, GAME
+from yatzy_env.engine.recycling import Recycler
+from yatzy_env.engine.threads import in_parts
+from yatzy_env.errors import IllegalActionError, YatzyError, one_of
+from yatzy_env.rules import DEFAULT, Rules, RulesLike
+from yatzy_env.rules.boxes import OPEN
+from yatzy_env.rules.dice import ROLLS, THROW_ROLL, as_seed, draws_of
+from yatzy_env.rules.rows import as_rows
+from yatzy_env.rules.rule_set import ROLLS_LEFT
+from yatzy_env.text.card import Card
+from yatzy_env.text.position import Position, illegal_action_message
+from yatzy_env.text.rendering import Scene
+
+log = logging.getLogger("yatzy_env")
+OnIllegal = Literal["end", "raise"]
+MAX_GAMES = 2**26
+LEAST_PER_THREAD = 16384  # below this, waking a thread costs more than it saves
+MOVERS = np.empty(0, np.int64)
+_NO_MASKS = np.empty((0, 0), np.int8)
+
+
+class Games:
+    """A batch of `n` solo or two-player games.
+
+    Slot i holds game `first_game + i` of `seed`, and each `reset` moves it on by `n`. Every card
+    begins as `start_card`, if one is given. Most methods take `which`, a list of slots or a
+    boolean array [n]; their other arrays then have one entry for each chosen slot.
+    """
+
+    def __init__(
+        self,
+        n: int,
+        seats: int = 1,
+        seed: int = 0,
+        *,
+        first_game: int = 0,
+        start_card: object = None,
+        threads: int = 1,
+        rules: RulesLike = None,
+    ) -> None:
+        whole_number(n, 1, MAX_GAMES, f"a batch holds 1 to {MAX_GAMES:,} games")
+        one_of("seats", seats, (1, 2))
+        self.rules, self.seats = Rules.named(rules), seats
+        self.threads = whole_number(threads, 1, 2**16, "threads is a whole number from 1 up")
+        self.start_card = Card.from_dict({} if start_card is None else start_card, self.rules)
+        if self.start_card.is_finished:
+            raise YatzyError("start_card is finished: leave a box open")
+        self.state, self.cards = np.zeros(n, GAME), np.zeros((n, seats), CARD)
+        self._record, self._scales = self.rules.record, features.scales(self.rules)
+        self._width, self._n_actions = features.width(seats, self.rules), self.rules.n_actions
+        self._all = np.arange(n)
+        self._told_illegal = False
+        self._outputs = Recycler()
+        self._start = np.zeros(1, CARD)
+        row_kernels.load_cards(self._record, self._start, np.array([self.start_card.columns]))
+        self.restart(seed, first_game)
+
+    @classmethod
+    def from_rows(
+        cls, rows: Any, seed: int = 0, *, first_game: int = 0, rules: RulesLike = None
+    ) -> "Games":
+        """Games that go on from these rows, each with its own dice from here on."""
+        rows = as_rows(rows, rules := Rules.named(rules))
+        seats = 1 if (rows[:, -1] == OPEN).all() else 2
+        games = cls(len(rows), seats, seed, first_game=first_game, rules=rules)
+        games.set_rows(rows)
+        return games
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    # What the games show.
+
+    @property
+    def done(self) -> np.ndarray:
+        """bool [n]"""
+        return self.state["done"].copy()
+
+    @property
+    def seat(self) -> np.ndarray:
+        """int64 [n]: whose move it is."""
+        return self.state["seat"].astype(np.int64)
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """int64 [n]: which of its seed's games each slot holds."""
+        return self.state["number"].copy()
+
+    @property
+    def seeds(self) -> np.ndarray:
+        """uint64 [n]: each slot's seed."""
+        return self.state["seed"].copy()
+
+    @property
+    def totals(self) -> np.ndarray:
+        """int64 [n, seats], bonuses included."""
+        return self.cards["total"].astype(np.int64)
+
+    def card(self, slot: int = 0, seat: int = 0) -> Card:
+        columns = self.cards["columns"][slot, seat, : self.rules.card_width]
+        return Card.from_columns(columns.tolist(), self.rules)
+
+    def position(self, slot: int = 0) -> Position:
+        return Position.from_row(self.rows([slot])[0], self.rules)
+
+    def scene(self, slot: int = 0) -> Scene:
+        """A game as an onlooker sees it, also once it is over."""
+        roll, rolls_left, seat, done = self.state[["roll", "rolls_left", "seat", "done"]][
+            slot
+        ].item()
+        cards = [self.card(slot, each) for each in range(self.seats)]
+        return Scene(ROLLS[roll], rolls_left, cards, seat, done)
+
+    def scorecards(self, which: Any = None) -> np.ndarray:
+        """A structured array [n, seats] with `total`, `points` [boxes], `bonuses`, `round`,
+        `filled` as bits, `upper` capped at the goal, and `armed` for 50 in the Yatzy box."""
+        return saving.scorecards(self.rules, self.cards[slots(which, self._all)])
+
+    def rows(self, which: Any = None, seat: Any = None) -> np.ndarray:
+        """int64 [n, width], as the mover sees them, or as `seat` does (one, or one a game)."""
+        which = slots(which, self._all)
+        rows = self._outputs.empty((len(which), self.rules.row_width), np.int64)
+        self._run(row_kernels.write_rows, which, self._viewers(seat, which), rows)
+        return rows
+
+    def observations(self, which: Any = None, seat: Any = None) -> np.ndarray:
+        """float32 [n, features], as the mover or `seat` sees them."""
+        which = slots(which, self._all)
+        return self._views(which, self._viewers(seat, which), _NO_MASKS)
+
+    def masks(self, which: Any = None) -> np.ndarray:
+        """bool [n, actions]: the mover's legal ones, without twins. All true after the end."""
+        which = slots(which, self._all)
+        out = self._outputs.empty((len(which), self._n_actions), np.int8)
+        self._run(masks.write_masks, which, out)
+        return out.view(bool)
+
+    def observations_and_masks(self) -> tuple[np.ndarray, np.ndarray]:
+        """Both for all games, as the movers see them, in less time than one after the other."""
+        out = self._outputs.empty((len(self), self._n_actions), np.int8)
+        return self._views(self._all, MOVERS, out), out.view(bool)
+
+    # Beginning games.
+
+    def restart(self, seed: int, first_game: int = 0, which: Any = None) -> None:
+        """Begin slots anew: slot i with game `first_game + i` of `seed`."""
+        which, first_game = slots(which, self._all), game_number(first_game)
+        self.state["seed"][which], self.state["own_seed"][which] = as_seed(seed), False
+        self.seed = int(seed)
+        self._deal(which, which + first_game)
+
+    def restart_apart(self, seeds: Any, first_game: int = 0, which: Any = None) -> None:
+        """Give each slot a seed of its own, whose games it plays one after the other."""
+        which, first_game = distinct_slots(which, self._all), game_number(first_game)
+        if len(seeds := [as_seed(seed) for seed in seeds]) != len(which):
+            raise YatzyError(f"expected {len(which)} seeds, not {len(seeds)}")
+        self.state["seed"][which], self.state["own_seed"][which] = seeds, True
+        self._deal(which, np.full(len(which), first_game))
+
+    def rewind(self, first_game: int, which: Any = None) -> None:
+        """Begin slots anew on the seeds that they have, as if restarted with `first_game`."""
+        which = slots(which, self._all)
+        self._deal(which, game_number(first_game) + which * ~self.state["own_seed"][which])
+
+    def reset(self, which: Any = None) -> None:
+        """Begin the next game in the chosen slots."""
+        playing.deal_next(self.state, self.cards, distinct_slots(which, self._all), self._start)
+
+    def deal(self, numbers: Any, which: Any = None) -> None:
+        """Begin these games of the seed, one a slot. Slots with one number get the same dice."""
+        which = distinct_slots(which, self._all)
+        self._deal(which, integers(numbers, (len(which),), "numbers"))
+
+    def reseed(self, seed: int) -> None:
+        """Keep every position, and replace the dice to come with those of another seed."""
+        if self.state["own_seed"].any():  # their numbers may repeat, and so would their dice
+            self.state["number"], self.state["own_seed"] = self._all, False
+        self.state["seed"], self.seed = as_seed(seed), int(seed)
+        playing.derive(self.state, self.cards)
+
+    def set_rows(self, rows: Any, which: Any = None) -> None:
+        """Put positions in the chosen slots. The dice to come stay those of each slot's game."""
+        which, rows = distinct_slots(which, self._all), as_rows(rows, self.rules)
+        if len(rows) != len(which):
+            raise YatzyError(f"expected {len(which)} rows, not {len(rows)}")
+        distinct, index = np.unique(rows, axis=0, return_inverse=True)
+        positions = [self.checked(Position.from_row(row, self.rules)) for row in distinct]
+        self._load(positions, index.ravel(), which)
+
+    def set_position(self, position: Position, which: Any = None) -> None:
+        """Put one position in the chosen slots."""
+        which = slots(which, self._all)
+        self._load([self.checked(position)], np.zeros(len(which), np.int64), which)
+
+    def checked(self, position: Position) -> Position:
+        """The position, if it is of these rules and has a card for each of this batch's seats."""
+        self.rules.require(position.rules, "the position")
+        if (position.opponent is None) != (self.seats == 1):
+            cure = 'leave out "opponent"' if self.seats == 1 else 'give "opponent" a card'
+            raise YatzyError(f"this game has {self.seats} seat(s): {cure}")
+        return position
+
+    def show_dice(self, dice: Any, which: Any = None) -> None:
+        """Replace the dice on the table with these [n, 5]."""
+        which = distinct_slots(which, self._all)
+        self.state["roll"][which] = THROW_ROLL[throws(dice, len(which))]
+
+    # Playing.
+
+    def step(
+        self, actions: Any, dice: Any = None, *, which: Any = None, on_illegal: OnIllegal = "raise"
+    ) -> np.ndarray:
+        """Play one action a game, and return what each mover's card gained: float64 [n].
+
+        Finished games ignore their action. `dice` [n, 5] replace the games' own: a roll of k dice
+        takes the first k, and the roll that opens the next turn takes all five. An illegal action
+        raises with no game changed, or with `on_illegal="end"` forfeits its game.
+        """
+        return self.play(actions, dice, which=which, on_illegal=on_illegal)[0]
+
+    def play(
+        self, actions: Any, dice: Any = None, *, which: Any = None, on_illegal: OnIllegal = "raise"
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `step`. It also returns, as bool, which of the games were over before it."""
+        which = distinct_slots(which, self._all)
+        actions = self._accepted(actions, which, on_illegal)
+        gains, fates = np.zeros(len(which)), np.zeros(len(which), np.int8)
+        if dice is None:
+            illegal = self._run(playing.step, which, actions, gains, fates)
+        else:
+            draws = draws_of(throws(dice, len(which)))
+            illegal = self._run(playing.step_with_dice, which, actions, gains, fates, draws)
+        if illegal:
+            j = (fates == playing.ILLEGAL).argmax()
+            self._tell_of_forfeit(self, which[j], actions[j])
+        return gains, fates == playing.WAS_OVER
+
+    def step_and_observe(
+        self, actions: Any, on_illegal: OnIllegal = "raise"
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """`step`, then `reset` of the games that were over before it. Returns the gains, `done`,
+        and the movers' observations and masks."""
+        gains, were_over = self.play(actions, on_illegal=on_illegal)
+        self.reset(were_over.nonzero()[0])
+        return gains, self.done, *self.observations_and_masks()
+
+    def why_illegal(self, actions: Any, which: Any = None) -> str | None:
+        """The reason and position of the first illegal action, if there is one."""
+        which = slots(which, self._all)
+        actions = integers(actions, (len(which),), "actions")
+        j = playing.first_illegal(self._record, self.state, self.cards, which, actions)
+        if j < 0:
+            return None
+        return illegal_action_message(self.rows([which[j]])[0], actions[j], self.rules)
+
+    # Copies.
+
+    def copy(self) -> "Games":
+        """An independent copy that would roll the same dice. `reseed` hides them from a search."""
+        return copy.deepcopy(self)
+
+    def saved(self) -> dict[str, np.ndarray]:
+        """All that changes as the games are played, as plain arrays."""
+        return saving.saved(self.rules, self.state, self.cards)
+
+    def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Go on from what `saved` gave in a batch of this size and these rules."""
+        saving.restore(self.rules, self.state, self.cards, arrays)
+
+    @contextlib.contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """An exception in the block puts every game back as it was."""
+        arrays = [array.view(np.uint8) for array in (self.state, self.cards)]
+        seed, before = self.seed, [array.copy() for array in arrays]
+        try:
+            yield
+        except BaseException:
+            self.seed, (arrays[0][:], arrays[1][:]) = seed, before
+            raise
+
+    def blank(self) -> "Games":
+        """A batch like this one, whose games are yet to be filled in."""
+        twin = object.__new__(type(self))
+        records = {"state": np.zeros(len(self), GAME), "cards": np.zeros(self.cards.shape, CARD)}
+        vars(twin).update(vars(self) | records | {"_outputs": Recycler()})
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Games":
+        twin = self.blank()
+        twin.state[:], twin.cards[:] = self.state, self.cards
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        names = ("seats", "seed", "threads", "rules", "start_card")
+        return {"settings": {name: getattr(self, name) for name in names}, "arrays": self.saved()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "arrays" not in state:  # the first release pickled its records
+            start = [*state["_start"][0]["points"], state["_start"][0]["bonuses"]]
+            settings = {name: state[name] for name in ("seats", "seed", "threads")}
+            settings |= {"rules": DEFAULT, "start_card": Card.from_columns(start)}
+            records = (state["state"], state["cards"])
+            arrays = {name: part[name] for part in records for name in part.dtype.names}
+            state = {"settings": settings, "arrays": arrays}
+        Games.__init__(self, len(state["arrays"]["number"]), **state["settings"])
+        self.restore(state["arrays"])
+
+    def _deal(self, which: np.ndarray, numbers: np.ndarray) -> None:
+        playing.deal(self.state, self.cards, which, numbers, self._start)
+
+    def _load(self, positions: list[Position], index: np.ndarray, which: np.ndarray) -> None:
+        if positions:
+            rows = np.array([position.to_row() for position in positions])[index]
+            seats = np.array([position.seat for position in positions])[index]
+            row_kernels.load_rows(self._record, self.state, self.cards, which, rows, seats)
+
+    def _accepted(self, actions: Any, which: np.ndarray, on_illegal: OnIllegal) -> np.ndarray:
+        actions = integers(actions, which.shape, "actions")
+        if on_illegal != "end":
+            one_of("on_illegal", on_illegal, ("end", "raise"))
+            if reason := self.why_illegal(actions, which):
+                raise IllegalActionError(reason)
+        return actions
+
+    def _tell_of_forfeit(self, holder: "Games", slot: int, action: int) -> None:
+        if not self._told_illegal:
+            row = holder.rows([slot])[0]
+            row[ROLLS_LEFT] = holder.state["unused_rolls"][slot]
+            why = illegal_action_message(row, action, self.rules)
+            log.warning("%s. It ends the game; use the action mask. This is told once.", why)
+            self._told_illegal = True
+
+    def _views(self, which: np.ndarray, seats: np.ndarray, mask_rows: np.ndarray) -> np.ndarray:
+        out = self._outputs.empty((len(which), self._width), np.float32)
+        self._run(features.write_views, which, seats, out, mask_rows, tables=(self._scales,))
+        return out
+
+    def _run(self, kernel: Any, *arrays: np.ndarray, tables: tuple[Any, ...] = ()) -> Any:
+        """Returns what the kernel does. Where threads share it, whether any part's is true."""
+        size, shared = len(arrays[0]), (self._record, *tables, self.state, self.cards)
+        if self.threads == 1 or size < 2 * LEAST_PER_THREAD:
+            return kernel(*shared, *arrays)
+        return any(
+            in_parts(
+                lambda part: kernel(*shared, *(array[part] for array in arrays)),
+                size,
+                self.threads,
+                LEAST_PER_THREAD,
+            )
+        )
+
+    def _viewers(self, seat: Any, which: np.ndarray) -> np.ndarray:
+        if seat is None:
+            return MOVERS
+        seats = np.asarray(seat, np.int64)
+        if seats.view(np.uint64).max(initial=0) >= self.seats:
+            raise YatzyError(f"seat must be from 0 to {self.seats - 1}")
+        if seats.shape == which.shape:
+            return np.ascontiguousarray(seats)
+        return np.full(which.shape, seats)
+
+
+def game_number(number: Any) -> int:
+    return whole_number(number, 0, 2**62 - 1, "a game's number runs from 0 to 2**62")

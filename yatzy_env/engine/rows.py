@@ -1,0 +1,89 @@
+"""The kernels that turn the engine's records into rows, and back."""
+
+import numpy as np
+
+from yatzy_env.compiled import inlined, kernel
+from yatzy_env.engine.records import Card, CardArray, Game, GameArray, set_state
+from yatzy_env.rules.boxes import OPEN
+from yatzy_env.rules.dice import N_DICE, ROLL_DICE
+from yatzy_env.rules.rows import read_card, read_roll
+from yatzy_env.rules.rule_set import OWN, ROLLS_LEFT
+from yatzy_env.rules.tables import Index, Integers, RulesArray, RulesRecord
+
+
+@inlined
+def _load_card(rules: RulesRecord, card: Card, columns: Integers) -> None:
+    filled, upper, armed, card.total = read_card(rules, columns)
+    set_state(rules, card, filled, upper, armed)
+    card.round = 0
+    for column in range(rules.n_boxes + 1):
+        card.columns[column] = columns[column]
+        card.round += filled >> column & 1
+
+
+@kernel
+def load_cards(rule_set: RulesArray, cards: CardArray, columns: Integers) -> None:
+    """Fill `cards` [m] from their `columns` [m, boxes + 1]."""
+    rules = rule_set[0]
+    for i in range(len(cards)):
+        _load_card(rules, cards[i], columns[i])
+
+
+@kernel
+def load_rows(
+    rule_set: RulesArray,
+    games: GameArray,
+    cards: CardArray,
+    which: Integers,
+    rows: Integers,
+    seats: Integers,
+) -> None:
+    rules = rule_set[0]
+    for j, i in enumerate(which):
+        game = games[i]
+        game.roll, game.rolls_left = read_roll(rows[j]), rows[j, ROLLS_LEFT]
+        game.seat, game.done, game.forfeited = seats[j], False, False
+        _load_card(rules, cards[i, game.seat], rows[j, OWN:])
+        game.turn = 2 * cards[i, game.seat].round + game.seat
+        if cards.shape[1] == 2:
+            _load_card(rules, cards[i, 1 - game.seat], rows[j, OWN + rules.n_boxes + 1 :])
+
+
+@inlined
+def viewer(game: Game, seats: Integers, j: Index) -> np.uint8:
+    """The seat that looks at the j-th game: `seats[j]`, or the mover if `seats` is empty."""
+    return np.uint8(seats[j]) if len(seats) else game.seat
+
+
+@inlined
+def _write_card(rules: RulesRecord, row: Integers, start: int, card: Card) -> None:
+    for column in range(rules.n_boxes + 1):
+        row[np.uint64(start + column)] = card.columns[np.uint64(column)]
+
+
+@inlined
+def write_row(rules: RulesRecord, game: Game, cards: CardArray, seat: Index, row: Integers) -> None:
+    for slot in range(N_DICE):
+        row[slot] = ROLL_DICE[game.roll, slot]
+    row[ROLLS_LEFT] = game.rolls_left
+    _write_card(rules, row, OWN, cards[seat])
+    opponent = OWN + rules.n_boxes + 1
+    if len(cards) == 2:
+        _write_card(rules, row, opponent, cards[seat ^ 1])
+    else:
+        for column in range(opponent, len(row)):
+            row[np.uint8(column)] = OPEN
+
+
+@kernel
+def write_rows(
+    rule_set: RulesArray,
+    games: GameArray,
+    cards: CardArray,
+    which: Integers,
+    seats: Integers,
+    rows: Integers,
+) -> None:
+    rules = rule_set[0]
+    for j, i in enumerate(which):
+        write_row(rules, games[i], cards[i], viewer(games[i], seats, j), rows[j])

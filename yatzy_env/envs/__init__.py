@@ -1,0 +1,1 @@
+"""Episodes, and one thin adapter for each library."""

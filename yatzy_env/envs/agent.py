@@ -1,0 +1,89 @@
+"""What an agent is, how its answers are checked, and the duel's default opponent."""
+
+import difflib
+import os
+from typing import Any, Protocol
+
+import numpy as np
+
+from yatzy_env.engine.games import Games
+from yatzy_env.engine.masks import action_masks
+from yatzy_env.engine.sampling import draw_actions
+from yatzy_env.errors import AgentError
+from yatzy_env.rules import DEFAULT, NAMED, Rules, RulesLike
+from yatzy_env.rules.dice import as_seed
+from yatzy_env.text.position import Position
+
+
+class Agent(Protocol):
+    """One that plays only one rule set says so in an attribute `rules`."""
+
+    def act(self, rows: np.ndarray) -> np.ndarray:
+        """One action for each row: int [n, width] -> int [n]."""
+
+
+class RandomAgent:
+    """Picks uniformly among the legal moves."""
+
+    rules = DEFAULT
+
+    def __init__(self, seed: int = 0, rules: RulesLike = None) -> None:
+        self.seed, self.rules = int(as_seed(seed)), Rules.named(rules)
+
+    def act(self, rows: np.ndarray) -> np.ndarray:
+        return draw_actions(action_masks(rows, self.rules), rows, self.seed, self.rules)
+
+
+def declared_rules(agent: object) -> Rules | None:
+    """An agent's `rules`, unless that attribute is of something else, such as rules of thumb."""
+    rules: Any = getattr(agent, "rules", None)
+    if isinstance(rules, str | os.PathLike):
+        text = os.fspath(rules).lower()
+        if text.endswith((".yaml", ".yml")) or difflib.get_close_matches(text, NAMED, cutoff=0.7):
+            return Rules.named(rules)
+    if isinstance(rules, dict) and "extends" in rules:
+        return Rules.named(rules)
+    return rules if isinstance(rules, Rules) else None
+
+
+def require_rules(agent: object, rules: Rules, name: str) -> None:
+    """Refuse an agent that declares other rules."""
+    rules.require(declared_rules(agent) or rules, f"the agent {name}")
+
+
+def ask(agent: Agent, games: Games, which: np.ndarray, name: str) -> np.ndarray:
+    """An agent's legal actions for these slots. Any failure is told with its name and position."""
+    try:
+        answer = agent.act(games.rows(which))
+    except Exception as error:
+        position = Position.from_row(_failing_row(agent, games.rows(which)), games.rules)
+        reason = " ".join(f"{type(error).__name__}: {error}".split())
+        raise AgentError(f"agent {name} raised {reason} in {position}").by(name) from error
+    actions = _as_array(answer)
+    if actions.shape != which.shape or actions.dtype.kind not in "iu":
+        raise AgentError(
+            f"agent {name} must return integers of shape [{len(which)}], not {actions.dtype} "
+            f"{list(actions.shape)}, for the batch that starts with {games.position(which[0])}"
+        ).by(name)
+    if illegal := games.why_illegal(actions, which):
+        raise AgentError(f"agent {name} returned {illegal}").by(name)
+    return actions.astype(np.int64, copy=False)
+
+
+def _as_array(answer: Any) -> np.ndarray:
+    try:
+        return np.asarray(answer)
+    except (ValueError, TypeError, RuntimeError):  # ragged, or a tensor that NumPy cannot read
+        return np.asarray(None)
+
+
+def _failing_row(agent: Agent, rows: np.ndarray) -> np.ndarray:
+    """Halve a batch that made an agent raise, down to the row that does."""
+    while len(rows) > 1:
+        first, second = np.array_split(rows, 2)
+        try:
+            agent.act(first.copy())
+            rows = second
+        except Exception:
+            rows = first
+    return rows[0]

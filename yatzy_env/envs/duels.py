@@ -1,0 +1,120 @@
+"""Two-player episodes, in which an opponent plays the other seat."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from yatzy_env.engine.advancing import AT_ONCE, NEVER
+from yatzy_env.engine.stepper import Endings
+from yatzy_env.envs.agent import Agent, RandomAgent, ask, require_rules
+from yatzy_env.envs.episodes import Episodes
+from yatzy_env.errors import YatzyError, one_of, shown
+from yatzy_env.text.position import Position
+
+
+class DuelEpisodes(Episodes):
+    """Two-player games in which `opponent` plays the other seat.
+
+    A step or reset in which the opponent fails changes nothing, so the caller can go on.
+
+    Args:
+        opponent: any object with `act(rows)`; by default it plays at random.
+        seat: the learner's, 0 or 1; by default drawn for each game.
+    """
+
+    SETTINGS = (*Episodes.SETTINGS, "opponent", "seat")
+
+    def __init__(
+        self, n: int, *, opponent: Agent | None = None, seat: int | None = None, **kwargs: Any
+    ) -> None:
+        one_of("seat", seat, (0, 1, None))
+        super().__init__(n, 2, **kwargs)
+        self.set_opponent(opponent)
+        self.seats = np.zeros(n, np.int64)
+        self._fixed_seat = seat
+
+    def set_opponent(self, opponent: Agent | None) -> None:
+        if opponent is not None and not callable(getattr(opponent, "act", None)):
+            raise YatzyError(
+                f"opponent must have act(rows), but is {shown(opponent)}; "
+                "yatzy_agents.load(name) gives a built-in one"
+            )
+        require_rules(opponent, self.games.rules, _name(opponent))
+        self.opponent = opponent
+
+    def seat(self, which: Any = None) -> Any:
+        return self.seats if which is None else self.seats[which]
+
+    @property
+    def _engine_plays_opponent(self) -> bool:
+        return self.opponent is None or type(self.opponent) is RandomAgent
+
+    def _all_or_nothing(self) -> contextlib.AbstractContextManager[None]:
+        return super()._all_or_nothing() if self._engine_plays_opponent else self._undoing()
+
+    @contextlib.contextmanager
+    def _undoing(self) -> Iterator[None]:
+        seats = self.seats.copy()
+        try:
+            with self.games.all_or_nothing():
+                yield
+        except BaseException:
+            self.seats[:] = seats
+            raise
+
+    def _check(self, position: Position) -> None:
+        super()._check(position)
+        if self._fixed_seat not in (None, position.seat):
+            raise YatzyError(
+                f"seat {position.seat} moves in this position, but the environment was made "
+                f"with seat={self._fixed_seat}: leave `seat` out"
+            )
+
+    def _open(self, *openings: tuple[np.ndarray, Position | None]) -> None:
+        for which, position in openings:
+            seat = self._fixed_seat if position is None else position.seat
+            self.seats[which] = self._stepper.coin_tosses(which) if seat is None else seat
+        self._play_opponent(openings[0][0] if len(openings) == 1 else None)
+
+    def _play(self, actions: Any, renew: int) -> tuple[np.ndarray, Endings]:
+        rewards, were_over = self.games.play(actions, on_illegal=self.on_illegal)
+        self._play_opponent(None)
+        endings = self._stepper.conclude(were_over, self.seats, renew)
+        rewards[:] = endings.results.pop("outcome", 0)
+        renewed = (endings.terminated | were_over if renew == AT_ONCE else were_over).nonzero()[0]
+        if renew != NEVER and len(renewed):
+            self._open((renewed, None))
+        return rewards, endings
+
+    def _play_opponent(self, which: np.ndarray | None) -> None:
+        games, opponent = self.games, self.opponent
+        if opponent is None or self._engine_plays_opponent:
+            self._stepper.play_at_random(which, self.seat(which), getattr(opponent, "seed", None))
+            return
+        while len(waiting := np.flatnonzero((games.seat != self.seats) & ~games.done)):
+            games.step(
+                ask(opponent, games, waiting, _name(opponent)), which=waiting, on_illegal="end"
+            )
+
+
+def _name(opponent: Agent | None) -> str:
+    return f"{type(opponent).__name__} (the opponent)"
+
+
+class HasOpponent:
+    """Lets a duel's opponent be read and replaced at any time, for self-play and pools."""
+
+    episodes: Any
+
+    @property
+    def opponent(self) -> Agent | None:
+        return self.episodes.opponent
+
+    @opponent.setter
+    def opponent(self, opponent: Agent | None) -> None:
+        self.episodes.set_opponent(opponent)
+
+    def set_opponent(self, opponent: Agent | None) -> None:
+        self.opponent = opponent

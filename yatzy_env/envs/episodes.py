@@ -1,0 +1,208 @@
+"""Games as a learner meets them: observations, rewards, illegal actions and autoreset.
+
+Every environment is a thin adapter over this.
+"""
+
+import contextlib
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium import spaces
+
+from yatzy_env.engine import features
+from yatzy_env.engine.advancing import NEVER
+from yatzy_env.engine.games import Games, OnIllegal
+from yatzy_env.engine.last_rows import scattered
+from yatzy_env.engine.stepper import Endings, Stepper
+from yatzy_env.envs.beginning import Beginning, Seeds, read_options
+from yatzy_env.errors import YatzyError, one_of, suggestion
+from yatzy_env.rules import Rules, RulesLike
+from yatzy_env.rules.rows import row_bounds
+from yatzy_env.text.position import Position
+
+Observation = Literal["features", "position"]
+_SETTINGS = ("observation", "on_illegal", "start_card", "threads", "rules", "render_mode")
+
+
+#: The observations, the masks as int8, the rewards, and what ended.
+Step = tuple[np.ndarray, np.ndarray, np.ndarray, Endings]
+
+
+def card_summary(cards: np.ndarray, rules: RulesLike = None) -> dict[str, np.ndarray]:
+    """The totals of some `Games.scorecards`, and which have the upper bonus and a Yatzy."""
+    rules = Rules.named(rules)
+    return {
+        "total": cards["total"].astype(np.int64),
+        "upper_bonus": (cards["upper"] >= rules.upper_goal) & (rules.upper_bonus > 0),
+        "yatzy": cards["armed"] > 0,
+    }
+
+
+class Episodes:
+    """A batch of games, and what every environment does with one.
+
+    Args:
+        observation: "features", the float32 vector, or "position", the row of integers.
+        on_illegal: "end" ends the game; "raise" raises and changes nothing.
+        start_card: a part-filled card from which every game begins.
+        threads: how many threads may share a large batch.
+        rules: a `Rules`, or its name or file.
+    """
+
+    SETTINGS: tuple[str, ...] = _SETTINGS
+
+    def __init__(
+        self,
+        n: int,
+        seats: int = 1,
+        *,
+        observation: Observation = "features",
+        on_illegal: OnIllegal = "end",
+        start_card: object = None,
+        threads: int = 1,
+        rules: RulesLike = None,
+        **unknown: Any,
+    ) -> None:
+        for name in unknown:
+            raise _UnknownArgument(name, self.SETTINGS)
+        one_of("observation", observation, ("features", "position"))
+        one_of("on_illegal", on_illegal, ("end", "raise"))
+        self.games = Games(n, seats, start_card=start_card, threads=threads, rules=rules)
+        self.observation = observation
+        self.on_illegal = on_illegal
+        self._seeded = False
+
+    def observation_space(self) -> spaces.Box:
+        games = self.games
+        if self.observation == "position":
+            return spaces.Box(*row_bounds(games.rules), dtype=np.int64)
+        return spaces.Box(*features.bounds(games.seats, games.rules), dtype=np.float32)
+
+    def action_space(self) -> spaces.Discrete:
+        return spaces.Discrete(self.games.rules.n_actions)
+
+    @property
+    def has_begun(self) -> bool:
+        return self._seeded
+
+    def reset(self, seed: Seeds, options: Mapping[str, Any] | None) -> None:
+        """Begin game 0 of a seed, or else the next games, in all slots or those of `reset_mask`."""
+        self._begin(read_options(seed, options, self.games))
+
+    def reset_each(self, seed: int | None, options: Sequence[Mapping[str, Any] | None]) -> None:
+        """As `reset`, with options of its own for each slot."""
+        own = [read_options(None, each, self.games) for each in options]
+        self._begin(read_options(seed, None, self.games), own)
+
+    def _begin(self, beginning: Beginning, own: Sequence[Beginning] = ()) -> None:
+        for each in (beginning, *own):
+            if each.position is not None:
+                self._check(each.position)
+        with self._all_or_nothing():
+            beginning.deal(self.games, is_first=not self._seeded)
+            for slot, each in enumerate(own):
+                each.adjust(self.games, slot)
+            openings = [(np.array([slot]), each.position) for slot, each in enumerate(own)]
+            self._open(*(openings or [(beginning.which, beginning.position)]))
+        self._seeded = True
+
+    def next_games(self, which: np.ndarray) -> None:
+        with self._all_or_nothing():
+            self.games.reset(which)
+            self._open((which, None))
+
+    def step(self, actions: Any) -> np.ndarray:
+        """Play the actions and return the rewards. Finished games ignore theirs."""
+        return self.advance(actions, NEVER)[2]
+
+    def advance(self, actions: Any, renew: int) -> Step:
+        """Play the actions, and follow each finished game with the next when `renew` says."""
+        if not self._seeded:
+            raise YatzyError("call reset() before step()")
+        if self._is_fused:
+            return self._stepper.advance_solo(actions, self.on_illegal, renew)
+        with self._all_or_nothing():
+            rewards, endings = self._play(actions, renew)
+        return *self.view(), rewards, endings
+
+    def advance_one(self, action: int) -> tuple[float, bool, np.ndarray, np.ndarray]:
+        """For a batch of one: the reward, whether it is over, its observation and its mask."""
+        if self._seeded and self._is_fused:
+            return self._stepper.advance_one(action, self.on_illegal)
+        observations, masks, rewards, _ = self.advance([action], NEVER)
+        return rewards.item(), self.games.done.item(), observations[0], masks[0]
+
+    def last_view(self, endings: Endings, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where games have just given way at once: an object array [n] with their last
+        observations and None elsewhere, and their last masks, which are all true."""
+        if endings.last is not None:
+            return endings.last
+        last, ended = self._stepper.last, endings.terminated.nonzero()[0]
+        view = last.rows if self.observation == "position" else last.observations
+        seats = endings.results["seat"][ended] if last.seats == 2 else None
+        return scattered(view(ended, seats), ended, len(last)), np.ones_like(masks)
+
+    def view(self) -> tuple[np.ndarray, np.ndarray]:
+        """The learner's observations, and the masks as int8."""
+        if self.observation == "position":
+            return self.observe(), self.games.masks().view(np.int8)
+        return self._stepper.view(self.seat())
+
+    def observe(self, which: Any = None, seat: Any = None) -> np.ndarray:
+        view = self.games.rows if self.observation == "position" else self.games.observations
+        return view(which, self.seat(which) if seat is None else seat)
+
+    def seat(self, which: Any = None) -> Any:
+        """The learner's seat in these games. None stands for whoever is to move."""
+        return None
+
+    def summary(self, which: np.ndarray, seat: int | None = None) -> dict[str, np.ndarray]:
+        """How these finished games ended, for the learner or for a `seat`."""
+        others = np.ones(len(self.games), bool)
+        others[which] = False
+        seats = self.seat() if seat is None else np.full(len(others), seat)
+        endings = self._stepper.conclude(others, seats)
+        return {key: values[which] for key, values in endings.results.items()}
+
+    def outcomes(self, which: np.ndarray, seat: Any) -> np.ndarray:
+        """+1, 0 or -1 for a seat in finished two-player games."""
+        return self.summary(which, 0)["outcome"] * (1 - 2 * np.asarray(seat))
+
+    @functools.cached_property
+    def _stepper(self) -> Stepper:
+        return Stepper(self.games)
+
+    @functools.cached_property
+    def _is_fused(self) -> bool:
+        return self.games.seats == 1 and self.observation == "features"
+
+    # A duel adds its opponent through these.
+
+    def _all_or_nothing(self) -> contextlib.AbstractContextManager[None]:
+        """Undoes a step or reset that fails half way. Without an opponent none does."""
+        return _NOTHING_TO_UNDO
+
+    def _check(self, position: Position) -> None:
+        """Refuse a position that does not fit, before anything changes."""
+        self.games.checked(position)
+
+    def _open(self, *openings: tuple[np.ndarray, Position | None]) -> None:
+        """Bring new games to the learner's first move: each is some slots, and their position."""
+
+    def _play(self, actions: Any, renew: int) -> tuple[np.ndarray, Endings]:
+        """Play on to the learner's next move. Returns the rewards and what ended."""
+        gains, were_over = self.games.play(actions, on_illegal=self.on_illegal)
+        return gains, self._stepper.conclude(were_over, None, renew)
+
+
+_NOTHING_TO_UNDO = contextlib.nullcontext()
+
+
+class _UnknownArgument(YatzyError, TypeError):
+    def __init__(self, name: str, known: tuple[str, ...]) -> None:
+        cure = suggestion(name, known)
+        if name == "max_episode_steps":
+            cure = 'a game ends by itself; to cut it short, add vectorization_mode="sync"'
+        super().__init__(f"this environment takes no argument '{name}': {cure}")

@@ -1,0 +1,100 @@
+"""The Gymnasium environments of one game."""
+
+import operator
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from yatzy_env.envs.beginning import SeededByGymnasium
+from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
+from yatzy_env.envs.episodes import Episodes
+from yatzy_env.errors import YatzyError, shown
+from yatzy_env.rules import Rules
+from yatzy_env.text import rendering
+from yatzy_env.text.position import Position
+
+_ONLY = np.zeros(1, np.int64)
+
+
+def as_action(action: Any) -> int:
+    """A whole number as a machine integer. One that is far out of range stays out of range."""
+    try:
+        number = operator.index(action)
+    except TypeError:
+        raise YatzyError(f"an action is a whole number from 0 up, not {shown(action)}") from None
+    return number if -(2**63) <= number < 2**63 else -1
+
+
+class YatzyEnv(gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
+    """`Yatzy-v0`: one card, played alone. The sizes here are those of the default rules.
+
+    Observation: float32 [72], or the row with `observation="position"`.
+    Action: `Discrete(44)`. The mask is `action_masks()`, and `info["action_mask"]` as int8.
+    Reward: what the card's total gained, bonuses included.
+    End: after 13 boxes, or with a reward of 0 after an illegal action.
+
+    `Episodes` lists the other arguments.
+    """
+
+    metadata = rendering.METADATA
+    _episodes_class: type[Episodes] = Episodes
+
+    def __init__(self, render_mode: str | None = None, **kwargs: Any) -> None:
+        self.render_mode = rendering.checked_mode(render_mode)
+        self.episodes = self._episodes_class(1, **kwargs)
+        self.observation_space = self.episodes.observation_space()
+        self.action_space = self.episodes.action_space()
+
+    @property
+    def rules(self) -> Rules:
+        return self.episodes.games.rules
+
+    @property
+    def position(self) -> Position:
+        return self.episodes.games.position()
+
+    def action_masks(self) -> np.ndarray:
+        return self.episodes.games.masks()[0]
+
+    def reseed(self, seed: int) -> None:
+        """Keep the position and replace the dice to come, so that a search cannot see them."""
+        self.episodes.games.reseed(seed)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        super().reset(seed=seed)
+        episodes = self.episodes
+        episodes.reset(self._seed_of_dice(episodes.has_begun) if seed is None else seed, options)
+        if self.render_mode == "human":
+            self.render()
+        observations, masks = episodes.view()
+        return observations[0], {"action_mask": masks[0]}
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        reward, done, observation, mask = self.episodes.advance_one(as_action(action))
+        info = {"action_mask": mask}
+        if done:
+            summary = self.episodes.summary(_ONLY)
+            info |= {key: value.item() for key, value in summary.items() if key != "outcome"}
+        if self.render_mode == "human":
+            self.render()
+        return observation, reward, done, False, info
+
+    def render(self) -> Any:
+        return rendering.render(self.episodes.games, 0, self.render_mode)
+
+
+class YatzyDuelEnv(HasOpponent, YatzyEnv):
+    """`YatzyDuel-v0`: one seat against an opponent, whose turns happen inside `step`.
+
+    Observation: float32 [93], which extends the solo one, or the row.
+    Action: as solo.
+    Reward: +1, 0 or -1 at the end.
+    End: when both cards are full, or with a reward of -1 after an illegal action.
+
+    `DuelEpisodes` lists the other arguments.
+    """
+
+    _episodes_class = DuelEpisodes

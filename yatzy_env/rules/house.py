@@ -1,0 +1,45 @@
+"""Reads house rules as people write them. `docs/rules.md` lists the keys."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from yatzy_env.errors import YatzyError, shown
+from yatzy_env.files import parse_yaml, read_text
+from yatzy_env.rules.labels import box_named
+from yatzy_env.values import folded, read_keys, read_number
+
+VERSION = 1
+MAX_RULES_BYTES = 16 * 1024
+NUMBERS = ("upper_goal", "upper_bonus", "yatzy_bonus")
+KEYS = ("version", "name", "extends", "boxes", *NUMBERS, "joker")
+_NO_JOKER = ("no", "off", "false")
+
+
+def read_file(path: Path) -> Any:
+    return parse_yaml(read_text(path, "rules file", MAX_RULES_BYTES), path)
+
+
+def read_changes(data: object) -> dict[str, Any]:
+    """The given keys but `version`, with their values in the form that `Rules` takes."""
+    changes: dict[str, Any] = read_keys(data, KEYS, "house rules")
+    if (version := read_number(changes.pop("version", VERSION), "version")) != VERSION:
+        raise YatzyError(f"version {shown(version)} is not {VERSION}: upgrade yatzy-env")
+    for key, value in changes.items():
+        if value is None:
+            raise YatzyError(f"{key} has no value: give one, or leave the line out")
+        if key in NUMBERS:
+            changes[key] = read_number(value, key)
+        elif key == "boxes":
+            changes[key] = _boxes(value)
+        elif key == "joker" and isinstance(value, str | bool):
+            word = folded(value).removesuffix("joker")
+            changes[key] = "none" if word in _NO_JOKER else word
+    return changes
+
+
+def _boxes(value: object) -> tuple[str, ...]:
+    labels = re.split(r"\s*[,،;]\s*", value.strip(" ,")) if isinstance(value, str) else value
+    if not isinstance(labels, list | tuple):
+        raise YatzyError(f"boxes must be a list like [ones, chance], not {shown(value)}")
+    return tuple(map(box_named, labels))

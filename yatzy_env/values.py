@@ -1,0 +1,44 @@
+"""Reads numbers and keys as people type them, in English or Persian."""
+
+import numbers
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from yatzy_env.errors import YatzyError, shown, suggestion
+
+_ARABIC_TO_PERSIAN = str.maketrans("يىك", "ییک")
+
+
+def folded(name: object) -> str:
+    """A name without case, spaces, hyphens or joiners, and with Persian forms of letters."""
+    text = unicodedata.normalize("NFKC", str(name)).casefold().translate(_ARABIC_TO_PERSIAN)
+    return "".join(filter(str.isalnum, text)).replace("yahtzee", "yatzy")
+
+
+def read_number(value: object, what: str) -> int:
+    """A whole number, also from 12.0 or from text in Latin, Persian or Arabic digits."""
+    if type(value) is int:
+        return value
+    if isinstance(value, str) and re.fullmatch(r"\s*-?\d{1,18}\s*", value):
+        return int(value)
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        return int(value)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    raise YatzyError(f"{what} must be a whole number, not {shown(value)}")
+
+
+def read_keys(data: object, keys: tuple[str, ...], what: str) -> dict[str, object]:
+    """An object's entries under their proper keys. Unknown and repeated keys are refused."""
+    if not isinstance(data, Mapping):
+        raise YatzyError(f"{what} must be an object with {', '.join(keys)}, not {shown(data)}")
+    entries: dict[str, object] = {}
+    for typed, value in data.items():
+        key = typed if typed in keys else {folded(key): key for key in keys}.get(folded(typed))
+        if key is None:
+            raise YatzyError(f"unknown key {shown(typed)} in {what}: {suggestion(typed, keys)}")
+        if key in entries:
+            raise YatzyError(f"duplicate key '{key}' in {what}: give it once")
+        entries[key] = value
+    return entries

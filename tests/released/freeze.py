@@ -4,6 +4,7 @@ With that release first on the path: python -m tests.released.freeze tests/relea
 A folder that exists is never written again.
 """
 
+import ast
 import json
 import os
 import pickle
@@ -73,6 +74,28 @@ def freeze_play():
     )
 
 
+def freeze_names():
+    """What each module defines. Kernels that take the engine's records are its own affair."""
+    found = {}
+    for package in (yatzy_env, yatzy_agents):
+        root = Path(package.__file__).parent
+        for path in sorted(root.rglob("*.py")):
+            parts = [package.__name__, *path.relative_to(root).with_suffix("").parts]
+            if parts[-1] not in ("__main__", "engine", "lanes"):
+                body = ast.parse(path.read_text()).body
+                names = [getattr(node, "name", "_") for node in body if not takes_records(node)]
+                module = ".".join(parts).removesuffix(".__init__")
+                found[module] = " ".join(name for name in names if name[0] != "_")
+    write_json("names.json", found)
+
+
+def takes_records(node):
+    return isinstance(node, ast.FunctionDef) and [a.arg for a in node.args.args][:2] == [
+        "games",
+        "cards",
+    ]
+
+
 def freeze_runs():
     for name, changes in RUNS.items():
         done = subprocess.run([sys.executable, "-c", KILLED, name, json.dumps(changes)])
@@ -122,6 +145,7 @@ def main(out):
         for part in (freeze_play, freeze_runs, freeze_robot, freeze_record, freeze_sweep):
             part()
         freeze_database()
+        freeze_names()
         Path("runs").rename("training")  # git ignores folders called runs
         shutil.copytree(scratch, out, ignore=shutil.ignore_patterns(".*", "tensorboard"))
 

@@ -10,16 +10,16 @@ def random_actions(masks, rng):
     return (masks * (1 + rng.random(masks.shape))).argmax(1)
 
 
-def sample_rows(seats, games=12, seed=0):
+def sample_rows(seats, games=12, seed=0, rules=None):
     """Every row of some games. The dice are loaded, so that jokers and bonuses are common."""
-    batch, rng, rows = Games(games, seats, seed), np.random.default_rng(seed), []
+    batch, rng, rows = Games(games, seats, seed, rules=rules), np.random.default_rng(seed), []
     while len(live := np.flatnonzero(~batch.done)):
         lucky = live[rng.random(len(live)) < 0.25 * live / games]
         batch.show_dice(rng.integers(1, 7, (len(lucky), 1)).repeat(5, 1), lucky)
         rows.append(batch.rows(live))
         careless = rng.random(len(live)) < 0.2
         actions = np.where(
-            careless, random_actions(batch.masks(live), rng), Heuristic().act(rows[-1])
+            careless, random_actions(batch.masks(live), rng), Heuristic(rules).act(rows[-1])
         )
         batch.step(actions, which=live)
     return np.vstack(rows)

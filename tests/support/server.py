@@ -46,7 +46,16 @@ class Seat:
     def __init__(self, server, path="games", **body):
         answer = server.http.post(f"/api/v1/{path}", json=body)
         assert answer.is_success, answer.text
-        self.server, self.token, self.game = server, answer.json()["token"], answer.json()["game"]
+        self._sit(server, **answer.json())
+
+    @classmethod
+    def again(cls, server, token, game):
+        seat = object.__new__(cls)
+        seat._sit(server, token, game)
+        return seat
+
+    def _sit(self, server, token, game):
+        self.server, self.token, self.game = server, token, game
         self.path, self.headers = (
             f"/api/v1/games/{self.game['id']}",
             {"authorization": f"Bearer {self.token}"},

@@ -66,3 +66,9 @@ def distinct_slots(which: Any, every: np.ndarray) -> np.ndarray:
         if counts.max(initial=0) > 1:
             raise YatzyError(f"`which` names slot {names[counts.argmax()]} twice: name it once")
     return chosen
+
+
+def each_once(which: Any, every: np.ndarray) -> np.ndarray:
+    """As `slots`, for a call that means the same however often it names one."""
+    chosen = slots(which, every)
+    return chosen if chosen is every or _is_plain(chosen, every) else np.unique(chosen)

@@ -10,7 +10,14 @@ import numpy as np
 
 from yatzy_env.engine import features, masks, playing, saving
 from yatzy_env.engine import rows as row_kernels
-from yatzy_env.engine.arguments import distinct_slots, integers, slots, throws, whole_number
+from yatzy_env.engine.arguments import (
+    distinct_slots,
+    each_once,
+    integers,
+    slots,
+    throws,
+    whole_number,
+)
 from yatzy_env.engine.records import CARD, GAME
 from yatzy_env.engine.recycling import Recycler
 from yatzy_env.engine.threads import in_parts
@@ -177,7 +184,7 @@ class Games:
 
     def reset(self, which: Any = None) -> None:
         """Begin the next game in the chosen slots."""
-        playing.deal_next(self.state, self.cards, distinct_slots(which, self._all), self._start)
+        playing.deal_next(self.state, self.cards, each_once(which, self._all), self._start)
 
     def deal(self, numbers: Any, which: Any = None) -> None:
         """Begin these games of the seed, one a slot. Slots with one number get the same dice."""

@@ -20,7 +20,7 @@ _OPTIONS = ("position", "game", "reset_mask")
 class Beginning(NamedTuple):
     which: np.ndarray
     seed: int | None  # for all those slots, which share its games
-    own_seeds: dict[int, int]  # or else by slot
+    own_seeds: dict[int, int] | None  # or else by slot
     game: int | None
     position: Position | None
 
@@ -28,7 +28,10 @@ class Beginning(NamedTuple):
         """A slot that is given no seed goes on to its next game, or to the one that is asked."""
         if is_first and len(self.which) < len(games):
             raise YatzyError("the first reset() must begin every game: leave out reset_mask")
-        others = np.setdiff1d(self.which, list(self.own_seeds)) if self.own_seeds else self.which
+        own = self.own_seeds
+        if own is not None and is_first:
+            own = {slot: own.get(slot, secrets.randbits(63)) for slot in self.which.tolist()}
+        others = np.setdiff1d(self.which, list(own)) if own else self.which
         if self.seed is not None or is_first:
             seed = secrets.randbits(63) if self.seed is None else self.seed
             games.restart(seed, self.game or 0, others)
@@ -36,8 +39,8 @@ class Beginning(NamedTuple):
             games.reset(others)
         else:
             games.rewind(self.game, others)
-        if self.own_seeds:
-            games.restart_apart(self.own_seeds.values(), self.game or 0, list(self.own_seeds))
+        if own:
+            games.restart_apart(own.values(), self.game or 0, list(own))
         if self.position is not None:
             games.set_position(self.position, self.which)
 
@@ -59,12 +62,12 @@ def read_options(seed: Seeds, options: Mapping[str, Any] | None, games: Games) -
     position = None if given is None else Position.from_dict(given, games.rules)
     which = _chosen(options.get("reset_mask"), len(games))
     seeds: Any = seed.tolist() if isinstance(seed, np.ndarray) else seed
-    shared, own = seeds, {}
+    shared, own = seeds, None
     if isinstance(seeds, Sequence) and not isinstance(seeds, str):
         if len(seeds) != len(games):
             raise YatzyError(f"give one seed, or a list of {len(games)}, not of {len(seeds)}")
         shared, own = None, {i: seeds[i] for i in which.tolist() if seeds[i] is not None}
-    for each in own.values() if shared is None else [shared]:
+    for each in (own or {}).values() if shared is None else [shared]:
         as_seed(each)
     return Beginning(which, shared, own, None if game is None else game_number(game), position)
 

@@ -20,6 +20,7 @@ from yatzy_env.text import rendering
 
 _MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower(), mode.value)}
 _SAME_STEP, _DISABLED = AutoresetMode.SAME_STEP, AutoresetMode.DISABLED
+_BATCHED = ("observation_space", "action_space")
 _RENEW = {AutoresetMode.NEXT_STEP: A_STEP_LATER, _SAME_STEP: AT_ONCE, _DISABLED: NEVER}
 
 
@@ -55,8 +56,7 @@ class YatzyVectorEnv(VectorEnv, SeededByGymnasium):
         self.num_envs = num_envs
         self.single_observation_space = self.episodes.observation_space()
         self.single_action_space = self.episodes.action_space()
-        self.observation_space = _batch_box(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._make_batched_spaces()
 
     @property
     def autoreset_mode(self) -> Any:
@@ -128,12 +128,19 @@ class YatzyVectorEnv(VectorEnv, SeededByGymnasium):
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        """The batched bounds are views here, but a pickle would write them out."""
-        return vars(self) | {"observation_space": None}
+        """The batched spaces would outweigh the games, so only their generators are kept."""
+        return vars(self) | {name: getattr(self, name).np_random for name in _BATCHED}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self.observation_space = _batch_box(state["single_observation_space"], self.num_envs)
+        if isinstance(state["action_space"], np.random.Generator):
+            self._make_batched_spaces()
+            for name in _BATCHED:
+                getattr(self, name)._np_random = state[name]
+
+    def _make_batched_spaces(self) -> None:
+        self.observation_space = _batch_box(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     @functools.cached_property
     def _members(self) -> Members:

@@ -22,7 +22,7 @@ _LABELS = {
     "small_straight": "ردیف کوتاه, sm straight, sml straight, low straight, short straight",
     "large_straight": "ردیف بلند, lg straight, lrg straight, high straight, long straight, "
     "big straight",
-    "yatzy": "یاتزی, five of a kind, 5 of a kind, five alike",
+    "yatzy": "یاتزی, yatzee, yahtzy, five of a kind, 5 of a kind, five alike",
     "chance": "شانس",
 }
 PERSIAN = {box: labels.split(", ")[0] for box, labels in _LABELS.items()}
@@ -46,10 +46,8 @@ def box_named(label: object, boxes: Sequence[str] = ALL_NAMES) -> str:
 
 def _misspelt(typed: str) -> str | None:
     """The box whose label is a slip of the finger away, if there is just one."""
-    likeness: dict[str, float] = {}
-    for label, box in _BOX_OF.items():
-        ratio = difflib.SequenceMatcher(None, typed, label).ratio() * (typed[:1] == label[0])
-        likeness[box] = max(ratio, likeness.get(box, 0))
-    best, second = sorted(likeness, key=likeness.__getitem__, reverse=True)[:2]
-    is_clear = likeness[best] >= max(_LEAST_LIKENESS, likeness[second] + _LEAST_MARGIN)
-    return best if is_clear else None
+    likeness = {label: difflib.SequenceMatcher(None, typed, label).ratio() for label in _BOX_OF}
+    best = max(likeness, key=likeness.__getitem__)
+    rival = max(ratio for label, ratio in likeness.items() if _BOX_OF[label] != _BOX_OF[best])
+    is_clear = likeness[best] >= max(_LEAST_LIKENESS, rival + _LEAST_MARGIN)
+    return _BOX_OF[best] if is_clear and typed[0] == best[0] else None

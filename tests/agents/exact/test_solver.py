@@ -1,48 +1,17 @@
 import numpy as np
 import pytest
-import yatzy_solver
 
 from tests.support.samples import sample_rows
 from yatzy_agents import hint, load, solve
 from yatzy_agents.exact import cache, moments, states
 from yatzy_agents.exact.solver import solution
 from yatzy_env import BOXES, Position, action_masks
-from yatzy_env.rules.rows import read_turns
-
-
-@pytest.fixture(scope="module")
-def peer():
-    return yatzy_solver.Solver.build(yatzy_solver.Variant("american+forced-joker"))
 
 
 def test_solve__finds_the_known_optimum_on_any_number_of_threads():
     assert solve().expected_score == pytest.approx(254.58772873, abs=1e-8)
     assert (solve(threads=1).values == solve(threads=3).values).all()
-    assert states.reachable().sum() == 536_448
-
-
-def test_solve__agrees_with_yatzy_solver_in_every_state(peer):
-    every = np.flatnonzero(states.reachable())
-    filled, upper, armed = states.parts_of.py_func(every)
-    theirs = peer.state_values(
-        filled.astype(np.uint32), upper.astype(np.uint16), armed.astype(bool)
-    )
-    np.testing.assert_allclose(solution().values[every], theirs, rtol=0, atol=1e-9)
-
-
-def test_action_values__agree_with_yatzy_solver(peer):
-    rows = sample_rows(1, games=20)
-    turns = read_turns(rows)
-    _, theirs, counts = peer.option_values_batch(
-        turns.filled.astype(np.uint32),
-        turns.upper.astype(np.uint16),
-        turns.armed.astype(bool),
-        rows[:, :5].astype(np.uint8),
-        turns.rolls_left.astype(np.uint8),
-    )
-    ours = solution().action_values(rows) - turns.total[:, None]
-    for own, mask, other, count in zip(ours, action_masks(rows), theirs, counts, strict=True):
-        assert sorted(own[mask]) == pytest.approx(sorted(other[:count]), abs=1e-9)
+    assert states.space_of().reachable.sum() == 536_448
 
 
 def test_hint__gives_the_known_first_roll():

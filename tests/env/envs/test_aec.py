@@ -2,7 +2,7 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 
 from tests.support.samples import card_without
-from yatzy_env import Position, aec_env
+from yatzy_env import Position, YatzyError, aec_env
 
 
 @pytest.mark.filterwarnings("error")
@@ -48,3 +48,25 @@ def test_aec__keeps_the_turn_until_a_box_is_scored_and_punishes_the_offender():
     )
     env.step(0)
     assert final_rewards(env) == (1, -1)
+
+
+@pytest.mark.parametrize("cut", [["player_0", "player_1"], ["player_0"], ["player_1"]])
+def test_aec__ends_for_both_at_a_truncation_and_refuses_a_step_after_the_end(cut):
+    env, left = aec_env(), []
+    with pytest.raises(YatzyError, match="reset"):
+        env.step(0)
+    env.reset(seed=0)
+    env.truncations |= dict.fromkeys(cut, True)
+    for player in env.agent_iter(5):
+        truncated = env.last()[3]
+        left += [player] * truncated
+        env.step(None if truncated else 0)
+    assert (sorted(left), env.agents) == (["player_0", "player_1"], [])
+    with pytest.raises(YatzyError, match="reset"):
+        env.step(None)
+
+
+@pytest.mark.filterwarnings("error")
+def test_aec__passes_pettingzoos_checks_under_other_rules(capsys):
+    api_test(aec_env(rules="scandinavian"), num_cycles=100)
+    assert "Passed API test" in capsys.readouterr().out

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.samples import card_without, sample_rows
-from yatzy_env import Move, Position, YatzyError, action_masks
+from yatzy_env import Card, Move, Position, YatzyError, action_masks
 
 CLEAN = {
     "dice": [1, 1, 6, 6, 6],
@@ -85,3 +85,48 @@ def test_move__takes_the_leftmost_of_equal_dice():
     for keep, words in (("55", "the dice are"), ("14446", "at least one die")):
         with pytest.raises(YatzyError, match=words):
             position.action(Move(keep=keep))
+
+
+SHEET = {
+    "Aces": 3,
+    "Twos": 6,
+    "Threes": 9,
+    "Fours": 12,
+    "Fives": 15,
+    "Sixes": 30,
+    "TOTAL SCORE": 75,
+    "BONUS": 35,
+    "TOTAL of upper section": 110,
+    "3 of a kind": 20,
+    "4 of a Kind": "",
+    "Full House": 25,
+    "Sm. Straight": 30,
+    "Lg. Straight": 0,
+    "YAHTZEE": 50,
+    "Chance": "-",
+    "YAHTZEE BONUS": 100,
+    "TOTAL of lower section": 225,
+    "GRAND TOTAL": 335,
+}
+
+
+def test_card__reads_a_printed_sheet_and_checks_its_sums():
+    card = Card.from_dict(SHEET)
+    assert (card["ones"], card["small_straight"], card.yatzy_bonuses, len(card)) == (3, 30, 1, 11)
+    with pytest.raises(YatzyError, match="says 353, but the boxes give 335"):
+        Card.from_dict(SHEET | {"GRAND TOTAL": 353})
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("acess", "ones"),
+        ("chanse", "chance"),
+        ("smal straight", "small_straight"),
+        ("yahtze", "yatzy"),
+        *((typed, None) for typed in ("nines", "straight", "6 of a kind", "change it", "races")),
+    ],
+)
+def test_unknown_box__gets_its_own_box_suggested_or_none(typed, meant):
+    with pytest.raises(YatzyError, match=f"did you mean '{meant}'" if meant else "choose from"):
+        Card.from_dict({typed: 0})

@@ -145,3 +145,32 @@ def test_outputs__are_recycled_only_once_nothing_holds_them():
         places.add(games.observations().ctypes.data)
     assert (part == expected).all()
     assert len(places) == 1
+
+
+def test_which__may_name_a_slot_twice_only_to_read_it():
+    games = Games(3)
+    before = games.rows()
+    assert (games.rows([1, 1]) == before[1]).all()
+    for change in (
+        lambda: games.step([43, 43], which=[1, -2], on_illegal="end"),
+        lambda: games.step([43, 0, 43], which=np.array([2, 0, 2])),
+        lambda: games.show_dice([[1] * 5, [2] * 5], [0, 0]),
+        lambda: games.set_rows(before[:2], [2, 2]),
+    ):
+        with pytest.raises(YatzyError, match="twice"):
+            change()
+    assert (games.rows() == before).all()
+    games.reset([1, 1])
+    assert games.numbers.tolist() == [0, 4, 2]
+
+
+@pytest.mark.parametrize("seats", [1, 2])
+def test_step_and_observe__is_the_separate_calls(seats):
+    games, twin, rng = Games(50, seats), Games(50, seats), np.random.default_rng(0)
+    for _ in range(90):
+        actions, were_over = random_actions(games.masks(), rng), twin.done
+        gains = twin.step(actions)
+        twin.reset(were_over)
+        expected = (gains, twin.done, twin.observations(), twin.masks())
+        assert all(map(np.array_equal, games.step_and_observe(actions), expected))
+    assert games.numbers.min() >= 50

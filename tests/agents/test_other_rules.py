@@ -1,0 +1,210 @@
+"""Every command and function under rules other than the default."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from yatzy_env.sb3 import make_vec_env
+
+from tests.support.commands import ROOT, refusal, sets, yatzy, yatzy_json
+from tests.support.plain_rules import EVERY, HOUSES
+from tests.support.samples import sample_rows
+from tests.support.server import Seat, Server
+from yatzy_agents import duel, evaluate, export, from_sb3, load
+from yatzy_agents.exact.solver import Solution, solution
+from yatzy_agents.graphs.observation import Observation
+from yatzy_agents.graphs.reading import Reader
+from yatzy_agents.graphs.solved import OptimalPolicy
+from yatzy_agents.graphs.value import ValuePolicy
+from yatzy_agents.training.exporting import best_of_run
+from yatzy_agents.training.runs import Run
+from yatzy_env import Games, Position, Rules, YatzyError, action_masks
+
+SHORT = HOUSES["short"]
+BRIEF = {"evaluations": 1, "eval_games": 20, "final_games": 50, "layers": [32], "n_envs": 64}
+
+
+@pytest.fixture
+def house():
+    Path("house.yaml").write_text(json.dumps(SHORT))
+    return "house.yaml"
+
+
+@pytest.fixture(scope="module")
+def robot(tmp_path_factory):
+    path = tmp_path_factory.mktemp("robot") / "short.onnx"
+    export("optimal", path, games=50, rules=SHORT)
+    return path
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_graphs__read_and_look_ahead_as_the_kernels_do(name):
+    rules = Rules.named(EVERY[name])
+    games = Games.from_rows(rows := sample_rows(2, games=10, rules=rules), rules=rules)
+    reading, masks = Reader(rules)(torch.tensor(rows)), games.masks()
+    assert (Observation(2, rules)(reading).numpy() == games.observations()).all()
+    assert (reading.mask.numpy() == masks).all()
+    learned = ValuePolicy([8], rules)
+    for policy, guide in (
+        (OptimalPolicy(rules), solution(rules)),
+        (learned, Solution(learned.table(), rules)),
+    ):
+        preferences = policy(torch.tensor(rows)).detach().numpy()
+        np.testing.assert_allclose(preferences[masks], guide.action_values(rows)[masks], atol=2e-3)
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_baselines__rank_in_order_and_optimal_scores_the_optimum(name):
+    results = [
+        evaluate(agent, 600, rules=EVERY[name]) for agent in ("random", "heuristic", "optimal")
+    ]
+    random, heuristic, optimal = (result.adjusted.mean for result in results)
+    assert random < heuristic <= optimal + 1e-9
+    assert abs(results[-1].plain.mean - optimal) < 4 * results[-1].plain.error
+
+
+def test_evaluate__reports_by_the_boxes_of_its_rules(house):
+    flags = ("--games", 200, "--rules", house, "--csv", "games.csv", "--report", "report.html")
+    data = yatzy_json("evaluate", f"{ROOT}/examples/my_bot.py:MyBot", *flags)
+    assert list(data["loss_by_box"]) == SHORT["boxes"]
+    assert sum(data["loss_by_round"]) == pytest.approx(data["optimum"] - data["adjusted_mean"])
+    games = list(csv.DictReader(Path("games.csv").read_text().splitlines()))
+    assert np.mean([int(game["two_pairs"]) for game in games]) == pytest.approx(
+        data["points_by_box"]["two_pairs"]
+    )
+    assert "a 40-point bonus" in Path("report.html").read_text()
+    worst = data["costliest"][0]
+    Path("worst.json").write_text(json.dumps(worst["position"]))
+    assert yatzy_json("hint", "worst.json")["moves"][0]["move"] == worst["better"]
+
+
+def test_duel__takes_the_luck_out_without_bias():
+    result = duel("heuristic", "optimal", 20_000, rules=SHORT)
+    assert result.adjusted.error < result.plain.error / 2
+    assert abs(result.adjusted.mean - result.plain.mean) < 3 * result.plain.error
+
+
+def test_records__hold_their_rules_whole(house):
+    yatzy_json("duel", "greedy", "optimal", "--games", 4, "--rules", house, "--save", ".")
+    typed = "".join(f"{box}\n" for box in SHORT["boxes"])
+    assert (
+        "You lose"
+        in yatzy("play", "--rules", house, "--seed", 1, "--save", "own.json", typed=typed).stdout
+    )
+    Path(house).unlink()
+    for record in ("game-0001.json", "own.json"):
+        data = yatzy_json("review", record)
+        for player in data["players"]:
+            assert data["optimum"] + player["luck"] + player["skill"] == pytest.approx(
+                player["total"]
+            )
+        assert data["players"][1]["skill"] == 0
+    assert "not no-bonus" in refusal("review", "own.json", "--rules", "no-bonus")
+
+
+def test_hint__takes_rules_from_its_flag():
+    best = yatzy_json("hint", "--dice", 12345, "--rules", "scandinavian", "--card", "Pair=12")
+    assert (best["position"]["rules"], best["moves"][0]["move"]) == (
+        "scandinavian",
+        {"score": "small_straight"},
+    )
+
+
+def test_robot__says_its_rules_and_is_refused_under_others(robot, house):
+    assert evaluate(robot, 50).adjusted.mean == pytest.approx(
+        solution(SHORT).expected_score, abs=1e-3
+    )
+    ratings = yatzy_json("tournament", "random", robot, f"{robot}@easy", "--games", 200)["ratings"]
+    assert [entry["agent"] for entry in ratings] == [str(robot), f"{robot}@easy", "random"]
+    for command in (
+        ("evaluate", robot, "--rules", "forced-joker"),
+        ("evaluate", "ppo", "--rules", house),
+        ("duel", robot, "ppo"),
+        ("tournament", "greedy", "easy", "--rules", house),
+        ("export", robot, "value"),
+        ("play", "robot", "--rules", house),
+        ("serve", "--port", 0, "--rules", house),
+        ("serve", "--port", 0, "--robot", robot, "--rules", "forced-joker"),
+        ("train", "ppo", "--set", f"opponent={robot}"),
+        ("train", "--set", f"entrants.ppo.rules={house}"),
+    ):
+        line = refusal(*command)
+        assert "is for the rules" in line
+        assert "upper_goal 22" in line
+    assert not Path("runs").exists()
+
+
+def test_agents_attribute__declares_rules_only_if_it_names_some():
+    class Bot:
+        def __init__(self, rules):
+            self.rules = rules
+
+        def act(self, rows):
+            return action_masks(rows, "no-bonus").argmax(1)
+
+    for unrelated in (None, ["keep sixes"], "aggressive"):
+        assert evaluate(Bot(unrelated), 2, rules="no-bonus").rules.name == "no-bonus"
+    for declared, words in (("no-joker", "no-joker, not no-bonus"), ("no-bonsu", "did you mean")):
+        with pytest.raises(YatzyError, match=words):
+            evaluate(Bot(declared), 2, rules="no-bonus")
+
+
+@pytest.mark.parametrize(
+    ("learner", "steps", "rules"),
+    [
+        ("ppo", 65_536, "no-upper"),
+        ("dqn", 16_384, "short"),
+        ("value", 4096, "short"),
+        ("win", 4096, "short"),
+    ],
+)
+def test_learner__trains_resumes_and_exports_under_house_rules(learner, steps, rules):
+    Path("mine").mkdir()
+    Path("mine/house.yaml").write_text(json.dumps(HOUSES[rules]))
+    Path("mine/config.yaml").write_text(f"extends: {learner}\nrules: house.yaml")
+    result = yatzy_json("train", "mine/config.yaml", "--out", "run", *sets(**BRIEF, steps=steps))
+    shutil.rmtree("mine")
+    assert (
+        result["adjusted_ci95"][0] > evaluate("greedy", 500, rules=HOUSES[rules]).adjusted.ci95[1]
+    )
+    assert yatzy_json("train", "--resume", "--out", "run") == result
+    assert "another 'rules'" in refusal("train", "--resume", "--out", "run", "--rules", "no-bonus")
+    rows = sample_rows(2, rules=HOUSES[rules])
+    assert (load("run").act(rows) == best_of_run(Run("run")).agent.act(rows)).all()
+
+
+def test_from_sb3__takes_the_rules_of_the_models_environment():
+    model = MaskablePPO("MlpPolicy", make_vec_env(rules="no-bonus"))
+    assert from_sb3(model).rules.name == "no-bonus"
+    with pytest.raises(YatzyError, match="no-bonus, not scandinavian"):
+        from_sb3(model, rules="scandinavian")
+
+
+def test_server__moves_by_its_robots_rules_while_the_table_keeps_the_default(robot, tmp_path):
+    rows = sample_rows(2, games=2, rules=SHORT)
+    positions = [Position.from_row(row, SHORT) for row in rows]
+    expected = [p.move(a).to_dict() for p, a in zip(positions, load(robot).act(rows), strict=True)]
+    with Server(tmp_path, "--robot", robot) as server:
+        bare = [position.to_dict() | {"rules": None} for position in positions]
+        for sent in (bare, [position.to_dict() for position in positions]):
+            assert (
+                server.http.post("/api/v1/moves", json={"positions": sent}).json()["moves"]
+                == expected
+            )
+        assert (
+            server.http.post("/api/v1/hint", json={"position": bare[0]}).json()["moves"][0]["move"]
+            == expected[0]
+        )
+        refused = server.http.post(
+            "/api/v1/move", json={"position": bare[0] | {"rules": "no-bonus"}}
+        )
+        assert (refused.status_code, "no-bonus" in refused.json()["detail"]) == (422, True)
+        assert Rules.named(server.http.get("/healthz").json()["rules"]) == Rules.named(SHORT)
+        seat = Seat(server)
+        seat.score_best()
+        assert (len(seat.game["offers"]), len(seat.game["cards"][1]["boxes"])) == (12, 1)

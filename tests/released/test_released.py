@@ -1,0 +1,126 @@
+"""What a release played and stored, this one plays and opens. `freeze.py` made the folders."""
+
+import importlib
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+
+from tests.released import trajectories
+from tests.released.freeze import RUNS
+from tests.support.commands import YATZY, run, yatzy_json
+from tests.support.server import Seat, Server
+from yatzy_agents import aliases as agents_aliases
+from yatzy_agents import load, review
+from yatzy_agents.evaluation.records import Record
+from yatzy_agents.training import checkpoints
+from yatzy_agents.training.fitting import Fitting
+from yatzy_agents.training.runs import Run
+from yatzy_env import Position, Rules
+from yatzy_env import aliases as env_aliases
+
+RELEASE = Path(__file__).with_name("d90e66a")
+
+
+def stored(name):
+    return json.loads((RELEASE / name).read_text("utf-8"))
+
+
+@pytest.mark.parametrize("case", trajectories.CASES)
+def test_trajectory__is_the_released_one(case):
+    assert list(trajectories.CASES[case]()) == stored("trajectories.json")[case].split()
+
+
+def test_pickles__play_on_as_they_did():
+    things = pickle.loads((RELEASE / "objects.pickle").read_bytes())
+    for name, expected in stored("objects.json").items():
+        assert list(trajectories.PICKLES[name](things[name])) == expected.split(), name
+    assert things["position"] == Position("11666", 1, {"ones": 3}, {"yatzy": 50})
+    assert things["optimal"].act(Position("11666").to_row()[None]) == [0b11100]
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_killed_run__resumes_from_its_own_state_and_finishes(name):
+    shutil.copytree(RELEASE / "training" / name, "run")
+    run_, curve = Run("run"), Run("run").read()["curve"]
+    before = torch.load(run_.last, weights_only=True)["learner"]
+    learner = Fitting(run_, run_.config()).learner
+    assert 0 < learner.steps == before["steps"] < RUNS[name]["steps"]
+    assert (learner.games.totals == before["arrays"]["cards"]["total"].numpy()).all()
+    assert (learner.games.state["key"] == before["arrays"]["games"]["key"].numpy()).all()
+    for key, weights in learner.network.state_dict().items():
+        assert torch.equal(weights, before["network"][key])
+
+    result = yatzy_json("train", "--resume", "--out", "run")
+    assert result["training"]["curve"][:2] == curve
+    assert checkpoints.load(run_.last)["learner"]["steps"] >= RUNS[name]["steps"]
+    assert load("run").strength["games"] == 20
+
+
+def test_robot__plays_the_same_moves_under_the_default_rules():
+    robot, known = load(RELEASE / "training/finished", rules="forced-joker"), stored("robot.json")
+    assert robot.rules == Rules.named()
+    assert robot.act(np.array(known["rows"])).tolist() == known["actions"]
+    assert len(yatzy_json("compare", RELEASE / "training")["groups"]) == 1
+
+
+def test_record__opens_whole_and_reviews_the_same():
+    assert Record.load(RELEASE / "game-0001.json").to_dict() == stored("game-0001.json")
+    players = review(RELEASE / "game-0001.json")["players"]
+    assert players == [pytest.approx(player, abs=1e-9) for player in stored("review.json")]
+
+
+def test_killed_sweep__resumes_and_finishes():
+    shutil.copytree(RELEASE / "sweep", "sweep")
+    result = json.loads(
+        run(*YATZY, "sweep", "--resume", "--out", "sweep", "--workers", 1, "--json")
+    )
+    trials, released = (
+        {t["name"]: t for t in result["trials"]},
+        stored("sweep/sweep.json")["trials"],
+    )
+    assert {trial["status"] for trial in released.values()} == {"complete", "running"}
+    assert {name: trial["status"] for name, trial in trials.items()} == dict.fromkeys(
+        released, "complete"
+    )
+    assert all(trials[name] == t for name, t in released.items() if t["status"] == "complete")
+
+
+def test_database__shows_its_games_and_plays_them_to_the_end():
+    shutil.copytree(RELEASE / "data", "data")
+    with Server("data") as server:
+        practice, host, guest, waiting = (
+            Seat.again(server, **seat) for seat in stored("seats.json")
+        )
+        for seat, known in zip((practice, host, guest, waiting), stored("seats.json"), strict=True):
+            assert seat.look() == known["game"]
+        for seat in [practice] * 11 + [host, guest] * 12:
+            seat.score_best()
+        for seat in (practice, guest):
+            assert Record.from_dict(seat.get("/record").json()).replay().finished
+        assert server.http.post(f"{waiting.path}/join").status_code == 200
+
+
+def test_released_names__are_where_they_were():
+    """`names.json` lists every module's functions and classes, less the engine's own kernels."""
+    missing = [
+        f"{module}.{name}"
+        for module, names in stored("names.json").items()
+        for name in names.split()
+        if not hasattr(importlib.import_module(module), name)
+    ]
+    assert missing == []
+    moved = {f"yatzy_env.{name}" for name in env_aliases.MOVED}
+    assert moved | {f"yatzy_agents.{name}" for name in agents_aliases.MOVED} <= set(
+        stored("names.json")
+    )
+
+
+def test_released_entry_points__still_make_environments():
+    spec = gymnasium.envs.registration.EnvSpec("Old-v0", "yatzy_env.single:YatzyDuelEnv")
+    assert type(gymnasium.make(spec).unwrapped) is type(gymnasium.make("YatzyDuel-v0").unwrapped)

@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TRAIN := .venv/.train
+SERVE := .venv/.serve
 READY := .venv/.ready
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 WEB_RUNTIME := examples/browser/node_modules/.package-lock.json
 CONFIG ?=
 
 .PHONY: train test test-slow lint format bench serve setup browser
 
-train: $(READY)
+train: $(TRAIN)
 	$(BIN)/python train.py $(CONFIG)
 
 test: $(READY) browser
@@ -27,16 +30,27 @@ format: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)
 
-serve: $(READY)
+serve: $(SERVE)
 	$(BIN)/yatzy serve
 
 setup: $(READY)
 
-$(READY): pyproject.toml constraints.txt
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,serve,cluster,dev]'
+
+# Each target installs only the extras that it needs.
+$(TRAIN): pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[train]'
 	touch $@
+
+$(SERVE): pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[serve]'
+	touch $@
+
+$(READY): pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[train,serve,cluster,dev]'
+	touch $@ $(TRAIN) $(SERVE)
 
 # The tests drive Chromium, and run the robot in it with onnxruntime-web.
 browser: $(WEB_RUNTIME)

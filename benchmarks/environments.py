@@ -1,9 +1,22 @@
 """The environments beside their peers, and beside the limit of only copying their outputs."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from benchmarks.measure import compare, seconds, show
-from benchmarks.random_play import VectorPlay, open_spiel_play, pyhtzee_play, single_play
+from benchmarks.measure import compare, seconds
+from benchmarks.random_play import (
+    BothSeatsPlay,
+    Rates,
+    VectorPlay,
+    open_spiel_play,
+    pyhtzee_play,
+    single_play,
+)
+from yatzy_agents import load
+from yatzy_env.rules import NAMED
+
+PAIRS = 11
 
 
 def copying(play: VectorPlay) -> float:
@@ -18,33 +31,37 @@ def copying(play: VectorPlay) -> float:
     return play.moves / seconds(copy_all)
 
 
+def beside_solo(solo: VectorPlay) -> None:
+    def pair(label: str, play: Callable[[], Rates], measure: str, target: str) -> None:
+        ours, theirs = (lambda each=each: getattr(each(), measure) for each in (play, solo))
+        compare(label, ours, theirs, f"{measure} a second", target, PAIRS)
+
+    pair(
+        "same-step autoreset, to next-step", VectorPlay(autoreset_mode="same_step"), "steps", "0.85"
+    )
+    for opponent, target in (("random", "0.5"), ("heuristic", "0.1")):
+        duel = VectorPlay(name="YatzyDuel-v0", opponent=load(opponent))
+        pair(f"a duel with {opponent}, to solo", duel, "cards", target)
+    pair("both seats by the caller, to solo", BothSeatsPlay(), "cards", "0.6")
+    for name in list(NAMED)[1:]:
+        pair(f"{name}, to the default rules", VectorPlay(rules=name), "steps", "0.7")
+
+
 def main() -> None:
     solo = VectorPlay()
-    rounds = [(solo(), pyhtzee_play(), *open_spiel_play()) for _ in range(10)][1:]
-    ours, pyhtzee, yacht, yachts_main_calls = zip(*rounds, strict=True)
-    show(
-        "steps, to pyhtzee", [r.steps for r in ours], [r.steps for r in pyhtzee], "a second", "150"
-    )
-    for name, peer, target in (
-        ("pyhtzee", pyhtzee, "100"),
-        ("OpenSpiel's yacht", yacht, "100"),
-        ("only its three main calls", yachts_main_calls, ""),
+    for label, peer, measure, target in (
+        ("OpenSpiel's yacht, its three main calls", open_spiel_play, "cards", "100"),
+        ("pyhtzee", pyhtzee_play, "steps", "150"),
     ):
-        show(
-            f"cards, to {name}",
-            [r.cards for r in ours],
-            [r.cards for r in peer],
-            "a second",
-            target,
-        )
+        ours, theirs = (lambda each=each, m=measure: getattr(each(), m) for each in (solo, peer))
+        compare(f"solo, to {label}", ours, theirs, f"{measure} a second", target, PAIRS)
     compare(
         "steps, to only copying the outputs",
         lambda: solo().steps,
         lambda: copying(solo),
         "a second",
     )
-    duel = VectorPlay(name="YatzyDuel-v0", steps=100)
-    compare("duel cards, to solo cards", lambda: duel().cards, lambda: solo().cards, "a second")
+    beside_solo(solo)
     for n, steps, target in (
         (256, 2000, "1"),
         (4096, 300, "1"),

@@ -8,6 +8,9 @@ import gymnasium
 import numpy as np
 import pyhtzee
 import pyspiel
+from gymnasium.vector import AutoresetMode
+
+from yatzy_env import Games
 
 BATCH = 8192
 
@@ -15,6 +18,11 @@ BATCH = 8192
 class Rates(NamedTuple):
     steps: float
     cards: float
+
+
+def uniform(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    counts = masks.cumsum(1, dtype=np.int8)
+    return (counts > rng.integers(counts[:, -1], dtype=np.int8)[:, None]).argmax(1)
 
 
 class VectorPlay:
@@ -26,12 +34,11 @@ class VectorPlay:
         self.env = gymnasium.make_vec(f"yatzy_env:{name}", n, **settings)
         rng, (_, info) = np.random.default_rng(0), self.env.reset(seed=0)
         self.script, self.cards, self.moves = [], 0, 0
-        ended = np.zeros(n, bool)
+        ended, waits = np.zeros(n, bool), self.env.autoreset_mode is AutoresetMode.NEXT_STEP
         for _ in range(steps):
-            counts = info["action_mask"].cumsum(1, dtype=np.int8)
-            actions = (counts > rng.integers(counts[:, -1], dtype=np.int8)[:, None]).argmax(1)
+            actions = uniform(info["action_mask"], rng)
             self.script.append(actions.astype(np.int8))
-            self.moves += n - ended.sum()  # a step that only resets is no move
+            self.moves += n - waits * ended.sum()  # a step that only resets is no move
             _, _, ended, _, info = self.env.step(actions)
             self.cards += ended.sum() * self.env.unwrapped.episodes.games.seats
 
@@ -42,6 +49,29 @@ class VectorPlay:
             actions = stored.astype(np.int64)
             start = perf_counter()
             self.outputs = self.env.step(actions)
+            spent += perf_counter() - start
+        return Rates(self.moves / spent, self.cards / spent)
+
+
+class BothSeatsPlay:
+    """As `VectorPlay`, through `Games`, with the caller in both seats."""
+
+    def __init__(self, n: int = BATCH, steps: int = 1000) -> None:
+        self.games, self.script, self.cards, self.moves = Games(n, seats=2), [], 0, 0
+        rng, masks = np.random.default_rng(0), self.games.masks()
+        for _ in range(steps):
+            self.script.append(uniform(masks, rng).astype(np.int8))
+            self.moves += n - self.games.done.sum()
+            _, done, _, masks = self.games.step_and_observe(self.script[-1])
+            self.cards += 2 * done.sum()
+
+    def __call__(self) -> Rates:
+        self.games.restart(0)
+        spent = 0.0
+        for stored in self.script:
+            actions = stored.astype(np.int64)
+            start = perf_counter()
+            self.outputs = self.games.step_and_observe(actions, "end")
             spent += perf_counter() - start
         return Rates(self.moves / spent, self.cards / spent)
 
@@ -63,33 +93,21 @@ def pyhtzee_play(games: int = 300) -> Rates:
     return Rates(steps / spent, games / spent)
 
 
-def open_spiel_play(games: int = 100) -> tuple[Rates, Rates]:
-    """Its rates for all the work that our step does, and for its three main calls alone.
-
-    Those are the observation, the mask and `apply_action`. The rest is to begin games, to ask
-    whose move it is, and to roll the dice, here by the cheapest draw: its own list of 7776
-    outcomes is built outside the timing.
-    """
-    yacht, main, rest, steps = pyspiel.load_game("yacht"), 0.0, 0.0, 0
+def open_spiel_play(games: int = 300) -> Rates:
+    """Only its three main calls are timed: the observation, the mask and `apply_action`."""
+    yacht, spent, steps = pyspiel.load_game("yacht"), 0.0, 0
     for _ in range(games):
-        start = perf_counter()
         state = yacht.new_initial_state()
-        rest += perf_counter() - start
         while legal := state.legal_actions():
-            action, count, start = random.choice(legal), len(legal), perf_counter()
-            is_roll = state.current_player() < 0
-            if is_roll:
-                action = legal[int(random.random() * count)]
-            middle = perf_counter()
+            action, is_roll = random.choice(legal), state.current_player() < 0
+            start = perf_counter()
             if not is_roll:
                 state.observation_tensor()
                 state.legal_actions_mask()
             state.apply_action(action)
-            main, rest = main + perf_counter() - middle, rest + middle - start
+            spent += perf_counter() - start
             steps += not is_roll
-    return Rates(steps / (main + rest), 2 * games / (main + rest)), Rates(
-        steps / main, 2 * games / main
-    )
+    return Rates(steps / spent, 2 * games / spent)
 
 
 def single_play(name: str, steps: int = 20_000) -> float:

@@ -7,7 +7,13 @@ from benchmarks.measure import compare, peak_megabytes, seconds
 from yatzy_agents import load, solve
 from yatzy_env import Games
 
-VARIANT = yatzy_solver.Variant("american+forced-joker")
+VARIANTS = {
+    "forced-joker": yatzy_solver.Variant("american+forced-joker"),
+    "free-joker": yatzy_solver.Variant("american"),
+    "no-joker": yatzy_solver.Variant("american+no-joker"),
+    "no-bonus": yatzy_solver.Variant("american+no-bonus"),
+    "scandinavian": yatzy_solver.Variant("yatzy-scandinavian"),
+}
 GAMES = 32_768
 
 
@@ -18,16 +24,18 @@ def play_optimal() -> None:
 
 
 def main() -> None:
-    compare(
-        "full solve, to yatzy-solver",
-        lambda: 1 / seconds(solve),
-        lambda: 1 / seconds(lambda: yatzy_solver.Solver.build(VARIANT)),
-        "a second",
-        "10",
-    )
+    for rules, variant in VARIANTS.items():
+        compare(
+            f"full solve of {rules}, to yatzy-solver",
+            lambda own=rules: 1 / seconds(lambda: solve(rules=own)),
+            lambda own=variant: 1 / seconds(lambda: yatzy_solver.Solver.build(own)),
+            "a second",
+            "25" if rules == "forced-joker" else "10",
+            repeats=7 if rules == "forced-joker" else 3,
+        )
     peak = peak_megabytes("import yatzy_agents; yatzy_agents.solve()")
     print(f"peak memory of a process that solves: {peak:.0f} MB; target under 300")
-    peer = yatzy_solver.Solver.build(VARIANT)
+    peer = yatzy_solver.Solver.build(VARIANTS["forced-joker"])
     compare(
         "games of optimal, to yatzy-solver's",
         lambda: GAMES / seconds(play_optimal),

@@ -12,7 +12,7 @@ from tests.support.commands import ROOT, run, yatzy
 from tests.support.server import Server
 from yatzy_agents import hint, load
 from yatzy_agents.evaluation.records import Record
-from yatzy_env import Move, Position
+from yatzy_env import Move, Position, Rules
 
 README = ROOT / "README.md"
 
@@ -49,17 +49,23 @@ def test_readme__training_example_beats_greedy():
     assert float(run(sys.executable, "-c", code)) > 115
 
 
-@pytest.mark.parametrize("page", ["environments.md", "evaluation.md"])
+@pytest.mark.parametrize("page", ["environments.md", "evaluation.md", "rules.md"])
 def test_manual__python_runs(page):
     (code,) = blocks(ROOT / "docs" / page, "python")
     exec(code, names := {})
-    assert names.keys() & {"engine", "solution"}
+    assert names.keys() & {"engine", "solution", "position"}
 
 
 def test_manual__sample_files_are_valid():
     position, record = map(json.loads, blocks(ROOT / "docs/formats.md", "json"))
     assert Position.from_dict(position).gains()["fours"] == 47
     assert Record.from_dict(record).to_dict() == record
+
+
+def test_manual__house_rules_are_valid(tmp_path):
+    (text,) = blocks(ROOT / "docs/rules.md", "yaml")
+    (tmp_path / "house.yaml").write_text(text)
+    assert Rules.named("house.yaml").n_boxes == 7
 
 
 def test_manual__departures_are_the_shipped_robots():

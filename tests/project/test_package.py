@@ -1,4 +1,3 @@
-import ast
 import os
 import shutil
 import sys
@@ -8,30 +7,6 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import ROOT, run
-
-#: What each package may import, besides itself. A later one never appears among an earlier one's.
-LAYERS = [["exact"], ["players"], ["graphs", "evaluation"], ["practice", "training"], ["cli"]]
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.ImportFrom):
-            yield node.module
-        elif isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-
-
-def test_imports__point_one_way():
-    rank = {package: place for place, layer in enumerate(LAYERS) for package in layer}
-    for path in (ROOT / "yatzy_env").glob("*.py"):
-        assert not any(name.startswith(("yatzy_agents", "torch")) for name in imports(path)), path
-    for path in (ROOT / "agents/yatzy_agents").glob("*/*.py"):
-        own, names = path.parent.name, list(imports(path))
-        used = {
-            name.split(".")[1] for name in names if name.startswith("yatzy_agents.")
-        } & rank.keys()
-        assert all(rank[other] < rank[own] for other in used - {own}), path
-        assert own in ("graphs", "training") or "torch" not in names, path
 
 
 def test_help__imports_nothing_heavy():

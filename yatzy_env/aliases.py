@@ -18,6 +18,7 @@ MOVED: Table = {
     "card": ("text.card",),
     "compiled": ("cache",),
     "dice": ("rules.dice",),
+    "engine": ("engine.records",),
     "episodes": ("envs.episodes", "envs.duels"),
     "features": ("engine.features", "default_sizes"),
     "games": ("engine.games",),

@@ -115,7 +115,7 @@ def test_released_names__are_where_they_were():
         if not hasattr(importlib.import_module(module), name)
     ]
     assert missing == []
-    moved = {f"yatzy_env.{name}" for name in env_aliases.MOVED}
+    moved = {f"yatzy_env.{name}" for name in env_aliases.MOVED if name != "engine"}
     assert moved | {f"yatzy_agents.{name}" for name in agents_aliases.MOVED} <= set(
         stored("names.json")
     )

@@ -22,7 +22,7 @@ from yatzy_env.engine.records import CARD, GAME
 from yatzy_env.engine.recycling import Recycler
 from yatzy_env.engine.threads import in_parts
 from yatzy_env.errors import IllegalActionError, YatzyError, one_of
-from yatzy_env.rules import DEFAULT, Rules, RulesLike
+from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.boxes import OPEN
 from yatzy_env.rules.dice import ROLLS, THROW_ROLL, as_seed, draws_of
 from yatzy_env.rules.rows import as_rows
@@ -125,11 +125,9 @@ class Games:
 
     def scene(self, slot: int = 0) -> Scene:
         """A game as an onlooker sees it, also once it is over."""
-        roll, rolls_left, seat, done = self.state[["roll", "rolls_left", "seat", "done"]][
-            slot
-        ].item()
-        cards = [self.card(slot, each) for each in range(self.seats)]
-        return Scene(ROLLS[roll], rolls_left, cards, seat, done)
+        game, cards = self.state[slot], [self.card(slot, seat) for seat in range(self.seats)]
+        rolls_left, seat, done = (game[name].item() for name in ("rolls_left", "seat", "done"))
+        return Scene(ROLLS[game["roll"]], rolls_left, cards, seat, done)
 
     def scorecards(self, which: Any = None) -> np.ndarray:
         """A structured array [n, seats] with `total`, `points` [boxes], `bonuses`, `round`,
@@ -315,13 +313,7 @@ class Games:
         return {"settings": {name: getattr(self, name) for name in names}, "arrays": self.saved()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "arrays" not in state:  # the first release pickled its records
-            start = [*state["_start"][0]["points"], state["_start"][0]["bonuses"]]
-            settings = {name: state[name] for name in ("seats", "seed", "threads")}
-            settings |= {"rules": DEFAULT, "start_card": Card.from_columns(start)}
-            records = (state["state"], state["cards"])
-            arrays = {name: part[name] for part in records for name in part.dtype.names}
-            state = {"settings": settings, "arrays": arrays}
+        state = state if "arrays" in state else saving.from_pickled_records(state)
         Games.__init__(self, len(state["arrays"]["number"]), **state["settings"])
         self.restore(state["arrays"])
 

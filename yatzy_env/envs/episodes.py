@@ -23,9 +23,7 @@ from yatzy_env.rules.rows import row_bounds
 from yatzy_env.text.position import Position
 
 Observation = Literal["features", "position"]
-_SETTINGS = ("observation", "on_illegal", "start_card", "threads", "rules", "render_mode")
-
-
+_NOTHING_TO_UNDO = contextlib.nullcontext()
 #: The observations, the masks as int8, the rewards, and what ended.
 Step = tuple[np.ndarray, np.ndarray, np.ndarray, Endings]
 
@@ -51,7 +49,14 @@ class Episodes:
         rules: a `Rules`, or its name or file.
     """
 
-    SETTINGS: tuple[str, ...] = _SETTINGS
+    SETTINGS: tuple[str, ...] = (
+        "observation",
+        "on_illegal",
+        "start_card",
+        "threads",
+        "rules",
+        "render_mode",
+    )
 
     def __init__(
         self,
@@ -66,7 +71,7 @@ class Episodes:
         **unknown: Any,
     ) -> None:
         for name in unknown:
-            raise _UnknownArgument(name, self.SETTINGS)
+            _refuse_argument(name, self.SETTINGS)
         one_of("observation", observation, ("features", "position"))
         one_of("on_illegal", on_illegal, ("end", "raise"))
         self.games = Games(n, seats, start_card=start_card, threads=threads, rules=rules)
@@ -197,12 +202,12 @@ class Episodes:
         return gains, self._stepper.conclude(were_over, None, renew)
 
 
-_NOTHING_TO_UNDO = contextlib.nullcontext()
-
-
 class _UnknownArgument(YatzyError, TypeError):
-    def __init__(self, name: str, known: tuple[str, ...]) -> None:
-        cure = suggestion(name, known)
-        if name == "max_episode_steps":
-            cure = 'a game ends by itself; to cut it short, add vectorization_mode="sync"'
-        super().__init__(f"this environment takes no argument '{name}': {cure}")
+    """Also a TypeError, as Python's own refusal of an argument is."""
+
+
+def _refuse_argument(name: str, known: tuple[str, ...]) -> None:
+    cure = suggestion(name, known)
+    if name == "max_episode_steps":
+        cure = 'a game ends by itself; to cut it short, add vectorization_mode="sync"'
+    raise _UnknownArgument(f"this environment takes no argument '{name}': {cure}")

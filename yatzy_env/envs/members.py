@@ -8,6 +8,7 @@ import numpy as np
 from yatzy_env.envs.duels import DuelEpisodes
 from yatzy_env.envs.episodes import Episodes
 from yatzy_env.errors import YatzyError
+from yatzy_env.rules import Rules
 from yatzy_env.text import rendering
 
 #: A single environment's constants, which a batch has too, and its methods that act on them all.
@@ -19,9 +20,8 @@ _OWN = ("position", "action_masks", "render", "np_random_seed", "observation_spa
 class Members:
     """`batch` is the vector environment. What is set under a new name is kept for each slot."""
 
-    def __init__(self, batch: Any) -> None:
-        self._batch = batch
-        self._kept: dict[str, dict[int, Any]] = {}
+    def __init__(self, batch: Any, kept: dict[str, dict[int, Any]]) -> None:
+        self._batch, self._kept = batch, kept
 
     def has(self, name: str) -> bool:
         is_shared = name in (*_SHARED, *_FOR_ALL) and hasattr(self._batch, name)
@@ -76,3 +76,24 @@ class Members:
     def require_all(self, name: str, slots: Iterable[int]) -> None:
         if len(set(slots)) != self._batch.num_envs:
             raise YatzyError(f"'{name}' is shared by the whole batch: leave out `indices`")
+
+
+class HasMembers:
+    """What Gymnasium's and SB3's batches have in common."""
+
+    episodes: Episodes
+
+    @property
+    def rules(self) -> Rules:
+        return self.episodes.games.rules
+
+    def action_masks(self) -> np.ndarray:
+        return self.episodes.games.masks()
+
+    def reseed(self, seed: int) -> None:
+        """Keep the positions and replace the dice to come, so that a search cannot see them."""
+        self.episodes.games.reseed(seed)
+
+    @property
+    def _members(self) -> Members:
+        return Members(self, vars(self).setdefault("_kept_attributes", {}))

@@ -11,9 +11,8 @@ import numpy as np
 from yatzy_env.engine.advancing import AT_ONCE
 from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
 from yatzy_env.envs.episodes import Episodes
-from yatzy_env.envs.members import Members
+from yatzy_env.envs.members import HasMembers
 from yatzy_env.errors import YatzyError, one_of
-from yatzy_env.rules import Rules
 from yatzy_env.text import rendering
 
 try:
@@ -44,7 +43,7 @@ class _Monitor:
         return episode
 
 
-class YatzyVecEnv(VecEnv):
+class YatzyVecEnv(HasMembers, VecEnv):
     """All games share one engine. It reports episodes as if each had a `Monitor`."""
 
     def __init__(self, episodes: Episodes, render_mode: str | None = None) -> None:
@@ -52,17 +51,6 @@ class YatzyVecEnv(VecEnv):
         self.render_mode = rendering.checked_mode(render_mode)
         super().__init__(self.num_envs, episodes.observation_space(), episodes.action_space())
         self.metadata = dict(rendering.METADATA)
-
-    @property
-    def rules(self) -> Rules:
-        return self.episodes.games.rules
-
-    def action_masks(self) -> np.ndarray:
-        return self.episodes.games.masks()
-
-    def reseed(self, seed: int) -> None:
-        """Keep the positions and replace the dice to come, so that a search cannot see them."""
-        self.episodes.games.reseed(seed)
 
     def reset(self) -> np.ndarray:
         episodes, options = self.episodes, self._options
@@ -139,10 +127,6 @@ class YatzyVecEnv(VecEnv):
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
-
-    @functools.cached_property
-    def _members(self) -> Members:
-        return Members(self)
 
     @functools.cached_property
     def _monitor(self) -> _Monitor:

@@ -13,9 +13,8 @@ from yatzy_env.engine.stepper import Endings
 from yatzy_env.envs.beginning import SeededByGymnasium, Seeds
 from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
 from yatzy_env.envs.episodes import Episodes
-from yatzy_env.envs.members import Members
+from yatzy_env.envs.members import HasMembers
 from yatzy_env.errors import YatzyError, one_of
-from yatzy_env.rules import Rules
 from yatzy_env.text import rendering
 
 _MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower(), mode.value)}
@@ -24,7 +23,7 @@ _BATCHED = ("observation_space", "action_space")
 _RENEW = {AutoresetMode.NEXT_STEP: A_STEP_LATER, _SAME_STEP: AT_ONCE, _DISABLED: NEVER}
 
 
-def _batch_box(single: spaces.Box, n: int) -> spaces.Space:
+def _batch_box(single: Any, n: int) -> spaces.Space:
     """As `batch_space`, whose copies of the bounds would take more memory than the games do."""
     space: Any = batch_space(single, 1)
     space._shape = (n, *single.shape)
@@ -33,7 +32,7 @@ def _batch_box(single: spaces.Box, n: int) -> spaces.Space:
     return space
 
 
-class YatzyVectorEnv(VectorEnv, SeededByGymnasium):
+class YatzyVectorEnv(HasMembers, VectorEnv, SeededByGymnasium):
     """`Yatzy-v0` in a batch. Environment i plays games i, i + n, and so on, of one seed.
 
     Given a list of seeds, each plays as a single environment does with its own.
@@ -71,17 +70,6 @@ class YatzyVectorEnv(VectorEnv, SeededByGymnasium):
     def np_random_seed(self) -> Any:
         """What `reset` takes to replay these games: one seed, or a tuple after a list of them."""
         return self.get_attr("np_random_seed") if self._has_own_seeds else super().np_random_seed
-
-    @property
-    def rules(self) -> Rules:
-        return self.episodes.games.rules
-
-    def action_masks(self) -> np.ndarray:
-        return self.episodes.games.masks()
-
-    def reseed(self, seed: int) -> None:
-        """Keep the positions and replace the dice to come, so that a search cannot see them."""
-        self.episodes.games.reseed(seed)
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
@@ -141,10 +129,6 @@ class YatzyVectorEnv(VectorEnv, SeededByGymnasium):
     def _make_batched_spaces(self) -> None:
         self.observation_space = _batch_box(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-
-    @functools.cached_property
-    def _members(self) -> Members:
-        return Members(self)
 
     @functools.cached_property
     def _everyone(self) -> np.ndarray:

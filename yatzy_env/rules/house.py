@@ -1,11 +1,9 @@
 """Reads house rules as people write them. `docs/rules.md` lists the keys."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 from yatzy_env.errors import YatzyError, shown
-from yatzy_env.files import parse_yaml, read_text
 from yatzy_env.rules.labels import box_named
 from yatzy_env.values import folded, read_keys, read_number
 
@@ -14,10 +12,6 @@ MAX_RULES_BYTES = 16 * 1024
 NUMBERS = ("upper_goal", "upper_bonus", "yatzy_bonus")
 KEYS = ("version", "name", "extends", "boxes", *NUMBERS, "joker")
 _NO_JOKER = ("no", "off", "false")
-
-
-def read_file(path: Path) -> Any:
-    return parse_yaml(read_text(path, "rules file", MAX_RULES_BYTES), path)
 
 
 def read_changes(data: object) -> dict[str, Any]:

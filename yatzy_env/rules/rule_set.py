@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from yatzy_env.errors import YatzyError, one_of, shown, suggestion
+from yatzy_env.files import parse_yaml, read_text
 from yatzy_env.rules import house, tables
 from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.rules.boxes import ORDER, PAIRS, UPPER
@@ -66,10 +67,12 @@ class Rules:
     @staticmethod
     def named(source: RulesLike = None) -> "Rules":
         """The rules that a name, a YAML file or a mapping stands for. None is the default."""
+        if source is None or isinstance(source, Rules):
+            return source or DEFAULT
         if isinstance(source, str | os.PathLike) and _by_name(source) is None:
             path = Path(source)
             if os.path.isfile(path) or path.suffix in (".yaml", ".yml"):  # noqa: PTH113
-                return _from_file(path)
+                return _from_text(read_text(path, "rules file", house.MAX_RULES_BYTES), path)
         return Rules.from_stored(source)
 
     @staticmethod
@@ -224,7 +227,7 @@ class Rules:
 
     @functools.cached_property
     def max_total(self) -> int:
-        """No total is higher. The named sets with a joker or with no extra bonus reach it."""
+        """No total is higher. With extra Yatzys but no joker, no game gets so far."""
         most = [values[-1] for values in self.box_values]
         return card_total(self, sum(most), sum(most[: self.n_upper]), self.n_boxes - 1)
 
@@ -247,6 +250,8 @@ _BY_FOLDED_NAME = {folded(name): rules for name, rules in (NAMED | {RULES_NAME: 
 
 
 def _by_name(name: object) -> Rules | None:
+    if isinstance(name, str) and name in NAMED:
+        return NAMED[name]
     is_name = isinstance(name, str) and len(name) <= _LONGEST_NAME and not set(name) & set("./\\")
     return _BY_FOLDED_NAME.get(folded(name)) if is_name else None
 
@@ -258,8 +263,9 @@ def _named_set(name: object) -> Rules:
     raise YatzyError(f"unknown rules {shown(name)}: {suggestion(typed, NAMED)}")
 
 
-def _from_file(path: Path) -> Rules:
-    data = house.read_file(path)
+@functools.lru_cache(maxsize=64)  # a bot may name its file in every call
+def _from_text(text: str, path: Path) -> Rules:
+    data = parse_yaml(text, path)
     try:
         return _house_rules(data)
     except YatzyError as error:

@@ -118,6 +118,8 @@ def test_threads__change_no_result():
     "misuse",
     [
         lambda: Games(0),
+        lambda: Games(1).restore(Games(1, rules="scandinavian").saved()),
+        lambda: Games(1).restore(Games(1).saved() | {"roll": [252]}),
         lambda: Games(1, seats=3),
         lambda: Games(1, seed=-1),
         lambda: Games(2).step([0]),

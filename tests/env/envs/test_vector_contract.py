@@ -132,6 +132,8 @@ def test_unknown_options__are_never_silent(caplog):
     for name, value in (("max_episode_steps", 5), ("opponent", None), ("threads", 0)):
         with pytest.raises(YatzyError, match=name):
             gymnasium.make_vec(SOLO, 2, **{name: value})
+    with pytest.raises(TypeError, match="did you mean 'rules'"):
+        gymnasium.make(SOLO, rule="no-bonus")
 
 
 class Flaky:

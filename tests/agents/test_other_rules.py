@@ -105,10 +105,25 @@ def test_records__hold_their_rules_whole(house):
             )
         assert data["players"][1]["skill"] == 0
     assert "not no-bonus" in refusal("review", "own.json", "--rules", "no-bonus")
+    Path("bare.json").write_text(
+        json.dumps({"format": "yatzy-game", "version": 1, "players": ["a"], "steps": []})
+    )
+    assert 'has no "rules"' in refusal("review", "bare.json", "--rules", "no-bonus")
+
+
+def test_rules__given_in_the_wrong_place_lead_to_the_right_one(robot, house):
+    assert "give it as --rules" in refusal("train", house)
+    assert "give them once" in refusal("train", "ppo", "--rules", house, "--set", "rules=no-bonus")
+    assert "says its rules itself" in refusal("evaluate", "greedy", "--rules", robot)
+    assert "no name and no YAML file" in refusal("evaluate", "greedy", "--rules", "house")
+    Path("named.yaml").write_text(json.dumps(SHORT | {"name": "ours", "upper_bonus": 18}))
+    assert "not ours (it has upper_bonus 17)" in refusal("evaluate", robot, "--rules", "named.yaml")
 
 
 def test_hint__takes_rules_from_its_flag():
-    best = yatzy_json("hint", "--dice", 12345, "--rules", "scandinavian", "--card", "Pair=12")
+    best = yatzy_json(
+        "hint", "--dice", 12345, "--rules", "scandinavian", "--card", "Pair=12, Aces="
+    )
     assert (best["position"]["rules"], best["moves"][0]["move"]) == (
         "scandinavian",
         {"score": "small_straight"},

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ OWN = ROLLS_LEFT + 1
 RULES_NAME = "13-boxes-forced-joker"
 _RANGES = {"upper_goal": (1, 105), "upper_bonus": (0, 500), "yatzy_bonus": (0, 200)}
 _LONGEST_NAME = 60
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,8 +52,10 @@ class Rules:
             if type(value := getattr(self, key)) is not int or not low <= value <= high:
                 raise YatzyError(f"{key} must be from {low} to {high}, not {shown(value)}")
         label = self.label
-        if not isinstance(label, str) or len(label) > _LONGEST_NAME or not label.isprintable():
-            raise YatzyError(f"name must be up to {_LONGEST_NAME} letters, not {shown(label)}")
+        if not isinstance(label, str) or len(label) > _LONGEST_NAME or _CONTROLS.search(label):
+            raise YatzyError(
+                f"name must be one line of up to {_LONGEST_NAME} characters, not {shown(label)}"
+            )
         boxes = [box_named(box) for box in self.boxes]
         if twice := [box for box in boxes if boxes.count(box) > 1]:
             raise YatzyError(f"boxes lists {twice[0]} twice: give it once")
@@ -71,8 +75,12 @@ class Rules:
             return source or DEFAULT
         if isinstance(source, str | os.PathLike) and _by_name(source) is None:
             path = Path(source)
+            if path.suffix == ".onnx" or os.path.isdir(path):  # noqa: PTH112
+                raise YatzyError(f"{path} is no rules file: a robot or run says its rules itself")
             if os.path.isfile(path) or path.suffix in (".yaml", ".yml"):  # noqa: PTH113
                 return _from_text(read_text(path, "rules file", house.MAX_RULES_BYTES), path)
+            cure = suggestion(path.name, NAMED)
+            raise YatzyError(f"the rules {shown(str(path))} are no name and no YAML file: {cure}")
         return Rules.from_stored(source)
 
     @staticmethod
@@ -94,32 +102,39 @@ class Rules:
 
     @property
     def name(self) -> str:
-        """A named set's name. House rules say how they differ from one."""
+        """A named set's name, or that of house rules. Those without one say how they differ."""
         if self in _NAMES:
             return _NAMES[self]
-        changes = [
-            f"{key} {' '.join(value) if key == 'boxes' else value}"
-            for key in ("boxes", *house.NUMBERS, "joker")
-            if (value := getattr(self, key)) != getattr(self._base, key)
-        ]
-        return f"{self.label or 'house rules'} ({self._base.name} with {', '.join(changes)})"
+        base = self._base
+        kind = "house rules" if base == DEFAULT else f"{base.name} house rules"
+        return self.label or f"{kind} ({self._against(base)})"
 
     def require(self, others: "Rules", what: str) -> None:
         """Refuse an agent, a robot or a file that is of other rules."""
         if others != self:
+            difference = f" (it has {others._against(self)})" if others.label or self.label else ""
             raise YatzyError(
-                f"{what} is for the rules {others}, not {self}: "
-                "choose those rules, or use one that was made for these"
+                f"{what} is for the rules {others}, not {self}{difference}: "
+                "use agents and files of one rule set, and name that one as the rules"
             )
 
     def box(self, label: object) -> int:
         """The number of the box that a label stands for."""
         name = box_named(label, self.boxes)
         if name not in self.boxes:
+            cure = "; only scandinavian has the pairs" if self in _NAMES else ""
             raise YatzyError(
-                f"the rules {self} have no {name}: choose from {', '.join(self.boxes)}"
+                f"the rules {self} have no {name}: choose from {', '.join(self.boxes)}{cure}"
             )
         return self.boxes.index(name)
+
+    def _against(self, others: "Rules") -> str:
+        """The settings in which these rules differ from others."""
+        return ", ".join(
+            f"{key} {' '.join(value) if key == 'boxes' else value}"
+            for key in ("scoring", "boxes", *house.NUMBERS, "joker")
+            if (value := getattr(self, key)) != getattr(others, key)
+        )
 
     def __str__(self) -> str:
         return self.name
@@ -266,6 +281,8 @@ def _named_set(name: object) -> Rules:
 @functools.lru_cache(maxsize=64)  # a bot may name its file in every call
 def _from_text(text: str, path: Path) -> Rules:
     data = parse_yaml(text, path)
+    if data is None:
+        raise YatzyError(f"{path} is empty: it needs lines like 'upper_bonus: 50'")
     try:
         return _house_rules(data)
     except YatzyError as error:
@@ -276,6 +293,8 @@ def _house_rules(data: object) -> Rules:
     changes = house.read_changes(data)
     base, label = _named_set(changes.pop("extends", DEFAULT.name)), changes.pop("name", "")
     rules = replace(base, label=label, **changes)
+    if _by_name(label) not in (None, rules):
+        raise YatzyError(f"name {shown(label)} is that of other rules: choose another")
     for key in ("joker", "yatzy_bonus"):
         if changes.get(key, getattr(rules, key)) != getattr(rules, key):
             raise YatzyError(f"{key} needs the yatzy box: add it to boxes, or leave {key} out")

@@ -18,7 +18,7 @@ _LINES = {
     "grand_total": "grand total",
 }
 _LINE_OF = {folded(label): line for line, labels in _LINES.items() for label in labels.split(", ")}
-_BLANKS = ("", "-", "–", "—")
+_STROKES = ("-", "–", "—", "/", "x", "X")  # which mean 0 on some sheets, and open on others
 
 
 def read_lines(data: object, rules: Rules) -> dict[str, int]:
@@ -30,7 +30,11 @@ def read_lines(data: object, rules: Rules) -> dict[str, int]:
         name = typed if typed in rules.boxes else _line_named(typed, rules)
         if name in lines:
             raise YatzyError(f"duplicate key '{name}' in a card: give it once")
-        is_blank = value is None or (isinstance(value, str) and value.strip() in _BLANKS)
+        if isinstance(value, str) and value.strip() in _STROKES:
+            raise YatzyError(
+                f"{name} is {shown(value)}: write 0 if it is struck out, or leave it blank if open"
+            )
+        is_blank = value is None or (isinstance(value, str) and not value.strip())
         lines[name] = held = None if is_blank else read_number(value, name)
         if held is not None and held < 0:
             raise YatzyError(f"{name} cannot hold {shown(held)}: leave it out if it is open")

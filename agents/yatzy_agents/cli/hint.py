@@ -15,9 +15,9 @@ def _card(text: str, flag: str) -> Any:
 
     if text.lstrip().startswith("{"):
         return parse_json(text, flag)
-    entry = r"[\s,،;]*([^=:,،;]+?)\s*[=:]\s*([^\s,،;]+)[\s,،;]*"
-    if len(text) > 2000 or re.sub(entry, "", text).strip():
-        raise YatzyError(f"{flag} takes boxes like ones=3,yatzy=50, not {shown(text)}")
+    entry = r"[\s,،;]*([^=:,،;]+?)\s*[=:][ \t]*([^\s,،;]*)[\s,،;]*"
+    if rest := text if len(text) > 2000 else re.sub(entry, "", text).strip():
+        raise YatzyError(f"{flag} takes boxes like ones=3,yatzy=50, not {shown(rest)}")
     return without_duplicates(re.findall(entry, text))
 
 

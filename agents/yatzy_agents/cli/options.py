@@ -31,8 +31,12 @@ Batch = Annotated[int | None, Option(help="Games at a time: 2048, or 128 for a u
 def changes_from(sets: list[str] | None, **flags: Any) -> dict[str, Any]:
     """The settings that `--set` and some flags of their own override."""
     from yatzy_agents.training.config_files import parse_sets
+    from yatzy_env.errors import YatzyError
 
-    return parse_sets(sets or []) | {key: each for key, each in flags.items() if each is not None}
+    changes = parse_sets(sets or [])
+    if flags.get("rules") and "rules" in changes:
+        raise YatzyError("the rules are given by --rules and by --set: give them once")
+    return changes | {key: each for key, each in flags.items() if each is not None}
 
 
 def check_outputs(*paths: Path | None) -> None:

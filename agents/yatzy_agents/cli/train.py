@@ -52,9 +52,14 @@ def train(
 
     show(result, as_json, shown)
     robot = shlex.quote(result["robot"])
+    where = (
+        "In a browser:"
+        if result.get("rules", "forced-joker") == "forced-joker"
+        else "As a move API:"
+    )
     console(stderr=as_json).print(
         f"Wrote {robot}\n"
         f"  Play against it:  {program()} play {robot}\n"
-        f"  In a browser:     {program()} serve --robot {robot}",
+        f"  {where:<18}{program()} serve --robot {robot}",
         soft_wrap=True,
     )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from yatzy_env import Card, Games, Move, Position
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.files import check_version, read_json, write_json
-from yatzy_env.rules import DEFAULT, Rules
+from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.text.dice import read_dice
 from yatzy_env.values import read_keys, read_number
 
@@ -71,7 +71,10 @@ class Record:
         }
 
     @classmethod
-    def from_dict(cls, data: Any, source: object = "the record") -> "Record":
+    def from_dict(
+        cls, data: Any, source: object = "the record", rules: RulesLike = None
+    ) -> "Record":
+        """A record says its own rules. If `rules` are given, one of others is refused."""
         check_version(data, FORMAT, VERSION, source)
         entries = read_keys(data, _KEYS, "a record")
         players, steps = entries.get("players"), entries.get("steps")
@@ -82,7 +85,11 @@ class Record:
             raise YatzyError(f'"players" must list one or two names, not {shown(players)}')
         if not isinstance(steps, list):
             raise YatzyError(f'"steps" must be a list, not {shown(steps)}')
-        rules = Rules.from_stored(entries.get("rules"))
+        own = Rules.from_stored(entries.get("rules"))
+        rules = Rules.named(rules or own)
+        rules.require(
+            own, f"{source}" if "rules" in entries else f'{source}, which has no "rules",'
+        )
         record, replayer = cls(players, rules=rules), _Replayer(len(players), rules)
         for number, entry in enumerate(steps, 1):
             record.steps.append(replayer.play(number, entry))
@@ -94,8 +101,8 @@ class Record:
         return record
 
     @classmethod
-    def load(cls, path: Path | str) -> "Record":
-        return cls.from_dict(read_json(Path(path), "game record", MAX_RECORD_BYTES), path)
+    def load(cls, path: Path | str, rules: RulesLike = None) -> "Record":
+        return cls.from_dict(read_json(Path(path), "game record", MAX_RECORD_BYTES), path, rules)
 
     def save(self, path: Path | str) -> None:
         write_json(Path(path), self.to_dict())

@@ -30,7 +30,7 @@ def review(game: Record | Path | str, rules: RulesLike = None) -> dict[str, Any]
 
     A record says its own rules. If `rules` are given, one of others is refused.
     """
-    record = game if isinstance(game, Record) else Record.load(game)
+    record = game if isinstance(game, Record) else Record.load(game, rules)
     Rules.named(rules or record.rules).require(record.rules, "the record")
     replay, optimum = record.replay(), solution(record.rules).expected_score
     players: list[dict[str, Any]] = [

@@ -1,6 +1,7 @@
 """Makes an agent of a user's own stable-baselines3 model."""
 
 import copy
+import logging
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,11 @@ def _rules_of(model: Any, asked: RulesLike) -> Rules:
     """Those of the model's own environment, if it still has one."""
     env = getattr(model, "env", None)
     own = env.get_attr("rules", [0])[0] if env is not None and env.has_attr("rules") else None
+    if own is None and asked is None:
+        logging.getLogger("yatzy_env").warning(
+            "This model has no environment, so it is taken to play forced-joker: "
+            "say which rules it learned with from_sb3(model, rules=...)."
+        )
     rules = Rules.named(own if asked is None else asked)
     rules.require(own or rules, "the model")
     return rules

@@ -49,7 +49,7 @@ def load(source: str | os.PathLike[str], seed: int = 0, rules: RulesLike = None)
     if isinstance(source, str) and source in _TRAINED and asked != DEFAULT:
         raise YatzyError(
             f"the agent {source} is for the rules {DEFAULT}, not {asked}: use "
-            f"{', '.join(_FOR_ANY_RULES)}, or train one with `yatzy train ppo --rules`"
+            f"{', '.join(_FOR_ANY_RULES)}, or train one under those rules"
         )
     agent = _find(source, seed, asked)
     if rules is not None:

@@ -46,7 +46,7 @@ def served_robot(settings: Settings) -> Robot:
         if (rules := Rules.named(settings.rules)) != DEFAULT:
             raise YatzyError(
                 f"the shipped robot is for the rules {DEFAULT}, not {rules}: give --robot, "
-                "such as the file that `yatzy export optimal --rules` writes"
+                "such as `optimal` exported under those rules"
             )
         return win_estimator()
     robot = load(settings.robot, rules=settings.rules)

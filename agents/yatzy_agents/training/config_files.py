@@ -13,10 +13,11 @@ from yatzy_agents.learners.settings import Common
 from yatzy_agents.training.config import CONFIGS, Config
 from yatzy_env.errors import YatzyError, shown, suggestion
 from yatzy_env.files import parse_yaml, read_text
-from yatzy_env.rules import NAMED, Rules
+from yatzy_env.rules import NAMED, Rules, house
 
 MAX_CONFIG_BYTES = 64 * 1024
 _MOST_EXTENDS = 8
+_OF_RULES = {"boxes", "joker", *house.NUMBERS}
 _PACKAGE = Path(__file__).parents[1]
 #: A wheel carries a copy of the repository's `configs` folder.
 STOCK = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
@@ -43,6 +44,8 @@ def read_settings(name: str | Path, beside: Path = Path(), depth: int = 0) -> di
     settings = parse_yaml(read_text(path, "config", MAX_CONFIG_BYTES), path)
     if not isinstance(settings, dict):
         raise YatzyError(f"{path} must hold lines like 'learner: ppo', not {shown(settings)}")
+    if settings.keys() & _OF_RULES:
+        raise YatzyError(f"{path} holds house rules: give it as --rules, or as `rules` in a config")
     return _extended(settings, path.parent, depth)
 
 

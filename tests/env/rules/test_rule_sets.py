@@ -145,7 +145,8 @@ def test_house_rules__are_stored_whole(name):
         ("version: 2", "upgrade"),
         ("joker: free\njoker: none", "duplicate key"),
         ("- ones", "must be an object"),
-        ("", "must be an object"),
+        ("", "is empty"),
+        ("name: Scandinavian", "that of other rules"),
         pytest.param("#" * 20_000, "limit", id="large"),
     ],
 )

@@ -54,5 +54,6 @@ def working() -> Iterator[Progress]:
     """Progress bars. What a user's bot prints meanwhile goes to standard error too."""
     columns, out = (*Progress.get_default_columns(), TimeElapsedColumn()), console(stderr=True)
     bars = Progress(*columns, console=out, transient=True, disable=not out.is_terminal)
-    with contextlib.redirect_stdout(sys.stderr), bars:
+    shown = bars if out.is_terminal else contextlib.nullcontext()  # rich 13 would print a line
+    with contextlib.redirect_stdout(sys.stderr), shown:
         yield bars

@@ -6,9 +6,8 @@ import numpy as np
 
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.engine import playing
-from yatzy_env.engine.blocks import ALL, stack
+from yatzy_env.engine.blocks import stack
 from yatzy_env.engine.features import ScalesArray, write_view
-from yatzy_env.engine.masks import put_mask
 from yatzy_env.engine.playing import CHUNK, ENDED, GOES_ON, ILLEGAL, WAS_OVER
 from yatzy_env.engine.records import Bytes, CardArray, Flags, GameArray
 from yatzy_env.engine.rows import viewer
@@ -27,7 +26,7 @@ class Batch(NamedTuple):
     start: CardArray  # [1]: as every card begins
     games: GameArray
     cards: CardArray
-    last_games: GameArray  # [n]: a game that gave way at once, as it ended
+    last_games: GameArray  # [n]: a game that gave way at once, unless its view was kept
     last_cards: CardArray
 
 
@@ -50,6 +49,13 @@ def _write_result(
 
 
 @inlined
+def _keep_as_it_ended(batch: Batch, i: Index) -> None:
+    batch.last_games[i] = batch.games[i]
+    for seat in range(batch.cards.shape[1]):
+        batch.last_cards[i, seat] = batch.cards[i, seat]
+
+
+@inlined
 def _conclude(
     batch: Batch,
     i: Index,
@@ -62,10 +68,6 @@ def _conclude(
     """Tell how a finished game ended, and begin the next if it is time. This is autoreset."""
     if not was_over:
         _write_result(batch.rule_set[0], batch, i, viewer(batch.games[i], seats, i), numbers, flags)
-    if renew == AT_ONCE and not was_over:
-        batch.last_games[i] = batch.games[i]
-        for seat in range(batch.cards.shape[1]):
-            batch.last_cards[i, seat] = batch.cards[i, seat]
     if renew == AT_ONCE or (renew == A_STEP_LATER and was_over):
         playing.begin_next(batch.games, batch.cards, i, batch.start)
 
@@ -75,10 +77,16 @@ def conclude(
     batch: Batch, were_over: Flags, seats: Integers, renew: int, numbers: Integers, flags: Flags
 ) -> int:
     """For games whose moves are made. `numbers` and `flags` are zero. Counts those that ended."""
-    ended = 0
-    for i in range(len(were_over)):
-        if batch.games[i].done:
+    ended, finished = 0, stack(np.uint64, 1, CHUNK)[0]
+    for first in range(0, len(were_over), CHUNK):
+        count = 0
+        for i in range(first, min(first + CHUNK, len(were_over))):  # listed with no branch
+            finished[np.uint64(count)] = i
+            count += batch.games[np.uint64(i)].done
+        for i in finished[:count]:
             ended += not were_over[i]
+            if renew == AT_ONCE:
+                _keep_as_it_ended(batch, i)
             _conclude(batch, i, were_over[i], seats, renew, numbers, flags)
     return ended
 
@@ -97,12 +105,10 @@ def advance(
     masks: Bytes,
     last_rows: Floats,
     last_slots: Integers,
-    last_masks: Bytes,
 ) -> tuple[int, int]:
     """Play, `conclude` and view solo games `first` to `stop`, while they are in the processor's
     cache. Counts the games that ended, and the illegal actions. Unless `last_rows` is empty,
-    the k-th game that ends leaves its observation and its slot in the k-th of those, and its
-    mask in `last_masks` [n]."""
+    the k-th game that ends leaves its observation and its slot in the k-th of those."""
     rules, scale, games, cards = batch.rule_set[0], batch.scaling[0], batch.games, batch.cards
     if cards.shape[1] != 1 or len(masks) == 0:  # this lets the compiler drop all else
         raise ValueError("only solo games advance in one call")
@@ -120,7 +126,8 @@ def advance(
                     rules, scale, games[i], cards[i], np.uint8(0), last_rows, masks[:0], ended
                 )
                 last_slots[ended] = i
-                put_mask(last_masks, i, ALL)
+            if renew == AT_ONCE and (fate == ILLEGAL or len(last_rows) == 0):
+                _keep_as_it_ended(batch, i)
             ended, illegal = ended + (fate != WAS_OVER), illegal + (fate == ILLEGAL)
             _conclude(batch, i, fate == WAS_OVER, solo, renew, numbers, flags)
         for k in range(np.uint64(a), np.uint64(b)):

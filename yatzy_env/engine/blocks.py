@@ -93,26 +93,32 @@ def _as_words(_: Any, columns: Any) -> Any:
     return pair(columns), generate
 
 
-def _mix_lanes(_: Any, keys: Any, words: Any, first: Any, byte: Any) -> Any:
-    """`dice.mix` in place, for `MIX_LANES` keys from `first` on. Each one's counter is a byte of
-    its word, as an int8 from -1 up."""
+def _mix_lanes(_: Any, keys: Any, words: Any, first: Any, count: Any) -> Any:
+    """`dice.mix` in place, for `MIX_LANES` keys from `first` on. Each is mixed with the first
+    `count` bytes of its word in turn, which are counters from -1 to 126."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
         place = vector_at(context, builder, keys, args[0], [args[2]], MIX_LANES)
-        bits = builder.load(place, align=8)
+        source = vector_at(context, builder, words, args[1], [args[2]], MIX_LANES)
+        held = builder.load(source, align=8)
+        octets = ir.VectorType(ir.IntType(8), 8 * MIX_LANES)
+        plus_one = builder.add(builder.bitcast(held, octets), octets([1] * 8 * MIX_LANES))
+        steps = builder.bitcast(plus_one, held.type)
+        state = cgutils.alloca_once_value(builder, builder.load(place, align=8))
 
         def each(number: Any) -> Any:
-            return bits.type([int(number)] * MIX_LANES)
+            return held.type([int(number)] * MIX_LANES)
 
-        held = builder.load(
-            vector_at(context, builder, words, args[1], [args[2]], MIX_LANES), align=8
-        )
-        place_of_byte = _everywhere(builder, builder.mul(args[3], args[3].type(8)), MIX_LANES)
-        steps = builder.and_(builder.add(builder.lshr(held, place_of_byte), each(1)), each(255))
-        bits = builder.add(bits, builder.mul(steps, each(GOLDEN)))
-        for shift, factor in SCRAMBLE:
-            bits = builder.mul(builder.xor(bits, builder.lshr(bits, each(shift))), each(factor))
-        builder.store(bits, place, align=8)
+        with cgutils.for_range(builder, args[3]) as loop:
+            place_of_byte = _everywhere(
+                builder, builder.shl(loop.index, args[3].type(3)), MIX_LANES
+            )
+            step = builder.and_(builder.lshr(steps, place_of_byte), each(255))
+            bits = builder.add(builder.load(state), builder.mul(step, each(GOLDEN)))
+            for shift, factor in SCRAMBLE:
+                bits = builder.mul(builder.xor(bits, builder.lshr(bits, each(shift))), each(factor))
+            builder.store(bits, state)
+        builder.store(builder.load(state), place, align=8)
 
     return types.void(keys, words, types.int64, types.int64), generate
 

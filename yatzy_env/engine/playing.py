@@ -142,7 +142,7 @@ def play_chunk(
         keeps[np.uint64(n_keeps)] = scores[np.uint64(n_scores)] = j
         n_keeps, n_scores = n_keeps + (action < FIRST_SCORE), n_scores + (action >= FIRST_SCORE)
     for j in range(0, len(actions), MIX_LANES):
-        mix_lanes(outputs, counters, j, 0)
+        mix_lanes(outputs, counters, j, 1)
     for j in keeps[:n_keeps]:
         fate = _keep(games[_slot(which, j)], actions[j], as_draw(outputs[j]))
         if fate != GOES_ON:

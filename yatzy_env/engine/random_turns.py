@@ -55,15 +55,15 @@ def _hash_dice(seed: np.uint64, roll: int) -> np.uint64:
 @kernel
 def play(
     rule_set: RulesArray,
+    seeds: Draws,
     games: GameArray,
     cards: CardArray,
     which: Integers,
     seats: Integers,
-    seeds: Draws,
 ) -> None:
     """Make uniform moves in each game until it ends or `seats[j]` is to move.
 
-    The draws are from `seeds[j]`, or from each game's own seed if `seeds` is empty.
+    The draws are from `seeds[0]`, or from each game's own seed if `seeds` is empty.
     """
     rules, lists, picks = rule_set[0], stack(np.int64, 4, _LANES), stack(np.int64, 1, 3)[0]
     waiting, slots, actions, gains = lists[0], lists[1], lists[2], lists[3]
@@ -85,7 +85,7 @@ def play(
         for lane in range(lanes):
             slots[lane] = i = np.uint64(which[np.uint64(waiting[lane])])
             game = games[i]
-            seed = seeds[np.uint64(waiting[lane])] if len(seeds) else game.seed
+            seed = seeds[0] if len(seeds) else game.seed
             if known_hash[game.roll] == 0 or known_seed[game.roll] != seed:
                 known_seed[game.roll], known_hash[game.roll] = seed, _hash_dice(seed, game.roll)
             keys[lane] = mix(known_hash[game.roll], game.rolls_left)
@@ -95,10 +95,10 @@ def play(
             )
             words[0, lane], words[1, lane] = own[0], own[1]
             words[2, lane], words[3, lane] = other[0], other[1]
-        for card in range(2):
-            for column in range(rules.n_boxes + 1):
-                for first in range(0, lanes, MIX_LANES):
-                    mix_lanes(keys, words[2 * card + column // 8], first, column % 8)
+        for word in range(_CARD_WORDS):
+            columns = min(rules.n_boxes + 1 - word % 2 * 8, 8)
+            for first in range(0, lanes * (columns > 0), MIX_LANES):
+                mix_lanes(keys, words[word], first, columns)
         for lane in range(lanes):
             game = games[np.uint64(slots[lane])]
             filled = cards[np.uint64(slots[lane]), game.seat].filled

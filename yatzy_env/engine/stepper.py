@@ -9,9 +9,8 @@ from yatzy_env.engine.advancing import AT_ONCE, NEVER, TERMINATED, Batch
 from yatzy_env.engine.games import LEAST_PER_THREAD, MOVERS, Games, OnIllegal
 from yatzy_env.engine.last_rows import LastRows, free_among
 from yatzy_env.engine.threads import in_parts
-from yatzy_env.rules.dice import as_seed
 
-_NO_LAST = (np.empty((0, 0), np.float32), np.empty(0, np.int64), np.empty((0, 0), np.int8))
+_NO_LAST = (np.empty((0, 0), np.float32), np.empty(0, np.int64))
 _OWN_SEEDS = np.empty(0, np.uint64)
 
 
@@ -21,8 +20,8 @@ class Endings(NamedTuple):
     #: `upper_bonus`, `yatzy` and `illegal_action`. With two seats also `opponent_total`, `seat`,
     #: and the `outcome`: +1, 0 or -1. Whoever forfeits loses.
     results: dict[str, np.ndarray]
-    #: What `Episodes.last_view` gives, if the step has it at hand.
-    last: tuple[np.ndarray, np.ndarray] | None = None
+    #: What `Episodes.last_observations` gives, if the step has it at hand.
+    last: np.ndarray | None = None
 
 
 class Stepper:
@@ -58,7 +57,7 @@ class Stepper:
             )
             ended, illegal = map(sum, zip(*counts, strict=True))
         elif renew == AT_ONCE:
-            free = free_among(self._last_rows, n, games._width, games._n_actions)
+            free = free_among(self._last_rows, n, games._width)
             ended, illegal = advancing.advance(self._batch, 0, n, *arrays, *free.arrays)
             last = free.lend(ended)
         else:
@@ -111,8 +110,8 @@ class Stepper:
         """Make the moves of `RandomAgent(seed)` in two-player games, until each ends or its seat
         in `until` is to move. The seed is by default that of each game."""
         which = self.games._all if which is None else which
-        seeds = _OWN_SEEDS if seed is None else np.full(len(which), as_seed(seed))
-        self.games._run(random_turns.play, which, until, seeds)
+        seeds = _OWN_SEEDS if seed is None else np.array([seed], np.uint64)
+        self.games._run(random_turns.play, which, until, tables=(seeds,))
 
 
 def _results(ended: int, numbers: np.ndarray, flags: np.ndarray) -> dict[str, np.ndarray]:

@@ -139,15 +139,14 @@ class Episodes:
         observations, masks, rewards, _ = self.advance([action], NEVER)
         return rewards.item(), self.games.done.item(), observations[0], masks[0]
 
-    def last_view(self, endings: Endings, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Where games have just given way at once: an object array [n] with their last
-        observations and None elsewhere, and their last masks, which are all true."""
+    def last_observations(self, endings: Endings) -> np.ndarray:
+        """object [n]: how each game that has just given way at once last looked, or else None."""
         if endings.last is not None:
             return endings.last
         last, ended = self._stepper.last, endings.terminated.nonzero()[0]
         view = last.rows if self.observation == "position" else last.observations
         seats = endings.results["seat"][ended] if last.seats == 2 else None
-        return scattered(view(ended, seats), ended, len(last)), np.ones_like(masks)
+        return scattered(view(ended, seats), ended, len(last))
 
     def view(self) -> tuple[np.ndarray, np.ndarray]:
         """The learner's observations, and the masks as int8."""

@@ -77,7 +77,7 @@ class YatzyVecEnv(HasMembers, VecEnv):
         ]
         if endings.results:
             ended = endings.terminated.nonzero()[0]
-            last, _ = self.episodes.last_view(endings, masks)
+            last = self.episodes.last_observations(endings)
             results = {key: values[ended].tolist() for key, values in endings.results.items()}
             for j, slot in enumerate(ended.tolist()):
                 info = infos[slot]

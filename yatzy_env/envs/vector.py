@@ -92,7 +92,7 @@ class YatzyVectorEnv(HasMembers, VectorEnv, SeededByGymnasium):
         observations, masks, rewards, endings = self.episodes.advance(actions, _RENEW[mode])
         info = self._info(masks)
         if endings.results:
-            info |= self._final_info(endings, masks) if mode is _SAME_STEP else _results(endings)
+            self._add_endings(info, endings, mode)
         return observations, rewards, endings.terminated, np.zeros(self.num_envs, bool), info
 
     def render(self) -> Any:
@@ -117,7 +117,8 @@ class YatzyVectorEnv(HasMembers, VectorEnv, SeededByGymnasium):
 
     def __getstate__(self) -> dict[str, Any]:
         """The batched spaces would outweigh the games, so only their generators are kept."""
-        return vars(self) | {name: getattr(self, name).np_random for name in _BATCHED}
+        state = {key: value for key, value in vars(self).items() if key != "_finished_masks"}
+        return state | {name: getattr(self, name).np_random for name in _BATCHED}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -134,27 +135,27 @@ class YatzyVectorEnv(HasMembers, VectorEnv, SeededByGymnasium):
     def _everyone(self) -> np.ndarray:
         return np.ones(self.num_envs, bool)
 
+    @functools.cached_property
+    def _finished_masks(self) -> np.ndarray:
+        """All true, and read-only, so that every step can give the same array."""
+        return np.broadcast_to(np.int8(1), (self.num_envs, self.rules.n_actions))
+
     def _info(self, masks: np.ndarray) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
         return {"action_mask": masks, "_action_mask": self._everyone.copy()}
 
-    def _final_info(self, endings: Endings, masks: np.ndarray) -> dict[str, Any]:
-        last, last_masks = self.episodes.last_view(endings, masks)
-        results = _results(endings)
-        present = results["_total"]
-        results["action_mask"], results["_action_mask"] = last_masks, present
-        return {
-            "final_obs": last,
-            "_final_obs": present,
-            "final_info": results,
-            "_final_info": present,
-        }
-
-
-def _results(endings: Endings) -> dict[str, np.ndarray]:
-    present = endings.terminated.copy()
-    return endings.results | {"_" + key: present for key in endings.results}
+    def _add_endings(self, info: dict[str, Any], endings: Endings, mode: AutoresetMode) -> None:
+        present, told = endings.terminated.copy(), info
+        if mode is _SAME_STEP:
+            info["final_info"] = told = {
+                "action_mask": self._finished_masks,
+                "_action_mask": present,
+            }
+            info["final_obs"] = self.episodes.last_observations(endings)
+            info["_final_info"] = info["_final_obs"] = present
+        for key, values in endings.results.items():
+            told[key], told["_" + key] = values, present
 
 
 class YatzyDuelVectorEnv(HasOpponent, YatzyVectorEnv):

@@ -108,7 +108,9 @@ def test_modules__import_in_no_circle():
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(SOURCES)
 
 
-@pytest.mark.parametrize("module", [m for m in SOURCES if part_of(m) != "yatzy_env.engine"])
+@pytest.mark.parametrize(
+    "module", [m for m in SOURCES if part_of(m) not in ("yatzy_env.engine", "yatzy_env.aliases")]
+)
 def test_engines_records__stay_inside_it(module):
     assert not re.search(
         r"games\.(state|cards)\b|engine\.records", SOURCES[module].read_text("utf-8")

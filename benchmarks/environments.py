@@ -14,6 +14,7 @@ from benchmarks.random_play import (
     single_play,
 )
 from yatzy_agents import load
+from yatzy_env import observations
 from yatzy_env.rules import NAMED
 
 PAIRS = 11
@@ -62,6 +63,14 @@ def main() -> None:
         "a second",
     )
     beside_solo(solo)
+    rows = solo.env.unwrapped.episodes.games.rows()
+    compare(
+        "observations(rows), to a step of that batch",
+        lambda: 1e6 * seconds(lambda: [len(observations(rows)) for _ in range(300)]) / 300,
+        lambda: 1e6 * solo.moves / solo().steps / len(solo.script),
+        "us",
+        "at most 2",
+    )
     for n, steps, target in (
         (256, 2000, "1"),
         (4096, 300, "1"),

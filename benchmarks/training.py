@@ -11,7 +11,7 @@ from benchmarks.measure import seconds
 from yatzy_agents import evaluate, from_sb3
 from yatzy_agents.learners.ppo import PPOLearner
 from yatzy_agents.training.config_files import load_config
-from yatzy_agents.training.torch_setup import tuned_torch
+from yatzy_agents.training.torch_setup import keep_freed_memory, tuned_torch
 
 GOAL, PATIENCE, GAMES = 240, 10, 1000
 
@@ -48,5 +48,6 @@ def defaults(budget: float) -> None:
 
 
 def main() -> None:
+    keep_freed_memory()
     with tuned_torch(1):
         defaults(PATIENCE * statistics.median(ours(seed) for seed in range(3)))

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 import yatzy_agents
-from yatzy_env import Games
+from yatzy_env import action_masks, observations
 
 N_ENVS, N_STEPS, MINIBATCHES = 512, 8, 8
 LEARNING_RATE, LAMBDA, CLIP, ENTROPY, REWARD_SCALE = 4e-3, 0.5, 0.2, 0.03, 0.02
@@ -26,8 +26,7 @@ class Network(nn.Sequential):
 
     @torch.no_grad()
     def act(self, rows):  # this makes it an agent
-        games = Games.from_rows(rows)
-        policy, _ = self.judge(torch.tensor(games.observations()), torch.tensor(games.masks()))
+        policy, _ = self.judge(torch.tensor(observations(rows)), torch.tensor(action_masks(rows)))
         return policy.mode.numpy()
 
 
@@ -62,10 +61,8 @@ def main(steps=1_000_000):
             next_value = values[t]
         samples = [part.flatten(0, 1) for part in (*taken, advantages, advantages + values)]
         for chosen in torch.randperm(N_ENVS * N_STEPS).chunk(MINIBATCHES):
-            observations, masks, actions, old_log_prob, advantage, target = (
-                s[chosen] for s in samples
-            )
-            policy, value = network.judge(observations, masks)
+            seen, masks, actions, old_log_prob, advantage, target = (s[chosen] for s in samples)
+            policy, value = network.judge(seen, masks)
             advantage = (advantage - advantage.mean()) / advantage.std()
             ratio = (policy.log_prob(actions) - old_log_prob).exp()
             gain = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
@@ -74,6 +71,7 @@ def main(steps=1_000_000):
             loss.backward()
             nn.utils.clip_grad_norm_(network.parameters(), 0.5)
             optimizer.step()
+    print("wins against greedy", yatzy_agents.duel(network, "greedy", games=100).adjusted.mean)
     print("mean", yatzy_agents.evaluate(network, games=500).adjusted.mean)
 
 

@@ -7,8 +7,10 @@ import gymnasium
 from yatzy_env.aliases import released_names
 from yatzy_env.engine.games import Games
 from yatzy_env.engine.masks import action_masks
+from yatzy_env.engine.observing import observations
 from yatzy_env.errors import AgentError, IllegalActionError, YatzyError
 from yatzy_env.rules import DEFAULT, Rules
+from yatzy_env.rules.actions import ACTION_KEEP
 from yatzy_env.rules.dice import KEEPS, ROLL_CHANCES, ROLLS
 from yatzy_env.text.card import Card
 from yatzy_env.text.move import Move
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from yatzy_env.envs.aec import YatzyAEC
 
 __all__ = [
+    "ACTION_KEEP",
     "BOXES",
     "KEEPS",
     "ROLLS",
@@ -32,6 +35,7 @@ __all__ = [
     "YatzyError",
     "action_masks",
     "aec_env",
+    "observations",
 ]
 #: Those of the default rules.
 BOXES = DEFAULT.boxes

@@ -2,11 +2,13 @@
 
 import codecs
 import contextlib
+import errno
 import itertools
 import json
 import os
 import secrets
 import sys
+import time
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +16,8 @@ from typing import Any
 
 from yatzy_env.errors import YatzyError, shown
 
+_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1)
+_MOST_YAML_VALUES = 100_000
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -90,15 +94,30 @@ def read_json(path: Path, what: str, limit: int) -> Any:
     return parse_json(read_text(path, what, limit), f"the {what} {path}")
 
 
+def _check_aliases(root: Any) -> None:
+    """A few lines of aliases can stand for billions of values, or for a value within itself."""
+    waiting, count = [root], 0
+    while waiting:
+        node = waiting.pop()
+        inner = node if isinstance(node, tuple) else getattr(node, "value", None)
+        if isinstance(inner, list | tuple):
+            waiting += inner
+            if (count := count + len(inner)) > _MOST_YAML_VALUES:
+                raise ValueError(f"its aliases stand for over {_MOST_YAML_VALUES:,} values")
+
+
 def parse_yaml(text: str, source: object) -> Any:
     """YAML 1.2, in which 3e-4 and 5_000_000 are numbers."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+    text = text.translate(_YAML_AS_TYPED).expandtabs(2)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return YAML(typ="safe", pure=True).load(text.translate(_YAML_AS_TYPED).expandtabs(2))
+            if "*" in text:
+                _check_aliases(YAML(typ="safe", pure=True).compose(text))
+            return YAML(typ="safe", pure=True).load(text)
     except MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise YatzyError(f"{source} is not valid YAML{line}: {error.problem}") from None
@@ -135,7 +154,8 @@ def _scratch_beside(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
     except OSError as error:
-        raise YatzyError(f"cannot write {path}: {error.strerror}; choose another place") from None
+        cure = "make room, and try again" if error.errno == errno.ENOSPC else "choose another place"
+        raise YatzyError(f"cannot write {path}: {error.strerror}; {cure}") from None
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink()
@@ -149,7 +169,17 @@ def atomic(path: Path) -> Iterator[Any]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        scratch.replace(path)
+        _replace(path, scratch)
+
+
+def _replace(path: Path, scratch: Path) -> None:
+    """Windows refuses while another program, such as a virus scanner, holds the file."""
+    for seconds in _WAITS:
+        with contextlib.suppress(PermissionError):
+            scratch.replace(path)
+            return
+        time.sleep(seconds)
+    scratch.replace(path)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from yatzy_agents.evaluation.scores import evaluate
     from yatzy_agents.evaluation.tournaments import tournament
     from yatzy_agents.exact.solver import solve
-    from yatzy_agents.graphs.sb3_models import from_sb3
     from yatzy_agents.players import load
     from yatzy_agents.training.exporting import export
+    from yatzy_agents.training.models import from_sb3, from_torch
     from yatzy_agents.training.runner import train
 
 # Otherwise onnxruntime reports its use to Microsoft, from a server and from every worker.
@@ -26,6 +26,7 @@ __all__ = [
     "evaluate",
     "export",
     "from_sb3",
+    "from_torch",
     "hint",
     "load",
     "review",
@@ -37,7 +38,8 @@ _HOMES = {
     "duel": "evaluation.duels",
     "evaluate": "evaluation.scores",
     "export": "training.exporting",
-    "from_sb3": "graphs.sb3_models",
+    "from_sb3": "training.models",
+    "from_torch": "training.models",
     "hint": "evaluation.hints",
     "load": "players",
     "review": "evaluation.reviews",

@@ -57,7 +57,8 @@ def test_wheel__plays_without_the_extras_and_with_nowhere_to_cache(unpacked_whee
         sys.modules.update(dict.fromkeys(["torch", "onnx", "fastapi", "ray"]))
         from yatzy_agents import cli
         from yatzy_agents.training.config_files import STOCK
-        print(STOCK)
+        import yatzy_agents
+        print(STOCK, [name for name in yatzy_agents.__all__ if not hasattr(yatzy_agents, name)])
         for command in ("play robot", "train ppo", "export ppo", "serve", "sweep sweep"):
             try:
                 cli.main(command.split())
@@ -68,6 +69,7 @@ def test_wheel__plays_without_the_extras_and_with_nowhere_to_cache(unpacked_whee
     variables = os.environ | {"PYTHONPATH": str(unpacked_wheel), "YATZY_CACHE": "file/cache"}
     output = run(sys.executable, "-c", script, input="chance\nhint\n", env=variables)
     assert str(unpacked_wheel) in output
+    assert "configs []" in output
     assert "robot scores" in output
     assert [
         output.count(f'pip install ".[{extra}]"') for extra in ("train", "serve", "cluster")

@@ -12,7 +12,7 @@ from yatzy_env.rules.tables import Index, Integers, RulesArray, RulesRecord
 
 
 @inlined
-def _load_card(rules: RulesRecord, card: Card, columns: Integers) -> None:
+def load_card(rules: RulesRecord, card: Card, columns: Integers) -> None:
     filled, upper, armed, card.total = read_card(rules, columns)
     set_state(rules, card, filled, upper, armed)
     card.round = 0
@@ -26,7 +26,7 @@ def load_cards(rule_set: RulesArray, cards: CardArray, columns: Integers) -> Non
     """Fill `cards` [m] from their `columns` [m, boxes + 1]."""
     rules = rule_set[0]
     for i in range(len(cards)):
-        _load_card(rules, cards[i], columns[i])
+        load_card(rules, cards[i], columns[i])
 
 
 @kernel
@@ -43,10 +43,10 @@ def load_rows(
         game = games[i]
         game.roll, game.rolls_left = read_roll(rows[j]), rows[j, ROLLS_LEFT]
         game.seat, game.done, game.forfeited = seats[j], False, False
-        _load_card(rules, cards[i, game.seat], rows[j, OWN:])
+        load_card(rules, cards[i, game.seat], rows[j, OWN:])
         game.turn = 2 * cards[i, game.seat].round + game.seat
         if cards.shape[1] == 2:
-            _load_card(rules, cards[i, 1 - game.seat], rows[j, OWN + rules.n_boxes + 1 :])
+            load_card(rules, cards[i, 1 - game.seat], rows[j, OWN + rules.n_boxes + 1 :])
 
 
 @inlined

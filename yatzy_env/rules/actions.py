@@ -26,6 +26,7 @@ ACTION_KEEP = np.array(
     [[KEEP_INDEX[kept(roll, action)] for action in range(FIRST_SCORE)] for roll in ROLLS],
     np.uint16,
 )
+ACTION_KEEP.flags.writeable = False
 #: [roll, action]: of the twins that keep the same faces, only the leftmost is in the mask.
 TWIN = (ACTION_KEEP[:, :, None] == ACTION_KEEP[:, None, :]).argmax(2)
 LEFTMOST = np.arange(FIRST_SCORE) == TWIN

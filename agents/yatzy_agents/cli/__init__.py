@@ -1,8 +1,10 @@
 """The `yatzy` command. Each command imports what it needs only when it runs."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
@@ -42,7 +44,26 @@ for command in (
     app.command()(command)
 
 
+def _tell_version(asked: bool) -> None:
+    if asked:
+        from importlib import metadata
+
+        print(f"yatzy-env {metadata.version('yatzy-env')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_tell_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Options before the command act through their callbacks."""
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe may lack Persian letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="yatzy")
     except (ValueError, OSError, MemoryError) as error:

@@ -29,10 +29,15 @@ def train(
 
     from yatzy_agents.cli.terminal import console, show, working
     from yatzy_agents.cli.training_progress import TrainingProgress, program
+    from yatzy_agents.extras import require
     from yatzy_agents.reports import tables
     from yatzy_agents.training import runner
 
     changes = changes_from(sets, seed=seed, rules=rules)
+    require("train")
+    from yatzy_agents.training.torch_setup import keep_freed_memory
+
+    keep_freed_memory()
     with working() as bars:
         progress = TrainingProgress(bars)
         try:

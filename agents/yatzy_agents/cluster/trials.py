@@ -26,8 +26,9 @@ class _PauseAtEvaluation(Listener):
 def _curve_point(run: Run, config: AnyLearner, index: int) -> dict[str, Any]:
     """A point of a run's learning curve, after as much training as that takes."""
     from yatzy_agents.training.fitting import Fitting
-    from yatzy_agents.training.torch_setup import tuned_torch
+    from yatzy_agents.training.torch_setup import keep_freed_memory, tuned_torch
 
+    keep_freed_memory()
     with run.locked(wait=True), tuned_torch(config.threads):
         if not run.exists:
             run.create(config)

@@ -60,6 +60,11 @@ class Solution:
         state = pack(rules, card.filled, min(card.upper, rules.upper_goal), card.armed)
         return card.total + float(self.values[state])
 
+    def expected_totals(self, rows: Any) -> np.ndarray:
+        """float64 [n]: `expected_total` of each row's own card, whatever its dice."""
+        turns = read_turns(rows, self.rules)
+        return turns.total + self.values[pack(self.rules, turns.filled, turns.upper, turns.armed)]
+
     def action_values(self, rows: Any) -> np.ndarray:
         """float64 [n, actions]: the expected final total after each; -inf where illegal."""
         rules, turns = self.rules, read_turns(rows, self.rules)

@@ -10,6 +10,7 @@ import onnx
 import torch
 
 from yatzy_agents.graphs.levels import RobotGraph
+from yatzy_agents.players.robots import BLANK_CHECKSUM, with_checksum
 from yatzy_env import Games
 
 OPSET = 18
@@ -54,5 +55,5 @@ def to_onnx(graph: RobotGraph) -> onnx.ModelProto:
 
 
 def with_metadata(model: onnx.ModelProto, metadata: dict[str, str]) -> bytes:
-    onnx.helper.set_model_props(model, metadata)
-    return model.SerializeToString()
+    onnx.helper.set_model_props(model, metadata | {"checksum": BLANK_CHECKSUM})
+    return with_checksum(model.SerializeToString())

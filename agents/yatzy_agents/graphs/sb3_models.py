@@ -4,52 +4,39 @@ import copy
 import logging
 from typing import Any
 
-import numpy as np
-import torch
-from torch import Tensor, nn
+from torch import nn
 
-from yatzy_agents.graphs.observation import Observation
-from yatzy_agents.graphs.policy import Judgement, Policy, as_solo
-from yatzy_agents.graphs.reading import Reading
+from yatzy_agents.graphs.modules import ModulePolicy
+from yatzy_agents.graphs.policy import Policy
 from yatzy_env.engine import features
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import Rules, RulesLike
-from yatzy_env.rules.boxes import OPEN
+from yatzy_env.rules.rows import row_bounds
 
 
 def _seats_by_shape(rules: Rules) -> dict[tuple[int, ...], int]:
     return {(features.width(seats, rules),): seats for seats in (1, 2)}
 
 
-class SB3Policy(Policy):
+class SB3Policy(ModulePolicy):
     def __init__(
         self, network: nn.Module, shape: tuple[int, ...], normalize: Any, rules: RulesLike = None
     ) -> None:
-        super().__init__(rules)
-        self.network, seats = network, _seats_by_shape(self.rules).get(shape)
-        self.observation = Observation(seats, self.rules) if seats else None
-        self.plays_to_win = seats == 2
-        self.clip = float(normalize.clip_obs) if normalize else None
-        if normalize:
-            statistics = normalize.obs_rms
-            self.add_tables(
-                shift=statistics.mean, scale=np.sqrt(statistics.var + normalize.epsilon)
-            )
+        super().__init__(network, _seats_by_shape(Rules.named(rules)).get(shape), normalize, rules)
 
-    def _scores(self, reading: Reading) -> Tensor:
-        if self.observation is None:
-            hidden = reading.solo[:, None] & (
-                torch.arange(self.rules.row_width) >= self.rules.opponent_column
-            )
-            inputs = torch.where(hidden, OPEN, reading.rows).float()
-        else:
-            inputs = self.observation(reading)
-        if self.clip is not None:
-            inputs = ((inputs - self.shift) / self.scale).clamp(-self.clip, self.clip)
-        return self.network(inputs)
 
-    def judge(self, reading: Reading) -> Judgement:
-        return Judgement(self._scores(reading), self._scores(as_solo(reading)))
+def _check_unnormalized(model: Any, rules: Rules) -> None:
+    """A saved model keeps the last observations that it saw, but not their `VecNormalize`."""
+    seen, seats = (
+        getattr(model, "_last_obs", None),
+        _seats_by_shape(rules).get(model.observation_space.shape),
+    )
+    low, high = features.bounds(seats, rules) if seats else row_bounds(rules)
+    if seen is not None and ((seen < low) | (seen > high)).any():
+        raise YatzyError(
+            "this model learned on changed observations, as under VecNormalize, and would play "
+            "wrongly without them: pass its statistics, as from_sb3(model, VecNormalize.load(...))"
+        )
 
 
 def _rules_of(model: Any, asked: RulesLike) -> Rules:
@@ -67,12 +54,6 @@ def _rules_of(model: Any, asked: RulesLike) -> Rules:
 
 
 def from_sb3(model: Any, vec_normalize: Any = None, rules: RulesLike = None) -> Policy:
-    """An agent that plays a trained model's best legal action, and that `export` accepts.
-
-    It takes MaskablePPO, PPO, A2C and DQN, trained on either environment. `vec_normalize` is the
-    `VecNormalize` of the training; by default, the one around the model's own environment.
-    `rules` are by default that environment's, so give them for a model that was loaded alone.
-    """
     rules = _rules_of(model, rules)
     policy = getattr(model, "policy", None)
     shape = getattr(getattr(model, "observation_space", None), "shape", None)
@@ -90,6 +71,8 @@ def from_sb3(model: Any, vec_normalize: Any = None, rules: RulesLike = None) -> 
     else:
         raise YatzyError(f"from_sb3 takes MaskablePPO, PPO, A2C or DQN, not {type(model).__name__}")
     normalize = vec_normalize or model.get_vec_normalize_env()
+    if normalize is None:
+        _check_unnormalized(model, rules)
     network = copy.deepcopy(nn.Sequential(*parts)).cpu()
     agent = SB3Policy(
         network, shape, normalize if normalize and normalize.norm_obs else None, rules

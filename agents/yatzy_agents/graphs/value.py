@@ -56,7 +56,7 @@ class ValuePolicy(Policy):
     def table(self) -> np.ndarray:
         """float64 [state]: the network's value of every state."""
         blocks = torch.arange(space_of(self.rules).n_blocks, device=self.first.device)
-        return self.block_values(blocks).double().cpu().numpy().ravel()
+        return self.block_values(blocks).cpu().double().numpy().ravel()
 
     def judge(self, reading: Reading) -> Judgement:
         legal, gains = self.outcomes(reading.own, self.reader)

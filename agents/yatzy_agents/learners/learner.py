@@ -1,5 +1,6 @@
 """What the runner needs of a learner."""
 
+import random
 from collections import defaultdict
 from typing import Any
 
@@ -14,7 +15,10 @@ SCORE_NAMES = {"total": "score", "upper_bonus": "upper_bonus_rate", "yatzy": "ya
 
 
 class Learner:
-    """A subclass sets the attributes below, and implements `make_policy` and `advance`."""
+    """A subclass sets the attributes below, and implements `make_policy` and `advance`.
+
+    It may draw from the global generators: a run gives it its own, and stores them.
+    """
 
     given: str  # what it may know: rewards only, the dice odds, or the solver
     policy: Policy
@@ -27,7 +31,8 @@ class Learner:
         self.rules, self.steps = Rules.named(config.rules), 0
         self._finished: dict[str, list[float]] = defaultdict(list)
         torch.manual_seed(config.seed)
-        np.random.seed(config.seed)  # stable-baselines3 draws from this global generator
+        np.random.seed(config.seed)
+        random.seed(config.seed)
 
     @staticmethod
     def make_policy(config: Any) -> Policy:
@@ -66,6 +71,7 @@ class Learner:
             "optimizer": self.optimizer.state_dict(),
             "games": {name: _stored(array) for name, array in self.games.saved().items()},
             "arrays": {name: _stored(array) for name, array in self.arrays().items()},
+            "python_random": random.getstate(),
             "torch_random": torch.get_rng_state(),
             "numpy_random": [np.asarray(keys).tolist(), *rest],
         }
@@ -77,6 +83,8 @@ class Learner:
         self.games.restore({name: part.numpy() for name, part in state["games"].items()})
         for name, array in self.arrays().items():
             _restore(array, state["arrays"][name])
+        if "python_random" in state:
+            random.setstate(state["python_random"])
         torch.set_rng_state(state["torch_random"])
         generator: Any = ("MT19937", *state["numpy_random"])
         np.random.set_state(generator)

@@ -40,7 +40,7 @@ class WinLearner(TurnLearner):
         with torch.no_grad():
             legal, gains = policy.outcomes(own, policy.reader)
             wins = policy.outcome_wins(reading, gains, policy.outcomes.successors(own), leads)
-            outcomes = torch.where(legal[:, None], wins, -torch.inf).double().cpu().numpy()
+            outcomes = torch.where(legal[:, None], wins, -torch.inf).cpu().double().numpy()
         targets = lookahead.turn_values(outcomes.reshape(leads.numel(), -1), self.rules)
         wanted = self.tensor(targets, torch.float32).view(leads.shape).clamp(_EDGE, 1 - _EDGE)
 

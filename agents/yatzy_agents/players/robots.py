@@ -18,6 +18,7 @@ from yatzy_env.rules.rule_set import RULES_NAME
 
 FORMAT, VERSION = "yatzy-robot", 1
 LEVELS = ("beginner", "easy", "medium", "hard", "champion")
+BLANK_CHECKSUM = "checksum" * 8  # as long as a real one
 MAX_ROBOT_BYTES = 256 * 2**20
 _BATCH = 64  # a look-ahead's intermediate values outgrow the processor's cache beyond this
 
@@ -27,6 +28,16 @@ def draw_level(
 ) -> np.ndarray:
     """A level's actions, from the graph's `levels` output for these rows."""
     return draw_actions(levels[:, LEVELS.index(level)], rows, seed, rules)
+
+
+def with_checksum(data: bytes) -> bytes:
+    """Fill in a file's blank checksum with the SHA-256 of the file as it is."""
+    return data.replace(BLANK_CHECKSUM.encode(), hashlib.sha256(data).hexdigest().encode())
+
+
+def _is_whole(data: bytes, checksum: str) -> bool:
+    blank = data.replace(checksum.encode(), BLANK_CHECKSUM.encode())
+    return hashlib.sha256(blank).hexdigest() == checksum
 
 
 def rules_as_metadata(rules: Rules) -> str:
@@ -61,11 +72,21 @@ class Robot:
         try:
             self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
         except Exception:  # onnxruntime's errors share no other base class
+            if data.startswith(b"PK"):
+                raise YatzyError(
+                    f"{self.path} is a saved model, not a robot: load it in Python, and pass it to "
+                    "yatzy_agents.from_sb3, or a torch module to from_torch"
+                ) from None
             raise YatzyError(f"{self.path} is cut off or is not an ONNX file: {cure}") from None
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         if self.metadata.get("format") != FORMAT:
             raise YatzyError(f"{self.path} is an ONNX file, but no robot for these rules: {cure}")
         check_version(self.metadata, FORMAT, VERSION, self.path)
+        if (checksum := self.metadata.get("checksum")) and not _is_whole(data, checksum):
+            raise YatzyError(
+                f"{self.path} is damaged: restore it from a copy, or {cure}. "
+                "If you edited it, remove its checksum from the metadata"
+            )
         stored = self.metadata.get("rules", "")
         try:
             self.rules = Rules.from_stored(parse_json(stored, "they") if "{" in stored else stored)

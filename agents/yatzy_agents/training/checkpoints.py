@@ -1,5 +1,9 @@
 """Checkpoints hold tensors and plain values only, so loading one runs no code."""
 
+import contextlib
+import io
+import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +16,38 @@ FORMAT, VERSION = "yatzy-checkpoint", 2
 
 
 def save(path: Path, **entries: Any) -> None:
+    data = io.BytesIO()  # torch would hide why a write failed
+    torch.save({"format": FORMAT, "version": VERSION, **entries}, data)
     with atomic(path) as file:
-        torch.save({"format": FORMAT, "version": VERSION, **entries}, file)
+        file.write(data.getbuffer())
 
 
-def load(path: Path) -> dict[str, Any]:
+@contextlib.contextmanager
+def must_fit(path: Path) -> Iterator[None]:
+    """For loading a checkpoint's state into a learner or a policy."""
     try:
+        yield
+    except (RuntimeError, KeyError, ValueError):
+        raise YatzyError(
+            f"the checkpoint {path} does not fit this run's config: restore it from a copy"
+        ) from None
+
+
+def load(path: Path, holding: str | None = None) -> dict[str, Any]:
+    """`holding` is "learner" for a checkpoint to resume from, or "policy" for one to export."""
+    try:
+        with zipfile.ZipFile(path) as archive:  # torch itself does not read the checksums
+            if archive.testzip():
+                raise zipfile.BadZipFile
         checkpoint = torch.load(path, map_location="cpu", weights_only=True)
     except Exception:  # damage surfaces as errors of zip, pickle, torch or the system
         raise YatzyError(
             f"the checkpoint {path} is missing or damaged: restore it from a copy, or train anew"
         ) from None
     check_version(checkpoint, FORMAT, VERSION, path)
+    if holding and holding not in checkpoint:
+        other = "best.pt" if holding == "learner" else "last.pt"
+        raise YatzyError(f"{path} is a copy of a {other}: restore it from a copy of its own")
     if checkpoint["version"] == 1 and "learner" in checkpoint:
         _from_version_1(checkpoint)
     return checkpoint

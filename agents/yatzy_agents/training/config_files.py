@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 
+from yatzy_agents.extras import require
 from yatzy_agents.learners.settings import Common
 from yatzy_agents.training.config import CONFIGS, Config
 from yatzy_env.errors import YatzyError, shown, suggestion
@@ -18,6 +19,27 @@ from yatzy_env.rules import NAMED, Rules, house
 MAX_CONFIG_BYTES = 64 * 1024
 _MOST_EXTENDS = 8
 _OF_RULES = {"boxes", "joker", *house.NUMBERS}
+#: What stable-baselines3 and its Zoo call the settings, and what to write here.
+_FROM_SB3 = {
+    "n_timesteps": "use 'steps'",
+    "total_timesteps": "use 'steps'",
+    "ent_coef": "use 'entropy_start' and 'entropy_end', the same for a constant weight",
+    "vf_coef": "use 'value_weight'",
+    "net_arch": "use 'layers'",
+    "policy_kwargs": "use 'layers'",
+    "policy": "leave it out, and set 'layers'",
+    "normalize": "leave it out, since inputs are scaled already; 'reward_scale' scales rewards",
+    "target_update_interval": "use 'target_interval'",
+    "exploration_initial_eps": "use 'explore_start'",
+    "exploration_final_eps": "use 'explore_end'",
+    "exploration_fraction": "leave it out: 'explore_start' moves to 'explore_end' over all steps",
+    "eval_freq": "use 'evaluations', the number of them",
+    "n_eval_episodes": "use 'eval_games'",
+    **dict.fromkeys(
+        ("max_grad_norm", "learning_starts", "train_freq", "gradient_steps", "tau"),
+        "it is fixed here, so leave it out, or train with SB3 itself and use from_sb3",
+    ),
+}
 _PACKAGE = Path(__file__).parents[1]
 #: A wheel carries a copy of the repository's `configs` folder.
 STOCK = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
@@ -110,8 +132,12 @@ def validated(settings: Any, prefix: str = "") -> Config:
             f"unknown {prefix}learner {shown(learner)}: {suggestion(learner, choices)}"
         )
     model = CONFIGS[learner]
+    if settings.get("device") == "auto":
+        settings = settings | {"device": _best_device()}
     if unknown := [key for key in settings if key not in model.model_fields]:
         keys = list(model.model_fields)
+        if (ours := _FROM_SB3.get(unknown[0])) and learner != "tournament":
+            raise YatzyError(f"'{prefix}{unknown[0]}' is stable-baselines3's name: {ours}")
         if isinstance(entrants := settings.get("entrants"), dict) and learner == "tournament":
             inner = [f"entrants.{name}.{unknown[0]}" for name in entrants]
             if any(unknown[0] in other.model_fields for other in CONFIGS.values()):
@@ -142,6 +168,14 @@ def validated(settings: Any, prefix: str = "") -> Config:
         raise YatzyError(explained(error, prefix)) from None
 
 
+def _best_device() -> str:
+    """As stable-baselines3 reads "auto"."""
+    require("train")
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
 def _rules_of_all(tournament: dict[str, Any]) -> Rules:
     """An entrant may repeat its tournament's rules, but may have no others."""
     rules = Rules.named(tournament.get("rules"))
@@ -165,7 +199,12 @@ def explained(error: ValidationError, prefix: str = "") -> str:
 
 
 def load_config(name: str | Path = "default", changes: Mapping[str, Any] | None = None) -> Config:
-    return validated(_extended(with_changes(read_settings(name), changes or {}), Path(), 0))
+    return validated(load_settings(with_changes(read_settings(name), changes or {})))
+
+
+def load_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Settings from a command, with every `extends` filled in."""
+    return _extended(settings, Path(), 0)
 
 
 def to_yaml(config: Common) -> str:

@@ -40,13 +40,16 @@ def best_of_run(run: Run) -> Candidate:
     """The policy of a run's best checkpoint."""
     from yatzy_agents.learners.built_in import LEARNERS
     from yatzy_agents.training import checkpoints
+    from yatzy_agents.training.torch_setup import OwnGenerators
 
     config = run.config()
     if config.learner not in LEARNERS:
         raise YatzyError(f"{run.folder} has no winner yet: finish it with --resume")
-    learner, checkpoint = LEARNERS[config.learner], checkpoints.load(run.best)
-    policy = learner.make_policy(config)
-    policy.load_state_dict(checkpoint["policy"])
+    learner, checkpoint = LEARNERS[config.learner], checkpoints.load(run.best, "policy")
+    with OwnGenerators():
+        policy = learner.make_policy(config)
+    with checkpoints.must_fit(run.best):
+        policy.load_state_dict(checkpoint["policy"])
     training = {key: checkpoint[key] for key in ("steps", "seconds")}
     training["curve"] = run.read()["curve"]
     facts = {"config": config.model_dump(), "seed": config.seed, "given": learner.given}
@@ -85,7 +88,7 @@ def _exportable(name: str, agent: Any) -> Candidate:
     if not isinstance(agent, Policy | Robot):
         raise YatzyError(
             f"{name} has no graph, so it cannot be exported: export a run, a robot file, "
-            "`optimal`, or your own model through yatzy_agents.from_sb3"
+            "`optimal`, or your own model through yatzy_agents.from_torch or from_sb3"
         )
     return Candidate(name, agent)
 

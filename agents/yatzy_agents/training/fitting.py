@@ -1,7 +1,11 @@
 """Drives one learner to its last step, with logs, evaluations and checkpoints."""
 
+import contextlib
+import errno
 import math
+import threading
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -16,7 +20,9 @@ from yatzy_agents.learners.learner import Learner
 from yatzy_agents.learners.settings import AnyLearner
 from yatzy_agents.training import checkpoints
 from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.resuming import check_changes
 from yatzy_agents.training.runs import Run
+from yatzy_agents.training.torch_setup import OwnGenerators
 from yatzy_env.errors import YatzyError
 
 _LOGS_PER_RUN = 500
@@ -27,6 +33,34 @@ def check_device(device: str) -> None:
         torch.zeros(1, device=device).cpu()
     except (RuntimeError, AssertionError, NotImplementedError, ImportError):
         raise YatzyError(f"torch cannot use the device {device!r} here: set device=cpu") from None
+
+
+@contextlib.contextmanager
+def _within_memory() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:  # torch has no class for it on the CPU
+        if isinstance(error, RuntimeError) and "memory" not in str(error).lower():
+            raise
+        raise YatzyError("out of memory: lower layers, n_envs, batch_size or buffer_size") from None
+
+
+@contextlib.contextmanager
+def _board(run: Run, purge_step: int) -> Iterator[SummaryWriter]:
+    """Its thread would print a failure to write, which it also raises here at the next flush."""
+    before = threading.excepthook
+    threading.excepthook = lambda failure: issubclass(failure.exc_type, OSError) or before(failure)
+    try:
+        with SummaryWriter(run.folder / "tensorboard", purge_step=purge_step) as board:
+            yield board
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise YatzyError(
+            f"cannot write in {run.folder}: {error.strerror}; make room, and go on with --resume"
+        ) from None
+    finally:
+        threading.excepthook = before
 
 
 def _measure(learner: Learner) -> dict[str, Any]:
@@ -58,23 +92,25 @@ def _measure(learner: Learner) -> dict[str, Any]:
 class Fitting:
     def __init__(self, run: Run, config: AnyLearner) -> None:
         self.run, self.config = run, config
-        self.learner = LEARNERS[config.learner](config)
         self.curve: list[dict[str, Any]] = []
         self.seconds = 0.0  # spent learning, over all resumes
-        if run.last.exists():
-            checkpoint = checkpoints.load(run.last)
-            if checkpoint["config"] != config.model_dump(include=set(checkpoint["config"])):
-                raise YatzyError(
-                    f"{run.folder}/config.yaml changed after its checkpoint: undo the change"
-                )
-            self.learner.load_state_dict(checkpoint["learner"])
-            self.curve, self.seconds = checkpoint["curve"], checkpoint["seconds"]
+        self._generators = OwnGenerators()
+        with self._generators, _within_memory():
+            self.learner = LEARNERS[config.learner](config)
+            if run.last.exists():
+                self._resume(checkpoints.load(run.last, "learner"))
         self._save()
+
+    def _resume(self, checkpoint: dict[str, Any]) -> None:
+        check_changes(self.run, checkpoint["config"], self.config)
+        with checkpoints.must_fit(self.run.last):
+            self.learner.load_state_dict(checkpoint["learner"])
+        self.curve, self.seconds = checkpoint["curve"], checkpoint["seconds"]
 
     def fit(self, listener: Listener) -> None:
         config, learner = self.config, self.learner
         # What a killed run logged after its last checkpoint is dropped.
-        with SummaryWriter(self.run.folder / "tensorboard", purge_step=learner.steps + 1) as board:
+        with _board(self.run, purge_step=learner.steps + 1) as board:
             while learner.steps < config.steps:
                 before = learner.steps
                 figures = self._advance()
@@ -102,7 +138,8 @@ class Fitting:
     def _advance(self) -> dict[str, float]:
         learner, start, before = self.learner, time.perf_counter(), self.learner.steps
         try:
-            figures = learner.advance()
+            with self._generators, _within_memory():
+                figures = learner.advance()
             weights_finite = all(weight.isfinite().all() for weight in learner.network.parameters())
             if not (weights_finite and math.isfinite(figures["train/loss"])):
                 raise FloatingPointError
@@ -117,7 +154,8 @@ class Fitting:
 
     def _evaluate(self) -> dict[str, Any]:
         """Noise must not pick the best: the newest policy is it, unless it is clearly worse."""
-        point = {"steps": self.learner.steps, "seconds": self.seconds, **_measure(self.learner)}
+        with self._generators:
+            point = {"steps": self.learner.steps, "seconds": self.seconds, **_measure(self.learner)}
         if all(point["ci95"][1] >= earlier["ci95"][0] for earlier in self.curve):
             checkpoints.save(self.run.best, policy=self.learner.policy.state_dict(), **point)
         self.curve.append(point)
@@ -129,7 +167,8 @@ class Fitting:
             board.add_scalar(name, value, self.learner.steps)
 
     def _save(self) -> None:
-        state = self.learner.state_dict()
+        with self._generators:
+            state = self.learner.state_dict()
         checkpoints.save(
             self.run.last,
             learner=state,

@@ -9,10 +9,12 @@ from yatzy_agents.evaluation.tournaments import tournament
 from yatzy_agents.extras import require
 from yatzy_agents.learners.settings import AnyLearner
 from yatzy_agents.players import load
+from yatzy_agents.players.robots import Robot
 from yatzy_agents.training.config import Config, TournamentConfig
-from yatzy_agents.training.config_files import load_config, validated, with_changes
+from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.exporting import best_of_run, export
 from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.resuming import began_with, check_changes, resumed_config, source_of
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError
 
@@ -31,31 +33,14 @@ def train(
     """
     if resume:
         run = Run(out) if out else Run.latest()
-        settings = run.config()
-        _check_same(run, settings, config, changes or {})
+        settings = resumed_config(run, config, changes or {})
     else:
         settings = load_config(config or "default", changes)
     check(settings)
     if not resume:
         run = Run(out) if out else Run.fresh(Path(config or "default").stem)
-        run.check_free()
-    return complete(run, settings, listener or Listener())
-
-
-def _check_same(
-    run: Run, began: Config, name: str | Path | None, changes: Mapping[str, Any]
-) -> None:
-    """A resume may repeat the first command, or leave parts of it out, but may change nothing."""
-    settings = began.model_dump()
-    if name and (learner := load_config(name).learner) != began.learner:
-        raise YatzyError(
-            f"{run.folder} trains {began.learner}, not {learner}: resume with --out alone"
-        )
-    asked = validated(with_changes(settings, changes)).model_dump()
-    if different := [key for key in asked if asked[key] != settings.get(key)]:
-        raise YatzyError(
-            f"{run.folder} began with another '{different[0]}': resume with --out alone"
-        )
+        run.check_free(settings)
+    return complete(run, settings, listener or Listener(), source_of(config, resume))
 
 
 def check(config: Config) -> None:
@@ -69,23 +54,44 @@ def check(config: Config) -> None:
             load(opponent, rules=learner.rules)
 
 
-def complete(run: Run, config: Config, listener: Listener) -> dict[str, Any]:
-    """Begin a run or go on with it, to its robot."""
+def complete(
+    run: Run, config: Config, listener: Listener, source: Config | None = None
+) -> dict[str, Any]:
+    """Begin a run or go on with it, to its robot. `source` is as in `Run.create`."""
     from yatzy_agents.training.torch_setup import tuned_torch
 
     with run.locked(), tuned_torch(config.threads):
         if run.exists:
-            listener.stage(run, "resuming with the settings in its own config.yaml")
+            _go_on(run, config, listener, source)
         else:
-            run.create(config)
+            run.create(config, source)
         listener.stage(run, f"{config.learner}, seed {config.seed}")
-        if run.read()["result"] is None or not run.robot.exists():
+        if run.read()["result"] is None or not _plays(run.robot):
             if isinstance(config, TournamentConfig):
                 result = _hold_tournament(run, config, listener)
             else:
                 result = _train_one(run, config, listener)
             run.update(result=result)
         return run.read()["result"] | {"run": str(run.folder), "robot": str(run.robot)}
+
+
+def _go_on(run: Run, config: Config, listener: Listener, source: Config | None) -> None:
+    """Take up any safe changes, whether the command makes them or an edit of config.yaml does."""
+    changed = check_changes(run, began_with(run), config)
+    told = f", and new {', '.join(changed)}" if changed else ""
+    listener.stage(run, f"resuming with the settings in its own config.yaml{told}")
+    if any(key.endswith(("steps", "final_games")) for key in changed):
+        run.update(result=None)
+    run.set_config(config)
+    run.update(config=config.model_dump(), **({"source": source.model_dump()} if source else {}))
+
+
+def _plays(robot: Path) -> bool:
+    try:
+        Robot(robot)
+    except YatzyError:
+        return False
+    return True
 
 
 def _train_one(run: Run, config: AnyLearner, listener: Listener) -> dict[str, Any]:

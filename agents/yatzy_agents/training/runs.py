@@ -37,6 +37,7 @@ class Run:
         self.robot = self.folder / ROBOT_FILE
         self.last = self.folder / "checkpoints" / "last.pt"
         self.best = self.folder / "checkpoints" / "best.pt"
+        self._config = self.folder / "config.yaml"
         self._index = self.folder / "run.json"
 
     @property
@@ -80,20 +81,44 @@ class Run:
         finally:
             lock.release()
 
-    def check_free(self) -> None:
+    def check_free(self, config: Config | None = None) -> None:
+        """A folder that holds only this very config is of a start that was cut short."""
         if self.exists:
             raise YatzyError(
                 f"{self.folder} already holds a run: add --resume, or choose another --out"
             )
+        if self._is_half_made and config is not None and self.config() == config:
+            return
         if self.folder.is_file() or any(self.folder.glob("[!.]*")):
-            raise YatzyError(f"{self.folder} is not an empty folder: choose another --out")
+            cure = "add --resume to train its config.yaml, or " * self._is_half_made
+            raise YatzyError(f"{self.folder} is not an empty folder: {cure}choose another --out")
 
-    def create(self, config: Config) -> None:
-        self.check_free()
+    @property
+    def _is_half_made(self) -> bool:
+        return list(self.folder.glob("[!.]*")) == [self._config]
+
+    def create(self, config: Config, source: Config | None = None) -> None:
+        """`source` is what the config's file said, before any changes."""
+        if not self._is_half_made:
+            self.check_free()
         packages = {name: metadata.version(name) for name in _PACKAGES}
-        index = {"format": FORMAT, "version": VERSION, "python": platform.python_version()}
-        write_text(self.folder / "config.yaml", to_yaml(config))
-        write_json(self._index, index | {"packages": packages, "curve": [], "result": None})
+        index: dict[str, Any] = {
+            "format": FORMAT,
+            "version": VERSION,
+            "python": platform.python_version(),
+        }
+        index |= {"packages": packages, "config": config.model_dump()}
+        index["source"] = source and source.model_dump()
+        self.set_config(config)
+        write_json(self._index, index | {"curve": [], "result": None})
+
+    def set_config(self, config: Config) -> None:
+        if not self._config.exists() or load_config(self._config) != config:
+            write_text(self._config, to_yaml(config))
+
+    def source(self) -> dict[str, Any] | None:
+        """The settings of the config file that began the run, where they are known."""
+        return self.read().get("source") if self.exists else None
 
     def read(self) -> dict[str, Any]:
         if not self.exists:
@@ -106,8 +131,9 @@ class Run:
         write_json(self._index, self.read() | entries)
 
     def config(self) -> Config:
-        self.read()
-        return load_config(self.folder / "config.yaml")
+        if not self._is_half_made:
+            self.read()
+        return load_config(self._config)
 
 
 @contextlib.contextmanager

@@ -1,26 +1,62 @@
-"""Settings of the process under which small networks train fastest on a CPU."""
+"""What training changes in its process, and puts back."""
 
 import contextlib
 import ctypes
 import platform
+import random
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
 import torch
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-@contextlib.contextmanager
-def tuned_torch(threads: int) -> Iterator[None]:
+def keep_freed_memory() -> None:
+    """By default glibc hands each freed tensor back to the system, and faults it in again.
+
+    This cannot be undone, so it is only for a process of our own, such as `yatzy train`.
+    """
     if platform.libc_ver()[0] == "glibc":
-        # By default it hands each freed tensor back to the system, and faults it in again.
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
         ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 512 * 2**20)
-    before = torch.get_num_threads()
+
+
+@contextlib.contextmanager
+def tuned_torch(threads: int) -> Iterator[None]:
+    before, flushed = torch.get_num_threads(), not torch.tensor(1e-30) * 1e-10
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # the chances of hopeless moves would slow every product
     try:
         yield
     finally:
-        torch.set_flush_denormal(False)
+        torch.set_flush_denormal(flushed)
         torch.set_num_threads(before)
+
+
+class OwnGenerators:
+    """Within `with`, the global generators of Python, NumPy and torch are this object's own.
+
+    So a learner may draw from them, as stable-baselines3 does, and neither disturbs its caller nor
+    is disturbed by it.
+    """
+
+    def __init__(self) -> None:
+        self._waiting = _states()
+
+    def __enter__(self) -> None:
+        self._swap()
+
+    def __exit__(self, *_: object) -> None:
+        self._swap()
+
+    def _swap(self) -> None:
+        (python, numpy, of_torch), self._waiting = self._waiting, _states()
+        random.setstate(python)
+        np.random.set_state(numpy)
+        torch.set_rng_state(of_torch)
+
+
+def _states() -> tuple[Any, Any, Any]:
+    return random.getstate(), np.random.get_state(legacy=False), torch.get_rng_state()

@@ -5,7 +5,7 @@ from tests.support.samples import sample_rows
 from yatzy_agents import hint, load, solve
 from yatzy_agents.exact import cache, moments, states
 from yatzy_agents.exact.solver import solution
-from yatzy_env import BOXES, Position, action_masks
+from yatzy_env import BOXES, ROLL_CHANCES, ROLLS, Position, action_masks
 
 
 def test_solve__finds_the_known_optimum_on_any_number_of_threads():
@@ -59,6 +59,12 @@ def test_exact_figures__of_a_poor_guide_match_its_play():
     )
     assert exact < 250
     assert abs(exact - played.mean) < 4 * played.error
+
+
+def test_expected_totals__are_the_mean_over_the_first_roll():
+    rows = np.array([Position(dice, 2, {"sixes": 24, "yatzy": 50}).to_row() for dice in ROLLS])
+    before = ROLL_CHANCES[0] @ solution().action_values(rows).max(1)
+    assert solution().expected_totals(rows) == pytest.approx(before)
 
 
 def test_optimal__stays_within_the_mask():

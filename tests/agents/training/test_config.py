@@ -56,6 +56,9 @@ def test_set__reaches_entrants_and_the_seed_reaches_all():
         ("", "must hold lines"),
         ("version: 2", "upgrade"),
         ("extends: bad.yaml", "circle"),
+        ("n_timesteps: 5", "use 'steps'"),
+        ("ent_coef: 0.1", "use 'entropy_start'"),
+        ("learner: &a [*a]", "aliases stand for over"),
         ("device: abacus", "device 'abacus'"),
         ("opponent: gredy", "did you mean 'greedy'"),
         ("extends: default\nsteps: 5", "entrants.ppo.steps"),
@@ -65,7 +68,7 @@ def test_set__reaches_entrants_and_the_seed_reaches_all():
             "layers: [&a0 [1,1], "
             + ", ".join(f"&a{n + 1} [*a{n},*a{n},*a{n}]" for n in range(14))
             + "]",
-            "for 'layers.0'",
+            "aliases stand for over",
             id="aliases",
         ),
     ],

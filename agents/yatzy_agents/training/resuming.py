@@ -1,0 +1,84 @@
+"""What a resume may change, and what it refuses by name."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from yatzy_agents.training.config import Config
+from yatzy_agents.training.config_files import load_config, load_settings, validated, with_changes
+from yatzy_agents.training.runs import Run
+from yatzy_env.errors import YatzyError, shown
+
+#: These say where a run goes on, and how it is watched and measured. `steps` may also grow.
+SAFE = ("checkpoint_seconds", "device", "threads", "evaluations", "eval_games", "final_games")
+
+
+def differences(
+    before: Mapping[str, Any], after: Mapping[str, Any]
+) -> Iterator[tuple[str, Any, Any]]:
+    """The dotted key and both values of each setting that differs, also within entrants."""
+    for key in {**before, **after}:
+        old, new = before.get(key), after.get(key)
+        if key == "entrants" and old and new and old.keys() == new.keys():
+            for name in old:
+                for inner, *values in differences(old[name], new[name]):
+                    yield f"entrants.{name}.{inner}", values[0], values[1]
+        elif old != new:
+            yield key, old, new
+
+
+def check_changes(run: Run, began: Mapping[str, Any], config: Config) -> list[str]:
+    """The keys in which `config` differs from how a run began, if they are all safe."""
+    changed = list(differences(began, config.model_dump()))
+    for key, old, new in changed:
+        last = key.rpartition(".")[2]
+        if last not in SAFE and not (last == "steps" and new > old):
+            raise YatzyError(
+                f"{run.folder} began with another '{key}', {shown(old)}, not {shown(new)}: undo "
+                "that, or train in a new folder. A resume may raise steps, and change "
+                f"{', '.join(SAFE)}"
+            )
+    return [key for key, *_ in changed]
+
+
+def began_with(run: Run) -> dict[str, Any]:
+    """The settings that a run last went on with, whatever has become of its config.yaml."""
+    if known := run.read().get("config"):
+        return known
+    if run.last.exists():  # the first release kept them only there
+        from yatzy_agents.training import checkpoints
+
+        return checkpoints.load(run.last, "learner")["config"]
+    return run.config().model_dump()
+
+
+def source_of(name: str | Path | None, resume: bool = True) -> Config | None:
+    """What a config file says by itself. None if it is whole only with the command's changes."""
+    try:
+        return None if resume and name is None else load_config(name or "default")
+    except YatzyError:
+        return None
+
+
+def resumed_config(run: Run, name: str | Path | None, changes: Mapping[str, Any]) -> Config:
+    """The run's config, with what the command changes.
+
+    The command may repeat the first one, or leave parts of it out. So of a config file, only what
+    was edited since the run began counts, and none of what `--set` overrode then.
+    """
+    config, edits = run.config(), {}
+    if name is not None:
+        now, then = (source_of(name) or load_config(name, changes)).model_dump(), run.source()
+        if now["learner"] != config.learner:
+            raise YatzyError(
+                f"{run.folder} trains {config.learner}, not {now['learner']}: "
+                "resume with --out alone"
+            )
+        edits = {key: new for key, _, new in differences(then or now, now)}
+    settings = config.model_dump()
+    if "entrants" in settings:  # they take these from their tournament
+        for entrant in settings["entrants"].values():
+            del entrant["rules"]
+    asked = validated(load_settings(with_changes(settings, edits | dict(changes))))
+    check_changes(run, began_with(run) if run.exists else config.model_dump(), asked)
+    return asked

@@ -4,8 +4,6 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
-from yatzy_agents import aliases as aliases  # importing it registers them
-
 if TYPE_CHECKING:
     from yatzy_agents.evaluation.duels import duel
     from yatzy_agents.evaluation.hints import hint

@@ -30,3 +30,4 @@ MOVED: aliases.Table = {
     "training.win": ("learners.win",),
 }
 aliases.add("yatzy_agents", MOVED)
+released_names = aliases.released_names

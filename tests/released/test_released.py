@@ -4,6 +4,7 @@ import importlib
 import json
 import pickle
 import shutil
+import sys
 from pathlib import Path
 
 import gymnasium
@@ -119,6 +120,13 @@ def test_released_names__are_where_they_were():
     assert moved | {f"yatzy_agents.{name}" for name in agents_aliases.MOVED} <= set(
         stored("names.json")
     )
+
+
+@pytest.mark.parametrize("old", ["files", "evaluation.intervals", "training.tuning"])
+def test_released_path__imports_as_a_programs_first_line(old):
+    name = stored("names.json")[f"yatzy_agents.{old}"].split()[0]
+    script = f"from yatzy_agents.{old} import {name}; print({name}.__name__)"
+    assert run(sys.executable, "-c", script).strip() == name
 
 
 def test_released_entry_points__still_make_environments():

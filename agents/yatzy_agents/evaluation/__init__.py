@@ -1,5 +1,5 @@
 """Scores, duels, tournaments, hints and reviews."""
 
-from yatzy_env.aliases import released_names
+from yatzy_agents.aliases import released_names
 
 __getattr__ = released_names(__name__)

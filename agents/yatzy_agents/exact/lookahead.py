@@ -5,6 +5,7 @@ Outcome values are float64 [n, outcomes], with minus infinity where an outcome i
 
 import numpy as np
 
+from yatzy_agents.aliases import released_names
 from yatzy_agents.exact.lanes import LANES, workspace
 from yatzy_agents.exact.states import NOWHERE, OutcomeArray, follow, space_of, unpack
 from yatzy_agents.exact.turn import (
@@ -17,7 +18,6 @@ from yatzy_agents.exact.turn import (
     choose,
     score,
 )
-from yatzy_env.aliases import released_names
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import RulesLike

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yatzy_env.aliases import released_names
+from yatzy_agents.aliases import released_names
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.rules import Rules, RulesLike, transition
 from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, N_ROLLS

@@ -1,5 +1,5 @@
 """Configs, runs and checkpoints."""
 
-from yatzy_env.aliases import released_names
+from yatzy_agents.aliases import released_names
 
 __getattr__ = released_names(__name__)

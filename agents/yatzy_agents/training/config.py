@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from yatzy_agents.aliases import released_names
 from yatzy_agents.learners.settings import (
     AnyLearner,
     Common,
@@ -13,7 +14,6 @@ from yatzy_agents.learners.settings import (
     ValueConfig,
     WinConfig,
 )
-from yatzy_env.aliases import released_names
 
 __getattr__ = released_names(__name__)
 

@@ -18,6 +18,7 @@ from yatzy_agents.players.loading import line_up
 from yatzy_agents.stats.intervals import Mean, share_interval
 from yatzy_env import Games, Position
 from yatzy_env.envs.agent import Agent, ask
+from yatzy_env.envs.episodes import card_summary
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.rules.rows import read_turns
@@ -118,8 +119,8 @@ class Evaluation:
         self.histogram += np.bincount(cards["total"], minlength=len(self.histogram))
         self.costs += batch.costs
         self.box_points += cards["points"].sum(0)
-        upper_bonus = (cards["upper"] >= self.rules.upper_goal) * self.rules.upper_bonus
-        bonuses = (upper_bonus, cards["armed"], cards["bonuses"])
+        summary = card_summary(cards, self.rules)
+        bonuses = (summary["upper_bonus"], summary["yatzy"], cards["bonuses"])
         self.bonus_games += np.count_nonzero(bonuses, axis=1)
         self.costliest = _costliest(self.costliest + batch.costliest)
 

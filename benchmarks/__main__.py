@@ -15,6 +15,7 @@ NAMES = (
     "serving",
     "cluster",
     "training",
+    "doors",
 )
 
 chosen = sys.argv[1:] or NAMES

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from yatzy_agents.evaluation.tournaments import tournament
     from yatzy_agents.exact.solver import solve
     from yatzy_agents.players import load
+    from yatzy_agents.training.comparing import compare
+    from yatzy_agents.training.datasets import dataset
     from yatzy_agents.training.exporting import export
     from yatzy_agents.training.models import from_sb3, from_torch
     from yatzy_agents.training.runner import train
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = [
+    "compare",
+    "dataset",
     "duel",
     "evaluate",
     "export",
@@ -33,6 +37,8 @@ __all__ = [
     "train",
 ]
 _HOMES = {
+    "compare": "training.comparing",
+    "dataset": "training.datasets",
     "duel": "evaluation.duels",
     "evaluate": "evaluation.scores",
     "export": "training.exporting",

@@ -15,6 +15,7 @@ MOVED: aliases.Table = {
     "exact.lookahead": ("exact.turn",),
     "exact.states": ("default_sizes",),
     "files": (".files",),
+    "players.loading": ("players.user_code",),
     "training.config": ("learners.settings",),
     "training.dqn": ("learners.dqn",),
     "training.learner": ("learners.learner",),

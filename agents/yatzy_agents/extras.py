@@ -11,10 +11,10 @@ _MODULES = {
 }
 
 
-def require(extra: str) -> None:
+def require(extra: str, other_cure: str = "") -> None:
     missing = [name for name in _MODULES[extra] if importlib.util.find_spec(name) is None]
     if missing:
         raise YatzyError(
             f"this needs the '{extra}' extra ({missing[0]} is missing): "
-            f'in the project\'s folder, run pip install ".[{extra}]"'
+            f'in the project\'s folder, run pip install ".[{extra}]" {other_cure}'.strip()
         )

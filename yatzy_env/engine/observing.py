@@ -6,8 +6,9 @@ import numpy as np
 
 from yatzy_env.compiled import kernel
 from yatzy_env.engine import features
+from yatzy_env.engine.blocks import prefetch
 from yatzy_env.engine.records import CARD, GAME, Bytes, CardArray, GameArray
-from yatzy_env.engine.rows import load_card
+from yatzy_env.engine.rows import load_figures
 from yatzy_env.errors import one_of
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.boxes import OPEN
@@ -16,6 +17,8 @@ from yatzy_env.rules.rule_set import OWN, ROLLS_LEFT
 from yatzy_env.rules.tables import Floats, Integers, RulesArray
 
 _NO_MASKS = np.empty((0, 0), np.int8)
+_AT_ONCE = 32  # rows: a card that was just written field by field is slow to read as a vector
+_LINE = 16  # floats in a cache line
 
 
 @kernel
@@ -28,20 +31,26 @@ def _observe(
     out: Floats,
     no_masks: Bytes,
 ) -> int:
-    """`games` [1] and `cards` [seats] are scratch. Returns the first malformed row, or -1."""
-    rules, game = rule_set[0], games[0]
-    for i in range(len(rows)):
-        row, seat = rows[i], 0
-        if is_malformed(rules, row):
-            return i
-        game.roll, game.rolls_left = read_roll(row), row[ROLLS_LEFT]
-        load_card(rules, cards[0], row[OWN:])
-        if len(cards) == 2:
-            load_card(rules, cards[1], row[OWN if row[-1] == OPEN else OWN + rules.n_boxes + 1 :])
-            seat = int(cards[1].round > cards[0].round)
-        features.write_view(rules, scaling[0], game, cards, np.uint8(0), out, no_masks, i)
-        if seat:
-            out[i, -1] = seat
+    """`games` and `cards` are scratch for a few rows. Returns the first malformed row, or -1."""
+    rules, scale, seats = rule_set[0], scaling[0], cards.shape[1]
+    for first in range(0, len(rows), len(games)):
+        count = min(len(games), len(rows) - first)
+        for j in range(count):
+            row = rows[np.uint64(first + j)]
+            if is_malformed(rules, row):
+                return first + j
+            games[j].roll, games[j].rolls_left = read_roll(row), row[ROLLS_LEFT]
+            load_figures(rules, cards[j, 0], row[OWN:])
+            if seats == 2:
+                other = OWN if row[-1] == OPEN else OWN + rules.n_boxes + 1
+                load_figures(rules, cards[j, 1], row[other:])
+            for line in range(6):
+                prefetch(out, (first + j) * out.shape[1] + line * _LINE)
+        for j in range(count):
+            i = np.uint64(first + j)
+            features.write_view(rules, scale, games[j], cards[j], np.uint8(0), out, no_masks, i)
+            if seats == 2:
+                out[i, -1] = cards[j, 1].round > cards[j, 0].round
     return -1
 
 
@@ -54,6 +63,6 @@ def observations(rows: Any, seats: int = 1, rules: RulesLike = None) -> np.ndarr
     rules = Rules.named(rules)
     rows = as_rows(rows, rules)
     out = np.empty((len(rows), features.width(seats, rules)), np.float32)
-    scratch = np.zeros(1, GAME), np.zeros(seats, CARD)
+    scratch = np.zeros(_AT_ONCE, GAME), np.zeros((_AT_ONCE, seats), CARD)
     refuse_row(rows, _observe(rules.record, features.scales(rules), *scratch, rows, out, _NO_MASKS))
     return out

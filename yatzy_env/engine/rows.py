@@ -10,15 +10,22 @@ from yatzy_env.rules.rows import read_card, read_roll
 from yatzy_env.rules.rule_set import OWN, ROLLS_LEFT
 from yatzy_env.rules.tables import Index, Integers, RulesArray, RulesRecord
 
+_BITS = np.bitwise_count(np.arange(256))  # that are set in each byte
+
+
+@inlined
+def load_figures(rules: RulesRecord, card: Card, columns: Integers) -> None:
+    """All that an observation shows of a card."""
+    filled, upper, armed, card.total = read_card(rules, columns)
+    set_state(rules, card, filled, upper, armed)
+    card.round = _BITS[np.uint8(filled)] + _BITS[np.uint8(filled >> 8)]
+
 
 @inlined
 def load_card(rules: RulesRecord, card: Card, columns: Integers) -> None:
-    filled, upper, armed, card.total = read_card(rules, columns)
-    set_state(rules, card, filled, upper, armed)
-    card.round = 0
+    load_figures(rules, card, columns)
     for column in range(rules.n_boxes + 1):
         card.columns[column] = columns[column]
-        card.round += filled >> column & 1
 
 
 @kernel

@@ -209,4 +209,6 @@ def _refuse_argument(name: str, known: tuple[str, ...]) -> None:
     cure = suggestion(name, known)
     if name == "max_episode_steps":
         cure = 'a game ends by itself; to cut it short, add vectorization_mode="sync"'
+    if name == "info_keys":
+        cure = "it is for the single environments of gymnasium.make"
     raise _UnknownArgument(f"this environment takes no argument '{name}': {cure}")

@@ -9,7 +9,7 @@ import numpy as np
 from yatzy_env.envs.beginning import SeededByGymnasium
 from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
 from yatzy_env.envs.episodes import Episodes
-from yatzy_env.errors import YatzyError, shown
+from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.rules import Rules
 from yatzy_env.text import rendering
 from yatzy_env.text.position import Position
@@ -34,13 +34,19 @@ class YatzyEnv(gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
     Reward: what the card's total gained, bonuses included.
     End: after 13 boxes, or with a reward of 0 after an illegal action.
 
-    `Episodes` lists the other arguments.
+    With `info_keys="mask"` the last `info` has only the mask, as the others do, which recorders
+    such as Minari's need. `Episodes` lists the other arguments.
     """
 
     metadata = rendering.METADATA
     _episodes_class: type[Episodes] = Episodes
+    _tells_results = True
 
-    def __init__(self, render_mode: str | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, render_mode: str | None = None, info_keys: str = "all", **kwargs: Any
+    ) -> None:
+        one_of("info_keys", info_keys, ("all", "mask"))
+        self._tells_results = info_keys == "all"
         self.render_mode = rendering.checked_mode(render_mode)
         self.episodes = self._episodes_class(1, **kwargs)
         self.observation_space = self.episodes.observation_space()
@@ -75,7 +81,7 @@ class YatzyEnv(gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         reward, done, observation, mask = self.episodes.advance_one(as_action(action))
         info = {"action_mask": mask}
-        if done:
+        if done and self._tells_results:
             summary = self.episodes.summary(_ONLY)
             info |= {key: value.item() for key, value in summary.items() if key != "outcome"}
         if self.render_mode == "human":

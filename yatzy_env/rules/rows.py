@@ -9,11 +9,27 @@ from yatzy_env.errors import YatzyError, shown
 from yatzy_env.rules.boxes import OPEN, YATZY_POINTS
 from yatzy_env.rules.dice import N_DICE, N_FACES, REROLLS, THROW_ROLL
 from yatzy_env.rules.rule_set import NAMED, OWN, ROLLS_LEFT, Rules, RulesLike
-from yatzy_env.rules.tables import Integers, RulesArray, RulesRecord
+from yatzy_env.rules.tables import BOX_SLOTS, Integers, RulesArray, RulesRecord
 from yatzy_env.rules.transition import card_total
 
 #: As `rolls_left`, asks a look-ahead for the turn's worth before its first roll, in action 0.
 BEFORE_ROLL = REROLLS + 1
+
+
+#: [box, what it holds + 1]: a bit if it is filled, a higher one if it holds 50, and its points.
+_FIFTIES, _POINTS = 16, 32
+_TALLIES = np.array(
+    [
+        [
+            0,
+            *(
+                (1 + (held == YATZY_POINTS) * 2**_FIFTIES << box) + (held << _POINTS)
+                for held in range(63)
+            ),
+        ]
+        for box in range(BOX_SLOTS)
+    ]
+)
 
 
 class Turns(NamedTuple):
@@ -43,29 +59,34 @@ def read_roll(row: Integers) -> int:
 
 
 @inlined
+def _tally(held: int, box: int) -> int:
+    return _TALLIES[np.uint64(box), np.uint64(held - OPEN & 63)]
+
+
+@inlined
 def read_card(rules: RulesRecord, columns: Integers) -> tuple[int, int, int, int]:
     """A card's `filled`, `upper`, `armed` and total."""
-    filled = holds_fifty = upper = points = 0
-    for box in range(rules.n_boxes):
-        held = columns[box]
-        filled |= (held != OPEN) << box
-        holds_fifty |= (held == YATZY_POINTS) << box
-        points += max(held, 0)
-        upper += max(held, 0) * (box < rules.n_upper)
-    total = card_total(rules, points, upper, max(columns[rules.n_boxes], 0))
-    return filled, min(upper, rules.upper_goal), int(holds_fifty & rules.yatzy_bit != 0), total
+    sums = 0  # one addition a box gathers its flags and its points
+    for box in range(rules.n_upper):
+        sums += _tally(columns[np.uint64(box)], box)
+    upper = sums >> _POINTS
+    for box in range(rules.n_upper, rules.n_boxes):
+        sums += _tally(columns[np.uint64(box)], box)
+    total = card_total(rules, sums >> _POINTS, upper, max(columns[rules.n_boxes], 0))
+    armed = int(sums >> _FIFTIES & rules.yatzy_bit != 0)
+    return sums & rules.all_boxes, min(upper, rules.upper_goal), armed, total
 
 
 @inlined
 def is_malformed(rules: RulesRecord, row: Integers) -> bool:
     """Whether a row would lead outside the tables. `Position` says whether a game can reach it."""
-    bad = (row[0] < 1) | (row[N_DICE - 1] > N_FACES)
+    slack = row[0] - 1 | N_FACES - row[N_DICE - 1]  # any negative term makes it negative
     for slot in range(1, N_DICE):
-        bad |= row[slot] < row[slot - 1]
-    bad |= (row[ROLLS_LEFT] < 0) | (row[ROLLS_LEFT] > REROLLS)
-    for column in range(OWN, len(row)):
-        bad |= (row[column] < OPEN) | (row[column] > YATZY_POINTS)
-    return bad | (max(row[OWN + rules.n_boxes], row[-1]) >= rules.n_boxes)
+        slack |= row[slot] | row[slot] - row[slot - 1]
+    slack |= row[ROLLS_LEFT] | REROLLS - row[ROLLS_LEFT]
+    for column in range(np.uint64(OWN), np.uint64(len(row))):
+        slack |= row[column] - OPEN | YATZY_POINTS - row[column]
+    return (slack < 0) | (max(row[OWN + rules.n_boxes], row[-1]) >= rules.n_boxes)
 
 
 @kernel

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from yatzy_agents.cli.compare import compare
+from yatzy_agents.cli.dataset import dataset
 from yatzy_agents.cli.duel import duel
 from yatzy_agents.cli.evaluate import evaluate
 from yatzy_agents.cli.export import export
@@ -40,6 +41,7 @@ for command in (
     serve,
     sweep,
     compare,
+    dataset,
 ):
     app.command()(command)
 

@@ -29,6 +29,7 @@ def duel(
     batch: options.Batch = None,
     as_json: options.Json = False,
     rules: options.RulesOption = None,
+    start_card: options.StartCard = None,
 ) -> None:
     """Measure FIRST's luck-free share of wins against SECOND."""
     from yatzy_agents.cli.playing import progress, workers_for
@@ -62,6 +63,7 @@ def duel(
             recorded_games=recorded,
             workers=pool,
             rules=rules,
+            start_card=options.start_card_from(start_card),
             on_batch=on_batch,
         ).to_dict()
     if report:

@@ -18,6 +18,7 @@ def evaluate(
     batch: options.Batch = None,
     as_json: options.Json = False,
     rules: options.RulesOption = None,
+    start_card: options.StartCard = None,
 ) -> None:
     """Measure solo strength, and say where the points go."""
     from yatzy_agents.cli.playing import progress, workers_for
@@ -39,7 +40,13 @@ def evaluate(
             played(len(done.numbers), spreadsheets.solo_rows(agent, done))
 
         result = scores.evaluate(
-            (agent, player), games, seed, workers=pool, on_batch=on_batch, rules=played_by
+            (agent, player),
+            games,
+            seed,
+            workers=pool,
+            on_batch=on_batch,
+            rules=played_by,
+            start_card=options.start_card_from(start_card),
         )
     if report:
         from yatzy_agents.reports.pages import evaluation_report

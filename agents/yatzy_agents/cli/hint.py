@@ -3,22 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import Json, RulesOption
-
-
-def _card(text: str, flag: str) -> Any:
-    """A card typed as JSON, or as `ones=3, full house: 25`."""
-    import re
-
-    from yatzy_env.errors import YatzyError, shown
-    from yatzy_env.files import parse_json, without_duplicates
-
-    if text.lstrip().startswith("{"):
-        return parse_json(text, flag)
-    entry = r"[\s,،;]*([^=:,،;]+?)\s*[=:][ \t]*([^\s,،;]*)[\s,،;]*"
-    if rest := text if len(text) > 2000 else re.sub(entry, "", text).strip():
-        raise YatzyError(f"{flag} takes boxes like ones=3,yatzy=50, not {shown(rest)}")
-    return without_duplicates(re.findall(entry, text))
+from yatzy_agents.cli.options import Json, RulesOption, typed_card
 
 
 def hint(
@@ -50,5 +35,5 @@ def hint(
         ("opponent", opponent),
     ):
         if text is not None:
-            position[key] = _card(text, f"--{key}") if key in ("card", "opponent") else text
+            position[key] = typed_card(text, f"--{key}") if key in ("card", "opponent") else text
     show(hints.hint(position, rules), as_json, tables.hint)

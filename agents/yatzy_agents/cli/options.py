@@ -17,6 +17,13 @@ RulesOption = Annotated[
         help="forced-joker, free-joker, no-joker, no-bonus, scandinavian, or house rules in YAML.",
     ),
 ]
+StartCard = Annotated[
+    str | None,
+    Option(
+        metavar="CARD|FILE",
+        help="Begin every game from these filled boxes, such as ones=3,yatzy=0, or a JSON file's.",
+    ),
+]
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a page with plots.")]
 Csv = Annotated[Path | None, Option(metavar="FILE.csv", help="Write each game's result.")]
@@ -34,9 +41,36 @@ def changes_from(sets: list[str] | None, **flags: Any) -> dict[str, Any]:
     from yatzy_env.errors import YatzyError
 
     changes = parse_sets(sets or [])
-    if flags.get("rules") and "rules" in changes:
-        raise YatzyError("the rules are given by --rules and by --set: give them once")
+    for key in ("rules", "start_card"):
+        if flags.get(key) is not None and key in changes:
+            raise YatzyError(f"--{key.replace('_', '-')} and --set both give '{key}': give it once")
     return changes | {key: each for key, each in flags.items() if each is not None}
+
+
+def typed_card(text: str, flag: str) -> Any:
+    """A card typed as JSON, or as `ones=3, full house: 25`."""
+    import re
+
+    from yatzy_env.errors import YatzyError, shown
+    from yatzy_env.files import parse_json, without_duplicates
+
+    if text.lstrip().startswith("{"):
+        return parse_json(text, flag)
+    entry = r"[\s,،;]*([^=:,،;]+?)\s*[=:][ \t]*([^\s,،;]*)[\s,،;]*"
+    if rest := text if len(text) > 2000 else re.sub(entry, "", text).strip():
+        raise YatzyError(f"{flag} takes boxes like ones=3,yatzy=50, not {shown(rest)}")
+    return without_duplicates(re.findall(entry, text))
+
+
+def start_card_from(text: str | None) -> Any:
+    """The card of --start-card: typed, or in a file of JSON or YAML."""
+    from yatzy_env.files import parse_yaml, read_text
+
+    if text is None:
+        return None
+    if text.lower().endswith((".json", ".yaml", ".yml")):
+        return parse_yaml(read_text(Path(text), "start card", 64 * 1024), text)
+    return typed_card(text, "--start-card")
 
 
 def check_outputs(*paths: Path | None) -> None:

@@ -15,20 +15,27 @@ def sweep(
     ] = None,
     sets: options.Sets = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the sweep in --out.")] = False,
-    workers: options.WorkerCount = None,
+    workers: Annotated[
+        int | None,
+        Option(min=1, max=100_000, help="Runs at once: one for a grid, else one a core."),
+    ] = None,
     address: options.Address = None,
     as_json: options.Json = False,
     rules: options.RulesOption = None,
+    export: Annotated[bool, Option(help="Write the best trial's robot.")] = True,
 ) -> None:
-    """Search settings and seeds on Ray for the best robot."""
+    """Train a grid of settings and seeds, or search them on Ray."""
     from yatzy_agents.cli.terminal import show, working
     from yatzy_agents.cluster import sweeps
     from yatzy_agents.extras import require
     from yatzy_agents.reports import tables
 
-    require("cluster")
+    require("train")
+    from yatzy_agents.training.torch_setup import keep_freed_memory
+
+    keep_freed_memory()
     with working() as bars:
-        bars.add_task("searching", total=None)
+        bars.add_task("training", total=None)
 
         def tell(trial: dict[str, Any]) -> None:
             bars.console.print(
@@ -37,6 +44,13 @@ def sweep(
 
         changes = options.changes_from(sets, rules=rules)
         result = sweeps.sweep(
-            config, out, changes, resume=resume, workers=workers, address=address, on_trial=tell
+            config,
+            out,
+            changes,
+            resume=resume,
+            workers=workers,
+            address=address,
+            on_trial=tell,
+            export=export,
         )
     show(result, as_json, tables.sweep)

@@ -16,6 +16,7 @@ def tournament(
     batch: options.Batch = None,
     as_json: options.Json = False,
     rules: options.RulesOption = None,
+    start_card: options.StartCard = None,
 ) -> None:
     """Rate agents in Elo, with a cross table."""
     import math
@@ -36,7 +37,13 @@ def tournament(
             played(2 * len(done.numbers), spreadsheets.duel_rows(names, done))
 
         data = tournaments.tournament(
-            agents, games, seed, workers=pool, on_batch=on_batch, rules=rules
+            agents,
+            games,
+            seed,
+            workers=pool,
+            on_batch=on_batch,
+            rules=rules,
+            start_card=options.start_card_from(start_card),
         ).to_dict()
     if report:
         from yatzy_agents.reports.pages import tournament_report

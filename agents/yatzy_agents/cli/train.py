@@ -3,7 +3,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from yatzy_agents.cli.options import Json, RulesOption, Sets, changes_from
+from yatzy_agents.cli.options import (
+    Json,
+    RulesOption,
+    Sets,
+    StartCard,
+    changes_from,
+    start_card_from,
+)
 
 
 def train(
@@ -20,6 +27,7 @@ def train(
     ] = False,
     as_json: Json = False,
     rules: RulesOption = None,
+    start_card: StartCard = None,
 ) -> None:
     """Train, evaluate, and write OUT/robot.onnx.
 
@@ -33,7 +41,7 @@ def train(
     from yatzy_agents.reports import tables
     from yatzy_agents.training import runner
 
-    changes = changes_from(sets, seed=seed, rules=rules)
+    changes = changes_from(sets, seed=seed, rules=rules, start_card=start_card_from(start_card))
     require("train")
     from yatzy_agents.training.torch_setup import keep_freed_memory
 

@@ -47,12 +47,15 @@ def search(journal: Journal, workers: int, on_trial: Callable[[Trial], object]) 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     config, trials = journal.config, list(journal.trials.values())
     ended = [trial for trial in trials if trial["status"] != "running"]
+    waiting = [trial["point"] for trial in trials if trial["status"] == "running"]
+    if config.is_grid:
+        waiting = [each for each in config.points() if each not in [t["point"] for t in ended]]
     searcher = OptunaSearch(
         config.distributions(),
         metric="score",
         mode="max",
         seed=config.base["seed"] + len(trials),  # so that a resume does not draw the same again
-        points_to_evaluate=[trial["point"] for trial in trials if trial["status"] == "running"],
+        points_to_evaluate=waiting,
     )
     for trial in ended:
         searcher.add_evaluated_point(trial["point"], trial["mean"])
@@ -75,7 +78,7 @@ def search(journal: Journal, workers: int, on_trial: Callable[[Trial], object]) 
             tune.with_resources(lambda point: run_trial(point, config, folder), resources),
             tune_config=tune.TuneConfig(
                 search_alg=searcher,
-                scheduler=stopper,
+                scheduler=None if config.is_grid else stopper,
                 num_samples=config.search.trials - len(ended),
                 max_concurrent_trials=workers,
                 reuse_actors=True,

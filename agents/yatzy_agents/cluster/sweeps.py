@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from yatzy_agents.cluster.session import ray_session
-from yatzy_agents.training import runner
+from yatzy_agents.extras import require
+from yatzy_agents.training import exporting, runner
+from yatzy_agents.training.comparing import compare
 from yatzy_agents.training.config_files import to_yaml
-from yatzy_agents.training.exporting import export
+from yatzy_agents.training.grids import run_grid
 from yatzy_agents.training.journal import Journal, Trial, trial_run
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sweep_config import SweepConfig
@@ -24,40 +26,56 @@ def sweep(
     workers: int | None = None,
     address: str | None = None,
     on_trial: Callable[[Trial], object] = lambda trial: None,
+    export: bool = True,
 ) -> dict[str, Any]:
-    """Search, and write the best trial as `out/best.yaml` and `out/robot.onnx`."""
+    """Run the trials, and write the best as `out/best.yaml` and, with `export`, `out/robot.onnx`.
+
+    A `space` is searched on Ray. A `grid` needs Ray only with an `address`. It runs in this
+    process, or in `workers` new ones, for which a script needs `if __name__ == "__main__"`.
+    """
     journal = _resumed(config, out, changes) if resume else _begun(config, out, changes)
     folder, settings = journal.folder, journal.config
     with Run(folder).locked():
         journal.save()
-        if (
-            sum(trial["status"] != "running" for trial in journal.trials.values())
-            < settings.search.trials
-        ):
-            threads = settings.base["threads"]
-            with ray_session(workers and workers * threads, address) as ray:
-                cores = int(ray.cluster_resources().get("CPU", 1))
-                if address is None and cores < threads:
-                    raise YatzyError(f"threads is {threads}, but there are {cores} cores: lower it")
-                from yatzy_agents.cluster.search import search
-
-                search(journal, workers or max(cores // threads, 1), on_trial)
+        if settings.is_grid and address is None:
+            run_grid(journal, workers or 1, on_trial)
+        else:
+            _search_on_ray(journal, workers, address, on_trial)
         best = journal.ranked()[0]
         if best["status"] != "complete":
             raise YatzyError(
                 f"no trial finished: {best['failure'] or 'its workers died; go on with --resume'}"
             )
-        runs = {
-            str(trial_run(folder, best["point"], seed).folder): seed
-            for seed in settings.search.seeds
+        seeds = settings.search.seeds
+        runs = {str(trial_run(folder, best["point"], seed).folder): seed for seed in seeds}
+        result: dict[str, Any] = {
+            "robot": None,
+            "winner": list(runs)[best["scores"].index(max(best["scores"]))],
         }
-        measured = export(
-            list(map(Path, runs)), folder / "robot.onnx", settings.base["final_games"]
-        )
+        if export:
+            games = settings.base["final_games"]
+            result = exporting.export(list(map(Path, runs)), folder / "robot.onnx", games)
         write_text(
-            folder / "best.yaml", to_yaml(settings.at(best["point"], runs[measured["winner"]]))
+            folder / "best.yaml", to_yaml(settings.at(best["point"], runs[result["winner"]]))
         )
-    return measured | {"config": str(folder / "best.yaml"), "trials": journal.ranked()}
+    if settings.is_grid:
+        result["comparison"] = compare([folder])
+    return result | {"config": str(folder / "best.yaml"), "trials": journal.ranked()}
+
+
+def _search_on_ray(
+    journal: Journal, workers: int | None, address: str | None, on_trial: Callable[[Trial], object]
+) -> None:
+    settings, threads = journal.config, journal.config.base["threads"]
+    if sum(t["status"] != "running" for t in journal.trials.values()) >= settings.search.trials:
+        return
+    with ray_session(workers and workers * threads, address) as ray:
+        cores = int(ray.cluster_resources().get("CPU", 1))
+        if address is None and cores < threads:
+            raise YatzyError(f"threads is {threads}, but there are {cores} cores: lower it")
+        from yatzy_agents.cluster.search import search
+
+        search(journal, workers or max(cores // threads, 1), on_trial)
 
 
 def _begun(
@@ -66,7 +84,10 @@ def _begun(
     if name is None:
         raise YatzyError("name the config to search, such as `yatzy sweep sweep`")
     config = SweepConfig.load(name, changes or {})
-    runner.check(config.at({}, 0))
+    if not config.is_grid:
+        require("cluster", "or give the sweep a `grid`, which needs no Ray")
+    for sample in config.samples():
+        runner.check(sample)
     run = Run(out) if out else Run.fresh(Path(name).stem)
     if (run.folder / "sweep.json").exists():
         raise YatzyError(
@@ -82,6 +103,7 @@ def _resumed(
     if out is None:
         raise YatzyError("name the sweep to resume with --out")
     journal = Journal.load(Path(out))
-    if (name or changes) and not (name and SweepConfig.load(name, changes or {}) == journal.config):
+    asked = name and SweepConfig.load(name, changes or {}).to_dict()
+    if (name or changes) and asked != journal.config.to_dict():
         raise YatzyError(f"{out} began with another config: resume with --out alone")
     return journal

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.learners.settings import AnyLearner
+from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.training.journal import FAILED, trial_run
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
@@ -23,7 +23,7 @@ class _PauseAtEvaluation(Listener):
         raise _Paused
 
 
-def _curve_point(run: Run, config: AnyLearner, index: int) -> dict[str, Any]:
+def _curve_point(run: Run, config: LearnerConfig, index: int) -> dict[str, Any]:
     """A point of a run's learning curve, after as much training as that takes."""
     from yatzy_agents.training.fitting import Fitting
     from yatzy_agents.training.torch_setup import keep_freed_memory, tuned_torch

@@ -4,13 +4,14 @@ import contextlib
 import itertools
 import os
 import pickle
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from yatzy_agents.cluster.session import ray_session
 from yatzy_agents.evaluation.workers import Result, Workers
-from yatzy_agents.players.loading import users_modules
+from yatzy_agents.players.user_code import users_modules
 from yatzy_env.errors import YatzyError
 
 _RETRIES = 3  # of a batch whose worker died
@@ -69,7 +70,7 @@ class RayWorkers(Workers):
             raise YatzyError(f"a batch failed on Ray ({reason}): try it without workers") from error
         finally:
             for task in under_way if ray.is_initialized() else ():
-                ray.cancel(task)
+                ray.cancel(task, force=True)  # an interrupt would print a worker's traceback
 
 
 def _pickled(play: Callable[[range], Any]) -> bytes:
@@ -77,7 +78,8 @@ def _pickled(play: Callable[[range], Any]) -> bytes:
     from ray import cloudpickle
 
     for module in users_modules:
-        cloudpickle.register_pickle_by_value(module)
+        if sys.modules.get(module.__name__) is module:  # one that failed to load is not there
+            cloudpickle.register_pickle_by_value(module)
     try:
         return cloudpickle.dumps(play)
     except (TypeError, pickle.PicklingError) as error:

@@ -5,8 +5,11 @@ has its own range too, so a reported figure never comes from the games that chos
 """
 
 from collections.abc import Iterator
+from typing import Any
 
+from yatzy_env import Card, Games
 from yatzy_env.errors import YatzyError, shown
+from yatzy_env.rules import RulesLike
 
 EVALUATION = 10**14
 SELECTION = 2 * 10**14
@@ -19,6 +22,16 @@ def batches(count: int, first: int, size: int) -> Iterator[range]:
         range(start, min(start + size, first + count))
         for start in range(first, first + count, size)
     )
+
+
+def checked_start(start_card: object, rules: RulesLike) -> Card:
+    """The card from which every game begins: an empty one for None."""
+    return Games(1, start_card=start_card, rules=rules).start_card
+
+
+def start_facts(start_card: Card | None) -> dict[str, Any]:
+    """What a result says of its games' first card. Of an empty one it says nothing."""
+    return {"start_card": start_card.to_dict()} if start_card else {}
 
 
 def check_games(games: int, least: int) -> None:

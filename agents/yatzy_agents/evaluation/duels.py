@@ -14,8 +14,9 @@ from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.players.loading import Player, line_up, win_estimator
 from yatzy_agents.stats.intervals import Mean, share_interval
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
-from yatzy_env import Games
+from yatzy_env import Card, Games
 from yatzy_env.envs.agent import ask, require_rules
+from yatzy_env.errors import YatzyError
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.transition import outcome
 
@@ -38,9 +39,10 @@ def play_duel(
     recorded: range,
     numbers: range,
     rules: RulesLike = None,
+    start_card: object = None,
 ) -> DuelBatch:
     """Slot 2i holds deal i with the first agent in seat 0, and slot 2i + 1 with it in seat 1."""
-    games = Games(2 * len(numbers), 2, seed, rules=rules)
+    games = Games(2 * len(numbers), 2, seed, start_card=start_card, rules=rules)
     games.deal(np.repeat(numbers, 2))
     first_agents_seat = np.arange(len(games)) % 2
     luck = Luck(estimator or win_estimator(rules), len(games))
@@ -87,6 +89,7 @@ class Duel:
     counts: np.ndarray = field(default_factory=lambda: np.zeros(3, np.int64))  # lost, drawn, won
     points: np.ndarray = field(default_factory=lambda: np.zeros(2))
     rules: Rules = DEFAULT
+    start_card: Card | None = None
 
     def add(self, batch: DuelBatch) -> None:
         results = batch.results
@@ -117,6 +120,7 @@ class Duel:
         data = self.headline() | _as_share(self.plain, "plain_")
         data |= {
             "rules": self.rules.stored(),
+            **deals.start_facts(self.start_card),
             "wins": wins,
             "draws": draws,
             "losses": losses,
@@ -143,14 +147,21 @@ def duel(
     workers: Workers | None = None,
     on_batch: Callable[[DuelBatch], object] | None = None,
     rules: RulesLike = None,
+    start_card: object = None,
 ) -> Duel:
-    """Play up to `games` games, rounded up to whole deals. A `test` may stop sooner."""
+    """Play up to `games` games, rounded up to whole deals. A `test` may stop sooner.
+
+    With a `start_card`, both players begin every game from that part-filled card.
+    """
     deals.check_games(games, 3)
     (players, rules), workers = line_up([first, second], seed, rules), workers or Workers()
     require_rules(estimator, rules, "that estimates luck")
-    result = Duel([name for name, _ in players], seed, test, rules=rules)
+    game: dict[str, Any] = {"rules": rules, "start_card": deals.checked_start(start_card, rules)}
+    if recorded_games and game["start_card"]:
+        raise YatzyError("a record begins from an empty card: leave out --save or --start-card")
+    result = Duel([name for name, _ in players], seed, test, **game)
     recorded = range(first_game, first_game + (recorded_games + 1) // 2)
-    play = functools.partial(play_duel, players, estimator, seed, recorded, rules=rules)
+    play = functools.partial(play_duel, players, estimator, seed, recorded, **game)
     size = workers.batch_for(*(agent for _, agent in players)) // 2
     size = min(size, DEALS_PER_LOOK) if test else size
     for batch in workers.map(play, deals.batches((games + 1) // 2, first_game, size)):

@@ -16,7 +16,7 @@ from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import line_up
 from yatzy_agents.stats.intervals import Mean, share_interval
-from yatzy_env import Games, Position
+from yatzy_env import Card, Games, Position
 from yatzy_env.envs.agent import Agent, ask
 from yatzy_env.envs.episodes import card_summary
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
@@ -58,9 +58,16 @@ def _costliest(mistakes: list[Mistake]) -> list[Mistake]:
 
 
 def play_solo(
-    name: str, agent: Agent, seed: int, numbers: range, rules: RulesLike = None
+    name: str,
+    agent: Agent,
+    seed: int,
+    numbers: range,
+    rules: RulesLike = None,
+    start_card: object = None,
 ) -> SoloBatch:
-    games = Games(len(numbers), 1, seed, first_game=numbers.start, rules=rules)
+    games = Games(
+        len(numbers), 1, seed, first_game=numbers.start, start_card=start_card, rules=rules
+    )
     rules, solved = games.rules, solution(games.rules)
     lost, keep_costs = np.zeros((2, len(games)))
     costs, mistakes = np.zeros((rules.n_boxes, rules.n_boxes, 2)), list[Mistake]()
@@ -83,7 +90,7 @@ def play_solo(
             if cost[i] > _NO_COST
         ]
         games.step(actions, which=live)
-    adjusted = solved.expected_score - lost
+    adjusted = solved.expected_total(games.start_card) - lost
     return SoloBatch(numbers, games.scorecards()[:, 0], adjusted, costs, _costliest(mistakes))
 
 
@@ -101,6 +108,7 @@ class Evaluation:
     bonus_games: np.ndarray = field(default_factory=lambda: np.zeros(3))
     costliest: list[Mistake] = field(default_factory=list)
     rules: Rules = DEFAULT
+    start_card: Card | None = None
 
     def __post_init__(self) -> None:
         boxes = self.rules.n_boxes
@@ -128,6 +136,7 @@ class Evaluation:
         return {
             "games": self.plain.count,
             "seed": self.seed,
+            **deals.start_facts(self.start_card),
             "mean": self.plain.mean,
             "ci95": list(self.plain.ci95),
             "adjusted_mean": self.adjusted.mean,
@@ -145,7 +154,9 @@ class Evaluation:
             "rules": self.rules.stored(),
             **self.headline(),
             "std": self.plain.variance**0.5,
-            "optimum": solution(self.rules).expected_score,
+            "optimum": solution(self.rules).expected_total(
+                self.start_card or Card(rules=self.rules)
+            ),
             **rates,
             "loss_by_round": costs.sum((1, 2)).tolist(),
             "loss_by_box": dict(zip(self.rules.boxes, costs.sum((0, 2)).tolist(), strict=True)),
@@ -166,12 +177,17 @@ def evaluate(
     workers: Workers | None = None,
     on_batch: Callable[[SoloBatch], object] | None = None,
     rules: RulesLike = None,
+    start_card: object = None,
 ) -> Evaluation:
-    """Play solo games with an agent, or with anything that `load` takes."""
+    """Play solo games with an agent, or with anything that `load` takes.
+
+    With a `start_card`, every game begins from that part-filled card.
+    """
     deals.check_games(games, 2)
     ((name, agent),), rules = line_up([agent], seed, rules)
-    workers, result = workers or Workers(), Evaluation(name, seed, rules=rules)
-    play = functools.partial(play_solo, name, agent, seed, rules=rules)
+    game: dict[str, Any] = {"rules": rules, "start_card": deals.checked_start(start_card, rules)}
+    workers, result = workers or Workers(), Evaluation(name, seed, **game)
+    play = functools.partial(play_solo, name, agent, seed, **game)
     for batch in workers.map(play, deals.batches(games, first_game, workers.batch_for(agent))):
         result.add(batch)
         if on_batch:

@@ -13,6 +13,7 @@ from yatzy_agents.evaluation.duels import Duel, DuelBatch, duel
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.players.loading import line_up
 from yatzy_agents.stats.ratings import rate
+from yatzy_env import Card
 from yatzy_env.errors import AgentError, YatzyError
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
@@ -25,6 +26,7 @@ class Tournament:
     duels: list[Duel] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # by agent
     rules: Rules = DEFAULT
+    start_card: Card | None = None
 
     def ratings(self) -> list[dict[str, Any]]:
         """Best first."""
@@ -53,6 +55,7 @@ class Tournament:
         return {
             "seed": self.seed,
             "rules": self.rules.stored(),
+            **deals.start_facts(self.start_card),
             "games": sum(duel.games for duel in self.duels),
             "ratings": self.ratings(),
             "cross_table": table,
@@ -69,6 +72,7 @@ def tournament(
     workers: Workers | None = None,
     on_batch: Callable[[list[str], DuelBatch], object] | None = None,
     rules: RulesLike = None,
+    start_card: object = None,
 ) -> Tournament:
     """Play `games` games between every two agents, each pair on deals of its own.
 
@@ -80,7 +84,7 @@ def tournament(
     entrants, rules = line_up(agents, seed, rules)
     for number, (name, agent) in enumerate(entrants, 1):
         players[f"{name} #{number}" if name in players else name] = agent
-    result = Tournament(seed, rules=rules)
+    result = Tournament(seed, rules=rules, start_card=deals.checked_start(start_card, rules))
     for index, (first, second) in enumerate(itertools.combinations(players.items(), 2)):
         names = [first[0], second[0]]
         if result.failures.keys() & names:
@@ -98,6 +102,7 @@ def tournament(
                     workers=workers,
                     on_batch=tell,
                     rules=rules,
+                    start_card=start_card,
                 )
             )
         except AgentError as error:

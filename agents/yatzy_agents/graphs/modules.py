@@ -7,13 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from yatzy_agents.graphs.observation import Observation
+from yatzy_agents.graphs.observation import Observation, row_features
 from yatzy_agents.graphs.policy import Judgement, Policy, as_solo
 from yatzy_agents.graphs.reading import Reading
 from yatzy_env import Games
 from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.rules import Rules, RulesLike
-from yatzy_env.rules.boxes import OPEN
 
 
 class ModulePolicy(Policy):
@@ -38,8 +37,7 @@ class ModulePolicy(Policy):
 
     def scores(self, reading: Reading) -> Tensor:
         if self.observation is None:
-            is_opponents = torch.arange(self.rules.row_width) >= self.rules.opponent_column
-            inputs = torch.where(reading.solo[:, None] & is_opponents, OPEN, reading.rows).float()
+            inputs = row_features(reading, self.rules)
         else:
             inputs = self.observation(reading)
         if self.clip is not None:

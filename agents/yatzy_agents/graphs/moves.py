@@ -6,17 +6,20 @@ card and the rolls left, scores all 210 keeps and all outcomes, and the roll pic
 those. It is told what each move is, but nothing of the odds.
 """
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from yatzy_agents.exact.states import space_of
-from yatzy_agents.graphs.observation import card_features, rival_features
-from yatzy_agents.graphs.policy import Judgement, Policy, as_solo, perceptron
+from yatzy_agents.graphs.observation import Observation, card_features, rival_features, row_features
+from yatzy_agents.graphs.policy import Judgement, Policy, as_solo, not_training, perceptron
 from yatzy_agents.graphs.reading import Cards, Reading, Tables, columns, take
 from yatzy_env.engine import features
+from yatzy_env.errors import YatzyError
 from yatzy_env.rules import Rules, RulesLike, transition
 from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
 from yatzy_env.rules.boxes import YATZY_POINTS
@@ -55,11 +58,17 @@ def _outcome_traits(rules: Rules) -> np.ndarray:
 class MoveInputs(Tables):
     """The network's inputs, and for each action its entry among the scores and its gain."""
 
-    def __init__(self, duel: bool, rules: RulesLike = None) -> None:
+    def __init__(self, duel: bool, rules: RulesLike = None, kind: str = "card") -> None:
+        """`kind` is "card" for our own inputs, or the environment's "features" or "position"."""
         super().__init__(rules)
-        rules, self.duel = self.rules, duel
+        rules, self.duel, self.kind = self.rules, duel, kind
         self.width = rules.n_boxes + 5 + 3 * rules.n_upper + 2 + REROLLS + 1
         self.width += duel * (features.width(2, rules) - features.width(1, rules))
+        if kind == "features":
+            self.observation = Observation(1 + duel, rules)
+            self.width = features.width(1 + duel, rules)
+        elif kind == "position":
+            self.width = rules.row_width
         self.add_tables(
             entry=np.hstack([ACTION_KEEP, FIRST_ROLL + space_of(rules).outcome_of]).astype(
                 np.int64
@@ -86,8 +95,12 @@ class MoveInputs(Tables):
             per_face.clamp(max=N_DICE + 1) / 2 - 1,
         ]
 
-    def forward(self, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
+    def _inputs(self, reading: Reading) -> Tensor:
         rules, card = self.rules, reading.own
+        if self.kind == "features":
+            return self.observation(reading)
+        if self.kind == "position":
+            return row_features(reading if self.duel else as_solo(reading), rules)
         inputs = [
             card_features(card, rules)[:, :-1],  # all but the total
             *self._chase(card),
@@ -95,11 +108,15 @@ class MoveInputs(Tables):
         ]
         if self.duel:
             inputs.append(rival_features(reading, rules))
+        return torch.cat(inputs, 1)
+
+    def forward(self, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
+        rules, card = self.rules, reading.own
         points = take(self.points, reading.joker * N_ROLLS + reading.roll)
         upper, armed, face = (x[:, None].float() for x in (card.upper, card.armed, reading.face))
         gains = transition.gain(rules, upper, armed, face, points, points * self.is_upper)
         gains = nn.functional.pad(gains / YATZY_POINTS, (FIRST_SCORE, 0))
-        return torch.cat(inputs, 1), take(self.entry, reading.roll), gains
+        return self._inputs(reading), take(self.entry, reading.roll), gains
 
 
 class MoveHead(Tables):
@@ -125,8 +142,32 @@ class MoveHead(Tables):
         return scores.gather(1, entry) + query[:, :1] + gains * (self.gain_weight + query[:, 1:2])
 
 
+def _users_body(network: Callable[[int], Any], width: int) -> tuple[nn.Module, int]:
+    """A user's network for inputs of this width, and the width of what it gives."""
+    name, wanted = getattr(network, "__name__", "network"), f"float32 [n, {width}] to [n, hidden]"
+    try:
+        inspect.signature(network).bind(width)
+        body = None if isinstance(network, nn.Module) else network(width)
+    except TypeError as error:
+        raise YatzyError(f"the network must be callable as {name}({width}): {error}") from error
+    if not isinstance(body, nn.Module):
+        raise YatzyError(f"the network {name}({width}) must give a torch module, from {wanted}")
+    try:
+        with torch.no_grad(), not_training(body):
+            hidden = body(torch.zeros(3, width))
+    except RuntimeError as error:
+        raise YatzyError(f"the network {name} must take {wanted}, but fails: {error}") from error
+    if not (isinstance(hidden, Tensor) and hidden.dim() == 2 and len(hidden) == 3):
+        given = list(hidden.shape) if isinstance(hidden, Tensor) else type(hidden).__name__
+        raise YatzyError(f"the network {name} must take {wanted}, but for n = 3 gives {given}")
+    return body, hidden.shape[1]
+
+
 class MovePolicy(Policy):
-    """PPO's logits, or DQN's action values."""
+    """PPO's logits, or DQN's action values.
+
+    `network`, if given, is called with the inputs' width, and its module replaces `layers`.
+    """
 
     def __init__(
         self,
@@ -134,12 +175,18 @@ class MovePolicy(Policy):
         duel: bool = False,
         unit: str = "logits",
         rules: RulesLike = None,
+        network: Callable[[int], Any] | None = None,
+        inputs: str = "card",
     ) -> None:
         super().__init__(rules)
         self.unit, self.plays_to_win = unit, duel
-        self.inputs = MoveInputs(duel, self.rules)
-        self.body = perceptron(self.inputs.width, layers)
-        self.head = MoveHead(layers[-1], rules=self.rules)
+        self.inputs = MoveInputs(duel, self.rules, inputs)
+        self.body, self.hidden_width = (
+            (perceptron(self.inputs.width, layers), layers[-1])
+            if network is None
+            else _users_body(network, self.inputs.width)
+        )
+        self.head = MoveHead(self.hidden_width, rules=self.rules)
 
     def scores(self, reading: Reading) -> Tensor:
         inputs, entry, gains = self.inputs(reading)

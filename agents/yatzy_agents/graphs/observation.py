@@ -6,6 +6,7 @@ from torch import Tensor
 from yatzy_agents.graphs.reading import Cards, Reading, Tables, columns, take
 from yatzy_env.engine import features
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
+from yatzy_env.rules.boxes import OPEN
 from yatzy_env.rules.dice import N_ROLLS
 
 
@@ -31,6 +32,14 @@ def rival_features(reading: Reading, rules: Rules = DEFAULT) -> Tensor:
     )
     lead = (own.total - reading.other.total) * ~solo * float(features.PER_LEAD)
     return torch.cat([other, columns(lead, reading.other.round > own.round)], 1)
+
+
+def row_features(reading: Reading, rules: Rules = DEFAULT) -> Tensor:
+    """float32 [n, width]: the row itself, with no opponent where it is read as solo."""
+    is_opponents = (
+        torch.arange(rules.row_width, device=reading.rows.device) >= rules.opponent_column
+    )
+    return torch.where(reading.solo[:, None] & is_opponents, OPEN, reading.rows).float()
 
 
 class Observation(Tables):

@@ -1,9 +1,10 @@
 """Writes a graph as one self-contained ONNX file."""
 
 import contextlib
+import io
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import onnx
@@ -12,6 +13,7 @@ import torch
 from yatzy_agents.graphs.levels import RobotGraph
 from yatzy_agents.players.robots import BLANK_CHECKSUM, with_checksum
 from yatzy_env import Games
+from yatzy_env.errors import YatzyError
 
 OPSET = 18
 IR_VERSION = 8  # the newest that onnxruntime 1.16 loads
@@ -24,9 +26,15 @@ def _quietly() -> Iterator[None]:
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), contextlib.redirect_stderr(io.StringIO()):
             warnings.simplefilter("ignore")
             yield
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0][:200]
+        raise YatzyError(
+            f"torch cannot export this network to ONNX ({cause}): keep its forward to tensor "
+            "operations, with no `if` on a tensor's values, no .item() and no NumPy"
+        ) from error
     finally:
         logging.disable(before)
 
@@ -52,6 +60,24 @@ def to_onnx(graph: RobotGraph) -> onnx.ModelProto:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     return model
+
+
+def weights_in(data: bytes, like: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """Those of a policy's weights that a robot's file still holds, by the names of `like`.
+
+    The exporter turns a few matrices over and drops their names. They come in the order of use.
+    """
+    graph = onnx.load_from_string(data).graph
+    held = {part.name: part for part in graph.initializer}
+    used = dict.fromkeys(node.input[1] for node in graph.node if node.op_type == "MatMul")
+    turned = [held[name] for name in used if name in held and not name.startswith("policy.")]
+    found = {}
+    for name, wanted in like.items():
+        if part := held.get(f"policy.{name}"):
+            found[name] = torch.tensor(onnx.numpy_helper.to_array(part))
+        elif wanted.dim() == 2 and turned:
+            found[name] = torch.tensor(onnx.numpy_helper.to_array(turned.pop(0)).T)
+    return found
 
 
 def with_metadata(model: onnx.ModelProto, metadata: dict[str, str]) -> bytes:

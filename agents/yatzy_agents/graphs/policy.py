@@ -1,6 +1,7 @@
 """What every exportable policy is."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,19 +38,37 @@ class Policy(Tables):
         """The preferences with the opponent's card ignored."""
         return self.judge(reading).solo
 
+    def scores(self, reading: Reading) -> Tensor:
+        """The preferences alone."""
+        return self.judge(reading).preferences
+
     def forward(self, rows: Tensor) -> Tensor:
         """The masked preferences."""
         reading = self.reader(rows)
-        return torch.where(reading.mask, self.judge(reading).preferences, MASKED)
+        return torch.where(reading.mask, self.scores(reading), MASKED)
 
     @torch.no_grad()
     def in_batches(self, function: Callable[[Tensor], Any], rows: np.ndarray) -> np.ndarray:
         batches = torch.tensor(as_rows(rows, self.rules), device=self.reader.bits.device).split(256)
-        return torch.cat([function(batch) for batch in batches]).cpu().numpy()
+        with not_training(self):
+            return torch.cat([function(batch) for batch in batches]).cpu().numpy()
 
     def act(self, rows: np.ndarray) -> np.ndarray:
         read_turns(rows, self.rules)
         return self.in_batches(self, rows).argmax(1)
+
+
+@contextlib.contextmanager
+def not_training(module: nn.Module) -> Iterator[None]:
+    """Within it, dropout is off and no running statistics move."""
+    training = [part for part in module.modules() if part.training]
+    for part in training:
+        part.training = False
+    try:
+        yield
+    finally:
+        for part in training:
+            part.training = True
 
 
 def as_solo(reading: Reading) -> Reading:

@@ -1,4 +1,4 @@
-"""The learners by name. To add one, add its settings to `training.config.CONFIGS`, and it here."""
+"""The learners by name. A user's own needs no entry here: a config names its file."""
 
 from yatzy_agents.learners.dqn import DQNLearner
 from yatzy_agents.learners.learner import Learner

@@ -1,6 +1,7 @@
 """DQN with masks. The network gives illegal actions the lowest value, so the target's maximum
 never picks one, and exploration draws among legal actions only."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,15 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 
 from yatzy_agents.graphs.moves import MovePolicy
-from yatzy_agents.learners.on_sb3 import RewardsLearner
+from yatzy_agents.learners.on_sb3 import RewardsLearner, move_policy
 from yatzy_agents.learners.settings import DQNConfig
 from yatzy_env import action_masks
 
 
 class MaskedValues(torch.nn.Module):
-    def __init__(self, config: DQNConfig) -> None:
+    def __init__(self, config: DQNConfig, make_policy: Any = None) -> None:
         super().__init__()
-        self.policy = DQNLearner.make_policy(config)
+        self.policy = (make_policy or DQNLearner.make_policy)(config)
 
     def forward(self, rows: Tensor) -> Tensor:
         return self.policy(rows.long())
@@ -28,12 +29,14 @@ class MaskedValues(torch.nn.Module):
 
 
 class MaskedDQNPolicy(DQNPolicy):
-    def __init__(self, *args: Any, config: DQNConfig, **kwargs: Any) -> None:
-        self._config = config
+    def __init__(
+        self, *args: Any, config: DQNConfig, make_policy: Any = None, **kwargs: Any
+    ) -> None:
+        self._config, self._make_policy = config, make_policy
         super().__init__(*args, **kwargs)
 
     def make_q_net(self) -> Any:
-        return MaskedValues(self._config)
+        return MaskedValues(self._config, self._make_policy)
 
 
 class MaskedDQN(DQN):
@@ -53,14 +56,14 @@ class MaskedDQN(DQN):
 
 
 class DQNLearner(RewardsLearner):
+    Config = DQNConfig
+
     @staticmethod
     def make_policy(config: DQNConfig) -> MovePolicy:
         unit = (
             "expected result" if config.opponent else f"points to come, times {config.reward_scale}"
         )
-        return MovePolicy(
-            config.layers, duel=config.opponent is not None, unit=unit, rules=config.rules
-        )
+        return move_policy(config, unit)
 
     def make_model(self, **common: Any) -> MaskedDQN:
         config: DQNConfig = self.config
@@ -72,11 +75,19 @@ class DQNLearner(RewardsLearner):
             train_freq=1,
             target_update_interval=max(config.target_interval, config.n_envs),
             replay_buffer_kwargs={"handle_timeout_termination": False},
-            policy_kwargs={"config": config, "optimizer_kwargs": {"fused": True}},
+            policy_kwargs={
+                "config": config,
+                "make_policy": self.make_policy,
+                "optimizer_kwargs": {"fused": True},
+            },
             **common,
         )
         self.policy = model.q_net.policy
         return model
+
+    def start_from(self, policy: Mapping[str, Any], network: Mapping[str, Any] | None) -> None:
+        super().start_from(policy, network)
+        self.model.q_net_target.policy.load_state_dict(policy)
 
     def set_schedules(self) -> None:
         self.model.explore = self.between(self.config.explore_start, self.config.explore_end)

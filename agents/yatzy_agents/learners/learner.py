@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,12 @@ SCORE_NAMES = {"total": "score", "upper_bonus": "upper_bonus_rate", "yatzy": "ya
 class Learner:
     """A subclass sets the attributes below, and implements `make_policy` and `advance`.
 
-    It may draw from the global generators: a run gives it its own, and stores them.
+    It may draw from the global generators: a run gives it its own, and stores them. Whatever else
+    changes as it learns goes in `arrays` or `state_dict`, or a resume would not be exact.
     """
 
-    given: str  # what it may know: rewards only, the dice odds, or the solver
+    Config: Any = LearnerConfig  # subclass it to declare more settings, and defaults
+    given: str = "not stated"  # what it may know: rewards only, the dice odds, or the solver
     policy: Policy
     network: torch.nn.Module  # all that learns: the policy, and any critic or target
     optimizer: torch.optim.Optimizer
@@ -40,16 +43,31 @@ class Learner:
         raise NotImplementedError
 
     def advance(self) -> dict[str, float]:
-        """Learn for a fraction of a second, and return figures to log, `train/loss` among them."""
+        """Learn for a fraction of a second, add to `steps`, and return figures to log."""
         raise NotImplementedError
+
+    @staticmethod
+    def facts(policy: Any, config: Any) -> dict[str, Any]:
+        """What else the robot's metadata and the run's result should say of a trained policy."""
+        return {}
+
+    def start_from(self, policy: Mapping[str, Any], network: Mapping[str, Any] | None) -> None:
+        """Take the weights of `init`: the policy's, and the whole network's where it has them."""
+        if network is not None:
+            self.network.load_state_dict(network)
+        self.policy.load_state_dict(policy)
 
     def between(self, start: float, end: float) -> float:
         """A linear schedule. It depends on the steps alone, so it survives a resume."""
         return start + (end - start) * min(self.steps / self.config.steps, 1)
 
+    def count(self, name: str, values: Any) -> None:
+        """Add to a mean over finished games, which is logged as `games/NAME`."""
+        self._finished[name] += np.atleast_1d(values).tolist()
+
     def count_finished(self, summary: dict[str, Any]) -> None:
         for key, name in SCORE_NAMES.items():
-            self._finished[name] += np.atleast_1d(summary[key]).tolist()
+            self.count(name, summary[key])
 
     def take_scores(self) -> dict[str, float]:
         """The true score and bonus rates of the training games that ended since the last call."""
@@ -94,7 +112,7 @@ def _stored(array: np.ndarray) -> Any:
     """Records go field by field, so that a checkpoint does not depend on their layout."""
     if array.dtype.names:
         return {name: _stored(array[name]) for name in array.dtype.names}
-    is_small = array.dtype.kind == "i" and np.abs(array).max() < 128
+    is_small = array.dtype.kind == "i" and np.abs(array).max(initial=0) < 128
     return torch.from_numpy(array.astype(np.int8 if is_small else array.dtype))
 
 

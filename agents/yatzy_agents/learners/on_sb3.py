@@ -1,4 +1,4 @@
-"""What the stable-baselines3 learners share: their environment, schedule and state."""
+"""What the stable-baselines3 learners share: their environment, network, schedule and state."""
 
 import time
 from typing import Any
@@ -7,31 +7,40 @@ import numpy as np
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
-from yatzy_agents.learners.learner import Learner
+from yatzy_agents.graphs.moves import MovePolicy
+from yatzy_agents.learners.episodes import EpisodeLearner
 from yatzy_agents.learners.settings import RewardsConfig
-from yatzy_agents.players import load
-from yatzy_env.envs.sb3 import make_vec_env
+from yatzy_agents.players import user_code
+from yatzy_env.envs.sb3 import YatzyVecEnv
 
 _STEPS_PER_ADVANCE = 16_384
 
 
-class _Watched(VecEnvWrapper):
-    """Scales the rewards, reports finished games, and times the environment."""
+def move_policy(config: RewardsConfig, unit: str = "logits") -> MovePolicy:
+    """The config's `network` or `layers`, with the head that scores moves."""
+    network = user_code.find(config.network, "network") if config.network else None
+    duel = config.opponent is not None
+    return MovePolicy(config.layers, duel, unit, config.rules, network, config.inputs)
 
-    def __init__(self, env: Any, scale: float, learner: Learner) -> None:
-        super().__init__(env)
-        self.scale, self.learner, self.seconds = scale, learner, 0.0
+
+class _LearnersGames(VecEnvWrapper):
+    """Steps through the learner, which sees to the rewards, and times the environment."""
+
+    def __init__(self, learner: EpisodeLearner) -> None:
+        super().__init__(YatzyVecEnv(learner.episodes))
+        self.learner, self.seconds = learner, 0.0
 
     def reset(self) -> Any:
-        return self.venv.reset()
+        return self.learner.episodes.observe()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
 
     def step_wait(self) -> Any:
         start = time.perf_counter()
-        rows, rewards, dones, infos = self.venv.step_wait()
+        rows, rewards, done = self.learner.step(self._actions)
         self.seconds += time.perf_counter() - start
-        for slot in np.flatnonzero(dones):
-            self.learner.count_finished(infos[slot])
-        return rows, rewards * self.scale, dones, infos
+        return rows, rewards, done, [{}] * self.num_envs
 
     def env_method(self, *args: Any, **kwargs: Any) -> Any:
         start = time.perf_counter()
@@ -40,27 +49,19 @@ class _Watched(VecEnvWrapper):
         return answer
 
 
-class RewardsLearner(Learner):
-    """A subclass implements `make_model` and `set_schedules`."""
+class RewardsLearner(EpisodeLearner):
+    """A subclass implements `make_policy`, `make_model` and `set_schedules`."""
 
+    Config: Any = RewardsConfig
     given = "rewards only"
 
     def __init__(self, config: RewardsConfig) -> None:
         super().__init__(config)
-        duel: dict[str, Any] = (
-            {"opponent": load(config.opponent, config.seed, self.rules)} if config.opponent else {}
-        )
-        name = "YatzyDuel-v0" if duel else "Yatzy-v0"
-        env = make_vec_env(
-            name,
-            config.n_envs,
-            observation="position",
-            on_illegal="raise",
-            rules=self.rules,
-            **duel,
-        )
-        self.episodes, self.games = env.episodes, env.episodes.games
-        self.env = _Watched(env, 1 if duel else config.reward_scale, self)
+        self.model._last_obs = self.env.reset()
+        self.model._last_episode_starts = np.ones(config.n_envs, bool)
+
+    def build(self) -> None:
+        config, self.env = self.config, _LearnersGames(self)
         self.model = self.make_model(
             env=self.env,
             learning_rate=lambda _: self.between(config.learning_rate, 0),
@@ -69,8 +70,6 @@ class RewardsLearner(Learner):
             device=config.device,
         )
         self.model.set_logger(Logger(None, []))
-        self.model._last_obs = self.env.reset()
-        self.model._last_episode_starts = np.ones(config.n_envs, bool)
         self.network, self.optimizer = self.model.policy, self.model.policy.optimizer
 
     def make_model(self, **common: Any) -> Any:
@@ -85,7 +84,6 @@ class RewardsLearner(Learner):
         self.set_schedules()
         steps = min(_STEPS_PER_ADVANCE, self.config.steps - self.steps)
         self.model.learn(steps, reset_num_timesteps=False, log_interval=None)
-        self.steps = self.model.num_timesteps
         figures = {name: float(value) for name, value in self.model.logger.name_to_value.items()}
         figures.pop("train/n_updates", None)
         return figures | {
@@ -93,10 +91,9 @@ class RewardsLearner(Learner):
         }
 
     def arrays(self) -> dict[str, np.ndarray]:
-        arrays = super().arrays() | {"episode_starts": self.model._last_episode_starts}
-        return arrays | ({"seats": self.episodes.seat()} if self.config.opponent else {})
+        return super().arrays() | {"episode_starts": self.model._last_episode_starts}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
         self.model.num_timesteps = self.steps
-        self.model._last_obs = self.episodes.observe()
+        self.model._last_obs = self.env.reset()

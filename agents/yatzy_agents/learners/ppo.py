@@ -8,7 +8,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
 
 from yatzy_agents.graphs.moves import MoveHead, MovePolicy
-from yatzy_agents.learners.on_sb3 import RewardsLearner
+from yatzy_agents.learners.on_sb3 import RewardsLearner, move_policy
 from yatzy_agents.learners.settings import PPOConfig
 
 _MASKED_LOGIT = -1e8
@@ -20,13 +20,15 @@ class ActorCritic(MaskableActorCriticPolicy):
     The masks are worked out from the rows, since the critic needs them where SB3 passes none.
     """
 
-    def __init__(self, *args: Any, config: PPOConfig, **kwargs: Any) -> None:
-        self._config = config
+    def __init__(
+        self, *args: Any, config: PPOConfig, make_policy: Any = move_policy, **kwargs: Any
+    ) -> None:
+        self._config, self._make_policy = config, make_policy
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Any) -> None:
-        self.actor = PPOLearner.make_policy(self._config)
-        self.critic = MoveHead(self._config.layers[-1], rules=self.actor.rules)
+        self.actor = self._make_policy(self._config)
+        self.critic = MoveHead(self.actor.hidden_width, rules=self.actor.rules)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def _judge(self, rows: Any) -> tuple[Tensor, Tensor, Tensor]:
@@ -62,9 +64,11 @@ class ActorCritic(MaskableActorCriticPolicy):
 
 
 class PPOLearner(RewardsLearner):
+    Config = PPOConfig
+
     @staticmethod
     def make_policy(config: PPOConfig) -> MovePolicy:
-        return MovePolicy(config.layers, duel=config.opponent is not None, rules=config.rules)
+        return move_policy(config)
 
     def make_model(self, **common: Any) -> MaskablePPO:
         config: PPOConfig = self.config
@@ -76,7 +80,7 @@ class PPOLearner(RewardsLearner):
             gae_lambda=config.gae_lambda,
             clip_range=config.clip_range,
             vf_coef=config.value_weight,
-            policy_kwargs={"config": config},
+            policy_kwargs={"config": config, "make_policy": self.make_policy},
             **common,
         )
         self.policy = model.policy.actor

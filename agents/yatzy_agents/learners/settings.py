@@ -1,10 +1,14 @@
-"""Every learner's settings, each, documented where it is declared."""
+"""The built-in learners' settings, each documented where it is declared. This needs no torch."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
+from yatzy_env import Games as Engine
 from yatzy_env import Rules
+
+SELF = "self"  # as an opponent: the learner's own policy
 
 
 def _no_bool(value: Any) -> Any:
@@ -13,6 +17,28 @@ def _no_bool(value: Any) -> Any:
     return value
 
 
+def _stored_card(card: Any, info: ValidationInfo) -> Any:
+    if card is None or "rules" not in info.data:
+        return None
+    return Engine(1, start_card=card, rules=info.data["rules"]).start_card.to_dict() or None
+
+
+def _one_or_a_pool(opponent: Any) -> Any:
+    pool = opponent if isinstance(opponent, list | tuple) else [opponent]
+    is_named = all(isinstance(each, str) and each for each in pool)
+    if opponent is not None and not (is_named and 1 <= len(pool) <= 256):
+        raise ValueError("it should name an agent or self, or be a list of 1 to 256 of those")
+    return opponent
+
+
+def rivals(settings: Mapping[str, Any]) -> list[str]:
+    """Whom a learner that plays to win is measured against. Against itself it would be even."""
+    opponent = settings.get("opponent") or []
+    pool = [opponent] if isinstance(opponent, str) else opponent
+    return [each for each in dict.fromkeys(pool) if each != SELF] or ["optimal"]
+
+
+Name = Annotated[str, Field(min_length=1)]
 Whole = Annotated[int, BeforeValidator(_no_bool)]
 Number = Annotated[float, BeforeValidator(_no_bool), Field(ge=0, allow_inf_nan=False)]
 Positive = Annotated[Number, Field(gt=0)]
@@ -36,6 +62,13 @@ class Common(BaseModel):
     device: str = "cpu"  # any torch device, such as cuda
     threads: Annotated[Whole, Field(ge=1, le=256)] = 1  # torch's; the run depends on the number
     final_games: Games = 10_000  # that measure the exported robot
+    #: The filled boxes from which every game begins, in training and in its measures.
+    start_card: Annotated[Any, BeforeValidator(_stored_card)] = None
+
+    def model_dump(self, **options: Any) -> dict[str, Any]:
+        """By default in the plain values that files hold, whatever types a learner declares."""
+        options.setdefault("mode", "json")
+        return super().model_dump(**options)
 
 
 class LearnerConfig(Common):
@@ -46,19 +79,39 @@ class LearnerConfig(Common):
     evaluations: Annotated[Whole, Field(ge=1, le=10_000)] = 10  # points on the learning curve
     eval_games: Games = 1000  # for each of them
     checkpoint_seconds: Number = 15  # a checkpoint is also written at each evaluation
+    init: Name | None = None  # a run folder or a robot, whose weights it starts from
 
 
-class RewardsConfig(LearnerConfig):
+class EpisodeConfig(LearnerConfig):
+    """The learners that play move by move."""
+
+    #: Anything that `load` takes, "self", or a list of those. The game is then the duel.
+    opponent: Annotated[str | list[str] | None, BeforeValidator(_one_or_a_pool)] = None
+    reward: Name | None = None  # FILE.py:name of f(rows, actions, next_rows, rewards, done)
+    reward_scale: Positive = 0.02  # on solo rewards; the duel's stay as they are
+
+    @property
+    def opponents(self) -> list[str]:
+        return [self.opponent] if isinstance(self.opponent, str) else self.opponent or []
+
+
+class RewardsConfig(EpisodeConfig):
     """The learners that see only positions and rewards."""
 
-    opponent: str | None = None  # anything that `load` takes; then the game is the duel
-    reward_scale: Positive = 0.02  # on solo points; the duel's +1 and -1 stay as they are
+    network: Name | None = None  # FILE.py:Name of what makes a module, in place of `layers`
+    inputs: Literal["card", "features", "position"] = "card"  # what the network reads
     gamma: Fraction = 1.0
     batch_size: Batch = 1024
 
+    @model_validator(mode="after")
+    def _one_network(self) -> "RewardsConfig":
+        if self.network and self.layers != type(self).model_fields["layers"].default:
+            raise ValueError("your `network` takes the place of `layers`: leave `layers` out")
+        return self
+
 
 class PPOConfig(RewardsConfig):
-    learner: Literal["ppo"] = "ppo"
+    learner: str = "ppo"
     steps: Steps = 15_000_000
     learning_rate: Positive = 4e-3
     n_steps: Annotated[Whole, Field(ge=1, le=4096)] = 8  # of each game, between updates
@@ -80,7 +133,7 @@ class PPOConfig(RewardsConfig):
 
 
 class DQNConfig(RewardsConfig):
-    learner: Literal["dqn"] = "dqn"
+    learner: str = "dqn"
     steps: Steps = 10_000_000
     learning_rate: Positive = 3e-3
     reward_scale: Positive = 0.01  # keeps errors within the quadratic part of DQN's Huber loss
@@ -91,7 +144,7 @@ class DQNConfig(RewardsConfig):
 
 
 class ValueConfig(LearnerConfig):
-    learner: Literal["value"] = "value"
+    learner: str = "value"
     steps: Steps = 3_000_000
     n_envs: Batch = 64
     learning_rate: Positive = 2e-3
@@ -100,7 +153,7 @@ class ValueConfig(LearnerConfig):
 
 
 class WinConfig(LearnerConfig):
-    learner: Literal["win"] = "win"
+    learner: str = "win"
     steps: Steps = 10_000_000
     n_envs: Batch = 128
     learning_rate: Positive = 3e-3
@@ -109,4 +162,4 @@ class WinConfig(LearnerConfig):
     box_noise: Number = 0.04  # as a chance of winning: the most noise on the choice of box
 
 
-AnyLearner = PPOConfig | DQNConfig | ValueConfig | WinConfig
+AnyLearner = LearnerConfig

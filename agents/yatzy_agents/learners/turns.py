@@ -28,11 +28,13 @@ class TurnLearner(Learner):
         super().__init__(config)
         self.network = self.policy = self.make_policy(config).to(config.device)
         self.optimizer = torch.optim.Adam(self.policy.parameters(), betas=(0.9, 0.99), fused=True)
-        self.games = Games(config.n_envs, self.seats, config.seed, rules=self.rules)
+        self.games = Games(
+            config.n_envs, self.seats, config.seed, start_card=config.start_card, rules=self.rules
+        )
         self.space = space_of(self.rules)
         # From exact play in the first slots to the most noise in the last.
         self._noise = config.box_noise * np.linspace(0, 1, config.n_envs)[:, None] ** 2
-        turns = self.rules.n_boxes * self.seats
+        turns = (self.rules.n_boxes - len(self.games.start_card)) * self.seats
         for turn in range(1, turns):  # so that every batch holds every round
             which = np.flatnonzero(np.arange(config.n_envs) % turns >= turn)
             boxes = self.games.masks(which)[:, FIRST_SCORE:]

@@ -5,16 +5,19 @@ import torch
 from torch import Tensor
 
 from yatzy_agents.exact import lookahead
+from yatzy_agents.exact.moments import MEAN, exact_figures
 from yatzy_agents.exact.states import NOWHERE, pack
 from yatzy_agents.graphs.value import ValuePolicy
 from yatzy_agents.learners.settings import ValueConfig
 from yatzy_agents.learners.turns import TurnLearner
+from yatzy_env import Card
 from yatzy_env.rules.rows import read_turns
 
 _UPPER_SPREAD = 9  # how far the other upper totals stray from the card's own
 
 
 class ValueLearner(TurnLearner):
+    Config = ValueConfig
     given = "the dice odds"
     seats = 1
     policy: ValuePolicy
@@ -28,6 +31,13 @@ class ValueLearner(TurnLearner):
     @staticmethod
     def make_policy(config: ValueConfig) -> ValuePolicy:
         return ValuePolicy(config.layers, config.rules)
+
+    @staticmethod
+    def facts(policy: ValuePolicy, config: ValueConfig) -> dict[str, float]:
+        rules, card = policy.rules, Card.from_dict(config.start_card or {}, policy.rules)
+        state = pack(rules, card.filled, min(card.upper, rules.upper_goal), card.armed)
+        to_come = exact_figures(policy.table(), rules=rules)[state, MEAN]
+        return {"exact_mean": card.total + float(to_come)}
 
     def judge_turn(self) -> tuple[Tensor, np.ndarray]:
         rules, n_uppers = self.rules, self.space.n_uppers

@@ -13,6 +13,7 @@ _EDGE = 1e-6  # keeps the logarithms finite
 
 
 class WinLearner(TurnLearner):
+    Config = WinConfig
     given = "the solver"
     seats = 2
     policy: WinPolicy

@@ -1,17 +1,15 @@
 """Finds an agent by name, path or `module:attribute`."""
 
 import functools
-import importlib
 import inspect
 import os
-import re
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+from yatzy_agents.aliases import released_names
 from yatzy_agents.exact.spread import SpreadEstimator
+from yatzy_agents.players import user_code
 from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_env.envs.agent import Agent, RandomAgent, declared_rules, require_rules
@@ -34,9 +32,7 @@ _TRAINED = {name: (f"{name}.onnx", LEVELS[-1]) for name in ("ppo", "dqn", "value
     level: (ROBOT_FILE, level) for level in LEVELS
 }
 NAMES = (*_FOR_ANY_RULES, *_TRAINED)
-#: The modules that `load` found outside the installed packages.
-users_modules: set[ModuleType] = set()
-_IMPORT_PATH = re.compile(r"(?P<module>[\w.]+|.+\.py):(?P<attribute>[\w.]+)")
+__getattr__ = released_names(__name__)
 
 
 def load(source: str | os.PathLike[str], seed: int = 0, rules: RulesLike = None) -> Agent:
@@ -75,8 +71,8 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
         return Robot(Path(place) / ROBOT_FILE, level, seed)
     if os.path.exists(place) or place.endswith(".onnx"):  # noqa: PTH110
         return Robot(place, level, seed)
-    if match := _IMPORT_PATH.fullmatch(text):
-        return _users_agent(match["module"], match["attribute"], seed, rules)
+    if user_code.IMPORT_PATH.fullmatch(text):
+        return _users_agent(text, seed, rules)
     raise YatzyError(
         f"unknown agent {shown(text)}: it is no name, run folder, .onnx file or "
         f"module:attribute; {suggestion(text, NAMES)}"
@@ -137,25 +133,17 @@ def _arguments(maker: Callable[..., Any], seed: int, rules: Rules) -> dict[str, 
     return arguments
 
 
-def _users_agent(module: str, attribute: str, seed: int, rules: Rules) -> Agent:
-    """The attribute is an agent, or a class or function that makes one."""
-    folder = Path.cwd()
-    if module.endswith(".py"):
-        folder, module = Path(module).resolve().parent, Path(module).stem
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+def _users_agent(name: str, seed: int, rules: Rules) -> Agent:
+    """The name is of an agent, or of a class or function that makes one."""
     try:
-        source = importlib.import_module(module)
-        if "site-packages" not in Path(source.__file__ or "").parts and not module.startswith(
-            "yatzy_"
-        ):
-            users_modules.add(source)
-        found: Any = functools.reduce(getattr, attribute.split("."), source)
+        found = user_code.find(name, "agent")
+    except YatzyError as error:
+        raise AgentError(str(error)) from error
+    try:
         if inspect.isclass(found) or (callable(found) and not hasattr(found, "act")):
             found = found(**_arguments(found, seed, rules))
-    except Exception as error:
-        reason = f"{type(error).__name__}: {error}"
-        raise AgentError(f"cannot load the agent {module}:{attribute}: {reason}") from error
+    except (Exception, SystemExit) as error:
+        raise AgentError(f"cannot load the agent {name}: {user_code.described(error)}") from error
     if not callable(getattr(found, "act", None)):
-        raise AgentError(f"{module}:{attribute} is no agent: give it a method act(rows)")
+        raise AgentError(f"{name} is no agent: give it a method act(rows)")
     return found

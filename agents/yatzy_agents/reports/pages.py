@@ -1,8 +1,6 @@
 """Self-contained HTML reports."""
 
 import base64
-import io
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,15 +10,12 @@ from matplotlib.figure import Figure
 
 from yatzy_agents.evaluation.scores import Evaluation
 from yatzy_agents.reports import plots, tables
+from yatzy_agents.reports.figure_files import drawn
 from yatzy_env.files import write_text
 
 
 def _inline(figure: Figure) -> str:
-    image = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # a name in another script
-        figure.savefig(image, format="png", dpi=130)
-    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+    return "data:image/png;base64," + base64.b64encode(drawn(figure, "png")).decode()
 
 
 def write_report(
@@ -66,15 +61,24 @@ def tournament_report(path: Path, data: dict[str, Any]) -> None:
     write_report(path, "Tournament", tables.tournament(data), figures)
 
 
-def comparison_report(path: Path, data: dict[str, Any]) -> None:
-    by_measure: dict[str, dict[str, Any]] = {}
+def comparison_figures(data: dict[str, Any]) -> dict[str, Figure]:
+    """Learning curves for each measure, and then the differences that have an interval."""
+    curves: dict[str, dict[str, Any]] = {}
     for group in data["groups"]:
         if curve := group["curve"]:
             seeds = len(group["seeds"])
             name = f"{group['name']} ({'one seed: no finding' if seeds == 1 else f'{seeds} seeds'})"
-            by_measure.setdefault(group["measure"], {})[name] = curve
+            curves.setdefault(tables.measure_of_group(group), {})[name] = curve
     figures = {
-        f"Learning curves: {measure}": plots.learning_curves(curves, measure)
-        for measure, curves in by_measure.items()
+        f"Learning curves: {measure}": plots.learning_curves(each, measure)
+        for measure, each in curves.items()
     }
-    write_report(path, "Comparison of runs", tables.comparison(data), figures)
+    for best, others in tables.behind_the_best(data).items():
+        if entries := [(name, mean, ci95) for name, (mean, ci95), _ in others if ci95]:
+            label = f"{others[0][2]}, less that of\n{best}"
+            figures[f"Differences from {best}"] = plots.intervals(entries, label, 0)
+    return figures
+
+
+def comparison_report(path: Path, data: dict[str, Any]) -> None:
+    write_report(path, "Comparison of runs", tables.comparison(data), comparison_figures(data))

@@ -27,19 +27,21 @@ def panels(count: int = 1, height: float = 3.6, **shared: bool) -> tuple[Figure,
     return figure, axes
 
 
-def _literal(name: str) -> str:
+def _literal(name: str, width: int = _NAME_WIDTH) -> str:
     """A name that Matplotlib neither reads as mathematics nor hides from a legend."""
-    return " " + textwrap.fill(name, _NAME_WIDTH).replace("$", r"\$")
+    return " " + textwrap.fill(name, width).replace("$", r"\$")
 
 
 def distribution(result: Evaluation) -> Figure:
     figure, axis = panels()
-    shares = (result.histogram / result.plain.count, solution(result.rules).distribution())
-    own, optimal = (np.add.reduceat(share, np.arange(0, len(share), _BIN)) for share in shares)
-    edges = np.arange(len(own) + 1) * _BIN
-    axis.stairs(own, edges, fill=True, color=NAVY, alpha=0.8, label=_literal(result.agent))
-    axis.stairs(optimal, edges, color=GOLD, linewidth=2, label=" optimal play, exact")
-    likely = edges[1 + np.searchsorted(optimal.cumsum(), _SHOWN_SHARE)]
+    starts = np.arange(0, len(result.histogram), _BIN)
+    edges = np.append(starts, starts[-1] + _BIN)
+    shares = np.add.reduceat(result.histogram / result.plain.count, starts)
+    axis.stairs(shares, edges, fill=True, color=NAVY, alpha=0.8, label=_literal(result.agent))
+    if not result.start_card:  # the exact distribution is that of whole games
+        shares = np.add.reduceat(solution(result.rules).distribution(), starts)
+        axis.stairs(shares, edges, color=GOLD, linewidth=2, label=" optimal play, exact")
+    likely = edges[1 + np.searchsorted(shares.cumsum(), _SHOWN_SHARE)]
     axis.set(
         xlim=(0, max(likely, 2 * _BIN)),
         xlabel="final total",
@@ -82,7 +84,7 @@ def learning_curves(curves: Mapping[str, Sequence[dict[str, Any]]], measure: str
                 axis.fill_between(x, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
         axis.set_xlabel(f"{key} of training")
     axes[0].xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes[0].set_ylabel(f"luck-adjusted {measure}")
+    axes[0].set_ylabel(_literal(f"luck-adjusted {measure}", _NAME_WIDTH // 3))
     if "share" in measure:
         axes[0].yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(handles=axes[0].lines, loc="outside lower left", fontsize="small", frameon=False)
@@ -98,6 +100,6 @@ def intervals(
         axis.plot(interval, [place, place], "|-", color=NAVY)
         axis.plot(value, place, "o", color=NAVY, markersize=4)
     axis.axvline(even, color=GOLD)
-    axis.set_yticks(range(len(entries)), [_literal(name) for name, *_ in entries])
-    axis.set(xlabel=label, ylim=(len(entries) - 0.5, -0.5))
+    axis.set_yticks(range(len(entries)), [_literal(name, _NAME_WIDTH // 2) for name, *_ in entries])
+    axis.set(xlabel=label.replace("$", r"\$"), ylim=(len(entries) - 0.5, -0.5))
     return figure

@@ -1,6 +1,7 @@
 """Results as tables of text, which the terminal and the HTML reports both show."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from yatzy_agents.evaluation.reviews import FAULTS
@@ -29,9 +30,14 @@ def _dice(dice: Sequence[int]) -> str:
 
 
 def _under(data: dict[str, Any]) -> str:
-    """The end of a title, for rules other than the default."""
+    """The end of a title, for a game other than the default."""
     rules = Rules.from_stored(data.get("rules"))
-    return "" if rules == DEFAULT else f", under {rules}"
+    under = "" if rules == DEFAULT else f", under {rules}"
+    if start := data.get("start_card"):
+        return (
+            f"{under}, from a card with {sum(box not in start for box in rules.boxes)} boxes open"
+        )
+    return under
 
 
 _ESTIMATES = ("measure", "estimate", "95% interval")
@@ -223,15 +229,38 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
     return tables if decisions else tables[1:]
 
 
+def measure_of_group(group: dict[str, Any]) -> str:
+    against = ", ".join(PurePath(name).name for name in group.get("against", ()))
+    return f"{group['measure']} against {against}" if against else group["measure"]
+
+
+def behind_the_best(data: dict[str, Any]) -> dict[str, list[tuple[str, Any, str]]]:
+    """For the first group of each game: each other's name, its difference from that one with the
+    interval, and the measure."""
+    pairs = data.get("differences", ())
+    others = {pair["groups"][1] for pair in pairs}
+    found: dict[str, list[tuple[str, Any, str]]] = {}
+    for pair in pairs:
+        (best, name), ci95 = pair["groups"], pair["ci95"]
+        if best not in others:
+            figure = -pair["difference"], ci95 and [-ci95[1], -ci95[0]]
+            found.setdefault(best, []).append((name, figure, pair["measure"]))
+    return found
+
+
 def comparison(data: dict[str, Any]) -> list[Table]:
+    def style(measure: str) -> str:
+        return ".2%" if "share" in measure else ".2f"
+
+    def verdict(ci95: Sequence[float] | None) -> str:
+        return "one seed" if not ci95 else "yes" if ci95[0] * ci95[1] > 0 else "no"
+
     rows = [
         [
             group["name"],
-            group["measure"],
+            measure_of_group(group),
             str(len(group["seeds"])),
-            *estimate(
-                group["mean"], group["ci95"], ".2%" if "share" in group["measure"] else ".2f"
-            ),
+            *estimate(group["mean"], group["ci95"], style(group["measure"])),
             f"{group['seconds']:.0f}",
         ]
         for group in data["groups"]
@@ -240,7 +269,19 @@ def comparison(data: dict[str, Any]) -> list[Table]:
     if any(group["ci95"] is None for group in data["groups"]):
         note += " A config with one seed has none, and is no finding: train it with more seeds."
     header = ("config", "luck-adjusted", "seeds", "mean", "95% interval", "seconds")
-    return [Table("Runs by config", header, rows, note)]
+    differences = [
+        Table(
+            f"Differences from {best}",
+            ("config", "difference", "95% interval", "clear of 0"),
+            [
+                [name, *estimate(mean, ci95, "+" + style(measure)), verdict(ci95)]
+                for name, (mean, ci95), measure in others
+            ],
+            "Each interval holds alone: among many, one in twenty is clear of 0 by chance.",
+        )
+        for best, others in behind_the_best(data).items()
+    ]
+    return [Table("Runs by config", header, rows, note), *differences]
 
 
 def selection(data: dict[str, Any]) -> Table:
@@ -254,12 +295,16 @@ def selection(data: dict[str, Any]) -> Table:
     )
 
 
+def _brief(value: Any) -> Any:
+    return PurePath(value).name if isinstance(value, str) else value
+
+
 def sweep(data: dict[str, Any]) -> list[Table]:
     rows = [
         [
             trial["name"],
             " ".join(
-                f"{key}={value:.3g}" if isinstance(value, float) else f"{key}={value}"
+                f"{key}={value:.3g}" if isinstance(value, float) else f"{key}={_brief(value)}"
                 for key, value in trial["settings"].items()
             ),
             trial["status"],
@@ -269,5 +314,8 @@ def sweep(data: dict[str, Any]) -> list[Table]:
         for trial in data["trials"]
     ]
     header = ("trial", "settings", "status", "evaluations", "luck-adjusted", "95% across seeds")
-    note = f"Wrote {data['config']}. Being chosen flatters the top score, but not the next table."
-    return [Table("Trials", header, rows, note), strength(data["robot"], data)]
+    trials = Table(
+        "Trials", header, rows, f"Wrote {data['config']}. Being chosen flatters its score."
+    )
+    differences = comparison(data["comparison"])[1:] if "comparison" in data else []
+    return [trials, *differences, *([strength(data["robot"], data)] if data["robot"] else [])]

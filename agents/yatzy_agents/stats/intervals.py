@@ -1,18 +1,25 @@
 """Means with 95% intervals, gathered in constant memory."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 Z95 = 1.959963984540054
-_SMALL_T95 = (12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469)
+_SERIES_FROM = 7  # degrees of freedom
 
 
-def student_t95(freedom: int) -> float:
-    """The two-sided 95% point of Student's t, within 0.1%, by the Cornish-Fisher series."""
-    if freedom <= len(_SMALL_T95):
-        return _SMALL_T95[freedom - 1]
+def student_t95(freedom: float) -> float:
+    """The two-sided 95% point of Student's t, within 0.1%.
+
+    For few degrees of freedom it sums the density over the angle whose tangent t is proportional
+    to. For more, it takes the Cornish-Fisher series.
+    """
+    if freedom < _SERIES_FROM:
+        angles = np.linspace(0, math.pi / 2, 4001)
+        mass = np.append(0, (np.cos((angles[1:] + angles[:-1]) / 2) ** (freedom - 1)).cumsum())
+        return math.sqrt(freedom) * math.tan(np.interp(0.95 * mass[-1], mass, angles))
     z = Z95
     terms = (
         (z**3 + z) / 4,
@@ -52,6 +59,20 @@ class Mean:
     def ci95(self) -> tuple[float, float]:
         half = student_t95(self.count - 1) * self.error
         return self.mean - half, self.mean + half
+
+
+def difference_interval(first: Sequence[float], second: Sequence[float]) -> list[float] | None:
+    """Welch's 95% interval for one mean less another. Each needs two samples or more."""
+    one, other = (Mean().add(np.array(samples)) for samples in (first, second))
+    if min(one.count, other.count) < 2:
+        return None
+    variance, half = one.error**2 + other.error**2, 0.0
+    if variance:
+        freedom = 1 / sum(
+            (each.error**2 / variance) ** 2 / (each.count - 1) for each in (one, other)
+        )
+        half = student_t95(freedom) * math.sqrt(variance)
+    return [one.mean - other.mean - half, one.mean - other.mean + half]
 
 
 def share_interval(share: float, count: float) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from yatzy_env.errors import YatzyError
 from yatzy_env.files import atomic, check_version
 
 FORMAT, VERSION = "yatzy-checkpoint", 2
+_PLAIN = (int, float, bool, str, bytes, type(None))
 
 
 def save(path: Path, **entries: Any) -> None:
@@ -22,6 +23,18 @@ def save(path: Path, **entries: Any) -> None:
         file.write(data.getbuffer())
 
 
+def check_plain(state: Any, what: str) -> None:
+    """Refuse now what `load` would refuse at a resume."""
+    if isinstance(state, dict | list | tuple):
+        for part in state.values() if isinstance(state, dict) else state:
+            check_plain(part, what)
+    elif type(state) not in _PLAIN and not isinstance(state, torch.Tensor):
+        raise YatzyError(
+            f"{what} may hold only tensors and plain values, not {type(state).__name__}: "
+            "convert it, or give NumPy arrays in arrays()"
+        )
+
+
 @contextlib.contextmanager
 def must_fit(path: Path) -> Iterator[None]:
     """For loading a checkpoint's state into a learner or a policy."""
@@ -29,7 +42,8 @@ def must_fit(path: Path) -> Iterator[None]:
         yield
     except (RuntimeError, KeyError, ValueError):
         raise YatzyError(
-            f"the checkpoint {path} does not fit this run's config: restore it from a copy"
+            f"the checkpoint {path} does not fit this run's config and code: undo any edit of "
+            "the network, or restore the checkpoint from a copy"
         ) from None
 
 

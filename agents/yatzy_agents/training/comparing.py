@@ -1,14 +1,19 @@
-"""Groups runs by config, with intervals across their training seeds."""
+"""Groups runs by config, with intervals across their training seeds and between the groups."""
 
+import itertools
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from yatzy_agents.learners.settings import LearnerConfig
-from yatzy_agents.stats.intervals import Mean
+from yatzy_agents.learners.opponents import labels
+from yatzy_agents.learners.settings import rivals
+from yatzy_agents.stats.intervals import Mean, difference_interval
+from yatzy_agents.training import sources
+from yatzy_agents.training.config import CONFIGS
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import DEFAULT, Rules
@@ -23,6 +28,7 @@ _INCIDENTAL = {
     "evaluations",
     "eval_games",
 }
+Group = dict[str, Any]
 
 
 def find_runs(folders: Sequence[Path | str]) -> list[Run]:
@@ -32,9 +38,7 @@ def find_runs(folders: Sequence[Path | str]) -> list[Run]:
         found = [Run(index.parent) for index in sorted(folder.rglob("run.json"))]
         if not found:
             raise YatzyError(f"{folder} holds no run: name folders that `yatzy train` wrote")
-        runs |= {
-            run.folder.resolve(): run for run in found if isinstance(run.config(), LearnerConfig)
-        }
+        runs |= {run.folder.resolve(): run for run in found if "entrants" not in run.settings()}
     return list(runs.values())
 
 
@@ -42,6 +46,17 @@ def across_seeds(scores: Sequence[float]) -> tuple[float, list[float] | None]:
     """The mean and its interval. One seed has none."""
     mean = Mean().add(np.array(scores))
     return mean.mean, list(mean.ci95) if mean.count > 1 else None
+
+
+def _trained_with(run: Run) -> dict[str, Any]:
+    """A run's settings, without running a user's code. Edited code makes another config."""
+    index, settings = run.read(), run.settings()
+    settings = index.get("config") or (
+        run.config().model_dump() if settings["learner"] in CONFIGS else settings
+    )
+    code = index.get("code", {})
+    short = sources.without_folders({key: settings[key] for key in code})
+    return settings | short | ({"code": code} if code else {})
 
 
 def _curve(curves: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:
@@ -55,16 +70,38 @@ def _curve(curves: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:
     return merged
 
 
-def _group(
-    settings: dict[str, Any], by_seed: dict[int, Run], others: list[dict[str, Any]]
-) -> dict[str, Any]:
-    kin = [other for other in others if other["learner"] == settings["learner"]]
-    under = [] if settings["rules"] == DEFAULT.name else [f"under {Rules.named(settings['rules'])}"]
-    distinct = [
-        f"{key}={value}"
-        for key, value in settings.items()
-        if key != "rules" and any(other[key] != value for other in kin)
-    ]
+def _name(own: dict[str, Any], everyone: list[dict[str, Any]]) -> str:
+    """The learner, and what sets this config apart from others of that learner."""
+    kin = [other for other in everyone if other["learner"] == own["learner"]]
+    keys = [key for key in own if any(other.get(key) != own[key] for other in kin)]
+    twins = [other for other in kin if other | {"code": 0} == own | {"code": 0}]
+    words = [Path(own["learner"]).name]
+    for key in keys:
+        if key == "code":
+            words += [f"code={','.join(own[key].values())}"] * (len(twins) > 1)
+        elif key == "start_card":
+            words += [f"start_card={_brief_card(own[key], [other.get(key) for other in kin])}"]
+        elif key in sources.KEYS and own[key]:
+            paths = [path for other in kin for path in _listed(other.get(key))]
+            short = dict(zip(paths, labels(paths), strict=True))
+            words += [f"{key}={','.join(short[path] for path in _listed(own[key]))}"]
+        elif key != "rules":
+            words += [f"{key}={own[key]}"]
+    under = [] if own["rules"] == DEFAULT.name else [f"under {Rules.named(own['rules'])}"]
+    return " ".join(words + under)
+
+
+def _listed(value: Any) -> list[str]:
+    return [value] if isinstance(value, str) else value or []
+
+
+def _brief_card(card: dict[str, int] | None, cards: list[Any]) -> str:
+    sizes = {json.dumps(each): len(each) for each in cards if each}
+    is_told_by_size = card and list(sizes.values()).count(len(card)) == 1
+    return f"{len(card or {})}-filled" if is_told_by_size else str(card)
+
+
+def _group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> Group:
     indexes = [run.read() for run in by_seed.values()]
     curves = [index["curve"] for index in indexes]
     plays_to_win = "win_share" in curves[0][-1]
@@ -76,9 +113,10 @@ def _group(
     ]
     mean, ci95 = across_seeds(scores)
     return {
-        "name": " ".join([settings["learner"], *distinct, *under]),
+        "name": name,
         "config": settings,
         "measure": "win share" if plays_to_win else "solo mean",
+        "against": sorted(rivals(settings)) if plays_to_win else [],
         "seeds": list(by_seed),
         "runs": [str(run.folder) for run in by_seed.values()],
         "scores": scores,
@@ -89,24 +127,40 @@ def _group(
     }
 
 
-def compare(folders: Sequence[Path | str]) -> dict[str, Any]:
+def _differences(groups: list[Group]) -> list[dict[str, Any]]:
+    """Between every two groups that were measured on the same game, against the same rivals."""
+
+    def game(group: Group) -> list[Any]:
+        config = group["config"]
+        return [group["measure"], group["against"], config["rules"], config.get("start_card")]
+
+    return [
+        {
+            "groups": [first["name"], second["name"]],
+            "measure": first["measure"],
+            "difference": first["mean"] - second["mean"],
+            "ci95": difference_interval(first["scores"], second["scores"]),
+        }
+        for first, second in itertools.combinations(groups, 2)
+        if game(first) == game(second)
+    ]
+
+
+def compare(folders: Sequence[Path | str] | Path | str) -> dict[str, Any]:
     """Unfinished runs, and repeats of a seed, are listed under `left_out` and not counted."""
     groups: dict[str, dict[int, Run]] = {}
-    left_out = {}
-    for run in find_runs(folders):
-        config = run.config()
-        key = json.dumps(config.model_dump(exclude=_INCIDENTAL))
-        curve = run.read()["curve"]
-        if not curve or curve[-1]["steps"] < config.model_dump()["steps"]:
+    left_out, settings = {}, {}
+    for run in find_runs([folders] if isinstance(folders, str | os.PathLike) else folders):
+        config, curve = _trained_with(run), run.read()["curve"]
+        own = {key: value for key, value in config.items() if key not in _INCIDENTAL}
+        settings[key := json.dumps(own, sort_keys=True)] = own
+        if not curve or curve[-1]["steps"] < config["steps"]:
             left_out[str(run.folder)] = "it is unfinished"
-        elif (first := groups.setdefault(key, {}).setdefault(config.seed, run)) is not run:
+        elif (first := groups.setdefault(key, {}).setdefault(config["seed"], run)) is not run:
             left_out[str(run.folder)] = f"it repeats the config and seed of {first.folder}"
     if not groups:
         raise YatzyError("none of these runs is finished: go on with `yatzy train --resume`")
-    settings = [json.loads(key) for key in groups]
-    entries = [
-        _group(own, by_seed, settings)
-        for own, by_seed in zip(settings, groups.values(), strict=True)
-    ]
+    everyone = [settings[key] for key in groups]
+    entries = [_group(settings[key], groups[key], _name(settings[key], everyone)) for key in groups]
     entries.sort(key=lambda entry: (entry["measure"], entry["ci95"] is None, -entry["mean"]))
-    return {"groups": entries, "left_out": left_out}
+    return {"groups": entries, "differences": _differences(entries), "left_out": left_out}

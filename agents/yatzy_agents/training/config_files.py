@@ -7,10 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
 from ruamel.yaml import YAML
 
 from yatzy_agents.extras import require
-from yatzy_agents.learners.settings import Common
+from yatzy_agents.learners.finding import learner_class
+from yatzy_agents.learners.settings import Common, LearnerConfig
+from yatzy_agents.players.user_code import IMPORT_PATH
+from yatzy_agents.training import sources
 from yatzy_agents.training.config import CONFIGS, Config
 from yatzy_env.errors import YatzyError, shown, suggestion
 from yatzy_env.files import parse_yaml, read_text
@@ -26,8 +30,8 @@ _FROM_SB3 = {
     "ent_coef": "use 'entropy_start' and 'entropy_end', the same for a constant weight",
     "vf_coef": "use 'value_weight'",
     "net_arch": "use 'layers'",
-    "policy_kwargs": "use 'layers'",
-    "policy": "leave it out, and set 'layers'",
+    "policy_kwargs": "use 'layers', or name your own 'network'",
+    "policy": "leave it out, and set 'layers' or 'network'",
     "normalize": "leave it out, since inputs are scaled already; 'reward_scale' scales rewards",
     "target_update_interval": "use 'target_interval'",
     "exploration_initial_eps": "use 'explore_start'",
@@ -72,7 +76,12 @@ def read_settings(name: str | Path, beside: Path = Path(), depth: int = 0) -> di
 
 
 def _extended(settings: dict[str, Any], beside: Path, depth: int) -> dict[str, Any]:
-    own = {key: value for key, value in settings.items() if key != "extends"}
+    own = sources.located({k: value for k, value in settings.items() if k != "extends"}, beside)
+    if isinstance(sweep := own.get("sweep"), dict):
+        own["sweep"] = {
+            key: sources.located(each, beside) if isinstance(each, dict) else each
+            for key, each in sweep.items()
+        }
     if isinstance(rules := own.get("rules"), str) and rules not in NAMED:
         own["rules"] = str(beside / rules) if os.path.isfile(beside / rules) else rules  # noqa: PTH113
     if isinstance(entrants := own.get("entrants"), dict):
@@ -120,52 +129,72 @@ def validated(settings: Any, prefix: str = "") -> Config:
     if not isinstance(settings, dict):
         raise YatzyError(f"{prefix.rstrip('.')} must hold settings, not {shown(settings)}")
     learner = settings.get("learner", "ppo")
-    if isinstance(learner, str):
-        settings = settings | {"learner": (learner := learner.lower())}
-    if (
-        not isinstance(learner, str)
-        or learner not in CONFIGS
-        or (prefix and learner == "tournament")
-    ):
-        choices = [name for name in CONFIGS if not prefix or name != "tournament"]
-        raise YatzyError(
-            f"unknown {prefix}learner {shown(learner)}: {suggestion(learner, choices)}"
-        )
-    model = CONFIGS[learner]
+    if isinstance(learner, str) and not IMPORT_PATH.fullmatch(learner):
+        learner = learner.lower()
+    model, settings = _model_of(learner, prefix), settings | {"learner": learner}
     if settings.get("device") == "auto":
-        settings = settings | {"device": _best_device()}
-    if unknown := [key for key in settings if key not in model.model_fields]:
-        keys = list(model.model_fields)
-        if (ours := _FROM_SB3.get(unknown[0])) and learner != "tournament":
-            raise YatzyError(f"'{prefix}{unknown[0]}' is stable-baselines3's name: {ours}")
-        if isinstance(entrants := settings.get("entrants"), dict) and learner == "tournament":
-            inner = [f"entrants.{name}.{unknown[0]}" for name in entrants]
-            if any(unknown[0] in other.model_fields for other in CONFIGS.values()):
-                raise YatzyError(
-                    f"'{unknown[0]}' is set for each entrant: use {' or '.join(inner)}"
-                )
-            keys += [key for other in CONFIGS.values() for key in other.model_fields]
-        hint = suggestion(unknown[0], dict.fromkeys(keys))
-        raise YatzyError(f"unknown config key {shown(f'{prefix}{unknown[0]}')}: {hint}")
+        settings["device"] = _best_device()
+    for key in settings:
+        if key not in model.model_fields:
+            raise YatzyError(_why_unknown(key, settings, list(model.model_fields), prefix))
     if settings.get("version", 1) != 1:
         raise YatzyError(f"config version {shown(settings['version'])} is not 1: upgrade yatzy-env")
     if learner == "tournament" and isinstance(settings.get("entrants"), dict):
-        shared = {
-            key: settings.get(key, model.model_fields[key].default)
-            for key in ("seed", "device", "threads")
-        }
-        shared["rules"] = _rules_of_all(settings)
-        entrants = {
-            name: validated(
-                entrant | shared if isinstance(entrant, dict) else entrant, f"entrants.{name}."
-            )
-            for name, entrant in settings["entrants"].items()
-        }
-        settings = settings | {"entrants": entrants}
+        settings["entrants"] = _entrants(settings)
     try:
-        return model.model_validate(settings)
+        config = model.model_validate(settings)
+        if isinstance(config, LearnerConfig):  # a learner's own default must not lift our limits
+            LearnerConfig(**{key: getattr(config, key) for key in LearnerConfig.model_fields})
     except ValidationError as error:
         raise YatzyError(explained(error, prefix)) from None
+    return config
+
+
+def _model_of(learner: Any, prefix: str) -> type[Config]:
+    if isinstance(learner, str) and IMPORT_PATH.fullmatch(learner):
+        return learner_class(learner).Config
+    choices = [name for name in CONFIGS if not prefix or name != "tournament"]
+    if learner not in choices:
+        raise YatzyError(
+            f"unknown {prefix}learner {shown(learner)}: {suggestion(learner, choices)} "
+            "(your own is FILE.py:Name)"
+        )
+    return CONFIGS[learner]
+
+
+def _why_unknown(key: Any, settings: dict[str, Any], keys: list[str], prefix: str) -> str:
+    learner, entrants = settings["learner"], settings.get("entrants")
+    takers = [name for name, model in CONFIGS.items() if key in model.model_fields]
+    if learner == "tournament" and isinstance(entrants, dict):
+        if takers:
+            inner = [f"entrants.{name}.{key}" for name in entrants]
+            return f"'{key}' is set for each entrant: use {' or '.join(inner)}"
+        keys = [*keys, *(key for model in CONFIGS.values() for key in model.model_fields)]
+    elif key in _FROM_SB3:
+        return f"'{prefix}{key}' is stable-baselines3's name: {_FROM_SB3[key]}"
+    elif key == "sweep":
+        return "this config has a `sweep` section: run it with `yatzy sweep`"
+    elif takers:
+        return (
+            f"the learner {Path(learner).name} takes no '{prefix}{key}': leave it out, "
+            f"or use {' or '.join(takers)}"
+        )
+    return f"unknown config key {shown(f'{prefix}{key}')}: {suggestion(key, dict.fromkeys(keys))}"
+
+
+def _entrants(tournament: dict[str, Any]) -> dict[str, Config]:
+    shared = {
+        key: tournament.get(key, Common.model_fields[key].default)
+        for key in ("seed", "device", "threads", "start_card")
+    }
+    shared["rules"] = _rules_of_all(tournament)
+    entrants = {}
+    for name, own in tournament["entrants"].items():
+        prefix = f"entrants.{name}."
+        entrants[name] = validated(own | shared if isinstance(own, dict) else own, prefix)
+        if own.get("start_card") not in (None, shared["start_card"], entrants[name].start_card):
+            raise YatzyError(f"entrants share their games: move {prefix}start_card to the top")
+    return entrants
 
 
 def _best_device() -> str:
@@ -193,6 +222,8 @@ def explained(error: ValidationError, prefix: str = "") -> str:
     key = prefix + ".".join(map(str, first["loc"]))
     if first["loc"][0] == "rules":
         return reason
+    if first["loc"][0] == "start_card":
+        return f"bad {key}: {reason}"
     if first["type"] == "missing":
         return f"the config lacks '{key}': add it"
     return f"bad value {shown(first['input'])} for '{key}': {reason}"
@@ -200,6 +231,17 @@ def explained(error: ValidationError, prefix: str = "") -> str:
 
 def load_config(name: str | Path = "default", changes: Mapping[str, Any] | None = None) -> Config:
     return validated(load_settings(with_changes(read_settings(name), changes or {})))
+
+
+def defaults_of(model: type[Config]) -> dict[str, Any]:
+    """What a run had for the settings that were added since it was stored."""
+    return to_jsonable_python(
+        {
+            key: field.get_default(call_default_factory=True)
+            for key, field in model.model_fields.items()
+            if not field.is_required()
+        }
+    )
 
 
 def load_settings(settings: dict[str, Any]) -> dict[str, Any]:

@@ -13,11 +13,15 @@ from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duels import duel
 from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.extras import require
+from yatzy_agents.learners.finding import learner_class
+from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.players import robots
 from yatzy_agents.players.baselines import Optimal
 from yatzy_agents.players.loading import NAMES, line_up
 from yatzy_agents.players.robots import LEVELS, Robot, rules_as_metadata
+from yatzy_agents.players.user_code import blaming_users_code
 from yatzy_agents.training.runs import Run
+from yatzy_agents.training.sources import without_folders
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import atomic, check_writable
 from yatzy_env.rules import RulesLike
@@ -35,25 +39,40 @@ class Candidate:
     def plays_to_win(self) -> bool:
         return self.agent.plays_to_win
 
+    @property
+    def start_card(self) -> dict[str, int] | None:
+        """That of the games on which it trained."""
+        stored = self.agent.metadata.get("config", "null") if isinstance(self.agent, Robot) else ""
+        return ((json.loads(stored) if stored else self.facts.get("config")) or {}).get(
+            "start_card"
+        )
+
 
 def best_of_run(run: Run) -> Candidate:
     """The policy of a run's best checkpoint."""
-    from yatzy_agents.learners.built_in import LEARNERS
     from yatzy_agents.training import checkpoints
     from yatzy_agents.training.torch_setup import OwnGenerators
 
     config = run.config()
-    if config.learner not in LEARNERS:
+    if not isinstance(config, LearnerConfig):
         raise YatzyError(f"{run.folder} has no winner yet: finish it with --resume")
-    learner, checkpoint = LEARNERS[config.learner], checkpoints.load(run.best, "policy")
-    with OwnGenerators():
-        policy = learner.make_policy(config)
-    with checkpoints.must_fit(run.best):
-        policy.load_state_dict(checkpoint["policy"])
+    learner, checkpoint = learner_class(config.learner), checkpoints.load(run.best, "policy")
+    with OwnGenerators(), blaming_users_code():
+        policy = learner.make_policy(config).eval()
+        with checkpoints.must_fit(run.best):
+            policy.load_state_dict(checkpoint["policy"])
+        own_facts = learner.facts(policy, config)
     training = {key: checkpoint[key] for key in ("steps", "seconds")}
     training["curve"] = run.read()["curve"]
-    facts = {"config": config.model_dump(), "seed": config.seed, "given": learner.given}
-    return Candidate(str(run.folder), policy, facts | {"training": training})
+    facts: dict[str, Any] = {"config": without_folders(config.model_dump()), "seed": config.seed}
+    facts |= {"given": _given(learner.given, facts["config"]), "training": training}
+    return Candidate(str(run.folder), policy, own_facts | facts)
+
+
+def _given(own: str, config: dict[str, Any]) -> str:
+    """A user's reward, or other weights, may bring in knowledge that the learner itself lacks."""
+    more = [f"{key} {config[key]}" for key in ("init", "reward") if config.get(key)]
+    return f"{own}, with {' and '.join(more)}" if more else own
 
 
 def _as_candidate(source: Any) -> Candidate | None:
@@ -129,18 +148,18 @@ def _duel_games(games: int) -> int:
     return max(games // _GAMES_PER_DUEL_GAME, 10)
 
 
-def _selection_scores(candidates: list[Candidate], games: int, seed: int) -> dict[str, Any]:
+def _selection_scores(
+    candidates: list[Candidate], games: int, seed: int, start_card: object
+) -> dict[str, Any]:
     """Solo play cannot tell apart agents that play to win, so those meet `optimal` instead."""
     players = [(candidate.name, candidate.agent) for candidate in candidates]
+    dealt: dict[str, Any] = {"first_game": deals.SELECTION, "start_card": start_card}
     if any(candidate.plays_to_win for candidate in candidates):
         measure = "win share against optimal"
-        means = [
-            duel(p, "optimal", _duel_games(games), seed, first_game=deals.SELECTION).adjusted
-            for p in players
-        ]
+        means = [duel(p, "optimal", _duel_games(games), seed, **dealt).adjusted for p in players]
     else:
         measure = "solo mean"
-        means = [evaluate(p, games, seed, first_game=deals.SELECTION).adjusted for p in players]
+        means = [evaluate(p, games, seed, **dealt).adjusted for p in players]
     scores = [
         {"agent": name, "score": mean.mean, "ci95": list(mean.ci95)}
         for (name, _), mean in zip(players, means, strict=True)
@@ -149,11 +168,17 @@ def _selection_scores(candidates: list[Candidate], games: int, seed: int) -> dic
 
 
 def export(
-    sources: Any, out: Path | str, games: int = 10_000, seed: int = 0, rules: RulesLike = None
+    sources: Any,
+    out: Path | str,
+    games: int = 10_000,
+    seed: int = 0,
+    rules: RulesLike = None,
+    start_card: object = None,
 ) -> dict[str, Any]:
     """Write the best of one or more runs, robots or policies to `out`, and say what was measured.
 
     The strength in the file is that of the file itself, on games that played no part in the choice.
+    They begin from `start_card`, which is by default the one on which all the sources trained.
     """
     require("train")
     from yatzy_agents.graphs.onnx_file import with_metadata
@@ -167,9 +192,11 @@ def export(
     if not candidates:
         raise YatzyError("name at least one agent or run to export")
     winner, selection = candidates[0], None
+    if start_card is None and all(each.start_card == winner.start_card for each in candidates):
+        start_card = winner.start_card
     if len(candidates) > 1:
         with tuned_torch(1):
-            selection = _selection_scores(candidates, games, seed)
+            selection = _selection_scores(candidates, games, seed, start_card)
         scores = [entry["score"] for entry in selection["scores"]]
         winner = candidates[scores.index(max(scores))]
 
@@ -177,10 +204,12 @@ def export(
     with tempfile.TemporaryDirectory() as folder:
         (draft := Path(folder, "draft.onnx")).write_bytes(with_metadata(model, metadata))
         robot = Robot(draft)
-    strength = evaluate(robot, games, seed).headline()
+    strength = evaluate(robot, games, seed, start_card=start_card).headline()
     if robot.plays_to_win:
         estimator = robot if robot.estimates_wins else None
-        against = duel(robot, "optimal", _duel_games(games), seed, estimator=estimator).headline()
+        against = duel(
+            robot, "optimal", _duel_games(games), seed, estimator=estimator, start_card=start_card
+        ).headline()
         strength["against_optimal"] = {key: against[key] for key in ("games", "win_share", "ci95")}
     with atomic(out) as file:
         file.write(with_metadata(model, metadata | {"strength": json.dumps(strength)}))

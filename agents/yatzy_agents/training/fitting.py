@@ -11,21 +11,26 @@ from typing import Any
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.duels import duel
-from yatzy_agents.evaluation.scores import evaluate
-from yatzy_agents.graphs.win import WinPolicy
-from yatzy_agents.learners.built_in import LEARNERS
+from yatzy_agents.graphs.policy import Policy
+from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.learner import Learner
-from yatzy_agents.learners.settings import AnyLearner
-from yatzy_agents.training import checkpoints
+from yatzy_agents.learners.settings import LearnerConfig
+from yatzy_agents.players.user_code import blaming_users_code
+from yatzy_agents.training import checkpoints, curves, starting
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.resuming import check_changes
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.torch_setup import OwnGenerators
-from yatzy_env.errors import YatzyError
+from yatzy_env import Games
+from yatzy_env.errors import YatzyError, shown
 
 _LOGS_PER_RUN = 500
+_PARTS: dict[str, type] = {
+    "policy": Policy,
+    "network": torch.nn.Module,
+    "optimizer": torch.optim.Optimizer,
+    "games": Games,
+}
 
 
 def check_device(device: str) -> None:
@@ -63,40 +68,40 @@ def _board(run: Run, purge_step: int) -> Iterator[SummaryWriter]:
         threading.excepthook = before
 
 
-def _measure(learner: Learner) -> dict[str, Any]:
-    """A point of the learning curve. Its `score` is the luck-adjusted figure that it aims at."""
-    config, policy = learner.config, learner.policy
-    if policy.plays_to_win:
-        opponent = getattr(config, "opponent", "optimal")
-        estimator = policy if isinstance(policy, WinPolicy) else None
-        met = duel(
-            policy,
-            opponent,
-            config.eval_games,
-            config.seed,
-            first_game=deals.SELECTION,
-            estimator=estimator,
-        )
-        mean, figures = (
-            met.adjusted,
-            {"win_share": met.adjusted.mean, "mean": met.to_dict()["mean_totals"][0]},
-        )
-    else:
-        result = evaluate(policy, config.eval_games, config.seed, first_game=deals.SELECTION)
-        names = ("mean", "adjusted_mean", "upper_bonus_rate", "yatzy_rate", "yatzy_bonus_rate")
-        data = result.to_dict()
-        mean, figures = result.adjusted, {name: data[name] for name in names}
-    return {"score": mean.mean, "ci95": list(mean.ci95), **figures}
+def begun(config: LearnerConfig, is_new: bool = True) -> Learner:
+    """The config's learner, ready for its first step. It seeds the global generators."""
+    with blaming_users_code(), _within_memory():
+        learner = learner_class(config.learner)(config)
+        for name, kind in _PARTS.items():
+            if not isinstance(getattr(learner, name, None), kind):
+                raise YatzyError(
+                    f"the learner {config.learner} must set `{name}` to a {kind.__name__}; "
+                    "yatzy_agents.from_torch makes a Policy of a torch module"
+                )
+        for part in (learner.policy, learner.games):
+            if part.rules != learner.rules:
+                raise YatzyError(
+                    f"the learner {config.learner} ignores `rules`: "
+                    "pass rules=config.rules to its policy and its games"
+                )
+        if config.start_card and learner.games.start_card != config.start_card:
+            raise YatzyError(
+                f"the learner {config.learner} ignores `start_card`: pass it to its games"
+            )
+        checkpoints.check_plain(learner.state_dict(), "a learner's state_dict")
+        if config.init and is_new:
+            starting.start(learner)
+    return learner
 
 
 class Fitting:
-    def __init__(self, run: Run, config: AnyLearner) -> None:
+    def __init__(self, run: Run, config: LearnerConfig) -> None:
         self.run, self.config = run, config
         self.curve: list[dict[str, Any]] = []
         self.seconds = 0.0  # spent learning, over all resumes
         self._generators = OwnGenerators()
         with self._generators, _within_memory():
-            self.learner = LEARNERS[config.learner](config)
+            self.learner = begun(config, is_new=not run.last.exists())
             if run.last.exists():
                 self._resume(checkpoints.load(run.last, "learner"))
         self._save()
@@ -138,10 +143,10 @@ class Fitting:
     def _advance(self) -> dict[str, float]:
         learner, start, before = self.learner, time.perf_counter(), self.learner.steps
         try:
-            with self._generators, _within_memory():
-                figures = learner.advance()
+            with self._generators, blaming_users_code(), _within_memory():
+                figures = self._checked(learner.advance(), before)
             weights_finite = all(weight.isfinite().all() for weight in learner.network.parameters())
-            if not (weights_finite and math.isfinite(figures["train/loss"])):
+            if not (weights_finite and math.isfinite(figures.get("train/loss", 0))):
                 raise FloatingPointError
         except FloatingPointError:
             raise YatzyError(
@@ -152,10 +157,22 @@ class Fitting:
         self.seconds += seconds
         return figures | {"time/steps_per_second": (learner.steps - before) / seconds}
 
+    def _checked(self, figures: Any, before: int) -> dict[str, float]:
+        advance = f"advance() of the learner {self.config.learner}"
+        if self.learner.steps <= before:
+            raise YatzyError(f"{advance} must add to self.steps, or the run would never end")
+        try:
+            return {name: float(torch.as_tensor(each).detach()) for name, each in figures.items()}
+        except (AttributeError, TypeError, ValueError, RuntimeError):
+            raise YatzyError(
+                f'{advance} must return figures like {{"train/loss": 0.5}}, not {shown(figures)}'
+            ) from None
+
     def _evaluate(self) -> dict[str, Any]:
         """Noise must not pick the best: the newest policy is it, unless it is clearly worse."""
-        with self._generators:
-            point = {"steps": self.learner.steps, "seconds": self.seconds, **_measure(self.learner)}
+        point: dict[str, Any] = {"steps": self.learner.steps, "seconds": self.seconds}
+        with self._generators, OwnGenerators():  # a copy, so that measuring changes no weight
+            point |= curves.measure(self.learner)
         if all(point["ci95"][1] >= earlier["ci95"][0] for earlier in self.curve):
             checkpoints.save(self.run.best, policy=self.learner.policy.state_dict(), **point)
         self.curve.append(point)
@@ -167,8 +184,9 @@ class Fitting:
             board.add_scalar(name, value, self.learner.steps)
 
     def _save(self) -> None:
-        with self._generators:
+        with self._generators, blaming_users_code():
             state = self.learner.state_dict()
+        checkpoints.check_plain(state, "a learner's state_dict")
         checkpoints.save(
             self.run.last,
             learner=state,

@@ -43,9 +43,12 @@ class Journal:
         data = {"format": FORMAT, "version": VERSION, "config": self.config.to_dict()}
         write_json(self.folder / "sweep.json", data | {"trials": self.trials})
 
+    def is_complete(self, name: str) -> bool:
+        return self.trials.get(name, {}).get("status") == "complete"
+
     def note(self, point: dict[str, Any], result: Mapping[str, Any], ended: bool) -> Trial:
         name = trial_name(point)
-        if self.trials.get(name, {}).get("status") == "complete":
+        if self.is_complete(name):
             return self.trials[name]  # the search drew this point again
         reached, scores = result.get("evaluation", 0), json.loads(result.get("scores", "[]"))
         status = (

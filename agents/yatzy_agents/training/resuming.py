@@ -4,8 +4,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from yatzy_agents.training import sources
 from yatzy_agents.training.config import Config
-from yatzy_agents.training.config_files import load_config, load_settings, validated, with_changes
+from yatzy_agents.training.config_files import (
+    defaults_of,
+    load_config,
+    load_settings,
+    validated,
+    with_changes,
+)
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError, shown
 
@@ -29,14 +36,16 @@ def differences(
 
 def check_changes(run: Run, began: Mapping[str, Any], config: Config) -> list[str]:
     """The keys in which `config` differs from how a run began, if they are all safe."""
-    changed = list(differences(began, config.model_dump()))
+    changed = list(differences(defaults_of(type(config)) | dict(began), config.model_dump()))
     for key, old, new in changed:
         last = key.rpartition(".")[2]
-        if last not in SAFE and not (last == "steps" and new > old):
+        if not (
+            last in SAFE or (last == "steps" and new > old) or sources.has_moved(last, old, new)
+        ):
             raise YatzyError(
-                f"{run.folder} began with another '{key}', {shown(old)}, not {shown(new)}: undo "
-                "that, or train in a new folder. A resume may raise steps, and change "
-                f"{', '.join(SAFE)}"
+                f"{run.folder} began with another '{key}', {shown(old, 200)}, not "
+                f"{shown(new, 200)}: undo that, or train in a new folder. A resume may raise "
+                f"steps, and change {', '.join(SAFE)}"
             )
     return [key for key, *_ in changed]
 
@@ -66,19 +75,19 @@ def resumed_config(run: Run, name: str | Path | None, changes: Mapping[str, Any]
     The command may repeat the first one, or leave parts of it out. So of a config file, only what
     was edited since the run began counts, and none of what `--set` overrode then.
     """
-    config, edits = run.config(), {}
+    settings, edits = run.settings(), {}
     if name is not None:
         now, then = (source_of(name) or load_config(name, changes)).model_dump(), run.source()
-        if now["learner"] != config.learner:
+        if not sources.has_moved("learner", settings["learner"], now["learner"]):
             raise YatzyError(
-                f"{run.folder} trains {config.learner}, not {now['learner']}: "
+                f"{run.folder} trains {settings['learner']}, not {now['learner']}: "
                 "resume with --out alone"
             )
         edits = {key: new for key, _, new in differences(then or now, now)}
-    settings = config.model_dump()
-    if "entrants" in settings:  # they take these from their tournament
-        for entrant in settings["entrants"].values():
-            del entrant["rules"]
+    began = began_with(run) if run.exists else run.config().model_dump()
+    for entrant in settings.get("entrants", {}).values():  # they take these from their tournament
+        entrant.pop("rules", None)
+        entrant.pop("start_card", None)
     asked = validated(load_settings(with_changes(settings, edits | dict(changes))))
-    check_changes(run, began_with(run) if run.exists else config.model_dump(), asked)
+    check_changes(run, began, asked)
     return asked

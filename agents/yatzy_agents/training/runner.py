@@ -7,8 +7,7 @@ from typing import Any
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.tournaments import tournament
 from yatzy_agents.extras import require
-from yatzy_agents.learners.settings import AnyLearner
-from yatzy_agents.players import load
+from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.training.config import Config, TournamentConfig
 from yatzy_agents.training.config_files import load_config
@@ -36,22 +35,24 @@ def train(
         settings = resumed_config(run, config, changes or {})
     else:
         settings = load_config(config or "default", changes)
-    check(settings)
+    check(settings, is_new=not resume)
     if not resume:
         run = Run(out) if out else Run.fresh(Path(config or "default").stem)
         run.check_free(settings)
     return complete(run, settings, listener or Listener(), source_of(config, resume))
 
 
-def check(config: Config) -> None:
+def check(config: Config, is_new: bool = True) -> None:
     """Refuse what would fail later, before a folder is made."""
     require("train")
-    from yatzy_agents.training.fitting import check_device
+    from yatzy_agents.training.fitting import begun, check_device
+    from yatzy_agents.training.torch_setup import OwnGenerators
 
     check_device(config.device)
-    for learner in config.entrants.values() if isinstance(config, TournamentConfig) else [config]:
-        if opponent := getattr(learner, "opponent", None):
-            load(opponent, rules=learner.rules)
+    learners = config.entrants.values() if isinstance(config, TournamentConfig) else [config]
+    for each in learners if is_new else ():
+        with OwnGenerators():
+            begun(each)
 
 
 def complete(
@@ -65,7 +66,7 @@ def complete(
             _go_on(run, config, listener, source)
         else:
             run.create(config, source)
-        listener.stage(run, f"{config.learner}, seed {config.seed}")
+        listener.stage(run, f"{Path(config.learner).name}, seed {config.seed}")
         if run.read()["result"] is None or not _plays(run.robot):
             if isinstance(config, TournamentConfig):
                 result = _hold_tournament(run, config, listener)
@@ -84,6 +85,8 @@ def _go_on(run: Run, config: Config, listener: Listener, source: Config | None) 
         run.update(result=None)
     run.set_config(config)
     run.update(config=config.model_dump(), **({"source": source.model_dump()} if source else {}))
+    for key in run.note_code(config):
+        listener.stage(run, f"the file of its {key} was edited, and the steps to come use the edit")
 
 
 def _plays(robot: Path) -> bool:
@@ -94,19 +97,12 @@ def _plays(robot: Path) -> bool:
     return True
 
 
-def _train_one(run: Run, config: AnyLearner, listener: Listener) -> dict[str, Any]:
-    from yatzy_agents.exact.moments import MEAN, exact_figures
-    from yatzy_agents.exact.states import START
-    from yatzy_agents.graphs.value import ValuePolicy
+def _train_one(run: Run, config: LearnerConfig, listener: Listener) -> dict[str, Any]:
     from yatzy_agents.training.fitting import Fitting
 
     Fitting(run, config).fit(listener)
     listener.stage(run, "calibrating the levels, exporting and measuring")
     best = best_of_run(run)
-    if isinstance(best.agent, ValuePolicy):
-        best.facts["exact_mean"] = float(
-            exact_figures(best.agent.table(), rules=config.rules)[START, MEAN]
-        )
     measured = export(best, run.robot, config.final_games, config.seed)
     facts = {key: value for key, value in best.facts.items() if key not in ("config", "seed")}
     return facts | {
@@ -122,8 +118,16 @@ def _hold_tournament(run: Run, config: TournamentConfig, listener: Listener) -> 
     }
     listener.stage(run, "playing the tournament, and measuring its winner")
     players = [(name, entrant.robot) for name, entrant in entrants.items()]
-    standings = tournament(players, config.games, config.seed, first_game=deals.SELECTION).to_dict()
+    standings = tournament(
+        players, config.games, config.seed, first_game=deals.SELECTION, start_card=config.start_card
+    ).to_dict()
     winner = standings["ratings"][0]["agent"]
-    measured = export(entrants[winner].robot, run.robot, config.final_games, config.seed)
+    measured = export(
+        entrants[winner].robot,
+        run.robot,
+        config.final_games,
+        config.seed,
+        start_card=config.start_card,
+    )
     kept = {key: value for key, value in measured.items() if key not in ("robot", "selection")}
     return kept | {"winner": winner, "given": results[winner]["given"], "tournament": standings}

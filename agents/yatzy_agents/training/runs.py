@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from yatzy_agents.players.loading import ROBOT_FILE
+from yatzy_agents.training import sources
 from yatzy_agents.training.config import Config
-from yatzy_agents.training.config_files import load_config, to_yaml
+from yatzy_agents.training.config_files import read_settings, to_yaml, validated
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import check_version, read_json, write_json, write_text
 
@@ -109,12 +110,23 @@ class Run:
         }
         index |= {"packages": packages, "config": config.model_dump()}
         index["source"] = source and source.model_dump()
+        index["code"] = sources.fingerprints(config.model_dump())
         self.set_config(config)
         write_json(self._index, index | {"curve": [], "result": None})
 
     def set_config(self, config: Config) -> None:
-        if not self._config.exists() or load_config(self._config) != config:
+        if not self._config.exists() or read_settings(self._config) != config.model_dump():
             write_text(self._config, to_yaml(config))
+
+    def note_code(self, config: Config) -> list[str]:
+        """Record, and return, the settings whose file changed while there were steps to come."""
+        index, now = self.read(), sources.fingerprints(config.model_dump())
+        known = index.get("code", {})
+        edited = [key for key in now if not known.get(key, now[key]).endswith(now[key])]
+        if not edited or index["result"]:
+            return []
+        self.update(code=known | {key: f"{known[key]}+{now[key]}" for key in edited})
+        return edited
 
     def source(self) -> dict[str, Any] | None:
         """The settings of the config file that began the run, where they are known."""
@@ -130,10 +142,14 @@ class Run:
     def update(self, **entries: Any) -> None:
         write_json(self._index, self.read() | entries)
 
-    def config(self) -> Config:
+    def settings(self) -> dict[str, Any]:
+        """What its config.yaml says. Unlike `config`, this runs no code of a user's learner."""
         if not self._is_half_made:
             self.read()
-        return load_config(self._config)
+        return {"learner": "ppo"} | read_settings(self._config)
+
+    def config(self) -> Config:
+        return validated(self.settings())
 
 
 @contextlib.contextmanager

@@ -1,5 +1,7 @@
 """A sweep's config: a learner's settings, and a `sweep` section that says what to search."""
 
+import itertools
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,10 +9,18 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from yatzy_agents.learners.settings import AnyLearner, Number, Whole
+from yatzy_agents.learners.settings import LearnerConfig, Number, Whole
 from yatzy_agents.training.config import TournamentConfig
-from yatzy_agents.training.config_files import explained, read_settings, validated, with_changes
+from yatzy_agents.training.config_files import (
+    explained,
+    load_settings,
+    read_settings,
+    validated,
+    with_changes,
+)
 from yatzy_env.errors import YatzyError, shown, suggestion
+
+MOST_TRIALS = 100_000
 
 
 class Range(BaseModel):
@@ -22,12 +32,14 @@ class Range(BaseModel):
 
 
 class Search(BaseModel):
-    trials: Annotated[Whole, Field(ge=1, le=100_000)] = 8
+    trials: Annotated[Whole, Field(ge=1, le=MOST_TRIALS)] = 8
     seeds: Annotated[list[Whole], Field(min_length=1, max_length=100)] = [0, 1]
     #: For each setting a `Range`, or a list of choices.
     space: Annotated[dict[str, Any], Field(min_length=1)] = {
         "learning_rate": {"low": 5e-4, "high": 1e-2, "log": True}
     }
+    #: In place of `space` and `trials`: choices, of which every combination is trained to its end.
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] | None = None
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,7 @@ class SweepConfig:
 
     @classmethod
     def load(cls, name: str | Path, changes: Mapping[str, Any]) -> "SweepConfig":
-        return cls.of(with_changes({"sweep": {}} | read_settings(name), changes))
+        return cls.of(load_settings(with_changes({"sweep": {}} | read_settings(name), changes)))
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> "SweepConfig":
@@ -52,7 +64,16 @@ class SweepConfig:
                 raise YatzyError(
                     f"unknown config key 'sweep.{key}': {suggestion(key, Search.model_fields)}"
                 )
-        config = cls(base.model_dump(), _parsed(Search, section, "sweep"))
+        search = _parsed(Search, section, "sweep")
+        if search.grid is not None:
+            if unused := search.model_fields_set & {"space", "trials"}:
+                raise YatzyError(
+                    f"sweep.grid tries every combination: leave out sweep.{min(unused)}"
+                )
+            if (trials := math.prod(map(len, search.grid.values()))) > MOST_TRIALS:
+                raise YatzyError(f"sweep.grid has over {MOST_TRIALS:,} combinations: shorten it")
+            search = search.model_copy(update={"space": search.grid, "trials": trials})
+        config = cls(base.model_dump(), search)
         config._check()
         return config
 
@@ -62,10 +83,17 @@ class SweepConfig:
         for seed in self.search.seeds:
             self.at({}, seed)
         for key, span in self.search.space.items():
-            if key in ("learner", "seed", "evaluations", "opponent", "rules"):
-                raise YatzyError(f"'{key}' cannot be searched: trials would not be comparable")
+            if key in ("learner", "evaluations", "opponent", "rules", "start_card"):
+                raise YatzyError(
+                    f"'{key}' cannot be searched, since trials would not be comparable: "
+                    "run a sweep for each, and give them all to `yatzy compare`"
+                )
+            if key == "seed":
+                raise YatzyError("'seed' cannot be searched: list the seeds in sweep.seeds")
             if isinstance(span, list) and span:
                 ends: Any = range(len(span))
+                if self.is_grid and any(each in span[:i] for i, each in enumerate(span)):
+                    raise YatzyError(f"sweep.grid.{key} repeats a choice: give each once")
             else:
                 bounds = _parsed(Range, span, f"sweep.space.{key}")
                 if bounds.low >= bounds.high or (bounds.log and bounds.low == 0):
@@ -73,6 +101,21 @@ class SweepConfig:
                 ends = (bounds.low, bounds.high)
             for end in ends:
                 self.at({key: end}, 0)
+
+    @property
+    def is_grid(self) -> bool:
+        return self.search.grid is not None
+
+    def points(self) -> list[dict[str, Any]]:
+        """Every point of a grid."""
+        choices = itertools.product(*(range(len(each)) for each in self.search.space.values()))
+        return [dict(zip(self.search.space, each, strict=True)) for each in choices]
+
+    def samples(self) -> list[LearnerConfig]:
+        """Configs that between them try each listed choice once."""
+        lists = {key: span for key, span in self.search.space.items() if isinstance(span, list)}
+        points = [{key: index} for key, span in lists.items() for index in range(len(span))]
+        return [self.at(point, 0) for point in points or [{}]]
 
     def distributions(self) -> dict[str, Any]:
         from optuna import distributions
@@ -96,13 +139,14 @@ class SweepConfig:
             key: space[key][x] if isinstance(space[key], list) else x for key, x in point.items()
         }
 
-    def at(self, point: Mapping[str, Any], seed: int) -> AnyLearner:
+    def at(self, point: Mapping[str, Any], seed: int) -> LearnerConfig:
         config = validated(self.base | self.settings(point) | {"seed": seed})
         assert not isinstance(config, TournamentConfig)
         return config
 
     def to_dict(self) -> dict[str, Any]:
-        return self.base | {"sweep": self.search.model_dump()}
+        unused = {"space", "trials"} if self.is_grid else {"grid"}
+        return self.base | {"sweep": self.search.model_dump(exclude=unused)}
 
 
 def _parsed(model: Any, data: Any, key: str) -> Any:

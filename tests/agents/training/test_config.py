@@ -25,7 +25,8 @@ def test_config__reads_as_meant(data):
 
 
 @pytest.mark.parametrize(
-    "name", sorted(path.stem for path in STOCK.glob("*.yaml") if path.stem != "sweep")
+    "name",
+    sorted(path.stem for path in STOCK.glob("*.yaml") if path.stem not in ("sweep", "ablation")),
 )
 def test_stock_config__is_found_by_name_and_survives_being_written(name):
     Path("resolved.yaml").write_text(to_yaml(load_config(name)))

@@ -11,43 +11,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.support.commands import ROOT, refusal, sets, wait_until, yatzy, yatzy_json
 from tests.support.samples import sample_rows
+from tests.support.training import BRIEF, StopAtEvaluation, fitted, weights
 from yatzy_agents import evaluate, load
 from yatzy_agents.learners.built_in import LEARNERS
-from yatzy_agents.training import checkpoints
 from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.exporting import best_of_run
-from yatzy_agents.training.fitting import Fitting
-from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 from yatzy_env import action_masks
-
-QUICK = {"evaluations": 2, "eval_games": 20, "final_games": 50, "layers": [32, 32], "n_envs": 64}
-BRIEF = {
-    "ppo": QUICK | {"steps": 32_768, "batch_size": 256},
-    "ppo-duel": QUICK | {"steps": 32_768, "batch_size": 256, "opponent": "random"},
-    "dqn": QUICK | {"steps": 32_768, "n_envs": 256, "batch_size": 64, "buffer_size": 10_000},
-    "value": QUICK | {"steps": 4096},
-    "win": QUICK | {"steps": 4096},
-}
-
-
-class StopAtEvaluation(Listener):
-    def evaluated(self, run, point):
-        raise KeyboardInterrupt
-
-
-def fitted(folder, name, listener=None, **changes):
-    run, config = Run(folder), load_config(name, BRIEF[name] | changes)
-    if not run.exists:
-        run.create(config)
-    Fitting(run, config).fit(listener or Listener())
-    return weights(run)
-
-
-def weights(run):
-    return torch.cat(
-        [part.ravel() for part in checkpoints.load(run.last)["learner"]["network"].values()]
-    )
 
 
 @pytest.mark.parametrize("name", BRIEF)

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from yatzy_agents.cli import options
+
+
+def dataset(
+    agent: Annotated[str, Argument(help=options.AGENT_HELP)],
+    games: Annotated[int, Option(help="How many solo games.")] = 10_000,
+    out: Annotated[Path, Option(metavar="FILE.npz", help="The file to write.")] = Path(
+        "dataset.npz"
+    ),
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+    rules: options.RulesOption = None,
+    start_card: options.StartCard = None,
+) -> None:
+    """Write an agent's games for imitation, with the solver's value of every action."""
+    from yatzy_agents.cli.terminal import console, show, working
+    from yatzy_agents.training import datasets
+
+    with working() as bars:
+        task = bars.add_task("playing", total=games)
+        data = datasets.dataset(
+            agent,
+            out,
+            games,
+            seed,
+            rules=rules,
+            start_card=options.start_card_from(start_card),
+            on_batch=lambda numbers: bars.advance(task, len(numbers)),
+        )
+    show(data, as_json, lambda _: [])
+    console(stderr=as_json).print(f"Wrote {out}: {data['decisions']:,} decisions of {agent}.")

@@ -1,0 +1,121 @@
+"""What a learner that plays move by move gets from its config: games, opponents and rewards."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from yatzy_agents.learners.learner import Learner
+from yatzy_agents.learners.opponents import PoolEpisodes, labels
+from yatzy_agents.learners.settings import SELF, EpisodeConfig
+from yatzy_agents.players import load, user_code
+from yatzy_env.engine.advancing import AT_ONCE
+from yatzy_env.engine.stepper import Endings
+from yatzy_env.envs.episodes import Episodes
+from yatzy_env.errors import YatzyError, shown
+
+
+class _Itself:
+    """The learner's policy as it is now."""
+
+    def __init__(self, learner: Learner) -> None:
+        self._learner = learner
+
+    def act(self, rows: np.ndarray) -> np.ndarray:
+        return self._learner.policy.act(rows)
+
+
+class EpisodeLearner(Learner):
+    """A subclass implements `make_policy`, and an `advance` that calls `rows` and `play`."""
+
+    Config: Any = EpisodeConfig
+
+    def __init__(self, config: EpisodeConfig) -> None:
+        super().__init__(config)
+        self._reward = config.reward and user_code.find(config.reward, "reward")
+        self.episodes: Any = self._make_episodes(config)
+        self.games = self.episodes.games
+        self.build()
+        self.episodes.reset(config.seed, None)
+
+    def build(self) -> None:
+        """Set `policy`, `network` and `optimizer`. Override it to add a critic or a target."""
+        self.network = self.policy = self.make_policy(self.config).to(self.config.device).train()
+        self.optimizer = torch.optim.Adam(self.network.parameters(), self.config.learning_rate)
+
+    def rows(self) -> Tensor:
+        """int64 [n_envs, width]: the positions in which the learner is to move."""
+        return torch.tensor(self.episodes.observe(), device=self.config.device)
+
+    def play(self, actions: Any) -> tuple[Tensor, Tensor]:
+        """Make a move in every game, and count the steps. Returns the rewards, and which games
+        ended. The next game has then begun in those."""
+        _, rewards, done = self.step(torch.as_tensor(actions).cpu().numpy())
+        device = self.config.device
+        return torch.tensor(rewards, device=device), torch.tensor(done, device=device)
+
+    def learn_from(self, loss: Tensor) -> dict[str, float]:
+        """One step of the optimizer, at the falling learning rate. Returns the figures to log."""
+        rate = self.between(self.config.learning_rate, 0)
+        for group in self.optimizer.param_groups:
+            group["lr"] = rate
+        self.optimizer.zero_grad()
+        loss.backward()
+        self.optimizer.step()
+        return {"train/loss": loss.item(), "train/learning_rate": rate}
+
+    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As `play`, in NumPy. Returns the next rows too, first."""
+        config, episodes = self.config, self.episodes
+        before = episodes.observe() if self._reward else None
+        drawn = episodes.drawn.copy() if config.opponent else None
+        rows, _, rewards, endings = episodes.advance(actions, AT_ONCE)
+        done = endings.terminated
+        self.steps += len(done)
+        if done.any():
+            self.count_finished({key: each[done] for key, each in endings.results.items()})
+            if drawn is not None:
+                for place, outcome in zip(drawn[done], rewards[done], strict=True):
+                    self.count(f"win_share/{episodes.pool[place][0]}", (outcome + 1) / 2)
+        if before is not None:
+            rewards = self._users_rewards(before, actions, rows, rewards, endings)
+        scale = 1 if config.opponent else config.reward_scale
+        return rows, rewards.astype(np.float32) * scale, done
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        arrays = super().arrays()
+        if self.config.opponent:
+            arrays["seats"] = self.episodes.seat()
+        if len(self.config.opponents) > 1:
+            arrays["opponents"] = self.episodes.drawn
+        return arrays
+
+    def _make_episodes(self, config: EpisodeConfig) -> Episodes:
+        settings: dict[str, Any] = {"observation": "position", "on_illegal": "raise"}
+        settings |= {"rules": self.rules, "start_card": config.start_card}
+        if not (sources := config.opponents):
+            return Episodes(config.n_envs, **settings)
+        agents = [
+            _Itself(self) if source == SELF else load(source, config.seed, self.rules)
+            for source in sources
+        ]
+        pool = list(zip(labels(sources), agents, strict=True))
+        return PoolEpisodes(config.n_envs, pool, **settings)
+
+    def _users_rewards(
+        self, rows: np.ndarray, actions: Any, after: np.ndarray, rewards: Any, endings: Endings
+    ) -> np.ndarray:
+        after, done = after.copy(), endings.terminated
+        if done.any():
+            after[done] = np.stack(self.episodes.last_observations(endings)[done])
+        arguments = (rows, np.array(actions), after, rewards, done.copy())
+        answer = np.asarray(self._reward(*arguments))  # type: ignore[operator, misc]
+        fits = answer.shape == done.shape and answer.dtype.kind in "biuf"
+        if not (fits and np.isfinite(answer).all()):
+            given = f"{answer.dtype} {list(answer.shape)}" if answer.ndim else shown(answer.item())
+            raise YatzyError(
+                f"the reward {self.config.reward} must return finite numbers of shape "
+                f"[{len(done)}], one a game, not {'NaN or infinity' if fits else given}"
+            )
+        return answer

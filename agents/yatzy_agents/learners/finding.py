@@ -1,0 +1,32 @@
+"""Finds a config's learner. Ours come through the same door as a user's."""
+
+import inspect
+from typing import Any
+
+from yatzy_agents.extras import require
+from yatzy_agents.learners.settings import LearnerConfig
+from yatzy_agents.players import user_code
+from yatzy_env.errors import YatzyError
+
+
+def learner_class(name: str) -> Any:
+    """The subclass of `Learner` with a built-in name, or at `FILE.py:Name` or `module:Name`."""
+    require("train")
+    from yatzy_agents.learners.built_in import LEARNERS
+    from yatzy_agents.learners.learner import Learner
+
+    found = LEARNERS.get(name) or user_code.find(name, "learner")
+    if not (inspect.isclass(found) and issubclass(found, Learner)):
+        raise YatzyError(
+            f"the learner {name} must be a subclass of yatzy_agents.learners.learner.Learner"
+        )
+    if not (inspect.isclass(found.Config) and issubclass(found.Config, LearnerConfig)):
+        raise YatzyError(
+            f"the learner {name} must declare its settings as `class Config(Learner.Config)`"
+        )
+    for method in ("make_policy", "advance"):
+        if getattr(found, method) is getattr(Learner, method):
+            raise YatzyError(f"the learner {name} lacks the method {method}: add it")
+    if inspect.isfunction(inspect.getattr_static(found, "make_policy")):
+        raise YatzyError(f"the learner {name} needs @staticmethod on make_policy(config)")
+    return found

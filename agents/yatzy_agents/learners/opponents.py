@@ -1,0 +1,43 @@
+"""A pool of opponents, of which each training game draws one."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from yatzy_env import Position
+from yatzy_env.envs.agent import Agent, ask
+from yatzy_env.envs.duels import DuelEpisodes
+
+
+def labels(sources: Sequence[str]) -> list[str]:
+    """Short names for logs: of each path, as few last parts as tell them all apart."""
+    parts = [PurePath(source).parts for source in sources]
+    for count in range(1, max(map(len, parts))):
+        if len({each[-count:] for each in parts}) == len(set(parts)):
+            return ["/".join(each[-count:]) for each in parts]
+    return list(sources)
+
+
+class PoolEpisodes(DuelEpisodes):
+    """`drawn` [n] holds each game's place in the `pool` of names and agents."""
+
+    def __init__(self, n: int, pool: Sequence[tuple[str, Agent]], **settings: Any) -> None:
+        super().__init__(n, opponent=pool[0][1], **settings)
+        self.pool, self.drawn = pool, np.zeros(n, np.int64)
+
+    def _open(self, *openings: tuple[np.ndarray, Position | None]) -> None:
+        for which, _ in openings if len(self.pool) > 1 else ():
+            self.drawn[which] = np.random.randint(len(self.pool), size=len(which))
+        super()._open(*openings)
+
+    def _play_opponent(self, which: np.ndarray | None) -> None:
+        if len(self.pool) == 1 and self._engine_plays_opponent:
+            return super()._play_opponent(which)
+        games = self.games
+        for place, (name, agent) in enumerate(self.pool):
+            own = self.drawn == place
+            while len(waiting := np.flatnonzero(own & (games.seat != self.seats) & ~games.done)):
+                games.step(ask(agent, games, waiting, f"{name} (the opponent)"), which=waiting)
+        return None

@@ -1,0 +1,176 @@
+"""Imports what a user names as `FILE.py:Name` or `module:Name`.
+
+Each folder's files are a private package, so two files of one name never stand for each other,
+and none stands for a module of Python's own.
+"""
+
+import builtins
+import contextlib
+import functools
+import hashlib
+import importlib
+import importlib.util
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from yatzy_env.errors import YatzyError, shown, suggestion
+
+IMPORT_PATH = re.compile(r"(?P<module>[\w.]+|.+\.py):(?P<attribute>[\w.]+)")
+#: The modules that were found outside the installed packages.
+users_modules: set[ModuleType] = set()
+_PREFIX = "_yatzy_user_"
+_INSTALLED = {"site-packages", "dist-packages"}
+
+
+def find(name: str, what: str) -> Any:
+    """The object of that name. `what` says what it is for, in an error."""
+    if not (match := IMPORT_PATH.fullmatch(name)):
+        raise YatzyError(f"the {what} must be FILE.py:Name or module:Name, not {shown(name)}")
+    found = module_of(match["module"], what)
+    for part in match["attribute"].split("."):
+        if not hasattr(found, part):
+            known = [each for each in dir(found) if not each.startswith("_")]
+            raise YatzyError(f"cannot load the {what} {name}: {suggestion(part, known)}")
+        found = getattr(found, part)
+    return found
+
+
+def module_of(place: str, what: str) -> ModuleType:
+    """A file that ends in .py, or a module that is installed or in the working folder."""
+    if place.endswith(".py") and not Path(place).is_file():
+        raise YatzyError(f"cannot load the {what} {place}: there is no such file; check the path")
+    importlib.invalidate_caches()
+    try:
+        return _from_file(Path(place).resolve()) if place.endswith(".py") else _by_name(place)
+    except (Exception, SystemExit) as error:
+        raise YatzyError(f"cannot load the {what} {place}: {described(error)}") from error
+
+
+def described(error: BaseException) -> str:
+    """An exception on one line, with the last line of a user's own code that it passed."""
+    text = " ".join(f"{type(error).__name__}: {error}".split())
+    return f"{text}, at {line}" if (line := _users_line(error)) else text
+
+
+@contextlib.contextmanager
+def blaming_users_code() -> Iterator[None]:
+    """Turns what a user's own code raises into one line that says where."""
+    try:
+        yield
+    except (YatzyError, FloatingPointError):  # the second is how a learner tells of a NaN
+        raise
+    except Exception as error:
+        if not _users_line(error):
+            raise
+        raise YatzyError(
+            f"your code raised {described(error)}; set YATZY_TRACEBACK=1 to see the whole way"
+        ) from error
+
+
+def _users_line(error: BaseException) -> str | None:
+    files = {module.__file__ for module in users_modules}
+    frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename in files]
+    return f"line {frames[-1].lineno} of {Path(frames[-1].filename).name}" if frames else None
+
+
+def _by_name(name: str) -> ModuleType:
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    module = importlib.import_module(name)
+    file = getattr(module, "__file__", None)
+    if file and not _is_library(name.partition(".")[0]):
+        users_modules.add(module)
+    return module
+
+
+def _from_file(path: Path) -> ModuleType:
+    package = _PREFIX + _digest(bytes(path.parent))
+    if package not in sys.modules:
+        spec = ModuleSpec(package, None, is_package=True)
+        spec.submodule_search_locations = [str(path.parent)]
+        sys.modules[package] = importlib.util.module_from_spec(spec)
+    name = f"{package}.{path.stem if path.stem.isidentifier() else _digest(bytes(path))}"
+    if name not in sys.modules:
+        loader = _Loader(name, str(path))
+        found: Any = importlib.util.spec_from_file_location(name, path, loader=loader)
+        sys.modules[name] = importlib.util.module_from_spec(found)
+        try:
+            loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+@functools.cache
+def _is_library(name: str) -> bool:
+    """Whether a top-level name is Python's, ours, or an installed package's."""
+    if name in sys.stdlib_module_names or name in ("yatzy_env", "yatzy_agents"):
+        return True
+    installed = [entry for entry in sys.path if Path(entry).name in _INSTALLED]
+    return PathFinder.find_spec(name, installed) is not None
+
+
+@functools.cache
+def _is_neighbour(package: str, name: str) -> bool:
+    if _is_library(name) or not (spec := PathFinder.find_spec(name, sys.modules[package].__path__)):
+        return False
+    return bool(spec.origin) or not _is_elsewhere(name, sys.modules[package].__path__)
+
+
+def _is_elsewhere(name: str, own: Any) -> bool:
+    """As in Python itself, a folder with no __init__.py gives way to a real module."""
+    spec = PathFinder.find_spec(name, [entry for entry in sys.path if entry not in own])
+    return bool(spec and spec.origin)
+
+
+def _import(
+    package: str, name: str, scope: Any = None, own: Any = None, fromlist: Any = (), level: int = 0
+) -> ModuleType:
+    """What an `import` statement does in a user's file: a neighbour is that of its own folder."""
+    top = name.partition(".")[0]
+    is_statement = not isinstance(fromlist, list)  # pickle and its like then ask `sys.modules`
+    if level or not is_statement or not _is_neighbour(package, top):
+        return builtins.__import__(name, scope, own, fromlist, level)
+    module = builtins.__import__(f"{package}.{name}", scope, own, fromlist)
+    return module if fromlist else sys.modules[f"{package}.{top}"]
+
+
+class _Loader(SourceFileLoader):
+    def get_code(self, fullname: str) -> Any:
+        """Never from a cached file, which misses an edit made within the same second."""
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+    def exec_module(self, module: ModuleType) -> None:
+        package = module.__name__.partition(".")[0]
+        folder = sys.modules[package].__path__[0]
+        if folder not in sys.path:  # for a pickle that names a neighbour
+            sys.path.append(folder)
+        vars(module)["__builtins__"] = vars(builtins) | {
+            "__import__": functools.partial(_import, package)
+        }
+        users_modules.add(module)
+        super().exec_module(module)
+
+
+class _Finder:
+    """Gives the neighbours that a user's file imports the same loader."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name.startswith(_PREFIX) else None
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _Loader(name, spec.loader.path)
+        return spec
+
+
+sys.meta_path.insert(0, _Finder())

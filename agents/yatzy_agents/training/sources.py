@@ -1,0 +1,80 @@
+"""The settings that name files: a user's code, opponents, and weights to start from.
+
+A run holds their whole paths, so that it resumes from any folder.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from yatzy_agents.learners.settings import SELF
+from yatzy_agents.players import NAMES
+from yatzy_agents.players.robots import LEVELS
+from yatzy_agents.training.config import CONFIGS
+
+KEYS = ("learner", "network", "reward", "opponent", "init")
+_PARTS = re.compile(rf"(.*?)((?<=\.py):[\w.]+|@(?:{'|'.join(LEVELS)}))?", re.DOTALL)
+
+
+def _split(source: str) -> tuple[str, str]:
+    """The path, and what follows it: `:Name`, a level, or nothing."""
+    match: Any = _PARTS.fullmatch(source)
+    return match[1], match[2] or ""
+
+
+def _each(settings: Mapping[str, Any], change: Callable[[str], Any]) -> dict[str, Any]:
+    def changed(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(changed, value))
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        is_name = not isinstance(value, str) or value in (*NAMES, SELF, "")
+        return value if is_name else change(value)
+
+    named = {key: changed(settings[key]) for key in KEYS if key in settings}
+    if str(settings.get("learner")).lower() in CONFIGS:
+        del named["learner"]
+    return {**settings, **named}
+
+
+def located(settings: Mapping[str, Any], beside: Path = Path()) -> dict[str, Any]:
+    """With whole paths for the files that are beside the config, or else in the working folder."""
+
+    def whole(source: str) -> str:
+        place, rest = _split(source)
+        for path in (beside / os.path.expanduser(place), Path(place)):  # noqa: PTH111
+            if os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it takes any text
+                return f"{path.resolve()}{rest}"
+        return source
+
+    return _each(settings, whole)
+
+
+def without_folders(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """For what leaves this machine, such as a robot's metadata."""
+    return _each(settings, lambda source: Path(source).name if os.path.isabs(source) else source)  # noqa: PTH117
+
+
+def has_moved(key: str, old: Any, new: Any) -> bool:
+    """Whether a setting still names the same files: as they were, or gone to another folder."""
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return all(has_moved(key, *pair) for pair in zip(old, new, strict=True))
+    if not (key in KEYS and isinstance(old, str) and isinstance(new, str)):
+        return False
+    is_gone = os.path.isabs(old) and not Path(_split(old)[0]).exists()  # noqa: PTH117
+    return located({key: old}) == located({key: new}) or (
+        is_gone and Path(old).name == Path(new).name
+    )
+
+
+def fingerprints(settings: Mapping[str, Any]) -> dict[str, str]:
+    """A short hash of each file of code that the settings name, by its setting."""
+    found = {}
+    for key in ("learner", "network", "reward"):
+        place = str(settings.get(key)).rpartition(":")[0]
+        path = Path(place if place.endswith(".py") else f"{place.replace('.', '/')}.py")
+        if place and path.is_file():
+            found[key] = hashlib.sha256(path.read_bytes()).hexdigest()[:8]
+    return found

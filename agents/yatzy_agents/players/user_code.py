@@ -36,7 +36,10 @@ def find(name: str, what: str) -> Any:
     for part in match["attribute"].split("."):
         if not hasattr(found, part):
             known = [each for each in dir(found) if not each.startswith("_")]
-            raise YatzyError(f"cannot load the {what} {name}: {suggestion(part, known)}")
+            raise YatzyError(
+                f"cannot load the {what} {name}: it has no attribute {shown(part)}; "
+                f"{suggestion(part, known)}"
+            )
         found = getattr(found, part)
     return found
 

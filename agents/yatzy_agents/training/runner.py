@@ -17,6 +17,8 @@ from yatzy_agents.training.resuming import began_with, check_changes, resumed_co
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError
 
+_GENTLE_RATE = 1e-3
+
 
 def train(
     config: str | Path | None = None,
@@ -100,6 +102,12 @@ def _plays(robot: Path) -> bool:
 def _train_one(run: Run, config: LearnerConfig, listener: Listener) -> dict[str, Any]:
     from yatzy_agents.training.fitting import Fitting
 
+    if config.init and config.learning_rate > _GENTLE_RATE and not run.last.exists():
+        listener.stage(
+            run,
+            f"a learning_rate of {config.learning_rate} may wipe out the weights of init: "
+            "try 1e-4, and for ppo an entropy_start of 0.01",
+        )
     Fitting(run, config).fit(listener)
     listener.stage(run, "calibrating the levels, exporting and measuring")
     best = best_of_run(run)

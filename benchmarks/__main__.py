@@ -16,6 +16,8 @@ NAMES = (
     "cluster",
     "training",
     "doors",
+    "judging",
+    "intervals",
 )
 
 chosen = sys.argv[1:] or NAMES

@@ -47,11 +47,15 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
     return data
 
 
-def decode_text(data: bytes, source: str) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a BOM."""
+def encoding_of(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a BOM, by the first four bytes."""
     bare = "utf-16-be" if data[:1] == b"\0" else "utf-16-le" if data[1:2] == b"\0" else "utf-8-sig"
+    return next((name for bom, name in _BOMS if data.startswith(bom)), bare)
+
+
+def decode_text(data: bytes, source: str) -> str:
     try:
-        return data.decode(next((name for bom, name in _BOMS if data.startswith(bom)), bare))
+        return data.decode(encoding_of(data))
     except UnicodeDecodeError:
         raise YatzyError(f"{source} is not Unicode text: save it as UTF-8") from None
 

@@ -1,5 +1,6 @@
 """Reads numbers and keys as people type them, in English or Persian."""
 
+import functools
 import numbers
 import re
 import unicodedata
@@ -29,13 +30,24 @@ def read_number(value: object, what: str) -> int:
     raise YatzyError(f"{what} must be a whole number, not {shown(value)}")
 
 
-def read_keys(data: object, keys: tuple[str, ...], what: str) -> dict[str, object]:
-    """An object's entries under their proper keys. Unknown and repeated keys are refused."""
+@functools.lru_cache(maxsize=256)
+def _meant(typed: str, keys: tuple[str, ...]) -> str | None:
+    return {folded(key): key for key in keys}.get(folded(typed))
+
+
+def read_keys(
+    data: object, keys: tuple[str, ...], what: str, ignored: set[str] | None = None
+) -> dict[str, object]:
+    """An object's entries under their proper keys. A repeated key is refused. So is an unknown
+    one, unless there is a set `ignored` to add it to."""
     if not isinstance(data, Mapping):
         raise YatzyError(f"{what} must be an object with {', '.join(keys)}, not {shown(data)}")
     entries: dict[str, object] = {}
     for typed, value in data.items():
-        key = typed if typed in keys else {folded(key): key for key in keys}.get(folded(typed))
+        key = typed if typed in keys else _meant(str(typed)[:100], keys)
+        if key is None and ignored is not None:
+            ignored.add(str(typed)[:40])
+            continue
         if key is None:
             raise YatzyError(f"unknown key {shown(typed)} in {what}: {suggestion(typed, keys)}")
         if key in entries:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from yatzy_agents.evaluation.duels import duel
     from yatzy_agents.evaluation.hints import hint
+    from yatzy_agents.evaluation.player_reviews import review_players
     from yatzy_agents.evaluation.reviews import review
     from yatzy_agents.evaluation.scores import evaluate
     from yatzy_agents.evaluation.tournaments import tournament
@@ -32,6 +33,7 @@ __all__ = [
     "hint",
     "load",
     "review",
+    "review_players",
     "solve",
     "tournament",
     "train",
@@ -47,6 +49,7 @@ _HOMES = {
     "hint": "evaluation.hints",
     "load": "players",
     "review": "evaluation.reviews",
+    "review_players": "evaluation.player_reviews",
     "solve": "exact.solver",
     "tournament": "evaluation.tournaments",
     "train": "training.runner",

@@ -16,6 +16,7 @@ MOVED: aliases.Table = {
     "exact.states": ("default_sizes",),
     "files": (".files",),
     "players.loading": ("players.user_code",),
+    "training.calibration": ("players.levels",),
     "training.config": ("learners.settings",),
     "training.dqn": ("learners.dqn",),
     "training.learner": ("learners.learner",),

@@ -205,14 +205,14 @@ class Games:
         positions = [self.checked(Position.from_row(row, self.rules)) for row in distinct]
         self._load(positions, index.ravel(), which)
 
-    def set_position(self, position: Position, which: Any = None) -> None:
+    def set_position(self, position: Position | Mapping[str, Any], which: Any = None) -> None:
         """Put one position in the chosen slots."""
         which = slots(which, self._all)
         self._load([self.checked(position)], np.zeros(len(which), np.int64), which)
 
-    def checked(self, position: Position) -> Position:
+    def checked(self, position: Position | Mapping[str, Any]) -> Position:
         """The position, if it is of these rules and has a card for each of this batch's seats."""
-        self.rules.require(position.rules, "the position")
+        position = Position.from_dict(position, self.rules)
         if (position.opponent is None) != (self.seats == 1):
             cure = 'leave out "opponent"' if self.seats == 1 else 'give "opponent" a card'
             raise YatzyError(f"this game has {self.seats} seat(s): {cure}")

@@ -21,12 +21,12 @@ def fraction(key: np.uint64) -> float:
 
 
 @kernel
-def _hash_rows(seed: np.uint64, rows: Integers, out: Floats) -> None:
+def _hash_rows(seeds: Any, rows: Integers, out: Floats) -> None:
     keys = stack(np.uint64, 1, _LANES)[0]
     for first in range(0, len(rows), _LANES):
         part = rows[first : first + _LANES]
         for lane in range(len(part)):
-            keys[lane] = mix(seed, ROW_COUNTER)
+            keys[lane] = mix(seeds[first + lane], ROW_COUNTER)
         for column in range(rows.shape[1]):
             for lane in range(len(part)):
                 keys[lane] = mix(keys[lane], part[lane, column])
@@ -34,10 +34,14 @@ def _hash_rows(seed: np.uint64, rows: Integers, out: Floats) -> None:
             out[first + lane] = fraction(keys[lane])
 
 
-def draw_actions(weights: np.ndarray, rows: Any, seed: int, rules: RulesLike = None) -> np.ndarray:
-    """Draw an action a row in proportion to `weights` [n, actions]."""
-    fractions = np.empty(len(weights))
-    _hash_rows(as_seed(seed), as_rows(rows, Rules.named(rules)), fractions)
+def draw_actions(weights: np.ndarray, rows: Any, seed: Any, rules: RulesLike = None) -> np.ndarray:
+    """Draw an action a row in proportion to `weights` [n, actions].
+
+    `seed` is one for all the rows, or uint64 [n].
+    """
+    fractions, seeds = np.empty(len(weights)), np.empty(len(weights), np.uint64)
+    seeds[:] = seed if np.ndim(seed) else as_seed(seed)
+    _hash_rows(seeds, as_rows(rows, Rules.named(rules)), fractions)
     running: Any = np.cumsum(
         weights, axis=1, dtype=np.int8 if weights.dtype == bool else np.float64
     )

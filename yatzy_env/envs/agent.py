@@ -22,6 +22,14 @@ class Agent(Protocol):
         """One action for each row: int [n, width] -> int [n]."""
 
 
+class Forfeit(AgentError):
+    """From an `act` that knows what went wrong, and in which of its rows if in one alone."""
+
+    def __init__(self, reason: str, row: int | None = None) -> None:
+        super().__init__(reason)
+        self.row = row
+
+
 class RandomAgent:
     """Picks uniformly among the legal moves."""
 
@@ -31,7 +39,11 @@ class RandomAgent:
         self.seed, self.rules = int(as_seed(seed)), Rules.named(rules)
 
     def act(self, rows: np.ndarray) -> np.ndarray:
-        return draw_actions(action_masks(rows, self.rules), rows, self.seed, self.rules)
+        return self.act_with(rows, self.seed)
+
+    def act_with(self, rows: np.ndarray, seeds: Any) -> np.ndarray:
+        """As with another seed, or one for each row."""
+        return draw_actions(action_masks(rows, self.rules), rows, seeds, self.rules)
 
 
 def declared_rules(agent: object) -> Rules | None:
@@ -55,11 +67,15 @@ def ask(agent: Agent, games: Games, which: np.ndarray, name: str) -> np.ndarray:
     """An agent's legal actions for these slots. Any failure is told with its name and position."""
     try:
         answer = agent.act(games.rows(which))
-    except Exception as error:
+    except Forfeit as error:
+        where = "in the batch that starts with" if error.row is None else "in"
+        position = games.position(which[error.row or 0])
+        raise AgentError(f"agent {name} {error} {where} {position}").by(name) from None
+    except (Exception, SystemExit) as error:
         position = Position.from_row(_failing_row(agent, games.rows(which)), games.rules)
         reason = " ".join(f"{type(error).__name__}: {error}".split())
         raise AgentError(f"agent {name} raised {reason} in {position}").by(name) from error
-    actions = _as_array(answer)
+    actions = as_array(answer)
     if actions.shape != which.shape or actions.dtype.kind not in "iu":
         raise AgentError(
             f"agent {name} must return integers of shape [{len(which)}], not {actions.dtype} "
@@ -70,7 +86,7 @@ def ask(agent: Agent, games: Games, which: np.ndarray, name: str) -> np.ndarray:
     return actions.astype(np.int64, copy=False)
 
 
-def _as_array(answer: Any) -> np.ndarray:
+def as_array(answer: Any) -> np.ndarray:
     try:
         return np.asarray(answer)
     except (ValueError, TypeError, RuntimeError):  # ragged, or a tensor that NumPy cannot read
@@ -84,6 +100,6 @@ def _failing_row(agent: Agent, rows: np.ndarray) -> np.ndarray:
         try:
             agent.act(first.copy())
             rows = second
-        except Exception:
+        except (Exception, SystemExit):
             rows = first
     return rows[0]

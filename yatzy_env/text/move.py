@@ -29,8 +29,10 @@ class Move:
             object.__setattr__(self, "keep", read_dice(self.keep, "keep"))
 
     @classmethod
-    def from_dict(cls, data: object) -> "Move":
-        entries: dict[str, Any] = read_keys(data, ("keep", "score"), "a move")
+    def from_dict(cls, data: object, ignored: set[str] | None = None) -> "Move":
+        if isinstance(data, Move):
+            return data
+        entries: dict[str, Any] = read_keys(data, ("keep", "score"), "a move", ignored)
         return cls(**entries)
 
     def to_dict(self) -> dict[str, Any]:

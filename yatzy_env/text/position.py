@@ -1,6 +1,7 @@
 """A position, for people and JSON. Only those that a game can reach can be built."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -120,8 +121,9 @@ class Position:
     def move(self, action: int) -> Move:
         return Move.from_action(action, self.dice, self.rules)
 
-    def action(self, move: Move) -> int:
+    def action(self, move: Move | Mapping[str, Any]) -> int:
         """The action for a move. An illegal move is refused with the reason."""
+        move = Move.from_dict(move)
         action, roll = move.to_action(self.dice, self.rules), ROLL_INDEX[self.dice]
         if is_accepted(self.rules, action, roll, self.rolls_left, self.card.filled):
             return action

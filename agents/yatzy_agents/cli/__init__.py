@@ -77,4 +77,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         reason = (
             "out of memory: use smaller batches" if isinstance(error, MemoryError) else str(error)
         )
-        sys.exit(f"error: {' '.join(reason.splitlines())}")
+        shown = "".join(char if char >= " " else "?" for char in " ".join(reason.splitlines()))
+        sys.exit(f"error: {shown}")  # a bot's own words must not drive the terminal

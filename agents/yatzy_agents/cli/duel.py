@@ -30,6 +30,9 @@ def duel(
     as_json: options.Json = False,
     rules: options.RulesOption = None,
     start_card: options.StartCard = None,
+    isolate: options.Isolate = False,
+    time_limit: options.TimeLimit = None,
+    memory_limit: options.MemoryLimit = None,
 ) -> None:
     """Measure FIRST's luck-free share of wins against SECOND."""
     from yatzy_agents.cli.playing import progress, workers_for
@@ -65,6 +68,9 @@ def duel(
             rules=rules,
             start_card=options.start_card_from(start_card),
             on_batch=on_batch,
+            isolate=isolate,
+            time_limit=time_limit,
+            memory_limit=memory_limit,
         ).to_dict()
     if report:
         from yatzy_agents.reports.pages import duel_report

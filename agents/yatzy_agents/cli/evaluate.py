@@ -1,5 +1,3 @@
-import contextlib
-import sys
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -19,19 +17,24 @@ def evaluate(
     as_json: options.Json = False,
     rules: options.RulesOption = None,
     start_card: options.StartCard = None,
+    isolate: options.Isolate = False,
+    time_limit: options.TimeLimit = None,
+    memory_limit: options.MemoryLimit = None,
 ) -> None:
     """Measure solo strength, and say where the points go."""
     from yatzy_agents.cli.playing import progress, workers_for
-    from yatzy_agents.cli.terminal import show
+    from yatzy_agents.cli.terminal import output_aside, show
     from yatzy_agents.evaluation import scores
-    from yatzy_agents.players.loading import line_up
-    from yatzy_agents.players.robots import Robot
+    from yatzy_agents.evaluation.entries import entered
+    from yatzy_agents.players.processes import Limits
+    from yatzy_agents.players.reseeding import Reseeded
     from yatzy_agents.reports import spreadsheets, tables
 
     options.check_outputs(report, csv)
-    with contextlib.redirect_stdout(sys.stderr):  # where a bot's prints go
-        ((_, player),), played_by = line_up([agent], seed, rules)
+    card, limits = options.start_card_from(start_card), Limits(time_limit, memory_limit)
     with (
+        output_aside(),
+        entered([agent], seed, rules, limits, isolate) as ((player,), played_by),
         progress(games, csv, spreadsheets.solo_columns(played_by)) as played,
         workers_for(workers, address, batch) as pool,
     ):
@@ -40,16 +43,11 @@ def evaluate(
             played(len(done.numbers), spreadsheets.solo_rows(agent, done))
 
         result = scores.evaluate(
-            (agent, player),
-            games,
-            seed,
-            workers=pool,
-            on_batch=on_batch,
-            rules=played_by,
-            start_card=options.start_card_from(start_card),
+            player, games, seed, workers=pool, on_batch=on_batch, rules=played_by, start_card=card
         )
     if report:
         from yatzy_agents.reports.pages import evaluation_report
 
-        evaluation_report(report, result, player.curve if isinstance(player, Robot) else [])
+        robot = player[1].agent if isinstance(player[1], Reseeded) else None
+        evaluation_report(report, result, getattr(robot, "curve", []))
     show(result.to_dict(), as_json, tables.evaluation)

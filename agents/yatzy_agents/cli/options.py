@@ -5,7 +5,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
-AGENT_HELP = "A name such as heuristic or robot, a run folder, an .onnx file, or module:attribute."
+AGENT_HELP = (
+    "A name such as heuristic or robot, a run folder, an .onnx file, FILE.py, FILE.py:Name, "
+    'module:Name, or "cmd:PROGRAM".'
+)
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document instead of tables.")]
 Seed = Annotated[int, Option(help="Decides the dice.")]
@@ -32,6 +35,14 @@ WorkerCount = Annotated[
     Option("--workers", min=1, max=100_000, help="Spread the work over this many Ray workers."),
 ]
 Address = Annotated[str | None, Option(help="Join the Ray cluster here, instead of starting one.")]
+Isolate = Annotated[bool, Option("--isolate", help="Run a bot from a file in its own process.")]
+TimeLimit = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="For one move of a user's bot; a call gets it times its rows."),
+]
+MemoryLimit = Annotated[
+    float | None, Option(metavar="MB", help="For all the processes of a user's bot together.")
+]
 Batch = Annotated[int | None, Option(help="Games at a time: 2048, or 128 for a user's bot.")]
 
 

@@ -3,18 +3,43 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import Json, RulesOption
+from yatzy_agents.cli.options import Json, RulesOption, check_outputs
 
 
 def review(
-    game_file: Annotated[Path, Argument(help="A record from play, duel or the practice table.")],
-    every: Annotated[bool, Option("--all", help="List the good decisions too.")] = False,
+    game_file: Annotated[
+        list[Path], Argument(metavar="PATH...", help="Records, JSON Lines, or folders of them.")
+    ],
+    every: Annotated[bool, Option("--all", help="List one game's good decisions too.")] = False,
     as_json: Json = False,
     rules: RulesOption = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Write the players' figures as a page.")
+    ] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write a line for each player.")
+    ] = None,
 ) -> None:
-    """Grade a recorded game, and split its skill from its luck."""
-    from yatzy_agents.cli.terminal import show
-    from yatzy_agents.evaluation import reviews
-    from yatzy_agents.reports import tables
+    """Grade one recorded game, or sum up many for each player."""
+    from yatzy_agents.cli.terminal import show, working
+    from yatzy_agents.evaluation import archives, player_reviews, reviews
+    from yatzy_agents.reports import player_tables, spreadsheets, tables
+    from yatzy_env.errors import YatzyError
 
-    show(reviews.review(game_file, rules), as_json, lambda data: tables.review(data, every))
+    paths = game_file if isinstance(game_file, list) else [game_file]
+    if len(paths) == 1 and not (report or csv or archives.holds_many(paths[0])):
+        show(reviews.review(paths[0], rules), as_json, lambda data: tables.review(data, every))
+        return
+    if every:
+        raise YatzyError("--all lists the decisions of one game: give one record, and no report")
+    check_outputs(report, csv)
+    with working() as bars:
+        task = bars.add_task("reviewing", total=None)
+        data = player_reviews.review_players(paths, rules, lambda count: bars.advance(task, count))
+    with spreadsheets.spreadsheet(csv, spreadsheets.PLAYER_COLUMNS, "utf-8-sig") as add_rows:
+        add_rows(spreadsheets.player_rows(data))
+    if report:
+        from yatzy_agents.reports.pages import players_report
+
+        players_report(report, data)
+    show(data, as_json, player_tables.players)

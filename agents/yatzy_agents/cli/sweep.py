@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from yatzy_agents.cli import options
 
@@ -25,7 +25,10 @@ def sweep(
     export: Annotated[bool, Option(help="Write the best trial's robot.")] = True,
 ) -> None:
     """Train a grid of settings and seeds, or search them on Ray."""
+    import shlex
+
     from yatzy_agents.cli.terminal import show, working
+    from yatzy_agents.cli.training_progress import program
     from yatzy_agents.cluster import sweeps
     from yatzy_agents.extras import require
     from yatzy_agents.reports import tables
@@ -43,14 +46,19 @@ def sweep(
             )
 
         changes = options.changes_from(sets, rules=rules)
-        result = sweeps.sweep(
-            config,
-            out,
-            changes,
-            resume=resume,
-            workers=workers,
-            address=address,
-            on_trial=tell,
-            export=export,
-        )
+        try:
+            result = sweeps.sweep(
+                config,
+                out,
+                changes,
+                resume=resume,
+                workers=workers,
+                address=address,
+                on_trial=tell,
+                export=export,
+            )
+        except KeyboardInterrupt:
+            folder = shlex.quote(str(out)) if out else "runs/ITS-FOLDER"
+            bars.console.print(f"Stopped. Go on with: {program()} sweep --resume --out {folder}")
+            raise Exit(130) from None
     show(result, as_json, tables.sweep)

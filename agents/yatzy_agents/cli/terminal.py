@@ -1,7 +1,9 @@
 """Shows results on standard output, and progress on standard error."""
 
 import contextlib
+import ctypes
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -50,10 +52,30 @@ def show(
 
 
 @contextlib.contextmanager
+def output_aside() -> Iterator[None]:
+    """What a user's code prints goes to standard error, also from C or from a child process."""
+    streams = list(filter(None, (sys.stdout, sys.__stdout__)))
+    for stream in streams:
+        stream.flush()
+    before = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        for stream in streams:
+            stream.flush()
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(before, 1)
+        os.close(before)
+
+
+@contextlib.contextmanager
 def working() -> Iterator[Progress]:
     """Progress bars. What a user's bot prints meanwhile goes to standard error too."""
     columns, out = (*Progress.get_default_columns(), TimeElapsedColumn()), console(stderr=True)
     bars = Progress(*columns, console=out, transient=True, disable=not out.is_terminal)
     shown = bars if out.is_terminal else contextlib.nullcontext()  # rich 13 would print a line
-    with contextlib.redirect_stdout(sys.stderr), shown:
+    with output_aside(), shown:
         yield bars

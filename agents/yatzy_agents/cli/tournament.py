@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -6,7 +7,7 @@ from yatzy_agents.cli import options
 
 
 def tournament(
-    agents: Annotated[list[str], Argument(help=options.AGENT_HELP)],
+    agents: Annotated[list[str], Argument(help=f"{options.AGENT_HELP} Or a folder of bots.")],
     games: Annotated[int, Option(help="Between every two agents.")] = 1000,
     seed: options.Seed = 0,
     report: options.Report = None,
@@ -17,26 +18,43 @@ def tournament(
     as_json: options.Json = False,
     rules: options.RulesOption = None,
     start_card: options.StartCard = None,
+    time_limit: options.TimeLimit = None,
+    memory_limit: options.MemoryLimit = None,
+    journal: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Keep the finished duels here, for good.")
+    ] = None,
+    fresh: Annotated[bool, Option("--fresh", help="Use no duel of an earlier attempt.")] = False,
 ) -> None:
-    """Rate agents in Elo, with a cross table."""
+    """Rate agents in Elo, with a cross table.
+
+    A folder enters all its bots, with one second a move. Each bot from a file runs in its own
+    process, and forfeits if it misbehaves. After a kill, the same command goes on.
+    """
+    import contextlib
     import math
 
     from yatzy_agents.cli.playing import progress, workers_for
-    from yatzy_agents.cli.terminal import show
+    from yatzy_agents.cli.terminal import console, show
     from yatzy_agents.evaluation import tournaments
+    from yatzy_agents.evaluation.journals import DuelJournal, folder_in_cache
+    from yatzy_agents.players.folders import with_classes
     from yatzy_agents.reports import spreadsheets, tables
     from yatzy_env.errors import AgentError
 
-    options.check_outputs(report, csv)
+    options.check_outputs(report, csv, journal and journal / "duel")
+    folder = journal or folder_in_cache(agents, games, seed, rules, start_card)
+    if fresh:
+        DuelJournal(folder).clear()
+    total = games * math.comb(len(with_classes(agents)), 2)
     with (
-        progress(games * math.comb(len(agents), 2), csv, spreadsheets.DUEL_COLUMNS) as played,
+        progress(total, csv, spreadsheets.DUEL_COLUMNS) as played,
         workers_for(workers, address, batch) as pool,
     ):
 
         def on_batch(names: list[str], done: Any) -> None:
             played(2 * len(done.numbers), spreadsheets.duel_rows(names, done))
 
-        data = tournaments.tournament(
+        result = tournaments.tournament(
             agents,
             games,
             seed,
@@ -44,11 +62,23 @@ def tournament(
             on_batch=on_batch,
             rules=rules,
             start_card=options.start_card_from(start_card),
-        ).to_dict()
+            time_limit=time_limit,
+            memory_limit=memory_limit,
+            journal=folder,
+        )
+    if result.resumed:
+        told = f"Went on from {result.resumed} finished duels; --fresh would play them again."
+        console(stderr=True).print(told)
+    data = result.to_dict()
+    timed = data | {"seconds_per_move": result.seconds_per_move()}
     if report:
         from yatzy_agents.reports.pages import tournament_report
 
-        tournament_report(report, data)
-    show(data, as_json, tables.tournament)
+        tournament_report(report, timed)
+    show(data, as_json, lambda _: tables.tournament(timed))
+    if folder and not journal:
+        DuelJournal(folder).clear()
+        with contextlib.suppress(OSError):
+            folder.rmdir()
     if data["failures"]:
         raise AgentError("; ".join(data["failures"].values()))

@@ -1,5 +1,6 @@
 """`sweep`: from a config with a search in it to the best settings and their robot."""
 
+import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -86,8 +87,8 @@ def _begun(
     config = SweepConfig.load(name, changes or {})
     if not config.is_grid:
         require("cluster", "or give the sweep a `grid`, which needs no Ray")
-    for sample in config.samples():
-        runner.check(sample)
+    for warning in {warning for sample in config.samples() for warning in runner.check(sample)}:
+        logging.getLogger("yatzy_env").warning(warning)
     run = Run(out) if out else Run.fresh(Path(name).stem)
     if (run.folder / "sweep.json").exists():
         raise YatzyError(

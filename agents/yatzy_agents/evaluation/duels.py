@@ -1,6 +1,7 @@
 """Two agents against each other: each deal twice with the seats swapped, and the luck taken out."""
 
 import functools
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -8,15 +9,19 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.evaluation import deals
+from yatzy_agents.evaluation.entries import entered, source_of
 from yatzy_agents.evaluation.luck import Estimator, Luck, weighted
 from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.evaluation.workers import Workers
-from yatzy_agents.players.loading import Player, line_up, win_estimator
-from yatzy_agents.stats.intervals import Mean, share_interval
+from yatzy_agents.players.loading import Player, win_estimator
+from yatzy_agents.players.outside import OutsideBot
+from yatzy_agents.players.processes import Limits
+from yatzy_agents.players.reseeding import actions_in
+from yatzy_agents.stats.intervals import GuardedMean, Mean, share_interval
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_env import Card, Games
-from yatzy_env.envs.agent import ask, require_rules
-from yatzy_env.errors import YatzyError
+from yatzy_env.envs.agent import require_rules
+from yatzy_env.errors import AgentError, YatzyError
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.transition import outcome
 
@@ -30,6 +35,9 @@ class DuelBatch:
     results: np.ndarray  # 1, 0.5 or 0
     luck: np.ndarray
     records: list[Record]
+    seconds: Sequence[float] = (0, 0)  # that each agent took
+    moves: Sequence[int] = (0, 0)  # that each made
+    unscaled_luck: np.ndarray | None = None
 
 
 def play_duel(
@@ -49,12 +57,21 @@ def play_duel(
     names = [name for name, _ in players]
     kept = 2 * len(range(numbers.start, min(numbers.stop, recorded.stop)))
     records = [Record(names[:: 1 - 2 * (slot % 2)], rules=games.rules) for slot in range(kept)]
-    actions = np.zeros(len(games), np.int64)
+    actions, seconds, moves = np.zeros(len(games), np.int64), [0.0, 0.0], [0, 0]
+    for name, agent in players:
+        if isinstance(agent, OutsideBot):  # so that its start is no part of its time
+            try:
+                agent.start()
+            except AgentError as error:
+                raise error.by(name) from None
     while len(live := np.flatnonzero(~games.done)):
         mover = games.seat[live] ^ first_agents_seat[live]
         for index, (name, agent) in enumerate(players):
             if len(own := live[mover == index]):
-                actions[own] = ask(agent, games, own, name)
+                start = time.perf_counter()
+                actions[own] = actions_in(agent, games, own, name)
+                seconds[index] += time.perf_counter() - start
+                moves[index] += len(own)
         for slot in live[live < kept]:
             position = games.position(slot)
             records[slot].steps.append(
@@ -65,12 +82,13 @@ def play_duel(
     totals = games.totals.reshape(-1, 2, 2)
     totals[:, 1] = totals[:, 1, ::-1]
     results = (outcome(totals[..., 0] - totals[..., 1]) + 1) / 2
-    own_luck = weighted(luck.first_seat.reshape(-1, 2) * [1, -1], results)
-    return DuelBatch(numbers, totals, results, own_luck, records)
+    own_luck = luck.first_seat.reshape(-1, 2) * [1, -1]
+    scaled = weighted(own_luck, results)
+    return DuelBatch(numbers, totals, results, scaled, records, seconds, moves, own_luck)
 
 
 def _as_share(mean: Mean, prefix: str = "") -> dict[str, Any]:
-    is_sweep = mean.mean in (0, 1)  # it shows no variance, but is no certainty
+    is_sweep = mean.mean in (0, 1)  # it shows no variance, so count only its deals
     interval = share_interval(mean.mean, mean.count) if is_sweep else mean.ci95
     share, low, high = np.clip([mean.mean, *interval], 0, 1).tolist()
     return {f"{prefix}win_share": share, f"{prefix}ci95": [low, high]}
@@ -83,13 +101,15 @@ class Duel:
     agents: list[str]
     seed: int
     test: SequentialTest | None = None
-    adjusted: Mean = field(default_factory=Mean)
-    plain: Mean = field(default_factory=Mean)
-    by_seat: tuple[Mean, Mean] = field(default_factory=lambda: (Mean(), Mean()))
+    adjusted: Mean = field(default_factory=lambda: GuardedMean(trials=2))
+    plain: Mean = field(default_factory=lambda: GuardedMean(trials=2))
+    by_seat: tuple[Mean, Mean] = field(default_factory=lambda: (GuardedMean(), GuardedMean()))
     counts: np.ndarray = field(default_factory=lambda: np.zeros(3, np.int64))  # lost, drawn, won
     points: np.ndarray = field(default_factory=lambda: np.zeros(2))
     rules: Rules = DEFAULT
     start_card: Card | None = None
+    seconds: np.ndarray = field(default_factory=lambda: np.zeros(2))  # that each agent took
+    moves: np.ndarray = field(default_factory=lambda: np.zeros(2, np.int64))
 
     def add(self, batch: DuelBatch) -> None:
         results = batch.results
@@ -99,6 +119,8 @@ class Duel:
             mean.add(samples)
         self.counts += np.bincount((2 * results).astype(int).ravel(), minlength=3)
         self.points += batch.totals.sum((0, 1))
+        self.seconds += batch.seconds
+        self.moves += batch.moves
 
     @property
     def games(self) -> int:
@@ -148,26 +170,40 @@ def duel(
     on_batch: Callable[[DuelBatch], object] | None = None,
     rules: RulesLike = None,
     start_card: object = None,
+    isolate: bool = False,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
 ) -> Duel:
     """Play up to `games` games, rounded up to whole deals. A `test` may stop sooner.
 
-    With a `start_card`, both players begin every game from that part-filled card.
+    With a `start_card`, both players begin every game from that part-filled card. `isolate` and
+    the limits are as in `evaluate`.
     """
     deals.check_games(games, 3)
-    (players, rules), workers = line_up([first, second], seed, rules), workers or Workers()
-    require_rules(estimator, rules, "that estimates luck")
-    game: dict[str, Any] = {"rules": rules, "start_card": deals.checked_start(start_card, rules)}
-    if recorded_games and game["start_card"]:
-        raise YatzyError("a record begins from an empty card: leave out --save or --start-card")
-    result = Duel([name for name, _ in players], seed, test, **game)
-    recorded = range(first_game, first_game + (recorded_games + 1) // 2)
-    play = functools.partial(play_duel, players, estimator, seed, recorded, **game)
-    size = workers.batch_for(*(agent for _, agent in players)) // 2
-    size = min(size, DEALS_PER_LOOK) if test else size
-    for batch in workers.map(play, deals.batches((games + 1) // 2, first_game, size)):
-        result.add(batch)
-        if on_batch:
-            on_batch(batch)
-        if result.stronger is not None:
-            break
+    limits, workers = Limits(time_limit, memory_limit), workers or Workers()
+    with entered([first, second], seed, rules, limits, isolate) as (players, rules):
+        require_rules(estimator, rules, "that estimates luck")
+        game: dict[str, Any] = {
+            "rules": rules,
+            "start_card": deals.checked_start(start_card, rules),
+        }
+        if recorded_games and game["start_card"]:
+            raise YatzyError("a record begins from an empty card: leave out --save or --start-card")
+        result = Duel([name for name, _ in players], seed, test, **game)
+        if _is_one_agent(source_of(first), source_of(second)):  # its share is a half, by symmetry
+            result.adjusted, result.plain = (GuardedMean(trials=2, is_exact=True) for _ in range(2))
+        recorded = range(first_game, first_game + (recorded_games + 1) // 2)
+        play = functools.partial(play_duel, players, estimator, seed, recorded, **game)
+        size = workers.batch_for(*(agent for _, agent in players)) // 2
+        size = min(size, DEALS_PER_LOOK) if test else size
+        for batch in workers.map(play, deals.batches((games + 1) // 2, first_game, size)):
+            result.add(batch)
+            if on_batch:
+                on_batch(batch)
+            if result.stronger is not None:
+                break
     return result
+
+
+def _is_one_agent(first: Any, second: Any) -> bool:
+    return first is second or (isinstance(first, str) and first == second)

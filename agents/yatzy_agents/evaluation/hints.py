@@ -20,15 +20,16 @@ def read_position(path: Path, rules: RulesLike = None) -> Position:
     return Position.from_dict(read_json(path, "position file", MAX_POSITION_BYTES), rules)
 
 
-def ranked_moves(positions: Sequence[Position]) -> list[list[dict[str, Any]]]:
+def ranked_moves(positions: Sequence[Any]) -> list[list[dict[str, Any]]]:
     """For each position its moves, best first by expected final total under optimal solo play.
 
     Where there is an opponent, a move also has an estimate of the chance of winning.
     """
     if not positions:
         return []
-    rules = positions[0].rules
-    rows = np.array([Position.from_dict(position, rules).to_row() for position in positions])
+    rules = Position.from_dict(positions[0]).rules
+    positions = [Position.from_dict(position, rules) for position in positions]
+    rows = np.array([position.to_row() for position in positions])
     totals, masks = solution(rules).action_values(rows), action_masks(rows, rules)
     has_opponent = any(position.opponent is not None for position in positions)
     wins = win_estimator(rules).win_chances(rows) if has_opponent else None

@@ -28,12 +28,14 @@ class Step(NamedTuple):
         return {"seat": self.seat, "dice": list(self.dice), "move": self.move.to_dict()}
 
     @classmethod
-    def from_dict(cls, data: object) -> "Step":
-        entries = read_keys(data, cls._fields, "a step")
+    def from_dict(cls, data: object, ignored: set[str] | None = None) -> "Step":
+        if isinstance(data, Step):
+            return data._replace(move=Move.from_dict(data.move))
+        entries = read_keys(data, cls._fields, "a step", ignored)
         if missing := [key for key in cls._fields if key not in entries]:
             raise YatzyError(f'it lacks "{missing[0]}"')
         seat, dice = read_number(entries["seat"], "seat"), read_dice(entries["dice"])
-        return cls(seat, dice, Move.from_dict(entries["move"]))
+        return cls(seat, dice, Move.from_dict(entries["move"], ignored))
 
 
 class Replay(NamedTuple):
@@ -52,6 +54,8 @@ class Record:
 
     def __post_init__(self) -> None:
         self.rules = Rules.named(self.rules)
+        if not all(isinstance(step, Step) for step in self.steps):
+            self.steps = list(map(Step.from_dict, self.steps))
 
     def replay(self) -> Replay:
         """Play the steps on the engine. The first impossible one is refused by its number."""
@@ -75,30 +79,7 @@ class Record:
         cls, data: Any, source: object = "the record", rules: RulesLike = None
     ) -> "Record":
         """A record says its own rules. If `rules` are given, one of others is refused."""
-        check_version(data, FORMAT, VERSION, source)
-        entries = read_keys(data, _KEYS, "a record")
-        players, steps = entries.get("players"), entries.get("steps")
-        if not isinstance(players, list) or [type(name) for name in players] not in (
-            [str],
-            [str] * 2,
-        ):
-            raise YatzyError(f'"players" must list one or two names, not {shown(players)}')
-        if not isinstance(steps, list):
-            raise YatzyError(f'"steps" must be a list, not {shown(steps)}')
-        own = Rules.from_stored(entries.get("rules"))
-        rules = Rules.named(rules or own)
-        rules.require(
-            own, f"{source}" if "rules" in entries else f'{source}, which has no "rules",'
-        )
-        record, replayer = cls(players, rules=rules), _Replayer(len(players), rules)
-        for number, entry in enumerate(steps, 1):
-            record.steps.append(replayer.play(number, entry))
-        totals, claimed = [card.total for card in replayer.result().cards], entries.get("totals")
-        if isinstance(claimed, list):
-            claimed = [read_number(total, "a total") for total in claimed]
-        if claimed not in (None, totals):
-            raise YatzyError(f'"totals" says {shown(claimed)}, but the steps give {totals}')
-        return record
+        return read_record(data, source, rules)[0]
 
     @classmethod
     def load(cls, path: Path | str, rules: RulesLike = None) -> "Record":
@@ -108,15 +89,47 @@ class Record:
         write_json(Path(path), self.to_dict())
 
 
+def read_record(
+    data: Any, source: object, rules: RulesLike = None, ignored: set[str] | None = None
+) -> tuple[Record, Replay]:
+    """A record, or its dict, with its replay. Unknown keys go in `ignored`, if it is given."""
+    if isinstance(data, Record):
+        Rules.named(rules or data.rules).require(data.rules, f"{source}")
+        return data, data.replay()
+    check_version(data, FORMAT, VERSION, source)
+    entries = read_keys(data, _KEYS, "a record", ignored)
+    players, steps = _names(entries.get("players")), entries.get("steps")
+    if not isinstance(steps, list):
+        raise YatzyError(f'"steps" must be a list, not {shown(steps)}')
+    own = Rules.from_stored(entries.get("rules"))
+    rules = Rules.named(rules or own)
+    rules.require(own, f"{source}" if "rules" in entries else f'{source}, which has no "rules",')
+    record, replayer = Record(players, rules=rules), _Replayer(len(players), rules)
+    for number, entry in enumerate(steps, 1):
+        record.steps.append(replayer.play(number, entry, ignored))
+    replay, claimed = replayer.result(), entries.get("totals")
+    if isinstance(claimed, list):
+        claimed = [read_number(total, "a total") for total in claimed]
+    if claimed not in (None, totals := [card.total for card in replay.cards]):
+        raise YatzyError(f'"totals" says {shown(claimed)}, but the steps give {totals}')
+    return record, replay
+
+
+def _names(players: object) -> list[str]:
+    if isinstance(players, list) and [type(name) for name in players] in ([str], [str] * 2):
+        return players
+    raise YatzyError(f'"players" must list one or two names, as text, not {shown(players)}')
+
+
 class _Replayer:
     def __init__(self, seats: int, rules: Rules) -> None:
         self._games = Games(1, seats, rules=rules)
         self._positions: list[Position] = []
         self._kept: tuple[int, ...] = ()
 
-    def play(self, number: int, entry: object) -> Step:
+    def play(self, number: int, entry: object, ignored: set[str] | None = None) -> Step:
         try:
-            step = entry if isinstance(entry, Step) else Step.from_dict(entry)
+            step = Step.from_dict(entry, ignored)
             self._play(step)
         except YatzyError as error:
             raise YatzyError(f"step {number} is impossible: {error}") from None

@@ -4,13 +4,15 @@ A player's expected total starts at the optimum. Each roll moves it by that roll
 decision lowers it by its cost. So optimum + luck + skill is the final total, exactly.
 """
 
+import os
 from pathlib import Path
 from typing import Any
 
 from yatzy_agents.evaluation.hints import ranked_moves
-from yatzy_agents.evaluation.records import Record
+from yatzy_agents.evaluation.records import MAX_RECORD_BYTES, Record, read_record
 from yatzy_agents.exact.solver import solution
-from yatzy_env.rules import Rules, RulesLike
+from yatzy_env.files import read_json
+from yatzy_env.rules import RulesLike
 
 #: The grade of a move that costs less than so many points. A costlier one is a blunder.
 GRADES = (("best", 0.005), ("good", 0.5), ("inaccuracy", 2.0), ("mistake", 5.0))
@@ -25,14 +27,17 @@ def grade(played: dict[str, Any], best: dict[str, Any]) -> str:
     return "for_the_win" if name in FAULTS and wins_more else name
 
 
-def review(game: Record | Path | str, rules: RulesLike = None) -> dict[str, Any]:
+def review(game: Record | dict[str, Any] | Path | str, rules: RulesLike = None) -> dict[str, Any]:
     """An unfinished game is reviewed so far: its `result` is then the expected total.
 
-    A record says its own rules. If `rules` are given, one of others is refused.
+    A record says its own rules. If `rules` are given, one of others is refused. Keys that a
+    record does not have, such as a site's ids and times, are listed under `ignored_keys`.
     """
-    record = game if isinstance(game, Record) else Record.load(game, rules)
-    Rules.named(rules or record.rules).require(record.rules, "the record")
-    replay, optimum = record.replay(), solution(record.rules).expected_score
+    data, source, ignored = game, "the record", set[str]()
+    if isinstance(game, str | os.PathLike):
+        data, source = read_json(Path(game), "game record", MAX_RECORD_BYTES), str(game)
+    record, replay = read_record(data, source, rules, ignored)
+    optimum = solution(record.rules).expected_score
     players: list[dict[str, Any]] = [
         {"name": name, "total": card.total, "result": optimum, "skill": 0.0, "luck": 0.0}
         for name, card in zip(record.players, replay.cards, strict=True)
@@ -62,6 +67,8 @@ def review(game: Record | Path | str, rules: RulesLike = None) -> dict[str, Any]
         decisions.append(decision)
     answer = {"finished": replay.finished, "optimum": optimum, "players": players}
     answer["rules"] = record.rules.stored()
+    if ignored:
+        answer["ignored_keys"] = sorted(ignored)
     if len(players) == 2:
         margin = {key: players[0][key] - players[1][key] for key in ("result", "skill", "luck")}
         answer |= {"margin": margin, "win_chance_is_estimate": True}

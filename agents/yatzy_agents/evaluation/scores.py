@@ -12,20 +12,24 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.evaluation import deals
+from yatzy_agents.evaluation.entries import entered
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.loading import line_up
-from yatzy_agents.stats.intervals import Mean, share_interval
+from yatzy_agents.players.baselines import Optimal
+from yatzy_agents.players.processes import Limits
+from yatzy_agents.players.reseeding import actions_in
+from yatzy_agents.stats.intervals import GuardedMean, Mean, count_interval
 from yatzy_env import Card, Games, Position
-from yatzy_env.envs.agent import Agent, ask
+from yatzy_env.envs.agent import Agent
 from yatzy_env.envs.episodes import card_summary
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.actions import FIRST_SCORE
+from yatzy_env.rules.boxes import YATZY_POINTS
 from yatzy_env.rules.rows import read_turns
 
 COSTLIEST = 5
 _NO_COST = 1e-9
-_BY_RULES: Any = None  # zeros of the size that the rules need
+_BY_RULES: Any = None  # empty, of the size that the rules need
 
 
 @dataclass(frozen=True, order=True)
@@ -72,7 +76,7 @@ def play_solo(
     lost, keep_costs = np.zeros((2, len(games)))
     costs, mistakes = np.zeros((rules.n_boxes, rules.n_boxes, 2)), list[Mistake]()
     while len(live := np.flatnonzero(~games.done)):
-        actions, rows = ask(agent, games, live, name), games.rows(live)
+        actions, rows = actions_in(agent, games, live, name), games.rows(live)
         values = solved.action_values(rows)
         best, each = values.argmax(1), np.arange(len(live))
         cost = values[each, best] - values[each, actions]
@@ -100,8 +104,8 @@ class Evaluation:
 
     agent: str
     seed: int
-    plain: Mean = field(default_factory=Mean)
-    adjusted: Mean = field(default_factory=Mean)
+    plain: Mean = _BY_RULES
+    adjusted: Mean = _BY_RULES
     histogram: np.ndarray = _BY_RULES
     costs: np.ndarray = _BY_RULES
     box_points: np.ndarray = _BY_RULES
@@ -111,14 +115,21 @@ class Evaluation:
     start_card: Card | None = None
 
     def __post_init__(self) -> None:
-        boxes = self.rules.n_boxes
-        for name, zeros in (
+        rules, boxes = self.rules, self.rules.n_boxes
+        least = self.start_card.total if self.start_card else 0
+        for name, empty in (
+            ("plain", GuardedMean(lowest=least, highest=rules.max_total, reach=YATZY_POINTS)),
+            ("adjusted", GuardedMean(lowest=least, highest=self.optimum)),
             ("histogram", np.zeros(self.rules.max_total + 1, np.int64)),
             ("costs", np.zeros((boxes, boxes, 2))),
             ("box_points", np.zeros(boxes)),
         ):
             if getattr(self, name) is _BY_RULES:
-                setattr(self, name, zeros)
+                setattr(self, name, empty)
+
+    @property
+    def optimum(self) -> float:
+        return solution(self.rules).expected_total(self.start_card or {})
 
     def add(self, batch: SoloBatch) -> None:
         cards = batch.cards
@@ -147,16 +158,17 @@ class Evaluation:
         games = self.plain.count
         costs, rates = self.costs / games, dict[str, Any]()
         names = ("upper_bonus", "yatzy", "yatzy_bonus")
-        for name, share in zip(names, (self.bonus_games / games).tolist(), strict=True):
-            rates |= {f"{name}_rate": share, f"{name}_ci95": list(share_interval(share, games))}
+        for name, hits in zip(names, map(int, self.bonus_games), strict=True):
+            rates |= {
+                f"{name}_rate": hits / games,
+                f"{name}_ci95": list(count_interval(hits, games)),
+            }
         return {
             "agent": self.agent,
             "rules": self.rules.stored(),
             **self.headline(),
             "std": self.plain.variance**0.5,
-            "optimum": solution(self.rules).expected_total(
-                self.start_card or Card(rules=self.rules)
-            ),
+            "optimum": self.optimum,
             **rates,
             "loss_by_round": costs.sum((1, 2)).tolist(),
             "loss_by_box": dict(zip(self.rules.boxes, costs.sum((0, 2)).tolist(), strict=True)),
@@ -178,18 +190,29 @@ def evaluate(
     on_batch: Callable[[SoloBatch], object] | None = None,
     rules: RulesLike = None,
     start_card: object = None,
+    isolate: bool = False,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
 ) -> Evaluation:
     """Play solo games with an agent, or with anything that `load` takes.
 
-    With a `start_card`, every game begins from that part-filled card.
+    With a `start_card`, every game begins from that part-filled card. With `isolate`, a bot from a
+    file plays in a process of its own, as it does under a `time_limit` in seconds a move or a
+    `memory_limit` in megabytes.
     """
     deals.check_games(games, 2)
-    ((name, agent),), rules = line_up([agent], seed, rules)
-    game: dict[str, Any] = {"rules": rules, "start_card": deals.checked_start(start_card, rules)}
-    workers, result = workers or Workers(), Evaluation(name, seed, **game)
-    play = functools.partial(play_solo, name, agent, seed, **game)
-    for batch in workers.map(play, deals.batches(games, first_game, workers.batch_for(agent))):
-        result.add(batch)
-        if on_batch:
-            on_batch(batch)
+    with entered([agent], seed, rules, Limits(time_limit, memory_limit), isolate) as line:
+        ((name, agent),), rules = line
+        game: dict[str, Any] = {
+            "rules": rules,
+            "start_card": deals.checked_start(start_card, rules),
+        }
+        workers, result = workers or Workers(), Evaluation(name, seed, **game)
+        if type(agent) is Optimal:
+            result.adjusted = GuardedMean(highest=result.optimum, is_exact=True)
+        play = functools.partial(play_solo, name, agent, seed, **game)
+        for batch in workers.map(play, deals.batches(games, first_game, workers.batch_for(agent))):
+            result.add(batch)
+            if on_batch:
+                on_batch(batch)
     return result

@@ -1,7 +1,7 @@
 """Solves solo Yatzy: the points to come from every state, under optimal play."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,7 +54,7 @@ class Solution:
     def expected_score(self) -> float:
         return float(self.values[START])
 
-    def expected_total(self, card: Card) -> float:
+    def expected_total(self, card: Card | Mapping[str, int]) -> float:
         """The expected final total from a `Card`, before the turn's first roll."""
         rules, card = self.rules, Card.from_dict(card, self.rules)
         state = pack(rules, card.filled, min(card.upper, rules.upper_goal), card.armed)

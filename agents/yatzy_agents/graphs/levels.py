@@ -6,6 +6,7 @@ same size whether it leads or trails. A width of 0 plays as the champion.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -47,13 +48,16 @@ class Level:
         self.policy, self.width, self.seed = policy, width, seed
         self.rules, self._mistakes = policy.rules, Mistakes(policy.rules)
 
-    @torch.no_grad()
     def act(self, rows: np.ndarray) -> np.ndarray:
+        return self.act_with(rows, self.seed)
+
+    @torch.no_grad()
+    def act_with(self, rows: np.ndarray, seeds: Any) -> np.ndarray:
         reading = self.policy.reader(torch.tensor(rows))
         chances = self._mistakes(
             reading, self.policy.judge_solo(reading), torch.tensor([float(self.width)])
         )
-        return draw_actions(chances[:, 0].numpy(), rows, self.seed, self.rules)
+        return draw_actions(chances[:, 0].numpy(), rows, seeds, self.rules)
 
 
 class RobotGraph(Tables):

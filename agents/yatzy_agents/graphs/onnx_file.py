@@ -55,6 +55,11 @@ def to_onnx(graph: RobotGraph) -> onnx.ModelProto:
     model = program.model_proto
     model.ir_version = IR_VERSION
     body = model.graph
+    if body.input[0].type.tensor_type.shape.dim[0].dim_value:
+        raise YatzyError(
+            "torch exported this network for one size of batch only: in its forward, write "
+            "x.shape[0] in place of len(x), and put no int() around it"
+        )
     # These hold stack traces, with the paths of the machine that exported.
     for part in (body, *body.node, *body.input, *body.output, *body.initializer, *body.value_info):
         part.ClearField("metadata_props")

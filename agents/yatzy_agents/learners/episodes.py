@@ -1,5 +1,6 @@
 """What a learner that plays move by move gets from its config: games, opponents and rewards."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,17 @@ class _Itself:
         return self._learner.policy.act(rows)
 
 
+def _found_reward(name: str) -> Any:
+    reward = user_code.find(name, "reward")
+    try:
+        inspect.signature(reward).bind(*range(5))
+    except TypeError:
+        raise YatzyError(
+            f"the reward {name} must be a function of (rows, actions, next_rows, rewards, done)"
+        ) from None
+    return reward
+
+
 class EpisodeLearner(Learner):
     """A subclass implements `make_policy`, and an `advance` that calls `rows` and `play`."""
 
@@ -33,15 +45,17 @@ class EpisodeLearner(Learner):
 
     def __init__(self, config: EpisodeConfig) -> None:
         super().__init__(config)
-        self._reward = config.reward and user_code.find(config.reward, "reward")
+        self._reward: Any = config.reward and _found_reward(config.reward)
         self.episodes: Any = self._make_episodes(config)
         self.games = self.episodes.games
         self.build()
+        if isinstance(getattr(self, "policy", None), torch.nn.Module):
+            self.policy.train()  # from_torch gives one that is set to play
         self.episodes.reset(config.seed, None)
 
     def build(self) -> None:
         """Set `policy`, `network` and `optimizer`. Override it to add a critic or a target."""
-        self.network = self.policy = self.make_policy(self.config).to(self.config.device).train()
+        self.network = self.policy = self.make_policy(self.config).to(self.config.device)
         self.optimizer = torch.optim.Adam(self.network.parameters(), self.config.learning_rate)
 
     def rows(self) -> Tensor:
@@ -110,7 +124,7 @@ class EpisodeLearner(Learner):
         if done.any():
             after[done] = np.stack(self.episodes.last_observations(endings)[done])
         arguments = (rows, np.array(actions), after, rewards, done.copy())
-        answer = np.asarray(self._reward(*arguments))  # type: ignore[operator, misc]
+        answer = np.asarray(self._reward(*arguments))
         fits = answer.shape == done.shape and answer.dtype.kind in "biuf"
         if not (fits and np.isfinite(answer).all()):
             given = f"{answer.dtype} {list(answer.shape)}" if answer.ndim else shown(answer.item())

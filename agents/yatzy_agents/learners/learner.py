@@ -69,12 +69,11 @@ class Learner:
         for key, name in SCORE_NAMES.items():
             self.count(name, summary[key])
 
-    def take_scores(self) -> dict[str, float]:
-        """The true score and bonus rates of the training games that ended since the last call."""
-        finished, self._finished = self._finished, defaultdict(list)
-        return {
-            f"games/{name}": float(np.mean(values)) for name, values in finished.items() if values
-        }
+    def take_scores(self, least: int = 1) -> dict[str, float]:
+        """The true score and bonus rates of the training games that ended since the last call.
+        A mean of fewer than `least` games waits for more."""
+        ready = [name for name, values in self._finished.items() if len(values) >= least]
+        return {f"games/{name}": float(np.mean(self._finished.pop(name))) for name in ready}
 
     def arrays(self) -> dict[str, np.ndarray]:
         """The arrays that change in place as it learns, apart from its games."""

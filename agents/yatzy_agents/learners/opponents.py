@@ -1,11 +1,13 @@
 """A pool of opponents, of which each training game draws one."""
 
+import os
 from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
+from yatzy_agents.players.loading import ROBOT_FILE
 from yatzy_env import Position
 from yatzy_env.envs.agent import Agent, ask
 from yatzy_env.envs.duels import DuelEpisodes
@@ -13,8 +15,8 @@ from yatzy_env.envs.duels import DuelEpisodes
 
 def labels(sources: Sequence[str]) -> list[str]:
     """Short names for logs: of each path, as few last parts as tell them all apart."""
-    parts = [PurePath(source).parts for source in sources]
-    for count in range(1, max(map(len, parts))):
+    parts = [PurePath(source.removesuffix(f"{os.sep}{ROBOT_FILE}")).parts for source in sources]
+    for count in range(1, max(map(len, parts)) + 1):
         if len({each[-count:] for each in parts}) == len(set(parts)):
             return ["/".join(each[-count:]) for each in parts]
     return list(sources)

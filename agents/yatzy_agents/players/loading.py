@@ -11,6 +11,7 @@ from yatzy_agents.aliases import released_names
 from yatzy_agents.exact.spread import SpreadEstimator
 from yatzy_agents.players import user_code
 from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
+from yatzy_agents.players.outside import COMMAND, CommandBot
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_env.envs.agent import Agent, RandomAgent, declared_rules, require_rules
 from yatzy_env.errors import AgentError, YatzyError, shown, suggestion
@@ -36,7 +37,8 @@ __getattr__ = released_names(__name__)
 
 
 def load(source: str | os.PathLike[str], seed: int = 0, rules: RulesLike = None) -> Agent:
-    """An agent from a name, a run folder, an .onnx file, or "module:attribute".
+    """An agent from a name, a run folder, an .onnx file, a Python file, "module:attribute",
+    or "cmd:PROGRAM".
 
     A name wins over a path: write `./ppo` for a folder called ppo. "FILE.onnx@easy" is a level.
     An agent of other `rules` is refused. Without them, a robot's file says its own.
@@ -59,10 +61,18 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
         return _FOR_ANY_RULES[source](seed, rules)
     if isinstance(source, str) and source in _TRAINED:
         return Robot(SHIPPED / _TRAINED[source][0], _TRAINED[source][1], seed)
+    if isinstance(source, str) and source.startswith(COMMAND):
+        return CommandBot(source, rules)
+    if is_users(source):
+        return _users_agent(text, seed, rules)
     place, at, level = text.rpartition("@")
     if not (at and level in LEVELS):
         place, level = text, LEVELS[-1]
     if os.path.isdir(place):  # noqa: PTH112 - unlike Path.is_dir, it takes overlong names
+        if any(Path(place).glob("*.py")) and not (Path(place) / ROBOT_FILE).exists():
+            raise YatzyError(
+                f"{place} holds no {user_code.BOT_FILE}: give its bot's file that name"
+            )
         if not (Path(place) / ROBOT_FILE).exists():
             raise YatzyError(
                 f"{place} holds no {ROBOT_FILE}: finish the run with `yatzy train --resume --out "
@@ -71,12 +81,21 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
         return Robot(Path(place) / ROBOT_FILE, level, seed)
     if os.path.exists(place) or place.endswith(".onnx"):  # noqa: PTH110
         return Robot(place, level, seed)
-    if user_code.IMPORT_PATH.fullmatch(text):
-        return _users_agent(text, seed, rules)
     raise YatzyError(
-        f"unknown agent {shown(text)}: it is no name, run folder, .onnx file or "
+        f"unknown agent {shown(text)}: it is no name, run folder, .onnx file, .py file or "
         f"module:attribute; {suggestion(text, NAMES)}"
     )
+
+
+def is_users(source: str | os.PathLike[str]) -> bool:
+    """Whether `load` would run a user's Python: a file, `module:Name`, or a folder of that."""
+    text = os.fspath(source)
+    if isinstance(source, str) and (source in NAMES or source.startswith(COMMAND)):
+        return False
+    if os.path.isdir(text):  # noqa: PTH112
+        return not Path(text, ROBOT_FILE).exists() and Path(text, user_code.BOT_FILE).exists()
+    is_import = user_code.IMPORT_PATH.fullmatch(text) and not os.path.exists(text)  # noqa: PTH110
+    return text.endswith(".py") or bool(is_import and not text.endswith(".onnx"))
 
 
 def named(agent: Any, seed: int = 0, rules: RulesLike = None) -> Player:
@@ -133,10 +152,44 @@ def _arguments(maker: Callable[..., Any], seed: int, rules: Rules) -> dict[str, 
     return arguments
 
 
+def _only_agent(place: str) -> Any:
+    """A file's own class with `act`, or its one object of that. Failing those, any agent in it."""
+    module = user_code.module_of(place, "agent")
+    acting = {
+        name: each
+        for name, each in vars(module).items()
+        if not name.startswith("_")
+        and not inspect.ismodule(each)
+        and callable(getattr(each, "act", None))
+        if not inspect.isabstract(each)
+    }
+    own = {name: each for name, each in acting.items() if each.__module__ == module.__name__}
+    made = {type(each) for each in own.values()}
+    found = {
+        name: each for name, each in own.items() if not (inspect.isclass(each) and each in made)
+    }
+    if not found and callable(getattr(module, "act", None)):
+        return module
+    found = found or {
+        name: each
+        for name, each in acting.items()
+        if not (inspect.isclass(each) and each.__module__.startswith("yatzy_"))
+    }
+    if len(set(map(id, found.values()))) == 1:
+        return found.popitem()[1]
+    cure = (
+        f"several agents ({', '.join(found)}): keep one, or name one as {place}:Name"
+        if found
+        else "no agent: give it a class with a method act(rows)"
+    )
+    raise YatzyError(f"cannot load the agent {place}: it holds {cure}")
+
+
 def _users_agent(name: str, seed: int, rules: Rules) -> Agent:
     """The name is of an agent, or of a class or function that makes one."""
     try:
-        found = user_code.find(name, "agent")
+        place, attribute = user_code.parts_of(name)
+        found = user_code.find(name, "agent") if attribute else _only_agent(place)
     except YatzyError as error:
         raise AgentError(str(error)) from error
     try:

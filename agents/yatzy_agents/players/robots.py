@@ -24,7 +24,7 @@ _BATCH = 64  # a look-ahead's intermediate values outgrow the processor's cache 
 
 
 def draw_level(
-    levels: np.ndarray, rows: np.ndarray, level: str, seed: int, rules: RulesLike = None
+    levels: np.ndarray, rows: np.ndarray, level: str, seed: Any, rules: RulesLike = None
 ) -> np.ndarray:
     """A level's actions, from the graph's `levels` output for these rows."""
     return draw_actions(levels[:, LEVELS.index(level)], rows, seed, rules)
@@ -130,10 +130,14 @@ class Robot:
         return [np.concatenate(output) for output in zip(*parts, strict=True)]
 
     def act(self, rows: np.ndarray) -> np.ndarray:
+        return self.act_with(rows, self.seed)
+
+    def act_with(self, rows: np.ndarray, seeds: Any) -> np.ndarray:
+        """As with another seed, or one for each row."""
         read_turns(rows, self.rules)
         if self.level == LEVELS[-1]:
             return self.run(rows, "action")[0]
-        return draw_level(self.run(rows, "levels")[0], rows, self.level, self.seed, self.rules)
+        return draw_level(self.run(rows, "levels")[0], rows, self.level, seeds, self.rules)
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
         """[n, actions]: the mover's estimated chance of winning after each action in the mask."""

@@ -10,6 +10,7 @@ import functools
 import hashlib
 import importlib
 import importlib.util
+import os
 import re
 import sys
 import traceback
@@ -24,6 +25,7 @@ from yatzy_env.errors import YatzyError, shown, suggestion
 IMPORT_PATH = re.compile(r"(?P<module>[\w.]+|.+\.py):(?P<attribute>[\w.]+)")
 #: The modules that were found outside the installed packages.
 users_modules: set[ModuleType] = set()
+BOT_FILE = "bot.py"  # of a bot that has a folder to itself
 _PREFIX = "_yatzy_user_"
 _INSTALLED = {"site-packages", "dist-packages"}
 
@@ -44,10 +46,52 @@ def find(name: str, what: str) -> Any:
     return found
 
 
+def parts_of(name: str) -> tuple[str, str]:
+    """The file or module, and the attribute, which an agent's name may leave out."""
+    if os.path.isdir(name):  # noqa: PTH112
+        return str(Path(name, BOT_FILE)), ""
+    if match := IMPORT_PATH.fullmatch(name):
+        return match["module"], match["attribute"]
+    return name, ""
+
+
+def file_of(name: str, what: str) -> tuple[Path, str]:
+    """The file that holds an object, and the attribute, without running that file."""
+    place, attribute = parts_of(name)
+    if place.endswith(".py"):
+        _check_exists(place, what)
+        return Path(place).resolve(), attribute
+    path, found = [*sys.path, str(Path.cwd())], None
+    importlib.invalidate_caches()
+    for part in place.split("."):
+        found = PathFinder.find_spec(part, path) or _installed_otherwise(part, found)
+        if not found:
+            raise YatzyError(f"cannot load the {what} {name}: No module named {place!r}")
+        path = list(found.submodule_search_locations or ())
+    return Path(found.origin or ""), attribute  # type: ignore[union-attr]
+
+
+def _installed_otherwise(name: str, parent: ModuleSpec | None) -> ModuleSpec | None:
+    """Such as a package that is installed to be edited."""
+    return None if parent or not name.isidentifier() else importlib.util.find_spec(name)
+
+
+def _check_exists(place: str, what: str) -> None:
+    if not os.path.isfile(place):  # noqa: PTH113 - unlike Path.is_file, it takes overlong names
+        raise YatzyError(f"cannot load the {what} {place}: there is no such file; check the path")
+
+
+def fingerprint() -> str:
+    """A hash of the users' files that this process has imported, and all that a bot.py may yet."""
+    files = {Path(module.__file__ or "") for module in users_modules}
+    files |= {each for path in files if path.name == BOT_FILE for each in path.parent.glob("*.py")}
+    return _digest(b"\0".join(path.read_bytes() for path in sorted(files) if path.is_file()))
+
+
 def module_of(place: str, what: str) -> ModuleType:
     """A file that ends in .py, or a module that is installed or in the working folder."""
-    if place.endswith(".py") and not Path(place).is_file():
-        raise YatzyError(f"cannot load the {what} {place}: there is no such file; check the path")
+    if place.endswith(".py"):
+        _check_exists(place, what)
     importlib.invalidate_caches()
     try:
         return _from_file(Path(place).resolve()) if place.endswith(".py") else _by_name(place)

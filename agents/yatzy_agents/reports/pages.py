@@ -9,7 +9,7 @@ import jinja2
 from matplotlib.figure import Figure
 
 from yatzy_agents.evaluation.scores import Evaluation
-from yatzy_agents.reports import plots, tables
+from yatzy_agents.reports import player_tables, plots, tables
 from yatzy_agents.reports.figure_files import drawn
 from yatzy_env.files import write_text
 
@@ -59,6 +59,10 @@ def tournament_report(path: Path, data: dict[str, Any]) -> None:
     entries = [(entry["agent"], entry["elo"], entry["ci95"]) for entry in data["ratings"]]
     figures = {"Ratings": plots.intervals(entries, "Elo", 0)} if entries else {}
     write_report(path, "Tournament", tables.tournament(data), figures)
+
+
+def players_report(path: Path, data: dict[str, Any]) -> None:
+    write_report(path, "Review of players", player_tables.players(data), {})
 
 
 def comparison_figures(data: dict[str, Any]) -> dict[str, Figure]:

@@ -1,5 +1,6 @@
 """Per-game results as CSV, written as the games are played."""
 
+import codecs
 import contextlib
 import csv
 import io
@@ -27,6 +28,14 @@ DUEL_COLUMNS = (
     "opponent_total",
     "result",
     "adjusted_result",
+)
+_WITH_INTERVAL = ("points_lost", "agreement_with_optimal", "agreement_with_robot")
+_PLAIN = ("games", "unfinished", "nearest_level", "close_decisions")
+PLAYER_COLUMNS = (
+    "player",
+    *_PLAIN,
+    *(f"{key}{end}" for key in _WITH_INTERVAL for end in ("", "_low", "_high")),
+    *(f"habit_{place}{end}" for place in (1, 2, 3) for end in ("", "_points_lost")),
 )
 Rows = Iterable[Sequence[Any]]
 
@@ -58,18 +67,35 @@ def duel_rows(names: Sequence[str], batch: DuelBatch) -> Rows:
             yield *map(as_text, names), number, seat, *totals, result, f"{result - luck:.6f}"
 
 
+def player_rows(data: dict[str, Any]) -> Rows:
+    for player in data["players"]:
+        row = [as_text(player["name"]), *(player[key] for key in _PLAIN)]
+        for key in _WITH_INTERVAL:
+            figures = (player[key], *(player[f"{key}_ci95"] or (None, None)))
+            row += [figure if figure is None else round(figure, 4) for figure in figures]
+        for each in player["habits"]:
+            row += [each["habit"], round(each["points_lost"], 4)]
+        yield row + [None] * (len(PLAYER_COLUMNS) - len(row))
+
+
 @contextlib.contextmanager
-def spreadsheet(path: Path | None, columns: Sequence[str]) -> Iterator[Callable[[Rows], None]]:
-    """A function that adds rows. With no path it discards them."""
+def spreadsheet(
+    path: Path | None, columns: Sequence[str], encoding: str = "utf-8"
+) -> Iterator[Callable[[Rows], None]]:
+    """A function that adds rows. With no path it discards them.
+
+    Excel reads names in Persian only with the BOM that the encoding "utf-8-sig" gives.
+    """
     if path is None:
         yield lambda rows: None
         return
+    encoder = codecs.getincrementalencoder(encoding)("replace")
     with atomic(path) as file:
 
         def add(rows: Rows) -> None:
             text = io.StringIO()
             csv.writer(text).writerows(rows)
-            file.write(text.getvalue().encode(errors="replace"))
+            file.write(encoder.encode(text.getvalue()))
 
         add([columns])
         yield add

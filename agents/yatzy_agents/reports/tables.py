@@ -29,15 +29,15 @@ def _dice(dice: Sequence[int]) -> str:
     return " ".join(map(str, dice))
 
 
-def _under(data: dict[str, Any]) -> str:
+def under(data: dict[str, Any]) -> str:
     """The end of a title, for a game other than the default."""
     rules = Rules.from_stored(data.get("rules"))
-    under = "" if rules == DEFAULT else f", under {rules}"
+    ending = "" if rules == DEFAULT else f", under {rules}"
     if start := data.get("start_card"):
         return (
-            f"{under}, from a card with {sum(box not in start for box in rules.boxes)} boxes open"
+            f"{ending}, from a card with {sum(box not in start for box in rules.boxes)} boxes open"
         )
-    return under
+    return ending
 
 
 _ESTIMATES = ("measure", "estimate", "95% interval")
@@ -62,7 +62,7 @@ def strength(title: str, data: dict[str, Any]) -> Table:
     if "exact_mean" in data:
         rows.append(["exact mean", f"{data['exact_mean']:.3f}", ""])
     return Table(
-        f"{title}: {data['games']:,} solo games, seed {data['seed']}{_under(data)}",
+        f"{title}: {data['games']:,} solo games, seed {data['seed']}{under(data)}",
         _ESTIMATES,
         rows,
     )
@@ -130,16 +130,25 @@ def duel(data: dict[str, Any]) -> list[Table]:
             f" Sequential test: {verdict}. If the true share is {test['margin']:.2%} or more from "
             f"even, the test errs at most {test['error_rate']:.1%} of the time."
         )
-    title = f"{first} against {second}: {data['games']:,} games, seed {data['seed']}{_under(data)}"
+    title = f"{first} against {second}: {data['games']:,} games, seed {data['seed']}{under(data)}"
     return [Table(title, _ESTIMATES, rows, note)]
 
 
 def tournament(data: dict[str, Any]) -> list[Table]:
     names = [entry["agent"] for entry in data["ratings"]]
+    times = data.get("seconds_per_move", {})
+
+    def time_of(name: str) -> list[str]:
+        return [f"{times[name] * 1000:.3f}" if name in times else "-"] if times else []
+
     ratings = [
-        [str(place), entry["agent"], *estimate(entry["elo"], entry["ci95"], "+.1f")]
-        for place, entry in enumerate(data["ratings"], 1)
+        [str(place), name, *estimate(entry["elo"], entry["ci95"], "+.1f"), *time_of(name)]
+        for place, (name, entry) in enumerate(zip(names, data["ratings"], strict=True), 1)
     ]
+    unrated = [name for name in data.get("agents", data["failures"]) if name not in names]
+    for name in sorted(unrated, key=lambda name: name in data["failures"]):
+        why = "forfeited" if name in data["failures"] else "no rival left"
+        ratings.append(["-", name, "-", why, *time_of(name)])
 
     def cell(row: str, column: str) -> str:
         met = data["cross_table"][row].get(column)
@@ -153,21 +162,19 @@ def tournament(data: dict[str, Any]) -> list[Table]:
         [f"{place} {row}", *(cell(row, column) for column in names)]
         for place, row in enumerate(names, 1)
     ]
-    left = " ".join(f"{name} failed, and left the tournament." for name in data["failures"])
-    title = f"Ratings from {data['games']:,} games, seed {data['seed']}{_under(data)}"
-    return [
-        Table(
-            title,
-            ("place", "agent", "Elo", "95% interval"),
-            ratings,
-            f"The ratings average 0. {left}".strip(),
-        ),
+    title = f"Ratings from {data['games']:,} games, seed {data['seed']}{under(data)}"
+    header = ("place", "agent", "Elo", "95% interval", "ms a move")[: 4 + bool(times)]
+    note = "The ratings average 0. To compare two agents, use their own duel below."
+    found = [
+        Table(title, header, ratings, note if names else ""),
         Table(
             "The row's luck-adjusted share of wins, in %",
             ("agent", *(str(place + 1) for place in range(len(names)))),
             cross,
         ),
+        Table("Forfeits", ("agent", "reason"), [[*each] for each in data["failures"].items()]),
     ]
+    return [table for table in found if table.rows or table is found[0]]
 
 
 def hint(data: dict[str, Any], most: int | None = None) -> list[Table]:
@@ -181,7 +188,7 @@ def hint(data: dict[str, Any], most: int | None = None) -> list[Table]:
     header = ("move", "expected total", "cost", "win chance (estimate)")[: 3 + wins]
     return [
         Table(
-            f"{_dice(position['dice'])}, rolls left: {position['rolls_left']}{_under(position)}",
+            f"{_dice(position['dice'])}, rolls left: {position['rolls_left']}{under(position)}",
             header,
             rows,
         )
@@ -216,6 +223,7 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
         for player in players
     ]
     result = "total" if data["finished"] else "expected total"
+    ignored = ", ".join(data.get("ignored_keys", ()))
     tables = [
         Table(
             "Decisions" if every else "Decisions that cost half a point or more",
@@ -223,15 +231,18 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
             decisions,
         ),
         Table(
-            f"Skill and luck{_under(data)}", ("player", "optimum", "luck", "skill", result), split
+            f"Skill and luck{under(data)}",
+            ("player", "optimum", "luck", "skill", result),
+            split,
+            ignored and f"Keys that were not read: {ignored}.",
         ),
     ]
     return tables if decisions else tables[1:]
 
 
 def measure_of_group(group: dict[str, Any]) -> str:
-    against = ", ".join(PurePath(name).name for name in group.get("against", ()))
-    return f"{group['measure']} against {against}" if against else group["measure"]
+    against = ", ".join(map(_brief, group.get("against", ())))
+    return group["measure"] + (f" against {against}" if against else "") + under(group["config"])
 
 
 def behind_the_best(data: dict[str, Any]) -> dict[str, list[tuple[str, Any, str]]]:
@@ -268,6 +279,12 @@ def comparison(data: dict[str, Any]) -> list[Table]:
     note = "Intervals are across training seeds."
     if any(group["ci95"] is None for group in data["groups"]):
         note += " A config with one seed has none, and is no finding: train it with more seeds."
+    if (
+        0
+        < sum(group.get("exported", 0) for group in data["groups"])
+        < sum(len(group["seeds"]) for group in data["groups"])
+    ):
+        note += " A run with no robot yet counts with its last evaluation, which has fewer games."
     header = ("config", "luck-adjusted", "seeds", "mean", "95% interval", "seconds")
     differences = [
         Table(
@@ -296,7 +313,11 @@ def selection(data: dict[str, Any]) -> Table:
 
 
 def _brief(value: Any) -> Any:
-    return PurePath(value).name if isinstance(value, str) else value
+    return (
+        PurePath(value.removesuffix("robot.onnx") or value).name
+        if isinstance(value, str)
+        else value
+    )
 
 
 def sweep(data: dict[str, Any]) -> list[Table]:

@@ -8,6 +8,8 @@ import numpy as np
 
 Z95 = 1.959963984540054
 _SERIES_FROM = 7  # degrees of freedom
+#: Beyond so many, the allowance for unseen outcomes fades, or it would outweigh all that is seen.
+_GUARDED_TRIALS = 1500
 
 
 def student_t95(freedom: float) -> float:
@@ -61,6 +63,35 @@ class Mean:
         return self.mean - half, self.mean + half
 
 
+@dataclass
+class GuardedMean(Mean):
+    """A mean whose interval also allows for outcomes that are too rare to be in the sample.
+
+    Student's interval trusts the variance that it sees, so it fails on an agent that throws one
+    game in a hundred. This is a score interval, as Wilson's is: the further a true mean would lie
+    from the sample's, the more variance the rare outcomes that moved it there would bring.
+    """
+
+    lowest: float = 0.0  # that the true mean can be
+    highest: float = 1.0
+    reach: float = math.inf  # how far from the mean a rare outcome is taken to lie, at most
+    trials: int = 1  # that each sample is the mean of
+    is_exact: bool = False  # whether a sample with no variance is known to be the whole truth
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        seen, count = student_t95(self.count - 1) * self.error, self.count * self.trials
+        if self.is_exact and seen < 1e-6:
+            return self.mean, self.mean
+        centre = min(max(self.mean, self.lowest), self.highest)
+        unseen = Z95**2 / (count + Z95**2) * min(1, _GUARDED_TRIALS / count)
+        below, above = (
+            (shift := min(room, self.reach) * unseen / 2) + math.hypot(seen, shift)
+            for room in (centre - self.lowest, self.highest - centre)
+        )
+        return max(centre - below, self.lowest), min(centre + above, self.highest)
+
+
 def difference_interval(first: Sequence[float], second: Sequence[float]) -> list[float] | None:
     """Welch's 95% interval for one mean less another. Each needs two samples or more."""
     one, other = (Mean().add(np.array(samples)) for samples in (first, second))
@@ -81,3 +112,9 @@ def share_interval(share: float, count: float) -> tuple[float, float]:
     middle = (share + weight / 2) / (1 + weight)
     half = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
     return max(middle - half, 0.0), min(middle + half, 1.0)
+
+
+def count_interval(hits: int, count: int) -> tuple[float, float]:
+    """Wilson's interval with a continuity correction, without which a few hits cover too little."""
+    low = share_interval((hits - 0.5) / count, count)[0] if hits else 0.0
+    return low, share_interval((hits + 0.5) / count, count)[1] if hits < count else 1.0

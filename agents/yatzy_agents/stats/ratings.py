@@ -4,33 +4,58 @@ import math
 
 import numpy as np
 
+from yatzy_agents.stats.intervals import Z95
+from yatzy_env.errors import YatzyError
+
 ELO_PER_LOGIT = 400 / math.log(10)
-_RESAMPLES = 1000
+_RESAMPLES, _AT_ONCE = 1000, 50
+_RAREST_WIN = 1e-5  # no redrawn share is nearer to 0 or 1, which keeps the intervals finite
+
+
+def groups(pairs: np.ndarray) -> list[list[int]]:
+    """The agents that `pairs` [pair, 2] connect, directly or through others."""
+    group = np.arange(pairs.max() + 1)
+    for first, second in pairs:
+        group[group == group[second]] = group[first]
+    return sorted(np.flatnonzero(group == each).tolist() for each in set(group))
 
 
 def fit_elo(pairs: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Bradley-Terry ratings [..., agent], averaging 0, for `pairs` [pair, 2] with these shares."""
-    agents = np.eye(pairs.max() + 1)
-    design = agents[pairs[:, 0]] - agents[pairs[:, 1]]
-    logits = np.zeros((*shares.shape[:-1], len(agents)))
-    for _ in range(40):  # Newton's method, in steps short enough not to overshoot
-        expected = 1 / (1 + np.exp(-logits @ design.T))
-        curvature = (design.T * (expected * (1 - expected))[..., None, :]) @ design
-        step = np.linalg.solve(curvature + 1e-9 * agents, ((shares - expected) @ design)[..., None])
-        logits += step[..., 0].clip(-1, 1)
+    if len(apart := groups(pairs)) > 1:
+        raise YatzyError(
+            f"no duel connects the agents {apart[0]} with {apart[1]}: add one, or rate them apart"
+        )
+    agents, (first, second) = np.eye(pairs.max() + 1), pairs.T
+    design, n = agents[first] - agents[second], len(agents)
+    batch = shares.reshape(-1, len(pairs))
+    cells = (np.arange(len(batch))[:, None] * n * n + first * n + second).ravel()
+    logits = np.zeros((len(batch), n))
+    for _ in range(60):  # Newton's method, in steps short enough not to overshoot
+        expected = 1 / (1 + np.exp(logits[:, second] - logits[:, first]))
+        links = np.bincount(cells, (expected * (1 - expected)).ravel(), len(batch) * n * n)
+        links = links.reshape(-1, n, n) + links.reshape(-1, n, n).mT
+        curvature = agents * (links.sum(2, keepdims=True) + 1e-12) - links + 1 / n
+        step = np.linalg.solve(curvature, ((batch - expected) @ design)[..., None])[..., 0]
+        logits += step / np.abs(step).max(1, keepdims=True).clip(min=1)
         if np.abs(step).max() < 1e-6:
             break
-    return (logits - logits.mean(-1, keepdims=True)) * ELO_PER_LOGIT
+    centred = logits - logits.mean(1, keepdims=True)
+    return centred.reshape(*shares.shape[:-1], n) * ELO_PER_LOGIT
 
 
 def rate(
-    pairs: np.ndarray, shares: np.ndarray, errors: np.ndarray, games: np.ndarray
+    pairs: np.ndarray, shares: np.ndarray, intervals: np.ndarray, games: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The ratings [agent], and their 95% intervals [agent, 2], which come from redrawing each
-    pair's share within its standard error."""
+    pair's share as its own interval [pair, 2] allows."""
     # A clean sweep counts as half a game short of one, which keeps its rating finite.
-    least = 0.5 / games
-    errors = np.where(np.minimum(shares, 1 - shares) <= least, np.maximum(errors, least), errors)
-    redrawn = np.random.default_rng(0).normal(shares, errors, (_RESAMPLES, len(shares)))
-    elo, resampled = (fit_elo(pairs, x.clip(least, 1 - least)) for x in (shares, redrawn))
-    return elo, np.quantile(resampled, [0.025, 0.975], axis=0).T
+    elo = fit_elo(pairs, shares.clip(0.5 / games, 1 - 0.5 / games))
+    below, above = np.abs(intervals.T - shares) / Z95
+    generator, resampled = np.random.default_rng(0), []
+    for _ in range(_RESAMPLES // _AT_ONCE):
+        noise = generator.standard_normal((_AT_ONCE, len(shares)))
+        redrawn = shares + noise * np.where(noise < 0, below, above)
+        resampled.append(fit_elo(pairs, redrawn.clip(_RAREST_WIN, 1 - _RAREST_WIN)))
+    low, high = np.quantile(np.concatenate(resampled), [0.025, 0.975], axis=0)
+    return elo, np.column_stack([np.minimum(low, elo), np.maximum(high, elo)])

@@ -16,6 +16,9 @@ class SequentialTest:
 
     If the true share is at least `margin` from even, it names the wrong agent in at most
     `error_rate` of duels. Closer than that, it may name either.
+
+    The variance that it has seen may lack rare lost games. Enough of those to turn the verdict
+    would move the share by twice the margin, each by half a deal, so it adds their variance.
     """
 
     margin: float = 0.005
@@ -31,5 +34,5 @@ class SequentialTest:
         if shares.count < DEALS_PER_LOOK:
             return None
         evidence = 2 * self.margin * shares.count * (shares.mean - 0.5)
-        needed = shares.variance * math.log((1 - self.error_rate) / self.error_rate)
+        needed = (shares.variance + self.margin) * math.log((1 - self.error_rate) / self.error_rate)
         return None if abs(evidence) <= needed + 1e-9 else int(evidence < 0)

@@ -3,26 +3,19 @@
 import functools
 import math
 
+from yatzy_agents.aliases import released_names
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.scores import evaluate
-from yatzy_agents.exact.solver import solution
 from yatzy_agents.graphs.levels import Level
 from yatzy_agents.graphs.policy import Policy
-from yatzy_env import Rules
+from yatzy_agents.players.levels import targets
+from yatzy_agents.players.reseeding import Reseeded
 
-TARGETS = {"beginner": 170, "easy": 200, "medium": 225, "hard": 245}
+__getattr__ = released_names(__name__)
 _GAMES = 500
 _CLOSE_ENOUGH = 0.5
 _REFINEMENTS = 4
 _OCTAVES = range(-20, 21, 2)  # preferences come in any unit, so search widths of 2**-20 to 2**20
-
-
-def targets(rules: Rules) -> dict[str, float]:
-    """Each level's solo mean. Under other rules it is the same share of the optimum."""
-    share = solution(rules).expected_score / solution().expected_score
-    return {
-        level: mean if share == 1 else round(mean * share, 1) for level, mean in TARGETS.items()
-    }
 
 
 def calibrate(policy: Policy) -> list[float]:
@@ -30,7 +23,7 @@ def calibrate(policy: Policy) -> list[float]:
 
     @functools.cache
     def mean(octave: float) -> float:
-        level = Level(policy, 2.0**octave)
+        level = Reseeded(Level(policy, 2.0**octave))
         return evaluate(level, _GAMES, first_game=deals.SELECTION).adjusted.mean
 
     def width(target: float) -> float:

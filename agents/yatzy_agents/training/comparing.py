@@ -74,6 +74,7 @@ def _name(own: dict[str, Any], everyone: list[dict[str, Any]]) -> str:
     """The learner, and what sets this config apart from others of that learner."""
     kin = [other for other in everyone if other["learner"] == own["learner"]]
     keys = [key for key in own if any(other.get(key) != own[key] for other in kin)]
+    keys += [key for key in ("network", "reward", "init") if own.get(key) and key not in keys]
     twins = [other for other in kin if other | {"code": 0} == own | {"code": 0}]
     words = [Path(own["learner"]).name]
     for key in keys:
@@ -117,6 +118,7 @@ def _group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> Grou
         "config": settings,
         "measure": "win share" if plays_to_win else "solo mean",
         "against": sorted(rivals(settings)) if plays_to_win else [],
+        "exported": sum(bool(index["result"]) for index in indexes),
         "seeds": list(by_seed),
         "runs": [str(run.folder) for run in by_seed.values()],
         "scores": scores,
@@ -127,13 +129,14 @@ def _group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> Grou
     }
 
 
+def _game(group: Group) -> str:
+    config = group["config"]
+    game = [group["measure"], group["against"], config["rules"], config.get("start_card") or []]
+    return json.dumps(game, sort_keys=True)
+
+
 def _differences(groups: list[Group]) -> list[dict[str, Any]]:
     """Between every two groups that were measured on the same game, against the same rivals."""
-
-    def game(group: Group) -> list[Any]:
-        config = group["config"]
-        return [group["measure"], group["against"], config["rules"], config.get("start_card")]
-
     return [
         {
             "groups": [first["name"], second["name"]],
@@ -142,7 +145,7 @@ def _differences(groups: list[Group]) -> list[dict[str, Any]]:
             "ci95": difference_interval(first["scores"], second["scores"]),
         }
         for first, second in itertools.combinations(groups, 2)
-        if game(first) == game(second)
+        if _game(first) == _game(second)
     ]
 
 
@@ -162,5 +165,5 @@ def compare(folders: Sequence[Path | str] | Path | str) -> dict[str, Any]:
         raise YatzyError("none of these runs is finished: go on with `yatzy train --resume`")
     everyone = [settings[key] for key in groups]
     entries = [_group(settings[key], groups[key], _name(settings[key], everyone)) for key in groups]
-    entries.sort(key=lambda entry: (entry["measure"], entry["ci95"] is None, -entry["mean"]))
+    entries.sort(key=lambda entry: (_game(entry), entry["ci95"] is None, -entry["mean"]))
     return {"groups": entries, "differences": _differences(entries), "left_out": left_out}

@@ -230,7 +230,8 @@ def explained(error: ValidationError, prefix: str = "") -> str:
 
 
 def load_config(name: str | Path = "default", changes: Mapping[str, Any] | None = None) -> Config:
-    return validated(load_settings(with_changes(read_settings(name), changes or {})))
+    changes = sources.located(sources.located(changes or {}), find_config(name).parent)
+    return validated(load_settings(with_changes(read_settings(name), changes)))
 
 
 def defaults_of(model: type[Config]) -> dict[str, Any]:

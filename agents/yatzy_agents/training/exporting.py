@@ -17,6 +17,7 @@ from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.players import robots
 from yatzy_agents.players.baselines import Optimal
+from yatzy_agents.players.levels import targets
 from yatzy_agents.players.loading import NAMES, line_up
 from yatzy_agents.players.robots import LEVELS, Robot, rules_as_metadata
 from yatzy_agents.players.user_code import blaming_users_code
@@ -117,7 +118,7 @@ def _model(candidate: Candidate) -> tuple[Any, dict[str, str]]:
 
     from yatzy_agents.graphs.levels import RobotGraph
     from yatzy_agents.graphs.onnx_file import to_onnx
-    from yatzy_agents.training.calibration import calibrate, targets
+    from yatzy_agents.training.calibration import calibrate
     from yatzy_agents.training.torch_setup import tuned_torch
 
     if isinstance(candidate.agent, Robot):

@@ -11,26 +11,20 @@ from typing import Any
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.learner import Learner
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.players.user_code import blaming_users_code
-from yatzy_agents.training import checkpoints, curves, starting
+from yatzy_agents.training import checking, checkpoints, curves, starting
+from yatzy_agents.training.config import CONFIGS
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.resuming import check_changes
 from yatzy_agents.training.runs import Run
-from yatzy_agents.training.torch_setup import OwnGenerators
-from yatzy_env import Games
+from yatzy_agents.training.torch_setup import OwnGenerators, tuned_torch
 from yatzy_env.errors import YatzyError, shown
 
 _LOGS_PER_RUN = 500
-_PARTS: dict[str, type] = {
-    "policy": Policy,
-    "network": torch.nn.Module,
-    "optimizer": torch.optim.Optimizer,
-    "games": Games,
-}
+_LEAST_GAMES = 100  # in a logged mean
 
 
 def check_device(device: str) -> None:
@@ -72,26 +66,28 @@ def begun(config: LearnerConfig, is_new: bool = True) -> Learner:
     """The config's learner, ready for its first step. It seeds the global generators."""
     with blaming_users_code(), _within_memory():
         learner = learner_class(config.learner)(config)
-        for name, kind in _PARTS.items():
-            if not isinstance(getattr(learner, name, None), kind):
-                raise YatzyError(
-                    f"the learner {config.learner} must set `{name}` to a {kind.__name__}; "
-                    "yatzy_agents.from_torch makes a Policy of a torch module"
-                )
-        for part in (learner.policy, learner.games):
-            if part.rules != learner.rules:
-                raise YatzyError(
-                    f"the learner {config.learner} ignores `rules`: "
-                    "pass rules=config.rules to its policy and its games"
-                )
-        if config.start_card and learner.games.start_card != config.start_card:
-            raise YatzyError(
-                f"the learner {config.learner} ignores `start_card`: pass it to its games"
-            )
-        checkpoints.check_plain(learner.state_dict(), "a learner's state_dict")
+        checking.check_parts(learner)
         if config.init and is_new:
             starting.start(learner)
     return learner
+
+
+def try_out(config: LearnerConfig) -> list[str]:
+    """Refuse now what would fail later. Returns what else its user should know."""
+    is_users = config.learner not in CONFIGS
+    with OwnGenerators(), tuned_torch(config.threads):
+        learner, twin = begun(config), begun(config, is_new=False) if is_users else None
+        with blaming_users_code(), _within_memory(), contextlib.suppress(FloatingPointError):
+            if is_users or getattr(config, "network", None):
+                checking.check_export(learner.policy)
+            if twin and not checking.resumes_exactly(learner, twin):
+                return [
+                    "a resume would not give the same weights: put all that changes as it learns, "
+                    "such as a replay buffer, in arrays() or state_dict()"
+                ]
+            if not twin and getattr(config, "reward", None):
+                learner.advance()
+    return []
 
 
 class Fitting:
@@ -119,9 +115,11 @@ class Fitting:
             while learner.steps < config.steps:
                 before = learner.steps
                 figures = self._advance()
-                if self._passed(before, _LOGS_PER_RUN):
-                    self._log(board, figures | learner.take_scores())
                 evaluated = self._passed(before, config.evaluations)
+                if evaluated or self._passed(before, _LOGS_PER_RUN):
+                    self._log(
+                        board, figures | learner.take_scores(1 if evaluated else _LEAST_GAMES)
+                    )
                 if evaluated:
                     point = self._evaluate()
                     self._log(

@@ -88,6 +88,12 @@ def resumed_config(run: Run, name: str | Path | None, changes: Mapping[str, Any]
     for entrant in settings.get("entrants", {}).values():  # they take these from their tournament
         entrant.pop("rules", None)
         entrant.pop("start_card", None)
-    asked = validated(load_settings(with_changes(settings, edits | dict(changes))))
+    settings = load_settings(with_changes(settings, edits | dict(changes)))
+    for key, lost in sources.missing_code(settings):
+        raise YatzyError(
+            f"{run.folder} needs its {key} {lost}, which is gone: put it back, or say where it is "
+            f"now with --set {key}=FOLDER/{Path(lost).name}"
+        )
+    asked = validated(settings)
     check_changes(run, began, asked)
     return asked

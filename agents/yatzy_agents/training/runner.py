@@ -37,24 +37,23 @@ def train(
         settings = resumed_config(run, config, changes or {})
     else:
         settings = load_config(config or "default", changes)
-    check(settings, is_new=not resume)
+    warnings, listener = check(settings, is_new=not resume), listener or Listener()
     if not resume:
         run = Run(out) if out else Run.fresh(Path(config or "default").stem)
         run.check_free(settings)
-    return complete(run, settings, listener or Listener(), source_of(config, resume))
+    for warning in warnings:
+        listener.stage(run, f"warning: {warning}")
+    return complete(run, settings, listener, source_of(config, resume))
 
 
-def check(config: Config, is_new: bool = True) -> None:
-    """Refuse what would fail later, before a folder is made."""
+def check(config: Config, is_new: bool = True) -> list[str]:
+    """Refuse what would fail later, before a folder is made. Returns any warnings."""
     require("train")
-    from yatzy_agents.training.fitting import begun, check_device
-    from yatzy_agents.training.torch_setup import OwnGenerators
+    from yatzy_agents.training.fitting import check_device, try_out
 
     check_device(config.device)
     learners = config.entrants.values() if isinstance(config, TournamentConfig) else [config]
-    for each in learners if is_new else ():
-        with OwnGenerators():
-            begun(each)
+    return [warning for each in (learners if is_new else ()) for warning in try_out(each)]
 
 
 def complete(

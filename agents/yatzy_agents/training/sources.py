@@ -10,12 +10,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from yatzy_agents.learners.opponents import labels
 from yatzy_agents.learners.settings import SELF
 from yatzy_agents.players import NAMES
 from yatzy_agents.players.robots import LEVELS
 from yatzy_agents.training.config import CONFIGS
 
-KEYS = ("learner", "network", "reward", "opponent", "init")
+_CODE = ("learner", "network", "reward")
+KEYS = (*_CODE, "opponent", "init")
 _PARTS = re.compile(rf"(.*?)((?<=\.py):[\w.]+|@(?:{'|'.join(LEVELS)}))?", re.DOTALL)
 
 
@@ -54,7 +56,7 @@ def located(settings: Mapping[str, Any], beside: Path = Path()) -> dict[str, Any
 
 def without_folders(settings: Mapping[str, Any]) -> dict[str, Any]:
     """For what leaves this machine, such as a robot's metadata."""
-    return _each(settings, lambda source: Path(source).name if os.path.isabs(source) else source)  # noqa: PTH117
+    return _each(settings, lambda source: labels([source])[0] if os.path.isabs(source) else source)  # noqa: PTH117
 
 
 def has_moved(key: str, old: Any, new: Any) -> bool:
@@ -69,10 +71,18 @@ def has_moved(key: str, old: Any, new: Any) -> bool:
     )
 
 
+def missing_code(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The settings that name a file of code which does not exist, with their values."""
+    named = [(key, str(settings.get(key))) for key in _CODE]
+    return [
+        (key, each) for key, each in named if ".py:" in each and not Path(_split(each)[0]).exists()
+    ]
+
+
 def fingerprints(settings: Mapping[str, Any]) -> dict[str, str]:
     """A short hash of each file of code that the settings name, by its setting."""
     found = {}
-    for key in ("learner", "network", "reward"):
+    for key in _CODE:
         place = str(settings.get(key)).rpartition(":")[0]
         path = Path(place if place.endswith(".py") else f"{place.replace('.', '/')}.py")
         if place and path.is_file():

@@ -15,7 +15,9 @@ from yatzy_agents.learners.learner import Learner
 from yatzy_agents.players import NAMES, load
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_agents.training import checkpoints
+from yatzy_agents.training.config import CONFIGS
 from yatzy_agents.training.runs import Run
+from yatzy_agents.training.sources import without_folders
 from yatzy_env import Games, Rules
 from yatzy_env.errors import YatzyError
 
@@ -57,8 +59,13 @@ def _from_robot(learner: Learner, source: str) -> None:
         )
     theirs = json.loads(robot.metadata.get("config", "null")) or {}
     found = weights_in(robot.data, learner.policy.state_dict())
-    learner.start_from(_fitted(learner, found, theirs), None)
-    if not _plays_alike(learner.policy, robot):
+    ours = without_folders(learner.config.model_dump())
+    is_users = ours.get("network") or ours["learner"] not in CONFIGS
+    is_whole = found.keys() == learner.policy.state_dict().keys()
+    is_lost = is_users and not is_whole and all(theirs.get(k) == ours.get(k) for k in _SHAPING)
+    if not is_lost:
+        learner.start_from(_fitted(learner, found, theirs), None)
+    if is_lost or not _plays_alike(learner.policy, robot):
         raise YatzyError(
             f"init cannot read this network's weights back from the robot {source}: "
             "name its run folder instead"
@@ -71,7 +78,8 @@ def _shapes(weights: Weights) -> dict[str, Any]:
 
 def _fitted(learner: Learner, weights: Weights, theirs: Mapping[str, Any]) -> Weights:
     """Weights for the learner's policy. A duel's further inputs begin with no influence."""
-    ours, own = learner.config.model_dump(), learner.policy.state_dict()
+    ours, theirs = without_folders(learner.config.model_dump()), without_folders(theirs)
+    own = learner.policy.state_dict()
     widens = ours.get("opponent") and not theirs.get("opponent")
     fitted = {
         name: _widened(part, own[name]) if widens and name in own else part

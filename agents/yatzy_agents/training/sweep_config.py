@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from yatzy_agents.learners.settings import LearnerConfig, Number, Whole
+from yatzy_agents.training import sources
 from yatzy_agents.training.config import TournamentConfig
 from yatzy_agents.training.config_files import (
     explained,
@@ -112,9 +113,9 @@ class SweepConfig:
         return [dict(zip(self.search.space, each, strict=True)) for each in choices]
 
     def samples(self) -> list[LearnerConfig]:
-        """Configs that between them try each listed choice once."""
-        lists = {key: span for key, span in self.search.space.items() if isinstance(span, list)}
-        points = [{key: index} for key, span in lists.items() for index in range(len(span))]
+        """Configs that between them try each file that the choices name."""
+        space = self.search.space
+        points = [{key: i} for key in space.keys() & sources.KEYS for i in range(len(space[key]))]
         return [self.at(point, 0) for point in points or [{}]]
 
     def distributions(self) -> dict[str, Any]:

@@ -7,10 +7,11 @@ import pytest
 from tests.support.commands import refusal, yatzy, yatzy_json
 from yatzy_agents import duel, load
 from yatzy_agents.evaluation.luck import Luck
+from yatzy_agents.evaluation.tournaments import Tournament
 from yatzy_agents.stats.intervals import Mean
 from yatzy_agents.stats.ratings import fit_elo
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
-from yatzy_env import KEEPS, ROLL_CHANCES, ROLLS, Games, Move, Position
+from yatzy_env import KEEPS, ROLL_CHANCES, ROLLS, Games, Move, Position, YatzyError
 
 
 def test_luck__averages_exactly_zero_over_all_rolls():
@@ -71,21 +72,36 @@ def test_duel__is_symmetric():
 def test_duel__claims_no_certainty_from_a_clean_sweep():
     data = duel("optimal", "random", 10).to_dict()
     assert (data["wins"], data["plain_ci95"]) == (10, pytest.approx([0.5655, 1], abs=1e-4))
+    assert data["ci95"][0] < 0.025 ** (1 / 10) + 0.04  # near the exact bound for ten of ten
 
 
 def test_duel__adds_little_noise_where_the_dice_decide_little():
     low, high = duel("optimal", "random", 600).adjusted.ci95
-    assert 0.997 < low < high < 1.003
+    assert 0.992 < low < high <= 1
 
 
-def test_sequential_test__errs_no_more_than_it_states():
-    rng, test, wrong = np.random.default_rng(0), SequentialTest(margin=0.002, error_rate=0.05), 0
+@pytest.mark.parametrize(("noise", "thrown"), [(0.05, 0), (0.01, 0.024), (0, 0.04)])
+def test_sequential_test__errs_no_more_than_it_states(noise, thrown):
+    rng, test, wrong = np.random.default_rng(0), SequentialTest(), 0
     for _ in range(2000):
         shares = Mean()
         while (stronger := test.stronger(shares)) is None:
-            shares.add(rng.normal(0.502, 0.05, DEALS_PER_LOOK))
-        wrong += stronger
-    assert 0.01 < wrong / 2000 <= 0.05
+            lost = 0.5 * ((rng.random(DEALS_PER_LOOK) < thrown) - thrown)
+            shares.add(rng.normal(0.495, noise, DEALS_PER_LOOK) - lost)
+        wrong += 1 - stronger
+    assert wrong / 2000 <= 0.05
+
+
+def test_duel__has_no_interval_of_no_width_unless_it_is_exact():
+    data = duel("value", "optimal", 10).to_dict()
+    for low, high in (data["ci95"], data["plain_ci95"]):
+        assert low < 0.45 < 0.55 < high
+
+
+def test_ratings__refuse_groups_that_no_duel_connects():
+    duels = [duel((a, "greedy"), (b, "random"), 4) for a, b in ("ab", "cd")]
+    with pytest.raises(YatzyError, match="no duel connects a, b with c, d"):
+        Tournament(0, duels).ratings()
 
 
 def test_duel__stops_when_the_answer_is_known():

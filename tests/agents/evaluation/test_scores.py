@@ -9,7 +9,14 @@ from scipy import stats
 from tests.support.commands import refusal, yatzy, yatzy_json
 from yatzy_agents import evaluate, hint, load
 from yatzy_agents.evaluation.workers import Workers
-from yatzy_agents.stats.intervals import Mean, share_interval, student_t95
+from yatzy_agents.stats.intervals import (
+    GuardedMean,
+    Mean,
+    count_interval,
+    share_interval,
+    student_t95,
+)
+from yatzy_env import BOXES, Games
 
 
 def test_intervals__match_scipy():
@@ -33,6 +40,36 @@ def test_intervals__cover_the_truth_95_times_in_100():
         intervals = [Mean().add(each).ci95 for each in samples]
         covered = np.mean([low < whole.adjusted.mean < high for low, high in intervals])
         assert 0.91 < covered < 0.985
+
+
+@pytest.mark.parametrize("games", [10, 100, 1000])
+@pytest.mark.parametrize("thrown", [0.004, 0.012, 0.1])
+def test_guarded_interval__covers_an_agent_that_seldom_throws_a_game(games, thrown):
+    samples = 250 - 200 * (np.random.default_rng(0).random((1000, games)) < thrown)
+    intervals = [GuardedMean(highest=254).add(each).ci95 for each in samples]
+    assert np.mean([low <= 250 - 200 * thrown <= high for low, high in intervals]) >= 0.93
+
+
+def test_count_interval__covers_every_rate():
+    for count in (10, 100):
+        hits = np.arange(count + 1)
+        low, high = np.array([count_interval(k, count) for k in hits]).T
+        for rate in np.linspace(0.0005, 0.9995, 400):
+            assert stats.binom.pmf(hits, count, rate) @ ((low <= rate) & (rate <= high)) > 0.94
+
+
+def test_evaluate__varies_a_named_agents_seed_and_takes_an_object_as_it_is():
+    card = dict.fromkeys(BOXES[:-2], 0)  # with few positions, one seed's habits show plainly
+    games, rng = Games(200_000, start_card=card), np.random.default_rng(0)
+    while not games.done.all():
+        games.step((games.masks() * (1 + rng.random((len(games), 44)))).argmax(1))
+    uniform = games.totals.mean()
+    named, objects = (
+        [evaluate(make(seed), 10_000, seed, start_card=card).adjusted for seed in range(8)]
+        for make in (lambda seed: "random", lambda seed: load("random", seed))
+    )
+    assert max(abs(each.mean - uniform) / each.error for each in named) < 3.5
+    assert max(abs(each.mean - uniform) / each.error for each in objects) > 3.5
 
 
 def test_evaluate__accounts_for_every_lost_point():

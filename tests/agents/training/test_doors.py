@@ -20,6 +20,7 @@ from yatzy_agents.players.user_code import find
 from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.fitting import begun
+from yatzy_agents.training.runner import check
 from yatzy_agents.training.runs import Run
 from yatzy_env import Position, observations
 
@@ -150,6 +151,33 @@ class Bare(Idle):
     @staticmethod
     def make_policy(config): return torch.nn.Linear(72, 44)
 
+class Copied(Idle):
+    def build(self):
+        self.network = torch.nn.Linear(72, 44)
+        self.policy, self.optimizer = from_torch(self.network), torch.optim.Adam(self.network.parameters())
+
+class Unsaved(Idle):
+    def build(self):
+        super().build()
+        self.optimizer.add_param_group({"params": torch.nn.Linear(1, 1).parameters()})
+
+class Forgetful(Idle):
+    calls = 0
+    def advance(self):
+        self.calls += 1
+        scores = self.policy(self.rows())
+        self.play(scores.argmax(1))
+        return self.learn_from((scores.amax(1) * self.calls**4).mean())
+
+class Listed(torch.nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        self.layers = [torch.nn.Linear(width, 4)]
+    def forward(self, x): return self.layers[0](x)
+
+class Sized(Branching):
+    def forward(self, x): return torch.nn.Linear.forward(self, x.view(len(x), -1))
+
 class Hoarding(Idle):
     def state_dict(self): return super().state_dict() | {"more": np.zeros(3)}
 """
@@ -166,6 +194,11 @@ class Hoarding(Idle):
         ({"network": "bad.py:no_width"}, "callable as no_width(41)"),
         ({"network": "bad.py:flat", "layers": [8]}, "leave `layers` out"),
         ({"network": "bad.py:Branching"}, "cannot export this network"),
+        ({"network": "bad.py:Sized"}, "x.shape[0] in place of len(x)"),
+        ({"network": "bad.py:Listed"}, "the layers in Listed.layers"),
+        ({"learner": "bad.py:Copied"}, "would never change its policy"),
+        ({"learner": "bad.py:Unsaved"}, "that no checkpoint would hold"),
+        ({"reward": "bad.py:flat"}, "must be a function of (rows,"),
         ({"reward": "bad.py:short"}, "of shape [8], one a game, not float64 [7]"),
         ({"reward": "bad.py:infinite"}, "not NaN or infinity"),
         ({"reward": "bad.py:raising"}, "KeyError: 'oops', at line 11 of bad.py"),
@@ -188,6 +221,15 @@ def test_door__refuses_what_does_not_fit_in_one_line(changes, words):
     done = yatzy("train", "mine.yaml")
     assert done.returncode == 1
     assert words in done.stderr.splitlines()[-1]
+    assert changes == {"learner": "bad.py:Idle"} or not Path("runs").exists()
+
+
+def test_learner__that_would_not_resume_exactly_is_told_so():
+    Path("bad.py").write_text(BAD)
+    changes = {"steps": 64, "n_envs": 8, "learning_rate": 1e-3}
+    Path("mine.yaml").write_text(json.dumps(changes | {"learner": "bad.py:Forgetful"}))
+    assert "would not give the same weights" in check(load_config("mine.yaml"))[0]
+    assert check(load_config(ROOT / "examples/my_learner.yaml", changes)) == []
 
 
 def test_resume__follows_moved_code_and_tells_of_an_edit_which_compare_keeps_apart():
@@ -208,6 +250,7 @@ def test_resume__follows_moved_code_and_tells_of_an_edit_which_compare_keeps_apa
     )
     assert "another 'learner'" in refusal(*resume)
     shutil.rmtree("here")
+    assert "--set learner=FOLDER/my_learner.py:QLearner" in refusal(*resume[:-1])
     with Path("there/my_learner.py").open("a") as file:
         file.write("# an edit\n")
     assert "the file of its learner was edited" in yatzy(*resume).stderr

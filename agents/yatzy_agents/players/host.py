@@ -1,0 +1,62 @@
+"""Runs a user's Python bot in a process of its own. `outside.FileBot` is the other end.
+
+Each request is a line of JSON, and for a move the rows as bytes after it. Each reply is a line of
+JSON: nothing that comes from a bot is ever unpickled.
+"""
+
+import json
+import os
+import sys
+from typing import IO, Any
+
+import numpy as np
+
+from yatzy_agents.players import user_code
+from yatzy_agents.players.loading import load
+from yatzy_env import Rules
+from yatzy_env.envs.agent import as_array, declared_rules
+
+
+class _Host:
+    def __init__(self, requests: IO[bytes]) -> None:
+        self._requests = requests
+
+    def hello(self, path: list[str]) -> dict[str, Any]:
+        sys.path[:] = path
+        return {}
+
+    def load(self, source: str, seed: int, rules: Any) -> dict[str, Any]:
+        self._agent = load(source, seed, rules and Rules.from_stored(rules))
+        declared = declared_rules(self._agent)
+        return {"rules": declared and declared.stored(), "code": user_code.fingerprint()}
+
+    def act(self, shape: list[int]) -> dict[str, Any]:
+        data = self._requests.read(shape[0] * shape[1])
+        answer = as_array(self._agent.act(np.frombuffer(data, np.int8).reshape(shape).astype(int)))
+        if answer.shape != (shape[0],) or answer.dtype.kind not in "iu":
+            return {"wrong": f"{answer.dtype} {list(answer.shape)}"}
+        return {"actions": answer.tolist()}
+
+
+def main() -> None:
+    """The bot gets an empty input, and its output goes to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    host, parse, write = _Host(requests), json.loads, json.dumps  # which a bot may yet patch
+    while line := requests.readline():
+        name, arguments = parse(line)
+        try:
+            reply = getattr(host, name)(**arguments)
+        except (Exception, SystemExit, KeyboardInterrupt) as error:
+            if os.environ.get("YATZY_TRACEBACK"):
+                sys.excepthook(type(error), error, error.__traceback__)
+            is_ours = name == "load" and isinstance(error, ValueError)
+            reply = {"failed": str(error) if is_ours else user_code.described(error)}
+        replies.write(write(reply).encode() + b"\n")
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()

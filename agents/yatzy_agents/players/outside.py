@@ -1,0 +1,201 @@
+"""Agents that play in a process of their own: a user's Python file, or any program.
+
+That keeps accidents and tricks away from the rules, the dice and the rivals. It is no sandbox.
+"""
+
+import hashlib
+import json
+import math
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.players import user_code
+from yatzy_agents.players.processes import BotProcess, Limits, Misbehaviour
+from yatzy_env import Move, Position
+from yatzy_env.envs.agent import Forfeit, as_array
+from yatzy_env.errors import AgentError, YatzyError, shown
+from yatzy_env.files import parse_json
+from yatzy_env.rules import Rules, RulesLike
+from yatzy_env.rules.rows import as_rows
+
+COMMAND = "cmd:"
+_LONGEST_REASON = 500
+_NOT_RUNNING: Any = None
+
+
+class OutsideBot:
+    """Its process starts when it is first needed, and again after `close`."""
+
+    code = ""  # a hash of its files, once it has started
+
+    def __init__(self, source: str, limits: Limits | None = None) -> None:
+        self.name, self.limits = source, limits or Limits()
+        self._folder, self._process = Path.cwd(), _NOT_RUNNING
+
+    def start(self) -> None:
+        """Raises `AgentError` if it cannot be loaded."""
+        raise NotImplementedError
+
+    def ready(self) -> None:
+        """As `start`, in the middle of play."""
+        try:
+            self.start()
+        except AgentError as error:
+            raise Forfeit(f"did not start again ({error})") from None
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process = _NOT_RUNNING
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_process": _NOT_RUNNING}
+
+
+class FileBot(OutsideBot):
+    """What `load` makes of `FILE.py`, `FILE.py:Name`, `module:Name` or a folder with a bot.py."""
+
+    rules: Rules | None = None  # those that it declares, once it has started
+
+    def __init__(
+        self, source: str, seed: int = 0, rules: RulesLike = None, limits: Limits | None = None
+    ) -> None:
+        super().__init__(source, limits)
+        self._file, self._attribute = user_code.file_of(source, "agent")
+        self._request: dict[str, Any] = {"source": source, "seed": seed}
+        self._request["rules"] = rules and Rules.named(rules).stored()
+        self._text: bytes | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Its file travels with it, for a machine that has no copy."""
+        return super().__getstate__() | {"_text": self._file.read_bytes()}
+
+    def start(self) -> None:
+        if self._process:
+            return
+        if self._text is not None and not self._file.exists():
+            self._copy = tempfile.TemporaryDirectory()
+            (path := Path(self._copy.name, self._file.name)).write_bytes(self._text)
+            self._request["source"] = f"{path}:{self._attribute}".rstrip(":")
+        host = [sys.executable, "-P", "-m", "yatzy_agents.players.host"]
+        self._process = BotProcess(host, self.limits, self._folder)
+        try:
+            self._call("hello", {"path": sys.path}, math.inf)
+            reply = self._call("load", self._request, self.limits.for_loading)
+        except Misbehaviour as error:
+            self.close()
+            reason = str(error)
+            if error.is_late:
+                reason = f"it took over {self.limits.for_loading:g} s"
+            if not reason.startswith("cannot load"):
+                reason = f"cannot load the agent {self.name}: {reason}"
+            raise AgentError(reason) from None
+        self.code = str(reply.get("code"))
+        self.rules = Rules.from_stored(reply["rules"]) if reply.get("rules") else None
+
+    def act(self, rows: np.ndarray) -> np.ndarray:
+        self.ready()
+        try:
+            return self._act(rows, self.limits.for_moves(len(rows)))
+        except Misbehaviour as error:
+            row = self._failing_row(rows)
+            self.close()
+            raise Forfeit(str(error), row) from None
+
+    def _act(self, rows: np.ndarray, seconds: float) -> np.ndarray:
+        data = rows.astype(np.int8).tobytes()
+        reply = self._call("act", {"shape": rows.shape}, seconds, data)
+        if "wrong" in reply:
+            raise Misbehaviour(f"must return integers of shape [{len(rows)}], not {reply['wrong']}")
+        return as_array(reply.get("actions"))
+
+    def _failing_row(self, rows: np.ndarray) -> int | None:
+        """The first row on which it fails alone, in a fresh process. None if there is none."""
+        self.close()
+        if len(rows) == 1:
+            return 0
+        try:
+            self.start()
+        except AgentError:
+            return None
+        for index in range(len(rows)):
+            try:  # its first move may take longer, as in a batch
+                self._act(rows[[index]], self.limits.for_moves(1 if index else 3))
+            except Misbehaviour:
+                return index
+        return None
+
+    def _call(self, name: str, arguments: Any, seconds: float, data: bytes = b"") -> dict[str, Any]:
+        (line,) = self._process.ask(
+            [json.dumps([name, arguments]).encode() + b"\n" + data], seconds
+        )
+        try:
+            reply = dict(json.loads(line))
+        except (ValueError, TypeError, RecursionError):
+            raise Misbehaviour("garbled its answer") from None
+        if "failed" in reply:
+            reason = str(reply["failed"])[:_LONGEST_REASON]
+            raise Misbehaviour(f"raised {reason}" if name == "act" else reason)
+        return reply
+
+
+class CommandBot(OutsideBot):
+    """`cmd:PROGRAM ARGUMENTS`. For each line of JSON that it reads, it writes one: the move."""
+
+    def __init__(self, source: str, rules: RulesLike = None, limits: Limits | None = None) -> None:
+        super().__init__(source, limits)
+        self.rules = Rules.named(rules)
+        try:
+            words = shlex.split(source.removeprefix(COMMAND), posix=os.name != "nt")
+        except ValueError as error:
+            raise YatzyError(f"cannot read the command {shown(source)}: {error}") from None
+        if not (words and shutil.which(words[0])):
+            raise YatzyError(
+                f"{shown(source)} names no program that can be run: install it, or give its path, "
+                'as in "cmd:node bot.js" or cmd:./bot'
+            )
+        self._command = [word.strip('"') if os.name == "nt" else word for word in words]
+
+    def start(self) -> None:
+        if self._process:
+            return
+        try:
+            self._process = BotProcess(self._command, self.limits, self._folder)
+        except OSError as error:
+            raise AgentError(f"cannot start the agent {self.name}: {error.strerror}") from None
+        files = [Path(word) for word in self._command if os.path.isfile(word)]  # noqa: PTH113
+        self.code = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
+        self._to_load = self.limits.for_loading  # it says nothing until its first move
+
+    def act(self, rows: np.ndarray) -> np.ndarray:
+        positions = [Position.from_row(row, self.rules) for row in as_rows(rows, self.rules)]
+        lines = [_question(position) for position in positions]
+        self.ready()
+        seconds, self._to_load = self.limits.for_moves(len(lines)) + self._to_load, 0
+        try:
+            replies = self._process.ask(lines, seconds)
+        except Misbehaviour as error:
+            self.close()
+            raise Forfeit(str(error), min(error.answered, len(lines) - 1)) from None
+        actions = np.zeros(len(lines), np.int64)
+        for index, (position, reply) in enumerate(zip(positions, replies, strict=True)):
+            text = reply.decode(errors="replace").strip()
+            try:
+                actions[index] = position.action(Move.from_dict(parse_json(text, "it")))
+            except YatzyError as error:
+                self.close()
+                cure = "" if text.startswith("{") else "; anything but moves goes to standard error"
+                raise Forfeit(f"answered {shown(text)} ({error}{cure})", index) from None
+        return actions
+
+
+def _question(position: Position) -> bytes:
+    moves = [move.to_dict() for move in position.legal_moves()]
+    return json.dumps({"position": position.to_dict(), "legal_moves": moves}).encode() + b"\n"

@@ -1,0 +1,89 @@
+"""Tries a user's learner, network or reward briefly, to refuse at once what would fail late."""
+
+import copy
+
+import torch
+
+from yatzy_agents.graphs.levels import RobotGraph
+from yatzy_agents.graphs.onnx_file import to_onnx
+from yatzy_agents.graphs.policy import Policy
+from yatzy_agents.learners.learner import Learner
+from yatzy_agents.training import checkpoints
+from yatzy_env import Games
+from yatzy_env.errors import YatzyError
+
+_PARTS: dict[str, type] = {
+    "policy": Policy,
+    "network": torch.nn.Module,
+    "optimizer": torch.optim.Optimizer,
+    "games": Games,
+}
+
+
+def check_parts(learner: Learner) -> None:
+    """What a run relies on, and what would otherwise go wrong in silence."""
+    config, named = learner.config, f"the learner {learner.config.learner}"
+    for name, kind in _PARTS.items():
+        if not isinstance(getattr(learner, name, None), kind):
+            raise YatzyError(
+                f"{named} must set `{name}` to a {kind.__name__}; "
+                "yatzy_agents.from_torch makes a Policy of a torch module"
+            )
+    if learner.policy.rules != learner.rules or learner.games.rules != learner.rules:
+        raise YatzyError(
+            f"{named} ignores `rules`: pass rules=config.rules to its policy and games"
+        )
+    if config.start_card and learner.games.start_card != config.start_card:
+        raise YatzyError(f"{named} ignores `start_card`: pass it to its games")
+    optimized = {id(each) for group in learner.optimizer.param_groups for each in group["params"]}
+    policy, network = (
+        set(map(id, each.parameters())) for each in (learner.policy, learner.network)
+    )
+    if not policy & network:
+        raise YatzyError(
+            f"{named} would never change its policy: put `self.policy` in `self.network`, and "
+            "optimize that, since from_torch holds a copy of its module"
+        )
+    if optimized - network:
+        raise YatzyError(
+            f"{named} optimizes weights that no checkpoint would hold: put all that learns in "
+            "`self.network`, such as torch.nn.ModuleList([self.policy, self.critic])"
+        )
+    for module in learner.network.modules():
+        _check_registered(module)
+    checkpoints.check_plain(learner.state_dict(), "a learner's state_dict")
+
+
+def _check_registered(module: torch.nn.Module) -> None:
+    known = set(map(id, module.modules()))
+    for name, held in vars(module).items():
+        parts = (
+            held.values()
+            if isinstance(held, dict)
+            else held
+            if isinstance(held, list | tuple)
+            else ()
+        )
+        layers = [each for each in parts if isinstance(each, torch.nn.Module)]
+        if any(id(each) not in known and list(each.parameters()) for each in layers):
+            raise YatzyError(
+                f"torch neither trains nor saves the layers in {type(module).__name__}.{name}: "
+                "hold them in a torch.nn.ModuleList or ModuleDict"
+            )
+
+
+def check_export(policy: Policy) -> None:
+    to_onnx(RobotGraph(copy.deepcopy(policy).cpu(), [1.0] * 4))
+
+
+def resumes_exactly(learner: Learner, twin: Learner) -> bool:
+    """Whether a twin that is given a learner's state then learns the same."""
+    learner.advance()
+    state = copy.deepcopy(learner.state_dict())
+    if learner.steps >= learner.config.steps:
+        return True
+    learner.advance()
+    twin.load_state_dict(state)
+    twin.advance()
+    pairs = zip(learner.network.parameters(), twin.network.parameters(), strict=True)
+    return all(torch.allclose(*pair, rtol=0, atol=0, equal_nan=True) for pair in pairs)

@@ -1,4 +1,4 @@
-"""A bot of your own. Judge it with: yatzy evaluate examples/my_bot.py:MyBot"""
+"""A bot of your own. Judge it with: yatzy evaluate examples/my_bot.py"""
 
 from yatzy_env import Move, Position
 

@@ -23,7 +23,7 @@ def learner_class(name: str) -> Any:
     if not (inspect.isclass(found.Config) and issubclass(found.Config, LearnerConfig)):
         raise YatzyError(
             f"the learner {name} must declare its settings as "
-            f"`class Config({found.__base__.__name__}.Config)`"
+            f"`class Config({found.__mro__[1].__name__}.Config)`"
         )
     for method in ("make_policy", "advance"):
         if getattr(found, method) is getattr(Learner, method):

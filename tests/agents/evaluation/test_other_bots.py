@@ -212,7 +212,7 @@ def test_javascript_bot__plays_any_rules_and_beats_greedy():
         ("print('thinking', flush=True)", "goes to standard error"),
         ("""print('{"score": "chance"}', flush=True)""", "chance is already filled"),
         ("sys.exit(3)", "exited with code 3 in {"),
-        ("print(first, flush=True) if len(line) > 500 else time.sleep(99)", "time limit"),
+        ("time.sleep(99) if '\"yatzy\": ' in line else print(first, flush=True)", "time limit"),
     ],
 )
 def test_command__that_misbehaves_is_named_with_its_position(code, words):

@@ -154,7 +154,8 @@ class Bare(Idle):
 class Copied(Idle):
     def build(self):
         self.network = torch.nn.Linear(72, 44)
-        self.policy, self.optimizer = from_torch(self.network), torch.optim.Adam(self.network.parameters())
+        self.policy = from_torch(self.network)
+        self.optimizer = torch.optim.Adam(self.network.parameters())
 
 class Unsaved(Idle):
     def build(self):

@@ -108,6 +108,11 @@ class Space:
         filled, upper, _ = unpack(self.rules, states)
         return states - upper + self.twin_uppers[filled & self.rules.upper_boxes, upper]
 
+    def futures(self, states: np.ndarray) -> np.ndarray:
+        """As `twins`, with one state for all finished cards."""
+        is_finished = unpack(self.rules, states)[0] == self.rules.all_boxes
+        return np.where(is_finished, pack(self.rules, self.rules.all_boxes, 0, 0), self.twins(states))
+
     @functools.cached_property
     def _upper_sums(self) -> np.ndarray:
         """bool [set of upper boxes, sum]: what they can add up to."""

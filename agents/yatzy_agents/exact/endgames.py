@@ -1,0 +1,132 @@
+"""Solves two-player positions exactly, by backward induction over both cards and the lead.
+
+Between turns, the mover's chance of winning is a curve over the lead, for each pair of solo states.
+An endgame holds those curves for every pair that can follow one position.
+"""
+
+import functools
+import threading
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.exact import lookahead
+from yatzy_agents.exact.curves import Curves, Turns, chance_at, one_turn_back, turns_from
+from yatzy_agents.exact.states import NOWHERE, Space, pack, space_of, unpack
+from yatzy_env import Position
+from yatzy_env.compiled import kernel
+from yatzy_env.errors import YatzyError
+from yatzy_env.rules import Rules, RulesLike
+from yatzy_env.rules.boxes import OPEN
+from yatzy_env.rules.rows import as_rows, read_turns
+from yatzy_env.rules.tables import Floats, Integers
+
+MOST_PAIRS = 200_000  # of states; nearly every position with six boxes each has fewer
+#: With so many boxes each, a position takes about a hundredth of a second.
+QUICK_BOXES = 4
+_KEPT_BYTES = 128 * 2**20  # of solved endgames, beside the newest
+_KEPT_ENDGAMES, _KEPT_TURNS = 64, 8192
+
+
+@kernel
+def _outcome_wins(
+    gains: Integers, nexts: Integers, later: Curves, other: int, lead: int, out: Floats
+) -> None:
+    for k in range(len(out)):
+        is_legal = nexts[k] != NOWHERE
+        out[k] = 1 - chance_at(later, other, nexts[k], -lead - gains[k]) if is_legal else -np.inf
+
+
+def _open_boxes(rules: Rules, state: int) -> int:
+    return rules.n_boxes - int(unpack(rules, state)[0]).bit_count()
+
+
+class Endgame:
+    """Turn t is that of `states[t]`, while `states[t + 1]` waits, and leads to `states[t + 2]`."""
+
+    def __init__(self, space: Space, own: int, other: int) -> None:
+        self.space, self.states = space, [np.array([own]), np.array([other])]
+        self.turns: list[Turns] = []
+        boxes, self.pairs = [_open_boxes(space.rules, state) for state in (own, other)], 1
+        for turn in range(sum(boxes)):
+            turns, later = turns_from(space, self.states[turn])
+            self.turns.append(turns)
+            self.states.append(later)
+            self.pairs += len(self.states[turn + 1]) * len(later)
+            if self.pairs > MOST_PAIRS:
+                raise YatzyError(
+                    f"with {boxes[0]} and {boxes[1]} boxes open, this position has at least "
+                    f"{self.pairs:,} pairs of states, and the limit is {MOST_PAIRS:,}: solve a "
+                    "later one, or use the estimates of `hint`"
+                )
+        self.curves = [Curves.at_the_end()]  # from the last turn back to the second
+        for turns in self.turns[:0:-1]:
+            self.curves.append(one_turn_back(space, turns, self.curves[-1]))
+        self.size = sum(part.nbytes for each in (*self.curves, *self.turns) for part in each)
+
+    def outcome_wins(self, own: int, other: int, lead: int) -> np.ndarray | None:
+        """[outcomes], for a mover's and a waiting state. None if they are not of this endgame."""
+        to_play = sum(_open_boxes(self.space.rules, state) for state in (own, other))
+        if (turn := len(self.turns) - to_play) < 0:
+            return None
+        places = [np.flatnonzero(self.states[turn + i] == x) for i, x in enumerate((own, other))]
+        if not all(map(len, places)):
+            return None
+        (mover,), (waiter,) = places
+        gains, nexts = (part[mover] for part in self.turns[turn])
+        out = np.empty(len(gains))
+        _outcome_wins(gains, nexts, self.curves[to_play - 1], waiter, lead, out)
+        return out
+
+
+_solved: list[Endgame] = []  # the newest first
+_one_at_a_time = threading.Lock()
+
+
+@functools.lru_cache(maxsize=_KEPT_TURNS)
+def _turn(space: Space, own: int, other: int, lead: int) -> np.ndarray:
+    with _one_at_a_time:
+        for endgame in _solved:
+            if endgame.space is space and (wins := endgame.outcome_wins(own, other, lead)) is not None:
+                return wins
+        while len(_solved) >= _KEPT_ENDGAMES or sum(each.size for each in _solved) > _KEPT_BYTES:
+            _solved.pop()
+        _solved.insert(0, Endgame(space, own, other))
+        return _solved[0].outcome_wins(own, other, lead)  # type: ignore[return-value]
+
+
+def forget() -> None:
+    """Free the memory of all that was solved."""
+    _turn.cache_clear()
+    with _one_at_a_time:
+        _solved.clear()
+
+
+def is_within(rows: Any, boxes: int, rules: RulesLike = None) -> np.ndarray:
+    """bool [n]: whether a row has an opponent, and its mover at most so many open boxes."""
+    rules = Rules.named(rules)
+    rows = as_rows(rows, rules)
+    filled = np.bitwise_count(read_turns(rows, rules).filled)
+    return (rows[:, -1] != OPEN) & (filled >= rules.n_boxes - boxes)
+
+
+def exact_win_chances(rows: Any, rules: RulesLike = None) -> np.ndarray:
+    """float64 [n, actions]: the mover's chance of winning after each action, if both then play
+    perfectly. A draw counts half, and an illegal action has minus infinity.
+
+    A position with more than `MOST_PAIRS` pairs of states to come is refused.
+    """
+    space = space_of(rules)
+    rules, rows = space.rules, as_rows(rows, space.rules)
+    own, other = read_turns(rows, rules), read_turns(rows, rules, opponent=True)
+    states = [pack(rules, card.filled, card.upper, card.armed) for card in (own, other)]
+    ahead = np.bitwise_count(other.filled).astype(int) - np.bitwise_count(own.filled)
+    is_odd = (ahead < 0) | (ahead > 1) | (own.filled == rules.all_boxes) | (rows[:, -1] == OPEN)
+    for index in np.flatnonzero(is_odd | ~space.reachable[states].all(0))[:1]:
+        Position.from_row(rows[index], rules)  # which says what no game can reach
+        raise YatzyError(f"row {index} is solo, and a chance of winning needs an opponent's card")
+    turns = np.column_stack([*map(space.futures, states), own.total - other.total])
+    outcomes = np.empty((len(rows), len(space.outcomes)))
+    for index, turn in enumerate(turns.tolist()):
+        outcomes[index] = _turn(space, *turn)
+    return lookahead.action_values(outcomes, own.roll, own.rolls_left, rules=rules)

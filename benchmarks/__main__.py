@@ -15,6 +15,7 @@ NAMES = (
     "serving",
     "cluster",
     "training",
+    "endgames",
     "doors",
     "judging",
     "intervals",

@@ -48,6 +48,17 @@ def beside_solo(solo: VectorPlay) -> None:
         pair(f"{name}, to the default rules", VectorPlay(rules=name), "steps", "0.7")
 
 
+def observing(solo: VectorPlay) -> None:
+    rows = solo.env.unwrapped.episodes.games.rows()
+    compare(
+        "observations(rows), to a step of that batch",
+        lambda: 1e6 * seconds(lambda: [len(observations(rows)) for _ in range(300)]) / 300,
+        lambda: 1e6 * solo.moves / solo().steps / len(solo.script),
+        "us",
+        "at most 2",
+    )
+
+
 def main() -> None:
     solo = VectorPlay()
     for label, peer, measure, target in (
@@ -63,14 +74,7 @@ def main() -> None:
         "a second",
     )
     beside_solo(solo)
-    rows = solo.env.unwrapped.episodes.games.rows()
-    compare(
-        "observations(rows), to a step of that batch",
-        lambda: 1e6 * seconds(lambda: [len(observations(rows)) for _ in range(300)]) / 300,
-        lambda: 1e6 * solo.moves / solo().steps / len(solo.script),
-        "us",
-        "at most 2",
-    )
+    observing(solo)
     for n, steps, target in (
         (256, 2000, "1"),
         (4096, 300, "1"),

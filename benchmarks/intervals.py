@@ -25,7 +25,11 @@ from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 
 SEED, RESAMPLES, SIZES, LEAST = 778, 400, (10, 100, 1000), 0.92
 SOLO_GAMES, DUEL_GAMES, THROWN = 20_000, 4000, 0.012
-FIELDS = (("robot", "ppo", "heuristic", "thrower"), ("optimal", "easy", "greedy", "random"))
+FIELDS = (
+    ("robot", "ppo", "heuristic", "thrower"),
+    ("optimal", "easy", "greedy", "random"),
+    ("optimal", "heuristic", "beginner", "greedy"),
+)
 generator = np.random.default_rng(SEED)
 Check = tuple[str, Any, float]  # what, its interval, and the truth
 
@@ -78,10 +82,11 @@ class Deals:
 
     def __init__(self, first: str, second: str) -> None:
         batches: list[DuelBatch] = []
+        games = DUEL_GAMES // 4 if first == "master" else DUEL_GAMES  # which is slow
         duel(
             agent(first),
             agent(second),
-            DUEL_GAMES,
+            games,
             SEED,
             workers=Workers(2048),
             on_batch=batches.append,
@@ -137,6 +142,11 @@ def report(label: str, checks: Callable[[int], Iterator[Check]]) -> float:
         for kind in dict.fromkeys(kind for kind, *_ in runs[0]):
             own = [share for (each, *_), share in zip(runs[0], shares, strict=True) if each == kind]
             least.setdefault(kind, []).append(min(own))
+        for place in np.flatnonzero(shares < LEAST):  # one of hundreds may fall short by chance
+            again = [list(checks(games))[place] for _ in range(10 * RESAMPLES)]
+            share = np.mean([low <= truth <= high for _, (low, high), truth in again])
+            short = f"{label}, {again[0][0]} at {games}: {shares[place]:.1%}"
+            print(f"{short}, and {share:.1%} in {len(again):,} further resamples")
     cells = (f"{kind} {'/'.join(f'{each:.1%}' for each in row)}" for kind, row in least.items())
     print(f"{label}: {'; '.join(cells)}", flush=True)
     return min(map(min, least.values()))

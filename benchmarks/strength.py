@@ -14,16 +14,19 @@ from yatzy_agents.reports import plots
 from yatzy_agents.stats.intervals import Mean
 
 SEED = 777
+DUELS = {"robot": 100_000, "selfplay": 10_000, "ppo": 4000, "master": 1000}
 
 
 def text(mean: Mean, scale: float = 1) -> str:
-    return f"{mean.mean * scale:.2f} ± {(mean.ci95[1] - mean.mean) * scale:.2f}"
+    low, high = mean.ci95
+    return f"{mean.mean * scale:.2f} ({low * scale:.2f} to {high * scale:.2f})"
 
 
 def draw_curves() -> None:
     figure, (solo, wins) = plots.panels(2)
-    for name in ("ppo", "dqn", "value", "robot"):
-        curve, axis, scale = load(name).curve, *((wins, 100) if name == "robot" else (solo, 1))
+    for name in ("ppo", "dqn", "value", "selfplay", "robot"):
+        curve = load(name).curve
+        axis, scale = (wins, 100) if "win_share" in curve[0] else (solo, 1)
         minutes = [point["seconds"] / 60 for point in curve]
         axis.plot(minutes, [point["score"] * scale for point in curve], ".-", label=name)
         axis.fill_between(
@@ -40,9 +43,8 @@ def draw_curves() -> None:
 def main() -> None:
     draw_curves()
     for name in NAMES[:-1]:
-        agent = load(name, SEED)
-        solo = evaluate((name, agent), 100_000 if name in ("ppo", "dqn") else 5000, SEED)
-        met = duel((name, agent), "optimal", {"robot": 40_000, "ppo": 4000}.get(name, 2000), SEED)
+        solo = evaluate(name, 100_000 if name in ("ppo", "dqn") else 5000, SEED)
+        met = duel(name, "optimal", DUELS.get(name, 2000), SEED)
         saving = (met.to_dict()["plain_games_for_same_interval"] or 0) / met.games
         print(
             f"{name}: plain {text(solo.plain)}, adjusted {text(solo.adjusted)} "
@@ -51,7 +53,8 @@ def main() -> None:
             f"worth {saving:.0f} times as many plain games",
             flush=True,
         )
-        if name in ("ppo", "dqn", "value", "robot"):
+        if name in ("ppo", "dqn", "value", "selfplay", "robot"):
+            agent = load(name)
             training = json.loads(agent.metadata["training"])
             exact = agent.metadata.get("exact_mean")
             print(f"    {training['steps']:,} steps, {training['seconds']:.0f} s, exact {exact}")

@@ -1,4 +1,4 @@
-# `make train`: every learner in a quick form, then a tournament whose winner is exported.
+# `make train`: four learners in a quick form, then a tournament whose winner is exported.
 version: 1
 learner: tournament
 games: 600

@@ -88,7 +88,9 @@ def parse_json(text: str, source: str) -> Any:
         except YatzyError as error:
             raise YatzyError(f"{source}: {error}") from None
         except json.JSONDecodeError as error:
-            failure = f"{error.msg} at line {error.lineno}, column {error.colno}"
+            failure = (
+                f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+            )
         except (RecursionError, ValueError):
             failure = "it nests too deeply, or holds a huge number"
     raise YatzyError(f"{source} is not valid JSON: {failure if text.strip() else 'it is empty'}")

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from yatzy_agents.evaluation.duels import duel
+    from yatzy_agents.evaluation.endgames import evaluate_endgame
     from yatzy_agents.evaluation.hints import hint
     from yatzy_agents.evaluation.player_reviews import review_players
     from yatzy_agents.evaluation.reviews import review
     from yatzy_agents.evaluation.scores import evaluate
     from yatzy_agents.evaluation.tournaments import tournament
+    from yatzy_agents.exact.endgames import exact_win_chances
     from yatzy_agents.exact.solver import solve
     from yatzy_agents.players import load
     from yatzy_agents.training.comparing import compare
@@ -27,6 +29,8 @@ __all__ = [
     "dataset",
     "duel",
     "evaluate",
+    "evaluate_endgame",
+    "exact_win_chances",
     "export",
     "from_sb3",
     "from_torch",
@@ -43,6 +47,8 @@ _HOMES = {
     "dataset": "training.datasets",
     "duel": "evaluation.duels",
     "evaluate": "evaluation.scores",
+    "evaluate_endgame": "evaluation.endgames",
+    "exact_win_chances": "exact.endgames",
     "export": "training.exporting",
     "from_sb3": "training.models",
     "from_torch": "training.models",

@@ -15,6 +15,7 @@ MOVED: aliases.Table = {
     "exact.lookahead": ("exact.turn",),
     "exact.states": ("default_sizes",),
     "files": (".files",),
+    "graphs.win": ("graphs.curves",),
     "players.loading": ("players.user_code",),
     "training.calibration": ("players.levels",),
     "training.config": ("learners.settings",),

@@ -17,7 +17,7 @@ from tests.released.freeze import RUNS
 from tests.support.commands import YATZY, run, yatzy_json
 from tests.support.server import Seat, Server
 from yatzy_agents import aliases as agents_aliases
-from yatzy_agents import load, review
+from yatzy_agents import dataset, load, review, tournament
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.training import checkpoints
 from yatzy_agents.training.fitting import Fitting
@@ -105,6 +105,18 @@ def test_database__shows_its_games_and_plays_them_to_the_end():
         for seat in (practice, guest):
             assert Record.from_dict(seat.get("/record").json()).replay().finished
         assert server.http.post(f"{waiting.path}/join").status_code == 200
+
+
+def test_dataset_1_and_journal_1__open_whole():
+    """These formats came after the release."""
+    folder = RELEASE.with_name("new-formats")
+    dataset("greedy", "again.npz", 2)
+    with np.load(folder / "dataset-1.npz") as old, np.load("again.npz") as new:
+        assert (old.zip.comment, list(old)) == (new.zip.comment, list(new))
+        assert all(np.allclose(old[key], new[key]) for key in old)
+    shutil.copytree(folder / "journal-1", "journal")
+    result = tournament(["greedy", "heuristic"], 6, journal="journal")
+    assert (result.resumed, result.duels[0].counts.tolist()) == (1, [6, 0, 0])
 
 
 def test_released_names__are_where_they_were():

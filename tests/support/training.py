@@ -17,6 +17,7 @@ BRIEF = {
     "dqn": QUICK | {"steps": 32_768, "n_envs": 256, "batch_size": 64, "buffer_size": 10_000},
     "value": QUICK | {"steps": 4096},
     "win": QUICK | {"steps": 4096},
+    "selfplay": QUICK | {"steps": 4096},
 }
 
 

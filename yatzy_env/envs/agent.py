@@ -80,6 +80,8 @@ def ask(agent: Agent, games: Games, which: np.ndarray, name: str) -> np.ndarray:
         raise AgentError(
             f"agent {name} must return integers of shape [{len(which)}], not {actions.dtype} "
             f"{list(actions.shape)}, for the batch that starts with {games.position(which[0])}"
+            + "; position.action(move) gives a move's number"
+            * (actions.dtype == object)
         ).by(name)
     if illegal := games.why_illegal(actions, which):
         raise AgentError(f"agent {name} returned {illegal}").by(name)

@@ -7,7 +7,7 @@ from yatzy_agents.cli import options
 
 def evaluate(
     agent: Annotated[str, Argument(help=options.AGENT_HELP)],
-    games: Annotated[int, Option(help="How many solo games.")] = 10_000,
+    games: Annotated[int | None, Option(help="10000, or 1000 with --endgame.")] = None,
     seed: options.Seed = 0,
     report: options.Report = None,
     csv: options.Csv = None,
@@ -20,16 +20,26 @@ def evaluate(
     isolate: options.Isolate = False,
     time_limit: options.TimeLimit = None,
     memory_limit: options.MemoryLimit = None,
+    endgame: Annotated[
+        int | None,
+        Option(
+            metavar="BOXES", help="Measure the chance of winning given away in the last rounds."
+        ),
+    ] = None,
 ) -> None:
     """Measure solo strength, and say where the points go."""
     from yatzy_agents.cli.playing import progress, workers_for
     from yatzy_agents.cli.terminal import output_aside, show
-    from yatzy_agents.evaluation import scores
+    from yatzy_agents.evaluation import endgames, scores
     from yatzy_agents.evaluation.entries import entered
     from yatzy_agents.players.processes import Limits
     from yatzy_agents.players.reseeding import Reseeded
     from yatzy_agents.reports import spreadsheets, tables
+    from yatzy_env.errors import YatzyError
 
+    if endgame is not None and (report or csv):
+        raise YatzyError("--endgame gives one figure: leave out --report and --csv, or use --json")
+    games = (10_000 if endgame is None else 1000) if games is None else games
     options.check_outputs(report, csv)
     card, limits = options.start_card_from(start_card), Limits(time_limit, memory_limit)
     with (
@@ -38,16 +48,18 @@ def evaluate(
         progress(games, csv, spreadsheets.solo_columns(played_by)) as played,
         workers_for(workers, address, batch) as pool,
     ):
-
-        def on_batch(done: Any) -> None:
-            played(len(done.numbers), spreadsheets.solo_rows(agent, done))
-
-        result = scores.evaluate(
-            player, games, seed, workers=pool, on_batch=on_batch, rules=played_by, start_card=card
-        )
+        how: dict[str, Any] = {"workers": pool, "rules": played_by, "start_card": card}
+        if endgame is None:
+            how["on_batch"] = lambda done: played(
+                len(done.numbers), spreadsheets.solo_rows(agent, done)
+            )
+            data = (result := scores.evaluate(player, games, seed, **how)).to_dict()
+        else:
+            how["on_batch"] = lambda done: played(done.size, [])
+            data = endgames.evaluate_endgame(player, endgame, games, seed, **how).to_dict()
     if report:
         from yatzy_agents.reports.pages import evaluation_report
 
         robot = player[1].agent if isinstance(player[1], Reseeded) else None
         evaluation_report(report, result, getattr(robot, "curve", []))
-    show(result.to_dict(), as_json, tables.evaluation)
+    show(data, as_json, tables.evaluation if endgame is None else tables.endgame)

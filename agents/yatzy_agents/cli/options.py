@@ -75,12 +75,13 @@ def typed_card(text: str, flag: str) -> Any:
 
 def start_card_from(text: str | None) -> Any:
     """The card of --start-card: typed, or in a file of JSON or YAML."""
-    from yatzy_env.files import parse_yaml, read_text
+    from yatzy_env.files import parse_json, parse_yaml, read_text
 
     if text is None:
         return None
     if text.lower().endswith((".json", ".yaml", ".yml")):
-        return parse_yaml(read_text(Path(text), "start card", 64 * 1024), text)
+        parse = parse_json if text.lower().endswith(".json") else parse_yaml
+        return parse(read_text(Path(text), "start card", 64 * 1024), text)
     return typed_card(text, "--start-card")
 
 

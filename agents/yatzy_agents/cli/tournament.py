@@ -34,10 +34,10 @@ def tournament(
     import math
 
     from yatzy_agents.cli.playing import progress, workers_for
-    from yatzy_agents.cli.terminal import console, show
+    from yatzy_agents.cli.terminal import console, printable, show
     from yatzy_agents.evaluation import tournaments
     from yatzy_agents.evaluation.journals import DuelJournal, folder_in_cache
-    from yatzy_agents.players.folders import with_classes
+    from yatzy_agents.players.folders import passed_over, with_classes
     from yatzy_agents.reports import spreadsheets, tables
     from yatzy_env.errors import AgentError
 
@@ -45,6 +45,9 @@ def tournament(
     folder = journal or folder_in_cache(agents, games, seed, rules, start_card)
     if fresh:
         DuelJournal(folder).clear()
+    if others := passed_over(agents):
+        told = f"Not entered, being no NAME.py or NAME/bot.py: {', '.join(map(str, others))}"
+        console(stderr=True).print(printable(told), soft_wrap=True)
     total = games * math.comb(len(with_classes(agents)), 2)
     with (
         progress(total, csv, spreadsheets.DUEL_COLUMNS) as played,

@@ -31,7 +31,7 @@ def train(
 ) -> None:
     """Train, evaluate, and write OUT/robot.onnx.
 
-    With no config it trains every learner briefly, holds a tournament, and exports the winner.
+    With no config it trains four learners briefly, holds a tournament, and exports the winner.
     """
     import shlex
 

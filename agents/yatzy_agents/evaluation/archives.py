@@ -11,6 +11,7 @@ from yatzy_env.errors import YatzyError
 from yatzy_env.files import encoding_of, parse_json, read_json
 
 LINES = (".jsonl", ".ndjson")
+_PACKED = (".gz", ".zip", ".bz2", ".xz", ".zst", ".7z")
 #: Where a record is from, and its data or else the `YatzyError` of why it has none.
 Found = tuple[str, Any]
 
@@ -18,7 +19,7 @@ Found = tuple[str, Any]
 def holds_many(path: Path) -> bool:
     """Whatever a file is called, it is JSON Lines if its first line is a whole value and more
     follows, and it is a list of records if it opens a list."""
-    if path.is_dir() or path.suffix.lower() in LINES:
+    if path.is_dir() or path.suffix.lower() in (*LINES, *_PACKED):
         return True
     return path.is_file() and _shape(path) != "record"
 
@@ -42,7 +43,7 @@ def _files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         for name in sorted(names):
-            if name.lower().endswith((".json", *LINES)) and not name.startswith("."):
+            if name.lower().endswith((".json", *LINES, *_PACKED)) and not name.startswith("."):
                 yield Path(parent, name)
 
 
@@ -57,15 +58,20 @@ def _shape(path: Path) -> str:
             first, *more = file.read(MAX_RECORD_BYTES + 2).strip().split("\n", 1)
     except OSError:
         return "record"  # whose reading tells why not
-    if first.startswith("["):
+    is_named_lines = path.suffix.lower() in LINES
+    if first.startswith("[") and not (is_named_lines and more and first.rstrip().endswith("]")):
         return "list"
+    if is_named_lines:
+        return "lines"
     is_whole = first.startswith("{") and first.rstrip().endswith("}")
     return "lines" if is_whole and more and more[0].lstrip().startswith("{") else "record"
 
 
 def _in_file(path: Path) -> Iterator[Found]:
     try:
-        if path.suffix.lower() in LINES or (shape := _shape(path)) == "lines":
+        if path.suffix.lower() in _PACKED:
+            raise YatzyError("it is compressed: unpack it")
+        if (shape := _shape(path)) == "lines":
             yield from _in_lines(path)
         elif shape == "list":
             records = read_json(

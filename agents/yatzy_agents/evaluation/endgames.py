@@ -92,7 +92,9 @@ def evaluate_endgame(
         if boxes > (most := rules.n_boxes - len(card)):
             raise YatzyError(f"this game has only {most} boxes: ask for an endgame of up to {most}")
         result = EndgameEvaluation(name, seed, boxes, rules=rules, start_card=card)
-        play = functools.partial(play_endgames, name, agent, seed, boxes, rules=rules, start_card=card)
+        play = functools.partial(
+            play_endgames, name, agent, seed, boxes, rules=rules, start_card=card
+        )
         workers = workers or Workers()
         size = min(workers.batch_for(agent) // 2, _DEALS[boxes])
         for batch in workers.map(play, deals.batches((games + 1) // 2, first_game, size)):

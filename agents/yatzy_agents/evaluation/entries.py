@@ -9,6 +9,7 @@ from yatzy_agents.players.loading import Player, is_users, line_up, named
 from yatzy_agents.players.outside import COMMAND, CommandBot, FileBot, OutsideBot
 from yatzy_agents.players.processes import Limits
 from yatzy_agents.players.reseeding import Reseeded
+from yatzy_agents.players.user_code import is_ours
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import Rules, RulesLike
 
@@ -42,7 +43,7 @@ class Entries(contextlib.ExitStack):
     def outside(self, agent: Any, rules: RulesLike, isolate: bool) -> Any:
         """A user's bot as a name and a `FileBot`, if `isolate` or a limit asks for that."""
         source, has_limits = source_of(agent), self.limits != Limits()
-        if has_limits and not is_named(agent) and not type(source).__module__.startswith("yatzy_"):
+        if has_limits and not is_named(agent) and not is_ours(source):
             raise YatzyError(
                 f"a limit needs a process of the bot's own: give {name_of(agent)} as FILE.py:Name"
             )

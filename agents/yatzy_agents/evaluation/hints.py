@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_agents.exact.endgames import exact_win_chances, is_quick
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import win_estimator
 from yatzy_env import Position, action_masks
@@ -23,7 +24,7 @@ def read_position(path: Path, rules: RulesLike = None) -> Position:
 def ranked_moves(positions: Sequence[Any]) -> list[list[dict[str, Any]]]:
     """For each position its moves, best first by expected final total under optimal solo play.
 
-    Where there is an opponent, a move also has an estimate of the chance of winning.
+    Where there is an opponent, a move also has a chance of winning: exact where that is quick.
     """
     if not positions:
         return []
@@ -33,6 +34,10 @@ def ranked_moves(positions: Sequence[Any]) -> list[list[dict[str, Any]]]:
     totals, masks = solution(rules).action_values(rows), action_masks(rows, rules)
     has_opponent = any(position.opponent is not None for position in positions)
     wins = win_estimator(rules).win_chances(rows) if has_opponent else None
+    is_exact = is_quick(rows, rules)
+    if wins is not None:
+        wins = wins.astype(np.float64)
+        wins[is_exact] = exact_win_chances(rows[is_exact], rules).clip(0, 1)
     rankings = []
     for i, position in enumerate(positions):
         actions = np.flatnonzero(masks[i])
@@ -45,6 +50,7 @@ def ranked_moves(positions: Sequence[Any]) -> list[list[dict[str, Any]]]:
             }
             if wins is not None and position.opponent is not None:
                 entry["win_chance"] = float(wins[i, action])
+                entry["win_chance_is_exact"] = bool(is_exact[i])
             moves.append(entry)
         rankings.append(moves)
     return rankings
@@ -52,5 +58,7 @@ def ranked_moves(positions: Sequence[Any]) -> list[list[dict[str, Any]]]:
 
 def hint(position: Position | dict[str, Any], rules: RulesLike = None) -> dict[str, Any]:
     position = Position.from_dict(position, rules)
-    answer = {"position": position.to_dict(), "moves": ranked_moves([position])[0]}
-    return answer if position.opponent is None else answer | {"win_chance_is_estimate": True}
+    answer: dict[str, Any] = {"position": position.to_dict(), "moves": ranked_moves([position])[0]}
+    if position.opponent is None:
+        return answer
+    return answer | {"win_chance_is_estimate": not answer["moves"][0]["win_chance_is_exact"]}

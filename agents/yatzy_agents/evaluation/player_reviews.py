@@ -55,6 +55,14 @@ class _Player:
         return data
 
 
+def _with_names(data: Any) -> Any:
+    """A site may know its players by number."""
+    players = data.get("players") if isinstance(data, dict) else None
+    if not isinstance(players, list):
+        return data
+    return data | {"players": [str(each) if type(each) is int else each for each in players]}
+
+
 class _Summary:
     def __init__(self, rules: RulesLike) -> None:
         self.rules: Any = None if rules is None else Rules.named(rules)
@@ -70,7 +78,7 @@ class _Summary:
             try:
                 if isinstance(data, YatzyError):
                     raise data
-                record, replay = read_record(data, "it", self.rules, ignored)
+                record, replay = read_record(_with_names(data), "it", self.rules, ignored)
                 self._check_new(known_as, record)
             except YatzyError as error:
                 where = source if known_as is None else f"{source} (id {shown(known_as)})"

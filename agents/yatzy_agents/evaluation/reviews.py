@@ -71,5 +71,5 @@ def review(game: Record | dict[str, Any] | Path | str, rules: RulesLike = None) 
         answer["ignored_keys"] = sorted(ignored)
     if len(players) == 2:
         margin = {key: players[0][key] - players[1][key] for key in ("result", "skill", "luck")}
-        answer |= {"margin": margin, "win_chance_is_estimate": True}
+        answer |= {"margin": margin, "win_chance_is_estimate": True}  # but where a decision says
     return answer | {"decisions": decisions}

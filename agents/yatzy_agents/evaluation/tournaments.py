@@ -15,7 +15,7 @@ from yatzy_agents.evaluation.duels import Duel, DuelBatch, duel
 from yatzy_agents.evaluation.entries import Entries, is_named, name_of, source_of
 from yatzy_agents.evaluation.journals import DuelJournal, digest
 from yatzy_agents.evaluation.workers import Workers
-from yatzy_agents.players.folders import with_classes
+from yatzy_agents.players.folders import is_class, with_classes
 from yatzy_agents.players.outside import OutsideBot
 from yatzy_agents.players.processes import Limits
 from yatzy_agents.stats.ratings import groups, rate
@@ -119,7 +119,7 @@ def tournament(
     if not 2 <= len(listed) <= MOST_AGENTS:
         raise YatzyError(f"a tournament takes 2 to {MOST_AGENTS} agents, not {len(listed)}")
     deals.check_games(games, 3)
-    seconds = CLASS_SECONDS if time_limit is None and any(of_a_class) else time_limit
+    seconds = CLASS_SECONDS if time_limit is None and any(map(is_class, given)) else time_limit
     result = Tournament(seed, limits=Limits(seconds, memory_limit))
     with Entries(seed, result.limits) as entries:
         players = _enter(result, entries, listed, of_a_class, rules)

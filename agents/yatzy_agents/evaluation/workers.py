@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from yatzy_agents.players.outside import OutsideBot
+from yatzy_agents.players.user_code import is_ours
 from yatzy_env.envs.agent import Agent
 from yatzy_env.errors import YatzyError
 
@@ -22,11 +23,7 @@ class Workers:
 
     def batch_for(self, *agents: Agent) -> int:
         """It never depends on the workers, so neither does the last digit of a result."""
-        ours = ("yatzy_env.", "yatzy_agents.")
-        built_in = all(
-            type(agent).__module__.startswith(ours) and not isinstance(agent, OutsideBot)
-            for agent in agents
-        )
+        built_in = all(is_ours(agent) and not isinstance(agent, OutsideBot) for agent in agents)
         return self._batch or (BUILT_IN_BATCH if built_in else USERS_BATCH)
 
     def map(self, play: Callable[[range], Result], batches: Iterable[range]) -> Iterator[Result]:

@@ -21,9 +21,9 @@ from yatzy_env.rules.boxes import OPEN
 from yatzy_env.rules.rows import as_rows, read_turns
 from yatzy_env.rules.tables import Floats, Integers
 
-MOST_PAIRS = 200_000  # of states; nearly every position with six boxes each has fewer
-#: With so many boxes each, a position takes about a hundredth of a second.
-QUICK_BOXES = 4
+MOST_PAIRS = 150_000  # of states, of about 4 KB each; most positions with six boxes have fewer
+QUICK_PAIRS = 1500  # for hints and reviews: a few tenths of a second at most
+_MOST_QUICK_BOXES = 5  # with more, too few positions are small enough to be worth counting
 _KEPT_BYTES = 128 * 2**20  # of solved endgames, beside the newest
 _KEPT_ENDGAMES, _KEPT_TURNS = 64, 8192
 
@@ -41,24 +41,38 @@ def _open_boxes(rules: Rules, state: int) -> int:
     return rules.n_boxes - int(unpack(rules, state)[0]).bit_count()
 
 
+@functools.lru_cache(maxsize=2**15)
+def _counts(space: Space, state: int) -> list[int]:
+    """How many states a card can be in now, one turn on, and so on. It stops at very many."""
+    states, counts = np.array([state]), [1]
+    while len(counts) <= _open_boxes(space.rules, state) and len(states) <= MOST_PAIRS // 30:
+        counts.append(len(states := turns_from(space, states)[1]))
+    return counts
+
+
+def _pairs(space: Space, own: int, other: int) -> int:
+    """How many pairs of states can follow. Past the limit it may be too few."""
+    movers, waiters = _counts(space, own), _counts(space, other)
+    return sum(a * b for side in (movers, movers[1:]) for a, b in zip(side, waiters, strict=False))
+
+
 class Endgame:
     """Turn t is that of `states[t]`, while `states[t + 1]` waits, and leads to `states[t + 2]`."""
 
     def __init__(self, space: Space, own: int, other: int) -> None:
+        if (pairs := _pairs(space, own, other)) > MOST_PAIRS:
+            boxes = [_open_boxes(space.rules, state) for state in (own, other)]
+            raise YatzyError(
+                f"with {boxes[0]} and {boxes[1]} boxes open, this position has at least {pairs:,} "
+                f"pairs of states, and the limit is {MOST_PAIRS:,}: solve a later one, or use the "
+                "estimates of `hint`"
+            )
         self.space, self.states = space, [np.array([own]), np.array([other])]
         self.turns: list[Turns] = []
-        boxes, self.pairs = [_open_boxes(space.rules, state) for state in (own, other)], 1
-        for turn in range(sum(boxes)):
+        for turn in range(sum(_open_boxes(space.rules, state) for state in (own, other))):
             turns, later = turns_from(space, self.states[turn])
             self.turns.append(turns)
             self.states.append(later)
-            self.pairs += len(self.states[turn + 1]) * len(later)
-            if self.pairs > MOST_PAIRS:
-                raise YatzyError(
-                    f"with {boxes[0]} and {boxes[1]} boxes open, this position has at least "
-                    f"{self.pairs:,} pairs of states, and the limit is {MOST_PAIRS:,}: solve a "
-                    "later one, or use the estimates of `hint`"
-                )
         self.curves = [Curves.at_the_end()]  # from the last turn back to the second
         for turns in self.turns[:0:-1]:
             self.curves.append(one_turn_back(space, turns, self.curves[-1]))
@@ -87,7 +101,10 @@ _one_at_a_time = threading.Lock()
 def _turn(space: Space, own: int, other: int, lead: int) -> np.ndarray:
     with _one_at_a_time:
         for endgame in _solved:
-            if endgame.space is space and (wins := endgame.outcome_wins(own, other, lead)) is not None:
+            if (
+                endgame.space is space
+                and (wins := endgame.outcome_wins(own, other, lead)) is not None
+            ):
                 return wins
         while len(_solved) >= _KEPT_ENDGAMES or sum(each.size for each in _solved) > _KEPT_BYTES:
             _solved.pop()
@@ -108,6 +125,19 @@ def is_within(rows: Any, boxes: int, rules: RulesLike = None) -> np.ndarray:
     rows = as_rows(rows, rules)
     filled = np.bitwise_count(read_turns(rows, rules).filled)
     return (rows[:, -1] != OPEN) & (filled >= rules.n_boxes - boxes)
+
+
+def is_quick(rows: Any, rules: RulesLike = None, pairs: int = QUICK_PAIRS) -> np.ndarray:
+    """bool [n]: whether a row is a late one of two players, with at most so many pairs to come."""
+    space = space_of(rules)
+    rules, rows = space.rules, as_rows(rows, space.rules)
+    is_late = is_within(rows, _MOST_QUICK_BOXES, rules)
+    cards = (read_turns(rows[is_late], rules, opponent=each) for each in (False, True))
+    own, other = (pack(rules, card.filled, card.upper, card.armed) for card in cards)
+    is_real = space.reachable[own] & space.reachable[other]
+    both = zip(is_real, space.futures(own).tolist(), space.futures(other).tolist(), strict=True)
+    is_late[is_late] = [real and _pairs(space, *states) <= pairs for real, *states in both]
+    return is_late
 
 
 def exact_win_chances(rows: Any, rules: RulesLike = None) -> np.ndarray:

@@ -111,7 +111,9 @@ class Space:
     def futures(self, states: np.ndarray) -> np.ndarray:
         """As `twins`, with one state for all finished cards."""
         is_finished = unpack(self.rules, states)[0] == self.rules.all_boxes
-        return np.where(is_finished, pack(self.rules, self.rules.all_boxes, 0, 0), self.twins(states))
+        return np.where(
+            is_finished, pack(self.rules, self.rules.all_boxes, 0, 0), self.twins(states)
+        )
 
     @functools.cached_property
     def _upper_sums(self) -> np.ndarray:

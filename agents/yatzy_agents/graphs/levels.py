@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from yatzy_agents.exact.win_design import PRIZED
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.graphs.reading import MASKED, Reading, Tables, take
 from yatzy_env.engine.sampling import draw_actions
@@ -22,7 +23,7 @@ from yatzy_env.rules.actions import FIRST_SCORE
 class Mistakes(Tables):
     def __init__(self, rules: RulesLike = None) -> None:
         super().__init__(rules)
-        is_prized = np.isin(self.rules.boxes, ("large_straight", "yatzy"))
+        is_prized = np.isin(self.rules.boxes, PRIZED)
         made = ((self.rules.points[0] > 0) & is_prized).astype(np.uint8)
         self.add_tables(made=made)
 

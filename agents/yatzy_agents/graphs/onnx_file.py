@@ -11,6 +11,7 @@ import onnx
 import torch
 
 from yatzy_agents.graphs.levels import RobotGraph
+from yatzy_agents.players.graph_parts import graph_parts
 from yatzy_agents.players.robots import BLANK_CHECKSUM, with_checksum
 from yatzy_env import Games
 from yatzy_env.errors import YatzyError
@@ -68,20 +69,13 @@ def to_onnx(graph: RobotGraph) -> onnx.ModelProto:
 
 
 def weights_in(data: bytes, like: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    """Those of a policy's weights that a robot's file still holds, by the names of `like`.
-
-    The exporter turns a few matrices over and drops their names. They come in the order of use.
-    """
-    graph = onnx.load_from_string(data).graph
-    held = {part.name: part for part in graph.initializer}
-    used = dict.fromkeys(node.input[1] for node in graph.node if node.op_type == "MatMul")
-    turned = [held[name] for name in used if name in held and not name.startswith("policy.")]
-    found = {}
+    """Those of a policy's weights that a robot's file still holds, by the names of `like`."""
+    (named, turned), found = graph_parts(data), {}
     for name, wanted in like.items():
-        if part := held.get(f"policy.{name}"):
-            found[name] = torch.tensor(onnx.numpy_helper.to_array(part))
+        if name in named:
+            found[name] = torch.tensor(named[name])
         elif wanted.dim() == 2 and turned:
-            found[name] = torch.tensor(onnx.numpy_helper.to_array(turned.pop(0)).T)
+            found[name] = torch.tensor(turned.pop(0).T)
     return found
 
 

@@ -38,6 +38,10 @@ class Policy(Tables):
         """The preferences with the opponent's card ignored."""
         return self.judge(reading).solo
 
+    def metadata(self) -> dict[str, Any]:
+        """Any further entries for its robot's file."""
+        return {}
+
     def scores(self, reading: Reading) -> Tensor:
         """The preferences alone."""
         return self.judge(reading).preferences

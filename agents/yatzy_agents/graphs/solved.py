@@ -5,15 +5,17 @@ import torch
 from torch import Tensor
 
 from yatzy_agents.exact import moments
+from yatzy_agents.exact.packing import packing_of
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.exact.states import pack, space_of
+from yatzy_agents.exact.win_design import CHANCE_STEP, SKEW_STEP
 from yatzy_agents.graphs.policy import Judgement, Policy
 from yatzy_agents.graphs.reading import Cards, Reading, take
 from yatzy_agents.graphs.turn import ILLEGAL, LookAhead, Outcomes, State, with_ties
 from yatzy_env.rules import RulesLike
 
-_SPREAD_STEP, _SKEW_STEP, _CHANCE_STEP = 1 / 256, 1 / 32, 1 / 255
-_MOST_SKEW = 127 * _SKEW_STEP
+_SPREAD_STEP = 1 / 256
+_MOST_SKEW = 127 * SKEW_STEP
 
 
 class OptimalPolicy(Policy):
@@ -22,22 +24,23 @@ class OptimalPolicy(Policy):
     def __init__(self, rules: RulesLike = None) -> None:
         super().__init__(rules)
         self.outcomes, self.look_ahead = Outcomes(self.rules), LookAhead(self.rules)
-        space = space_of(self.rules)
-        # Leaving out the blocks that no game reaches saves a quarter of the file.
-        self._used = space.reachable.reshape(-1, space.n_uppers).max(1)
+        packing = packing_of(space_of(self.rules))
         self.add_tables(
-            block=(self._used.cumsum() - 1).astype(np.int32),
+            start=packing.start,
+            rank=packing.rank.ravel(),
             mean=self._packed(solution(self.rules).values, np.float32),
         )
 
     def _packed(self, table: np.ndarray, kind: type, step: float = 0) -> np.ndarray:
-        used = table.reshape(len(self._used), -1)[self._used].ravel()
+        used = table[packing_of(space_of(self.rules)).states]
         return (np.rint(used / step) if step else used).astype(kind)
 
     def entry(self, state: State | Cards) -> Tensor:
-        n_uppers = self.rules.upper_goal + 1
-        block = pack(self.rules, state.filled, 0, state.armed) // n_uppers
-        return take(self.block, block).long() * n_uppers + state.upper
+        """Its place in the tables, as `exact.packing` numbers them."""
+        rules, n_uppers = self.rules, self.rules.upper_goal + 1
+        block = pack(rules, state.filled, 0, state.armed) // n_uppers
+        rank = take(self.rank, state.filled % (rules.upper_boxes + 1) * n_uppers + state.upper)
+        return (take(self.start, block) + rank).long()
 
     def totals(self, reading: Reading, legal: Tensor, gains: Tensor, after: State) -> Tensor:
         to_come = self.outcomes.spread(take(self.mean, self.entry(after)))
@@ -65,8 +68,8 @@ class WithMoments(OptimalPolicy):
         self._spread_step = max(_SPREAD_STEP, float(spread.max()) / np.iinfo(np.int16).max)
         self.add_tables(
             spread=self._packed(spread, np.int16, self._spread_step),
-            skew=self._packed(skew.clip(-_MOST_SKEW, _MOST_SKEW), np.int8, _SKEW_STEP),
-            bonus=self._packed(figures[:, moments.UPPER_BONUS], np.uint8, _CHANCE_STEP),
+            skew=self._packed(skew.clip(-_MOST_SKEW, _MOST_SKEW), np.int8, SKEW_STEP),
+            bonus=self._packed(figures[:, moments.UPPER_BONUS], np.uint8, CHANCE_STEP),
         )
 
     def figures(self, state: State | Cards) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -75,6 +78,6 @@ class WithMoments(OptimalPolicy):
         return (
             take(self.mean, entry),
             take(self.spread, entry).float() * self._spread_step,
-            take(self.skew, entry).float() * _SKEW_STEP,
-            take(self.bonus, entry).float() * _CHANCE_STEP,
+            take(self.skew, entry).float() * SKEW_STEP,
+            take(self.bonus, entry).float() * CHANCE_STEP,
         )

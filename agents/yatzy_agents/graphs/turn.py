@@ -9,6 +9,7 @@ from torch import Tensor
 
 from yatzy_agents.exact.states import space_of
 from yatzy_agents.exact.turn import ONE_FEWER
+from yatzy_agents.exact.win_design import POINTS_TIE
 from yatzy_agents.graphs.reading import MASKED, Cards, Reader, Reading, Tables, take
 from yatzy_env.rules import RulesLike, transition
 from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
@@ -24,7 +25,6 @@ from yatzy_env.rules.dice import (
 from yatzy_env.rules.rows import BEFORE_ROLL
 
 ILLEGAL = -1e6  # the worth of an outcome that the rules forbid; finite, so that no product is NaN
-POINTS_TIE = 5e-4
 
 
 class State(NamedTuple):
@@ -89,7 +89,8 @@ class LookAhead(Tables):
     """From outcome values [n, outcomes] to action values [n, actions]. The batch is the inner
     axis within, so that each gather copies whole rows."""
 
-    def __init__(self, rules: RulesLike = None) -> None:
+    def __init__(self, rules: RulesLike = None, knows_odds: bool = True) -> None:
+        """Without the odds, `chances` [keep, roll] begin flat, and are for a learner to set."""
         super().__init__(rules)
         space, n_actions = space_of(rules), self.rules.n_actions
         fours = [keep for keep in KEEPS if len(keep) == N_DICE - 1]
@@ -108,11 +109,22 @@ class LookAhead(Tables):
             roll_outcomes=space.outcome_of.T.copy(),
             within_fours=np.array(within),
             roll_fours=(ONE_FEWER[FIRST_ROLL:].T - KEEP_INDEX[fours[0]]).copy(),
-            chances=ROLL_CHANCES[:FIRST_ROLL],
             entry=entry.reshape(-1, n_actions),
         )
+        if knows_odds:
+            self.add_tables(chances=ROLL_CHANCES[:FIRST_ROLL])
+        else:
+            self.register_buffer("chances", torch.full((FIRST_ROLL, N_ROLLS), 1 / N_ROLLS))
 
     def forward(self, outcomes: Tensor, reading: Reading) -> Tensor:
+        return self.picked(self.worths(outcomes), reading.roll, reading.rolls_left)
+
+    def picked(self, worths: Tensor, roll: Tensor, rolls_left: Tensor) -> Tensor:
+        """[n, actions], from the `worths` of n turns."""
+        return worths.gather(1, take(self.entry, rolls_left * N_ROLLS + roll).long())
+
+    def worths(self, outcomes: Tensor) -> Tensor:
+        """[n, ...]: of every outcome, of every keep with each roll left, and last of the turn."""
         parts = [outcomes.T]
         scored = rolls = take(parts[0], self.roll_outcomes).amax(0)
         for _ in range(2):
@@ -120,8 +132,7 @@ class LookAhead(Tables):
             fours = take(parts[-1], self.within_fours).amax(0)
             rolls = torch.maximum(scored, take(fours, self.roll_fours).amax(0))
         parts.append(self.chances[:1] @ rolls)
-        entry = take(self.entry, reading.rolls_left * N_ROLLS + reading.roll).long()
-        return torch.cat(parts).T.gather(1, entry)
+        return torch.cat(parts).T
 
 
 def shortfall(values: Tensor, mask: Tensor, tie: float) -> tuple[Tensor, Tensor]:

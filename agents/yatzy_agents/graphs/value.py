@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from yatzy_agents.exact.states import space_of
 from yatzy_agents.graphs.policy import Judgement, Policy, perceptron
 from yatzy_agents.graphs.reading import Reading, take
-from yatzy_agents.graphs.turn import ILLEGAL, LookAhead, Outcomes, with_ties
+from yatzy_agents.graphs.turn import ILLEGAL, LookAhead, Outcomes, State, with_ties
 from yatzy_env.rules import RulesLike
 
 _POINTS_PER_UNIT = 16.0  # about what a box brings, so that the layers work near 1
@@ -21,10 +21,12 @@ class ValuePolicy(Policy):
 
     unit = "expected final total"
 
-    def __init__(self, layers: Sequence[int], rules: RulesLike = None) -> None:
+    def __init__(
+        self, layers: Sequence[int], rules: RulesLike = None, knows_odds: bool = True
+    ) -> None:
         super().__init__(rules)
         rules, n_uppers = self.rules, self.rules.upper_goal + 1
-        self.outcomes, self.look_ahead = Outcomes(rules), LookAhead(rules)
+        self.outcomes, self.look_ahead = Outcomes(rules), LookAhead(rules, knows_odds)
         self.network = perceptron(rules.n_boxes + 1, layers)
         self.network.append(nn.Linear(layers[-1], n_uppers + 3))
         blocks = (2 * self.outcomes.next_box + self.outcomes.next_arms).numpy()
@@ -58,13 +60,16 @@ class ValuePolicy(Policy):
         blocks = torch.arange(space_of(self.rules).n_blocks, device=self.first.device)
         return self.block_values(blocks).cpu().double().numpy().ravel()
 
-    def judge(self, reading: Reading) -> Judgement:
-        legal, gains = self.outcomes(reading.own, self.reader)
-        after = self.outcomes.successors(reading.own)
+    def successor_values(self, after: State) -> Tensor:
+        """[n, successors]: the points to come."""
         values = self.to_come(
             *(part.index_select(1, self.first) for part in (after.open, after.armed))
         )
-        to_come = self.outcomes.spread(values.flatten(1).gather(1, self.start + after.upper))
+        return values.flatten(1).gather(1, self.start + after.upper)
+
+    def judge(self, reading: Reading) -> Judgement:
+        legal, gains = self.outcomes(reading.own, self.reader)
+        to_come = self.outcomes.spread(self.successor_values(self.outcomes.successors(reading.own)))
         points = self.look_ahead(torch.where(legal, gains + to_come, ILLEGAL), reading)
         totals = with_ties(points + reading.own.total.float()[:, None], reading.mask)
         return Judgement(totals, totals)

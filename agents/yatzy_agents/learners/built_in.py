@@ -3,6 +3,7 @@
 from yatzy_agents.learners.dqn import DQNLearner
 from yatzy_agents.learners.learner import Learner
 from yatzy_agents.learners.ppo import PPOLearner
+from yatzy_agents.learners.selfplay import SelfPlayLearner
 from yatzy_agents.learners.value import ValueLearner
 from yatzy_agents.learners.win import WinLearner
 
@@ -11,4 +12,5 @@ LEARNERS: dict[str, type[Learner]] = {
     "dqn": DQNLearner,
     "value": ValueLearner,
     "win": WinLearner,
+    "selfplay": SelfPlayLearner,
 }

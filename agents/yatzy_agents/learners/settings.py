@@ -72,7 +72,7 @@ class Common(BaseModel):
 
 
 class LearnerConfig(Common):
-    steps: Steps  # moves; whole turns for `value` and `win`
+    steps: Steps  # moves; whole turns for `value`, `win` and `selfplay`
     n_envs: Batch = 512  # games at once
     layers: Layers = [128, 128]
     learning_rate: Positive  # at the start; it falls linearly to 0
@@ -160,6 +160,12 @@ class WinConfig(LearnerConfig):
     curve_steps: Annotated[Whole, Field(ge=1, le=64)] = 6  # logistic steps in the network's curve
     leads: Annotated[Whole, Field(ge=1, le=64)] = 4  # learned from each pair of cards
     box_noise: Number = 0.04  # as a chance of winning: the most noise on the choice of box
+
+
+class SelfPlayConfig(WinConfig):
+    learner: str = "selfplay"
+    steps: Steps = 2_400_000
+    explorers: Batch = 16_384  # games that try keeps at random, for each 32 updates
 
 
 AnyLearner = LearnerConfig

@@ -1,6 +1,8 @@
 """What the look-ahead learners share. Each update plays one whole turn in every game, and moves
 the network's value of the turn toward the look-ahead's, which rests on its values one turn on."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -63,6 +65,10 @@ class TurnLearner(Learner):
             losses.append(loss.item())
         return {"train/loss": float(np.mean(losses)), "train/learning_rate": rate}
 
+    def looking_ahead(self, outcomes: np.ndarray) -> Callable[..., np.ndarray]:
+        """A function from rolls, rolls left and their games to the actions' worth."""
+        return functools.partial(lookahead.action_values, outcomes, rules=self.rules)
+
     def tensor(self, array: Any, dtype: torch.dtype | None = None) -> Tensor:
         return torch.as_tensor(array, dtype=dtype, device=self.config.device)
 
@@ -70,13 +76,10 @@ class TurnLearner(Learner):
         games = self.games
         noise = np.random.standard_normal((len(games), self.rules.n_boxes)) * self._noise
         outcomes = outcomes + noise[:, self.space.outcomes["box"]]
-        rolling = np.arange(len(games))
+        rolling, action_values = np.arange(len(games)), self.looking_ahead(outcomes)
         while len(rolling):
             now = read_turns(games.rows(rolling), self.rules)
-            values = lookahead.action_values(
-                outcomes, now.roll, now.rolls_left, rolling, self.rules
-            )
-            actions = values.argmax(1)
+            actions = action_values(now.roll, now.rolls_left, rolling).argmax(1)
             games.step(actions, which=rolling)
             rolling = rolling[actions < FIRST_SCORE]
         if len(done := np.flatnonzero(games.done)):

@@ -11,6 +11,7 @@ from yatzy_agents.aliases import released_names
 from yatzy_agents.exact.spread import SpreadEstimator
 from yatzy_agents.players import user_code
 from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
+from yatzy_agents.players.master import Master
 from yatzy_agents.players.outside import COMMAND, CommandBot
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_env.envs.agent import Agent, RandomAgent, declared_rules, require_rules
@@ -19,6 +20,7 @@ from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 SHIPPED = Path(__file__).parent / "shipped"
 ROBOT_FILE = "robot.onnx"
+_OTHER_LANGUAGES = (".js", ".mjs", ".ts", ".sh", ".rb", ".jar", ".exe")
 Player = tuple[str, Agent]
 
 #: To add an agent, add its name and a function from a seed and rules to the agent.
@@ -29,10 +31,10 @@ _FOR_ANY_RULES: dict[str, Callable[[int, Rules], Agent]] = {
     "optimal": lambda seed, rules: Optimal(rules),
 }
 #: The file and the level of each shipped agent. They play the default rules.
-_TRAINED = {name: (f"{name}.onnx", LEVELS[-1]) for name in ("ppo", "dqn", "value", "robot")} | {
-    level: (ROBOT_FILE, level) for level in LEVELS
-}
-NAMES = (*_FOR_ANY_RULES, *_TRAINED)
+_TRAINED = {
+    name: (f"{name}.onnx", LEVELS[-1]) for name in ("ppo", "dqn", "value", "selfplay", "robot")
+} | {level: (ROBOT_FILE, level) for level in LEVELS}
+NAMES = (*_FOR_ANY_RULES, "master", *_TRAINED)
 __getattr__ = released_names(__name__)
 
 
@@ -44,7 +46,7 @@ def load(source: str | os.PathLike[str], seed: int = 0, rules: RulesLike = None)
     An agent of other `rules` is refused. Without them, a robot's file says its own.
     """
     asked = Rules.named(rules)
-    if isinstance(source, str) and source in _TRAINED and asked != DEFAULT:
+    if isinstance(source, str) and source in (*_TRAINED, "master") and asked != DEFAULT:
         raise YatzyError(
             f"the agent {source} is for the rules {DEFAULT}, not {asked}: use "
             f"{', '.join(_FOR_ANY_RULES)}, or train one under those rules"
@@ -61,6 +63,8 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
         return _FOR_ANY_RULES[source](seed, rules)
     if isinstance(source, str) and source in _TRAINED:
         return Robot(SHIPPED / _TRAINED[source][0], _TRAINED[source][1], seed)
+    if source == "master":
+        return Master(Robot(SHIPPED / ROBOT_FILE))
     if isinstance(source, str) and source.startswith(COMMAND):
         return CommandBot(source, rules)
     if is_users(source):
@@ -69,9 +73,9 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
     if not (at and level in LEVELS):
         place, level = text, LEVELS[-1]
     if os.path.isdir(place):  # noqa: PTH112 - unlike Path.is_dir, it takes overlong names
-        if any(Path(place).glob("*.py")) and not (Path(place) / ROBOT_FILE).exists():
+        if _holds_python(Path(place)) and not (Path(place) / ROBOT_FILE).exists():
             raise YatzyError(
-                f"{place} holds no {user_code.BOT_FILE}: give its bot's file that name"
+                f"{place} holds no {user_code.BOT_FILE}: move its bot there, under that name"
             )
         if not (Path(place) / ROBOT_FILE).exists():
             raise YatzyError(
@@ -79,12 +83,18 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
                 f"{place}`, or export its best checkpoint with `yatzy export {place}`"
             )
         return Robot(Path(place) / ROBOT_FILE, level, seed)
+    if os.path.exists(place) and place.endswith(_OTHER_LANGUAGES):  # noqa: PTH110
+        raise YatzyError(f'{place} is no Python: give its command, such as "cmd:node {place}"')
     if os.path.exists(place) or place.endswith(".onnx"):  # noqa: PTH110
         return Robot(place, level, seed)
     raise YatzyError(
         f"unknown agent {shown(text)}: it is no name, run folder, .onnx file, .py file or "
         f"module:attribute; {suggestion(text, NAMES)}"
     )
+
+
+def _holds_python(folder: Path) -> bool:
+    return any(folder.glob("*.py")) or any(folder.glob(f"*/{user_code.BOT_FILE}"))
 
 
 def is_users(source: str | os.PathLike[str]) -> bool:
@@ -173,14 +183,14 @@ def _only_agent(place: str) -> Any:
     found = found or {
         name: each
         for name, each in acting.items()
-        if not (inspect.isclass(each) and each.__module__.startswith("yatzy_"))
+        if not (inspect.isclass(each) and user_code.is_ours(each))
     }
     if len(set(map(id, found.values()))) == 1:
         return found.popitem()[1]
     cure = (
         f"several agents ({', '.join(found)}): keep one, or name one as {place}:Name"
         if found
-        else "no agent: give it a class with a method act(rows)"
+        else "no agent: give it a class with a method act(rows), or begin a helper's name with _"
     )
     raise YatzyError(f"cannot load the agent {place}: it holds {cure}")
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.exact.endgames import exact_win_chances, is_within
+from yatzy_agents.exact.endgames import exact_win_chances, is_quick, is_within
 from yatzy_agents.exact.solver import solution
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.rows import as_rows
 
-MASTER_BOXES = 5
+_ALWAYS_BOXES, _MOST_PAIRS = 4, 3000
 _TIE = 1e-12
 
 
@@ -21,16 +21,19 @@ def perfect_actions(rows: np.ndarray, rules: RulesLike = None) -> np.ndarray:
 
 
 class Master:
-    """Plays as `early` while it has more than `boxes` open, and in a solo game."""
+    """Plays exactly with four boxes open, or five in a small position. Otherwise it is `early`."""
 
     name = "master"
 
-    def __init__(self, early: Any, rules: RulesLike = None, boxes: int = MASTER_BOXES) -> None:
-        self.early, self.rules, self.boxes = early, Rules.named(rules), boxes
+    def __init__(self, early: Any, rules: RulesLike = None) -> None:
+        self.early, self.rules = early, Rules.named(rules)
 
     def act(self, rows: np.ndarray) -> np.ndarray:
         rows = as_rows(rows, self.rules)
-        is_late, actions = is_within(rows, self.boxes, self.rules), np.zeros(len(rows), np.int64)
+        is_late = is_within(rows, _ALWAYS_BOXES, self.rules) | is_quick(
+            rows, self.rules, _MOST_PAIRS
+        )
+        actions = np.zeros(len(rows), np.int64)
         actions[~is_late] = self.early.act(rows[~is_late])
         actions[is_late] = perfect_actions(rows[is_late], self.rules)
         return actions

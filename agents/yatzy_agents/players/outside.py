@@ -158,8 +158,8 @@ class CommandBot(OutsideBot):
             raise YatzyError(f"cannot read the command {shown(source)}: {error}") from None
         if not (words and shutil.which(words[0])):
             raise YatzyError(
-                f"{shown(source)} names no program that can be run: install it, or give its path, "
-                'as in "cmd:node bot.js" or cmd:./bot'
+                f"{shown(source)} names no program that can be run: install it, or give its path "
+                'and chmod +x it, as in "cmd:node bot.js" or cmd:./bot'
             )
         self._command = [word.strip('"') if os.name == "nt" else word for word in words]
 
@@ -178,12 +178,15 @@ class CommandBot(OutsideBot):
         positions = [Position.from_row(row, self.rules) for row in as_rows(rows, self.rules)]
         lines = [_question(position) for position in positions]
         self.ready()
+        is_first = self._to_load > 0
         seconds, self._to_load = self.limits.for_moves(len(lines)) + self._to_load, 0
         try:
             replies = self._process.ask(lines, seconds)
         except Misbehaviour as error:
             self.close()
-            raise Forfeit(str(error), min(error.answered, len(lines) - 1)) from None
+            is_mute = is_first and error.is_late and not error.answered
+            cure = " (it must end each move with a newline, and flush)" * is_mute
+            raise Forfeit(f"{error}{cure}", min(error.answered, len(lines) - 1)) from None
         actions = np.zeros(len(lines), np.int64)
         for index, (position, reply) in enumerate(zip(positions, replies, strict=True)):
             text = reply.decode(errors="replace").strip()

@@ -23,6 +23,7 @@ from yatzy_agents.players import keeper
 from yatzy_env.errors import YatzyError, shown
 
 _LOOK_SECONDS = 0.05
+_SLACK_SECONDS = 0.2  # for each call, so that a busy machine does not forfeit a quick bot
 _MOST_REPLY_BYTES = 2**24
 _LEAST_LOADING_SECONDS = 20
 
@@ -88,7 +89,7 @@ class BotProcess:
         replies: list[bytes] = []
         self._asked.put((messages, replies))
         try:
-            self._wait(time.monotonic() + seconds)
+            self._wait(time.monotonic() + seconds + _SLACK_SECONDS)
             if len(replies) < len(messages):
                 raise Misbehaviour(self._ending())
         except BaseException as error:

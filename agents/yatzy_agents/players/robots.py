@@ -1,5 +1,6 @@
 """Plays an exported robot with onnxruntime. Nothing here imports torch or unpickles anything."""
 
+import functools
 import hashlib
 import json
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_agents.players.quick import UNSURE, QuickRobot
 from yatzy_env import Games
 from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.errors import YatzyError, one_of
@@ -102,7 +104,9 @@ class Robot:
             raise YatzyError(f"{self.path} lacks a robot's input or outputs: {cure}") from None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_session"}
+        return {
+            key: value for key, value in vars(self).items() if key not in ("_session", "_quick")
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -134,11 +138,44 @@ class Robot:
 
     def act_with(self, rows: np.ndarray, seeds: Any) -> np.ndarray:
         """As with another seed, or one for each row."""
-        read_turns(rows, self.rules)
-        if self.level == LEVELS[-1]:
-            return self.run(rows, "action")[0]
-        return draw_level(self.run(rows, "levels")[0], rows, self.level, seeds, self.rules)
+        return self.act_at(rows, self.level, seeds)
+
+    def act_at(self, rows: np.ndarray, level: str, seeds: Any) -> np.ndarray:
+        """As at another level. These are the file's own moves, however they are found."""
+        rows = as_rows(rows, self.rules)
+        is_open = read_turns(rows, self.rules).filled != self.rules.all_boxes
+        actions = np.full(len(rows), UNSURE)
+        if self._quick and len(rows) and is_open.all():
+            actions = self._quick.actions(rows, LEVELS.index(level), seeds)
+        if (rest := actions == UNSURE).any() and level == LEVELS[-1]:
+            actions[rest] = self.run(rows[rest], "action")[0]
+        elif rest.any():
+            own = seeds[rest] if np.ndim(seeds) else seeds
+            (levels,) = self.run(rows[rest], "levels")
+            actions[rest] = draw_level(levels, rows[rest], level, own, self.rules)
+        return actions
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
         """[n, actions]: the mover's estimated chance of winning after each action in the mask."""
+        if self._quick and len(rows):
+            return self._quick.win_chances(as_rows(rows, self.rules))
         return self.run(rows, "win_chance")[0]
+
+    @functools.cached_property
+    def _quick(self) -> QuickRobot | None:
+        """A faster way to a winning robot's answers, if it gives those of the graph."""
+        facts = json.loads(self.metadata.get("quick", "{}"))
+        if facts.get("version") != 1:
+            return None
+        try:
+            widths = [level["width"] for level in json.loads(self.metadata["levels"])]
+            quick = QuickRobot(self.data, facts, widths, self.rules)
+        except (KeyError, ValueError):  # as when the exporter has merged a small table away
+            return None
+        games, rows = Games(2, 2, rules=self.rules), []
+        while not games.done.any():
+            rows.append(games.rows())
+            games.step(self.rules.n_actions - 1 - games.masks()[:, ::-1].argmax(1))
+        tried = np.vstack(rows)
+        gaps = quick.win_chances(tried) - self.run(tried, "win_chance")[0]
+        return quick if np.abs(gaps).max() < 1e-5 else None

@@ -1,7 +1,8 @@
 """Imports what a user names as `FILE.py:Name` or `module:Name`.
 
 Each folder's files are a private package, so two files of one name never stand for each other,
-and none stands for a module of Python's own.
+and none stands for a module of Python's own. That package lies within this module, and its name
+spells the folder's path. So a new process can import it too, as `multiprocessing` needs.
 """
 
 import builtins
@@ -26,7 +27,8 @@ IMPORT_PATH = re.compile(r"(?P<module>[\w.]+|.+\.py):(?P<attribute>[\w.]+)")
 #: The modules that were found outside the installed packages.
 users_modules: set[ModuleType] = set()
 BOT_FILE = "bot.py"  # of a bot that has a folder to itself
-_PREFIX = "_yatzy_user_"
+__path__: list[str] = []  # which makes this module a package
+_PREFIX, _SPELLED = f"{__name__}.", "_x_"
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
@@ -96,13 +98,25 @@ def module_of(place: str, what: str) -> ModuleType:
     try:
         return _from_file(Path(place).resolve()) if place.endswith(".py") else _by_name(place)
     except (Exception, SystemExit) as error:
-        raise YatzyError(f"cannot load the {what} {place}: {described(error)}") from error
+        guard = '; put what it runs under `if __name__ == "__main__":`'
+        cure = guard if isinstance(error, SystemExit | EOFError) else ""
+        raise YatzyError(f"cannot load the {what} {place}: {described(error)}{cure}") from error
+
+
+def is_ours(thing: object) -> bool:
+    """Whether a class, or an object's class, is of this project."""
+    module = thing.__module__ if isinstance(thing, type) else type(thing).__module__
+    return module.startswith(("yatzy_env.", "yatzy_agents.")) and not module.startswith(_PREFIX)
 
 
 def described(error: BaseException) -> str:
     """An exception on one line, with the last line of a user's own code that it passed."""
     text = " ".join(f"{type(error).__name__}: {error}".split())
-    return f"{text}, at {line}" if (line := _users_line(error)) else text
+    if line := _users_line(error):
+        text += f", at {line}"
+    if isinstance(error, FileNotFoundError):
+        return f"{text} (a file beside the code is Path(__file__).parent / NAME)"
+    return text
 
 
 @contextlib.contextmanager
@@ -137,22 +151,17 @@ def _by_name(name: str) -> ModuleType:
 
 
 def _from_file(path: Path) -> ModuleType:
-    package = _PREFIX + _digest(bytes(path.parent))
-    if package not in sys.modules:
-        spec = ModuleSpec(package, None, is_package=True)
-        spec.submodule_search_locations = [str(path.parent)]
-        sys.modules[package] = importlib.util.module_from_spec(spec)
-    name = f"{package}.{path.stem if path.stem.isidentifier() else _digest(bytes(path))}"
-    if name not in sys.modules:
-        loader = _Loader(name, str(path))
-        found: Any = importlib.util.spec_from_file_location(name, path, loader=loader)
-        sys.modules[name] = importlib.util.module_from_spec(found)
-        try:
-            loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    is_plain = path.stem.isidentifier() and not path.with_suffix("").is_dir()
+    stem = path.stem if is_plain else _spelled(path.stem)
+    return importlib.import_module(f"{_PREFIX}{_spelled(path.parent)}.{stem}")
+
+
+def _spelled(place: str | Path) -> str:
+    return _SPELLED + os.fsencode(place).hex()
+
+
+def _unspelled(name: str) -> str:
+    return os.fsdecode(bytes.fromhex(name.removeprefix(_SPELLED)))
 
 
 def _digest(data: bytes) -> str:
@@ -199,7 +208,7 @@ class _Loader(SourceFileLoader):
         return self.source_to_code(self.get_data(self.path), self.path)
 
     def exec_module(self, module: ModuleType) -> None:
-        package = module.__name__.partition(".")[0]
+        package = _PREFIX + module.__name__.removeprefix(_PREFIX).partition(".")[0]
         folder = sys.modules[package].__path__[0]
         if folder not in sys.path:  # for a pickle that names a neighbour
             sys.path.append(folder)
@@ -211,10 +220,20 @@ class _Loader(SourceFileLoader):
 
 
 class _Finder:
-    """Gives the neighbours that a user's file imports the same loader."""
+    """Finds the private packages, and gives every file in them the same loader."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name.startswith(_PREFIX) else None
+        if not name.startswith(_PREFIX):
+            return None
+        parent, _, last = name.rpartition(".")
+        if parent == __name__:
+            folder = ModuleSpec(name, None, is_package=True)
+            folder.submodule_search_locations = [_unspelled(last)]
+            return folder
+        if last.startswith(_SPELLED):
+            file = str(Path(path[0], f"{_unspelled(last)}.py"))
+            return importlib.util.spec_from_file_location(name, file, loader=_Loader(name, file))
+        spec = PathFinder.find_spec(name, path)
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(name, spec.loader.path)
         return spec

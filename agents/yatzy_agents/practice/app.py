@@ -26,7 +26,7 @@ from yatzy_agents.practice.inference import Inference
 from yatzy_agents.practice.replies import Refusal
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.store import Store
-from yatzy_env import Games
+from yatzy_env import Card, Games, Position
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import DEFAULT, Rules
 
@@ -66,6 +66,8 @@ async def _warm_up(inference: Inference, at_table: Inference) -> None:
     game.record().replay()
     position = Games(1, 2, rules=inference.robot.rules).position()
     hints.hint(position)
+    card = Card.from_dict(dict.fromkeys(DEFAULT.boxes[:-2], 0))  # late enough to be solved exactly
+    hints.hint(Position(position.dice, 2, card, card))
     await inference.moves([position], "easy", 0)
 
 

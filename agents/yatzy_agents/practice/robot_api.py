@@ -27,7 +27,15 @@ from yatzy_env import Position
 router = APIRouter(tags=["robot"])
 HINT = object_of(
     position=POSITION,
-    moves=array_of(object_of(move=MOVE, expected_total=NUMBER, cost=NUMBER, win_chance=NUMBER)),
+    moves=array_of(
+        object_of(
+            move=MOVE,
+            expected_total=NUMBER,
+            cost=NUMBER,
+            win_chance=NUMBER,
+            win_chance_is_exact=BOOLEAN,
+        )
+    ),
     win_chance_is_estimate=BOOLEAN,
 )
 

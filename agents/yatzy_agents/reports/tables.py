@@ -110,6 +110,16 @@ def evaluation(data: dict[str, Any]) -> list[Table]:
     return tables if costliest else tables[:1]
 
 
+def endgame(data: dict[str, Any]) -> list[Table]:
+    figure = estimate(data["win_chance_given_away"], data["win_chance_given_away_ci95"], ".3%")
+    title = (
+        f"{data['agent']} in the last {data['endgame']} rounds: {data['games']:,} games, "
+        f"seed {data['seed']}{under(data)}"
+    )
+    note = "Against a perfect player, it wins that much less often than perfect play would."
+    return [Table(title, _ESTIMATES, [["chance of winning given away", *figure]], note)]
+
+
 def duel(data: dict[str, Any]) -> list[Table]:
     first, second = data["agents"]
     rows = [
@@ -185,7 +195,8 @@ def hint(data: dict[str, Any], most: int | None = None) -> list[Table]:
         for entry in data["moves"][:most]
     ]
     position = data["position"]
-    header = ("move", "expected total", "cost", "win chance (estimate)")[: 3 + wins]
+    kind = "estimate" if data.get("win_chance_is_estimate") else "exact"
+    header = ("move", "expected total", "cost", f"win chance ({kind})")[: 3 + wins]
     return [
         Table(
             f"{_dice(position['dice'])}, rolls left: {position['rolls_left']}{under(position)}",
@@ -207,11 +218,20 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
             f"{entry['cost']:.2f}",
             entry["grade"].replace("_", " "),
         ]
-        + ([f"{entry['win_chance']:.0%}"] if wins else [])
+        + ([f"{entry['win_chance']:.0%}{' exact' * entry['win_chance_is_exact']}"] if wins else [])
         for entry in data["decisions"]
         if every or entry["grade"] in (*FAULTS, "for_the_win")
     ]
-    header = ("round", "player", "dice", "played", "most points", "cost", "grade", "win (est.)")
+    header = (
+        "round",
+        "player",
+        "dice",
+        "played",
+        "most points",
+        "cost",
+        "grade",
+        "win (est. unless exact)",
+    )
     split = [
         [
             player["name"],

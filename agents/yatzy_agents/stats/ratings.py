@@ -8,7 +8,7 @@ from yatzy_agents.stats.intervals import Z95
 from yatzy_env.errors import YatzyError
 
 ELO_PER_LOGIT = 400 / math.log(10)
-_RESAMPLES, _AT_ONCE = 1000, 50
+_RESAMPLES, _SHARES_AT_ONCE = 1000, 100_000
 _RAREST_WIN = 1e-5  # no redrawn share is nearer to 0 or 1, which keeps the intervals finite
 
 
@@ -51,11 +51,22 @@ def rate(
     pair's share as its own interval [pair, 2] allows."""
     # A clean sweep counts as half a game short of one, which keeps its rating finite.
     elo = fit_elo(pairs, shares.clip(0.5 / games, 1 - 0.5 / games))
+    ends = [elo, *_redrawn(pairs, shares, intervals)]
+    # A share whose interval reaches 0 or 1 may be nearer to that than any redraw, by any number of
+    # Elo. So the interval also holds the ratings if all such shares were as lopsided as can be.
+    if (reaches := (intervals <= 0) | (intervals >= 1)).any():
+        is_open = reaches.any(1)
+        sweeps = np.where(is_open, np.where(reaches.all(1), shares.round(), reaches[:, 1]), shares)
+        ends += _redrawn(pairs, sweeps, np.where(is_open[:, None], sweeps[:, None], intervals))
+    return elo, np.column_stack([np.min(ends, 0), np.max(ends, 0)])
+
+
+def _redrawn(pairs: np.ndarray, shares: np.ndarray, intervals: np.ndarray) -> list[np.ndarray]:
+    """Each agent's lowest and highest rating in the middle 95% of redraws."""
     below, above = np.abs(intervals.T - shares) / Z95
     generator, resampled = np.random.default_rng(0), []
-    for _ in range(_RESAMPLES // _AT_ONCE):
-        noise = generator.standard_normal((_AT_ONCE, len(shares)))
+    for part in np.array_split(range(_RESAMPLES), _RESAMPLES * len(pairs) // _SHARES_AT_ONCE + 1):
+        noise = generator.standard_normal((len(part), len(shares)))
         redrawn = shares + noise * np.where(noise < 0, below, above)
         resampled.append(fit_elo(pairs, redrawn.clip(_RAREST_WIN, 1 - _RAREST_WIN)))
-    low, high = np.quantile(np.concatenate(resampled), [0.025, 0.975], axis=0)
-    return elo, np.column_stack([np.minimum(low, elo), np.maximum(high, elo)])
+    return list(np.quantile(np.concatenate(resampled), [0.025, 0.975], axis=0))

@@ -11,6 +11,7 @@ from yatzy_agents.learners.settings import (
     Games,
     LearnerConfig,
     PPOConfig,
+    SelfPlayConfig,
     ValueConfig,
     WinConfig,
 )
@@ -45,5 +46,6 @@ CONFIGS: dict[str, type[Config]] = {
     "dqn": DQNConfig,
     "value": ValueConfig,
     "win": WinConfig,
+    "selfplay": SelfPlayConfig,
     "tournament": TournamentConfig,
 }

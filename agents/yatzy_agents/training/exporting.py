@@ -130,7 +130,9 @@ def _model(candidate: Candidate) -> tuple[Any, dict[str, str]]:
         {"name": name, "solo_target": targets(policy.rules).get(name), "width": width}
         for name, width in zip(LEVELS, [*widths, 0.0], strict=True)
     ]
-    facts = {"config": None, "seed": None, "given": "not stated"} | candidate.facts
+    facts = (
+        {"config": None, "seed": None, "given": "not stated"} | policy.metadata() | candidate.facts
+    )
     facts |= {
         "format": robots.FORMAT,
         "version": robots.VERSION,

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.support.commands import refusal, yatzy, yatzy_json
-from yatzy_agents import duel, load
+from yatzy_agents import duel, load, tournament
 from yatzy_agents.evaluation.luck import Luck
 from yatzy_agents.evaluation.tournaments import Tournament
 from yatzy_agents.stats.intervals import Mean
@@ -96,6 +96,11 @@ def test_duel__has_no_interval_of_no_width_unless_it_is_exact():
     data = duel("value", "optimal", 10).to_dict()
     for low, high in (data["ci95"], data["plain_ci95"]):
         assert low < 0.45 < 0.55 < high
+
+
+def test_ratings__leave_room_for_an_agent_that_never_wins():
+    *_, last = tournament(["optimal", "heuristic", "random"], 10).ratings()
+    assert last["ci95"][0] < last["elo"] - 500
 
 
 def test_ratings__refuse_groups_that_no_duel_connects():

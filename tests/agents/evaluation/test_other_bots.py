@@ -60,6 +60,15 @@ def test_load__keeps_files_of_one_name_and_their_neighbours_apart():
         assert (bots[source].act(rows) == load(name).act(rows)).all()
 
 
+def test_bot__can_start_processes_that_import_it_anew():
+    pool = (
+        "with multiprocessing.get_context('spawn').Pool(1) as pool: return pool.apply(twice, [2])"
+    )
+    text = f"import multiprocessing\ndef twice(x): return 2 * x\ndef four():\n    {pool}\n"
+    Path("bot.v2.py").write_text(text + acting("self.x = getattr(self, 'x', 0) or four()"))
+    assert run(*YATZY, "evaluate", "bot.v2.py", "--games", 2, timeout=120)
+
+
 def test_bot__called_random_plays_from_its_own_folder():
     write(random=f"import random\nrandom.random()\n{MY_BOT}")
     assert json.loads(run(*YATZY, "evaluate", "random.py", "--games", 10, "--json"))["mean"] > 100
@@ -115,6 +124,7 @@ def test_class__plays_on_past_every_kind_of_forfeit_and_leaves_no_process():
         class__nameless__main="",
     )
     Path("class/_shared.py").write_text("raise SystemExit")
+    Path("class/late.zip").touch()
     flags = ("--games", 6, "--time-limit", 0.5, "--memory-limit", 600, "--json")
     done = subprocess.run([*YATZY, "tournament", "class", *map(str, flags)], capture_output=True)
     data = json.loads(done.stdout)
@@ -123,6 +133,7 @@ def test_class__plays_on_past_every_kind_of_forfeit_and_leaves_no_process():
         ["ali", "chatty", "cheat"],
         ["ali", "cheat", "chatty"],
     )
+    assert b"bot.py: class/late.zip" in done.stderr
     reasons = {each["name"]: each["reason"] for each in data["forfeits"]}
     assert reasons == data["failures"]
     for name, words in {

@@ -98,6 +98,7 @@ def test_review__names_and_skips_bad_records_and_keeps_names_as_text(records):
         ("a.jsonl", lambda games: lines(games).replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.ndjson", lambda games: lines(games).strip().encode("utf-16")),
         ("a.json", lambda games: lines(games).encode()),
+        ("a.jsonl", lambda games: json.dumps(games, indent=1).encode()),
         ("a.json", lambda games: json.dumps(games, indent=1).encode()),
     ],
 )

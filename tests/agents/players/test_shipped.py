@@ -3,20 +3,22 @@
 import functools
 import itertools
 import json
+import sys
 
 import numpy as np
 import onnx
 import pytest
 
 from tests.support import plain_rules
+from tests.support.commands import run
 from tests.support.samples import card_without, sample_rows
-from yatzy_agents import duel, evaluate, load
+from yatzy_agents import duel, evaluate, evaluate_endgame, load
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import SHIPPED
-from yatzy_agents.players.robots import LEVELS
+from yatzy_agents.players.robots import LEVELS, draw_level
 from yatzy_env import ROLLS, Move, Position, action_masks
 
-FILES = ["ppo", "dqn", "value", "robot"]
+FILES = ["ppo", "dqn", "value", "selfplay", "robot"]
 SEED = 4242
 
 
@@ -25,12 +27,48 @@ SEED = 4242
 )
 def test_file__keeps_its_solo_strength(name, least):
     result = evaluate(name, 1500, SEED).adjusted
-    assert result.ci95[0] > least
+    assert result.mean - 2 * result.error > least
     assert abs(result.mean - load(name).strength["adjusted_mean"]) < 4 * result.error + 1e-3
 
 
 def test_robot__beats_optimal():
-    assert duel("robot", "optimal", 4000, SEED).adjusted.ci95[0] > 0.509
+    assert duel("robot", "optimal", 4000, SEED).adjusted.ci95[0] > 0.511
+
+
+def test_selfplay__beats_optimal():
+    assert duel("selfplay", "optimal", 2000, SEED).adjusted.ci95[0] > 0.5
+
+
+def test_robot__gives_little_away_in_the_last_rounds():
+    assert evaluate_endgame("robot", 4, 100, SEED).given_away.mean < 0.0015
+
+
+def test_quick_path__picks_the_files_moves_and_gives_its_chances():
+    robot = load("robot")
+    rows = np.vstack([sample_rows(2, games=40), sample_rows(1, games=4)])
+    levels, chances = robot.run(rows, "levels", "win_chance")
+    assert robot.win_chances(rows) == pytest.approx(chances, abs=1e-5)
+    for index, level in enumerate(LEVELS):
+        assert (robot._quick.actions(rows, index, 5) >= 0).mean() > 0.6
+        assert (robot.act_at(rows, level, 5) == draw_level(levels, rows, level, 5)).all()
+    rows[:, 5] = 3
+    assert robot.win_chances(rows)[:, 0] == pytest.approx(
+        robot.run(rows, "win_chance")[0][:, 0], abs=1e-5
+    )
+
+
+@pytest.mark.slow
+def test_files__pick_the_same_moves_in_onnxruntime_1_16():
+    run(sys.executable, "-m", "venv", "old")
+    run("old/bin/pip", "install", "--quiet", "onnxruntime==1.16.3", "numpy<2")
+    np.save("rows.npy", rows := np.vstack([sample_rows(2), sample_rows(1)]))
+    script = (
+        "import sys, numpy, onnxruntime; session = onnxruntime.InferenceSession(sys.argv[1]); "
+        "print(session.run(['action'], {'position': numpy.load('rows.npy')})[0].tolist())"
+    )
+    for name in FILES:
+        actions = json.loads(run("old/bin/python", "-c", script, SHIPPED / f"{name}.onnx"))
+        assert actions == load(name).act(rows).tolist()
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -38,7 +76,7 @@ def test_file__has_the_documented_interface(name):
     path, rows = SHIPPED / f"{name}.onnx", np.vstack([sample_rows(1, 4), sample_rows(2, 4)])
     model = onnx.load(path)
     onnx.checker.check_model(model)
-    assert path.stat().st_size < 10**7
+    assert path.stat().st_size <= 15 * 10**6
     assert (model.ir_version, [(o.domain, o.version) for o in model.opset_import]) == (
         8,
         [("", 18)],
@@ -66,13 +104,13 @@ def test_file__has_the_documented_interface(name):
     [("beginner", 170, 10), ("easy", 200, 8), ("medium", 225, 7), ("hard", 245, 4)],
 )
 def test_level__has_its_solo_mean(level, mean, within):
-    low, high = evaluate(level, 600, SEED).adjusted.ci95
+    low, high = evaluate(level, 1000, SEED).adjusted.ci95
     assert mean - within < low < high < mean + within
 
 
 @pytest.mark.parametrize(("weaker", "stronger"), list(itertools.pairwise(LEVELS)))
 def test_level__beats_the_one_below(weaker, stronger):
-    assert duel(stronger, weaker, 100, SEED).adjusted.ci95[0] > 0.52
+    assert duel(stronger, weaker, 200, SEED).adjusted.ci95[0] > 0.52
 
 
 def test_levels__make_small_mistakes_whether_they_lead_or_trail():

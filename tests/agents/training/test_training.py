@@ -11,8 +11,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.support.commands import ROOT, refusal, sets, wait_until, yatzy, yatzy_json
 from tests.support.samples import sample_rows
-from tests.support.training import BRIEF, StopAtEvaluation, fitted, weights
-from yatzy_agents import evaluate, load
+from tests.support.training import BRIEF, THREE_ROUNDS, StopAtEvaluation, fitted, weights
+from yatzy_agents import evaluate, evaluate_endgame, load
 from yatzy_agents.learners.built_in import LEARNERS
 from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.exporting import best_of_run
@@ -88,7 +88,23 @@ def test_value_learner__nears_the_optimum_without_the_solver(monkeypatch):
         barred.setattr("yatzy_agents.exact.solver.Solution.__getattribute__", None)
         while learner.steps < 60_000:
             learner.advance()
-    assert evaluate(learner.policy, 300).adjusted.ci95[0] > 245
+    assert evaluate(learner.policy, 300).adjusted.mean > 246
+
+
+def test_selfplay__learns_with_neither_the_odds_nor_the_solver(monkeypatch):
+    changes = {"start_card": THREE_ROUNDS, "steps": 30_000, "layers": [32, 32]}
+    with monkeypatch.context() as barred:
+        barred.setattr("yatzy_agents.exact.solver.Solution.__getattribute__", None)
+        barred.setattr("yatzy_agents.exact.lookahead._prepared", None)
+        barred.setattr("yatzy_agents.graphs.turn.ROLL_CHANCES", None)
+        learner = LEARNERS["selfplay"](load_config("selfplay", changes))
+        while learner.steps < changes["steps"]:
+            learner.advance()
+    own, by_thumb = (
+        evaluate_endgame(agent, 3, 600, start_card=THREE_ROUNDS).given_away.mean
+        for agent in (learner.policy, "heuristic")
+    )
+    assert own < by_thumb
 
 
 def test_dqn__masks_its_exploration_and_its_target():

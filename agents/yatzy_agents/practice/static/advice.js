@@ -23,7 +23,8 @@ export function showHint({ moves }) {
   const likeliest = moves.reduce((best, entry) => (entry.win_chance > best.win_chance + 1e-4 ? entry : best));
   const shown = moves.filter((entry, place) => place < HINTS_SHOWN || entry === likeliest);
   const rows = shown.map((entry) => [moveText(entry.move), number(entry.expected_total), percent(entry.win_chance)]);
-  return ask(t("hint"), table([t("move"), t("expected"), t("winChance")], rows), ["close"]);
+  const chance = t(likeliest.win_chance_is_exact ? "exactChance" : "winChance");
+  return ask(t("hint"), table([t("move"), t("expected"), chance], rows), ["close"]);
 }
 
 /** Whether to play the move: yes if it is sound, or if the player insists. */

@@ -25,7 +25,7 @@ export default {
   "joker.lower": "Joker! This face's own box is filled, so any open lower box takes it, at full points.",
   "joker.zero": "Joker! Its own box and all lower boxes are filled, so it goes in an upper box for zero.",
   "move.keep": "Keep {dice}", "move.rollAll": "Roll all five", "move.score": "Score {box}",
-  move: "Move", expected: "Expected total", winChance: "Win chance (estimate)", close: "Close",
+  move: "Move", expected: "Expected total", winChance: "Win chance (estimate)", exactChance: "Win chance (exact)", close: "Close",
   warning: "Are you sure?", warningCost: "That move costs about {cost} points. Better: {better}.",
   rethink: "Think again", anyway: "Play it anyway",
 
@@ -35,7 +35,7 @@ export default {
   split: "Perfect play averages {optimum}. Add the luck of the dice and the cost of the decisions, and you have the total.",
   mistakes: "Your costliest decisions", noMistakes: "No decision cost you half a point. Well played!",
   inaccuracy: "Inaccuracy", mistake: "Mistake", blunder: "Blunder", costs: "{grade}: {cost} points",
-  played: "You played: {move}", better: "Better: {move}", winChange: "Win chance (estimate): {played} instead of {best}",
+  played: "You played: {move}", better: "Better: {move}", winChange: "{chance}: {played} instead of {best}",
   noHistory: "Finish a game, and it will appear here.", progress: "Points lost to decisions in each game. Lower is better.",
   improving: "You are improving: {now} points lost a game lately, against {before} before.",
   steady: "No clear gain yet: {now} points lost a game lately, against {before} before.",

@@ -19,7 +19,8 @@ function fault(decision) {
     h("span", {}, t("played", { move: moveText(move) })),
     h("span", {}, t("better", { move: moveText(best) })),
     h("span", { class: "quiet" },
-      t("winChange", { played: percent(decision.win_chance), best: percent(decision.best_win_chance) })));
+      t("winChange", { chance: t(decision.win_chance_is_exact ? "exactChance" : "winChance"),
+        played: percent(decision.win_chance), best: percent(decision.best_win_chance) })));
 }
 
 async function download(id, signal) {

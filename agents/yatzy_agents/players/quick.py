@@ -1,0 +1,143 @@
+"""Picks the moves of a winning robot's file several times as fast as the file itself.
+
+The graph looks ahead anew for each of a turn's decisions. This values a turn's outcomes once, and
+keeps them. Where rounding could pick another move than the graph's, it leaves the row to that.
+"""
+
+import threading
+from collections import OrderedDict
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.exact import lookahead
+from yatzy_agents.exact import win_design as design
+from yatzy_agents.exact.states import pack, space_of
+from yatzy_agents.players.graph_parts import graph_parts
+from yatzy_agents.players.quick_wins import QuickWins
+from yatzy_env import Rules, action_masks
+from yatzy_env.compiled import inlined, kernel
+from yatzy_env.engine.sampling import draw_actions
+from yatzy_env.rules.actions import FIRST_SCORE
+from yatzy_env.rules.boxes import OPEN
+from yatzy_env.rules.dice import ALIKE_FACE, REROLLS
+from yatzy_env.rules.rows import BEFORE_ROLL, read_turns
+from yatzy_env.rules.rule_set import ROLLS_LEFT
+from yatzy_env.rules.tables import Floats, Integers
+
+UNSURE = -1  # in place of an action
+_AT_ONCE = 64  # turns, whose hidden layers then stay in the processor's cache
+_MOST_KEPT = 8192  # turns, of 3 KB each
+#: More than the graph's float32 differs from this.
+_WIN_ROUNDING, _POINTS_ROUNDING, _DRAW_ROUNDING = 1.5e-6, 2e-4, 5e-4
+
+
+@inlined
+def _choice(points: Floats, wins: Floats, mask: Any, lean: int) -> int:
+    """The graph's choice, if rounding moved every gap as far as it can one way."""
+    most_wins = most = -np.inf
+    for action in range(len(mask)):
+        if mask[action]:
+            most_wins = max(most_wins, wins[action])
+    for choosing in (False, True):
+        for action in range(len(mask)):
+            gap = most_wins - wins[action]
+            gap += lean * _WIN_ROUNDING * (gap > 1e-12)
+            worth = points[action] - design.POINTS_PER_WIN * gap * (gap > design.WIN_TIE)
+            if mask[action] and not choosing:
+                most = max(most, worth)
+            elif mask[action] and most - worth <= design.POINTS_TIE - lean * _POINTS_ROUNDING:
+                return action
+    return UNSURE
+
+
+@kernel
+def _choose(points: Floats, wins: Floats, masks: Any, out: Integers) -> None:
+    for i in range(len(out)):
+        one_way = _choice(points[i], wins[i], masks[i], 1)
+        out[i] = one_way if one_way == _choice(points[i], wins[i], masks[i], -1) else UNSURE
+
+
+class QuickRobot:
+    def __init__(
+        self, data: bytes, facts: dict[str, Any], widths: list[float], rules: Rules
+    ) -> None:
+        self.rules, self.widths = rules, widths
+        self._judge = QuickWins(space_of(rules), graph_parts(data), facts)
+        self._kept: OrderedDict[tuple[int, ...], np.ndarray] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def win_chances(self, rows: np.ndarray) -> np.ndarray:
+        plain = rows.copy()
+        plain[rows[:, ROLLS_LEFT] == BEFORE_ROLL, ROLLS_LEFT] = REROLLS
+        (wins,) = self._looked_ahead(plain, rows[:, ROLLS_LEFT], (1,))
+        is_shown = action_masks(plain, self.rules) & (rows[:, -1:] != OPEN)
+        return (wins.clip(0, 1) * is_shown).astype(np.float32)
+
+    def _best_actions(self, rows: np.ndarray) -> np.ndarray:
+        """The champion's, or UNSURE."""
+        points, wins = self._looked_ahead(rows, rows[:, ROLLS_LEFT], (0, 1))
+        wins = wins.clip(0, 1) * (rows[:, -1:] != OPEN)
+        _choose(points, wins, action_masks(rows, self.rules), out := np.empty(len(rows), np.int64))
+        return out
+
+    def actions(self, rows: np.ndarray, level: int, seeds: Any) -> np.ndarray:
+        """A level's, or UNSURE. `graphs.levels.Mistakes` says how a weaker one draws."""
+        if not (width := self.widths[level]):
+            return self._best_actions(rows)
+        rules, now, masks = self.rules, read_turns(rows, self.rules), action_masks(rows, self.rules)
+        states, turn = np.unique(pack(rules, now.filled, now.upper, now.armed), return_inverse=True)
+        (outcomes,) = self._judge.outcomes(states, states, states, wins=False)
+        points = _in_turns(outcomes, now.roll, now.rolls_left, turn, rules)
+        loss = np.where(masks, points, -np.inf).max(1, keepdims=True) - points
+        loss[loss <= design.POINTS_TIE] = 0
+        weights = (1 - loss / width).clip(0, 1) ** 2 * masks
+        margin = np.zeros((len(rows), 1)) + _DRAW_ROUNDING * weights.sum(1, keepdims=True) / min(
+            width, 1
+        )
+        early = draw_actions(np.hstack([weights, margin]), rows, seeds, rules)
+        late = draw_actions(np.hstack([margin, weights]), rows, seeds, rules) - 1
+        is_made = (rules.points[0, now.roll] > 0) & np.isin(rules.boxes, design.PRIZED)
+        is_bound = (is_made & masks[:, FIRST_SCORE:]).any(1) | (ALIKE_FACE[now.roll] > 0)
+        return np.where((early == late) & ~is_bound, early, UNSURE)
+
+    def _looked_ahead(self, rows: np.ndarray, rolls_left: Any, which: tuple[int, ...]) -> list[Any]:
+        """Each action's points to come (0) or chance of winning (1): [n, actions] each."""
+        rules = self.rules
+        own, other = read_turns(rows, rules), read_turns(rows, rules, opponent=True)
+        states = (pack(rules, card.filled, card.upper, card.armed) for card in (own, other))
+        is_solo = rows[:, -1] == OPEN
+        keys = np.column_stack([*states, own.total - other.total])
+        keys[is_solo, 1], keys[is_solo, 2] = keys[is_solo, 0], 0
+        places: dict[tuple[int, ...], int] = {}
+        turn = np.array([places.setdefault(key, len(places)) for key in map(tuple, keys.tolist())])
+        found = self._outcomes(list(places))
+        return [
+            _in_turns(np.array([each[part] for each in found]), own.roll, rolls_left, turn, rules)
+            for part in which
+        ]
+
+    def _outcomes(self, keys: list[tuple[int, ...]]) -> list[Any]:
+        """For each turn, `QuickWins.outcomes` [2, outcomes]. The oldest are forgotten."""
+        with self._lock:
+            found: dict[Any, Any] = {key: self._kept.get(key) for key in keys}
+        new = [key for key, each in found.items() if each is None]
+        for first in range(0, len(new), _AT_ONCE):
+            own, other, lead = np.array(part := new[first : first + _AT_ONCE]).T.copy()
+            outcomes = self._judge.outcomes(own, other, lead, wins=True)
+            found.update(zip(part, outcomes.swapaxes(0, 1), strict=True))
+        with self._lock:
+            self._kept.update((key, found[key]) for key in new)
+            while len(self._kept) > _MOST_KEPT:
+                self._kept.popitem(last=False)
+        return list(found.values())
+
+
+def _in_turns(outcomes: Any, roll: Any, rolls_left: Any, turn: Any, rules: Rules) -> np.ndarray:
+    """As `lookahead.action_values`, which is fastest with those of equal rolls left together."""
+    order = np.argsort(rolls_left)
+    out = np.empty((len(turn), rules.n_actions))
+    out[order] = lookahead.action_values(
+        outcomes[turn[order]], roll[order], rolls_left[order], rules=rules
+    )
+    return out

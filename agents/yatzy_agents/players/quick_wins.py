@@ -1,0 +1,154 @@
+"""The winning robot's chance after each outcome of a turn, from its file's tables and weights.
+
+This is `graphs.win.WinPolicy` in NumPy. It skips what a fixed graph cannot: the filled boxes, the
+network in the last rounds, and the late tables before them.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.exact import win_design as design
+from yatzy_agents.exact.late_tables import LATE_BOXES, SURE, WIDTH, LateTables
+from yatzy_agents.exact.packing import entries
+from yatzy_agents.exact.states import NOWHERE, Space, unpack
+from yatzy_agents.players.graph_parts import GraphParts
+from yatzy_env.compiled import kernel
+from yatzy_env.engine.blocks import stack
+from yatzy_env.rules.tables import Floats, Integers
+
+
+@kernel
+def _late_wins(
+    tables: LateTables, own: Integers, other: Integers, leads: Integers, out: Floats
+) -> None:
+    """One entry an outcome, in which those of a turn follow each other."""
+    chances, known = stack(np.float64, 1, WIDTH)[0], -1
+    for i in range(len(out)):
+        roots = tables.to_come[tables.come_start[other[i]] : tables.come_start[other[i] + 1]]
+        if other[i] != known:
+            known, total = other[i], 0.0
+            for points in range(len(roots)):
+                chances[points] = np.float64(roots[points]) ** 2
+                total += chances[points]
+            for points in range(len(roots)):
+                chances[points] /= total * SURE
+        curve = tables.wins[tables.win_start[own[i]] : tables.win_start[own[i] + 1]]
+        place, win = leads[i] - tables.win_low[own[i]], 0.0
+        for points in range(min(len(roots), place)):
+            win += chances[points] * curve[min(place - points, len(curve) - 1)]
+        out[i] = win
+
+
+@kernel
+def _curves_at(steps: Floats, pairs: Integers, leads: Integers, out: Floats) -> None:
+    """`steps` [3, pair, step] holds the weights, slopes and middles of logistic steps."""
+    for i in range(len(out)):
+        pair, chance = pairs[i], 0.0
+        for step in range(steps.shape[2]):
+            rise = (leads[i] - steps[2, pair, step]) * steps[1, pair, step]
+            chance += steps[0, pair, step] / (1 + math.exp(-rise))
+        out[i] = chance
+
+
+def _silu(x: np.ndarray) -> np.ndarray:
+    """In place, as x/2 (1 + tanh(x/2))."""
+    x *= 0.5
+    gate = np.tanh(x)
+    gate += 1
+    x *= gate
+    return x
+
+
+class QuickWins:
+    def __init__(self, space: Space, parts: GraphParts, facts: dict[str, Any]) -> None:
+        self.space, self.rules, self._tables, self._facts = space, space.rules, parts.named, facts
+        late = {name: parts.named[f"late.{name}"].ravel() for name in LateTables._fields}
+        self._late, self._rank = LateTables(**late), parts.named["rank"].reshape(-1, space.n_uppers)
+        self._from_mover, self._from_waiter, *later = parts.turned
+        biases = [parts.named[f"{name}.bias"] for name in facts["layers"]]
+        self._first_bias, self._layers = biases[0], list(zip(later, biases[1:], strict=True))
+
+    def entries(self, states: np.ndarray) -> np.ndarray:
+        return entries(self.space, self._tables["start"], self._rank, states)
+
+    def outcomes(self, own: np.ndarray, other: np.ndarray, lead: np.ndarray, wins: bool) -> Any:
+        """For n turns: float64 [2, n, outcomes], of the points to come and the chance of winning.
+        They are minus infinity where illegal. Without `wins`, the chances are left out."""
+        gains, nexts = self.space.steps(own)
+        turn, outcome = np.nonzero(nexts != NOWHERE)
+        gains, nexts = gains[turn, outcome], nexts[turn, outcome]
+        out = np.full((1 + wins, len(own), len(self.space.outcomes)), -np.inf)
+        out[0, turn, outcome] = gains + self._tables["mean"][self.entries(nexts)]
+        if wins:
+            to_play = (self.rules.n_boxes - np.bitwise_count(unpack(self.rules, own)[0]))[turn]
+            for judge, chosen in (
+                (self._by_network, to_play > LATE_BOXES),
+                (self._by_late_tables, (to_play <= LATE_BOXES) & (to_play > 1)),
+                (self._in_last_round, to_play == 1),
+            ):
+                if len(turns := turn[chosen]):
+                    leads = lead[turns] + gains[chosen]
+                    out[1, turns, outcome[chosen]] = judge(nexts[chosen], other, turns, leads)
+        return out
+
+    def _by_late_tables(self, nexts: Any, other: Any, turns: Any, leads: Any) -> np.ndarray:
+        out = np.empty(len(nexts))
+        _late_wins(self._late, self.entries(nexts), self.entries(other)[turns], leads, out)
+        return out
+
+    def _in_last_round(self, nexts: Any, other: Any, turns: Any, leads: Any) -> np.ndarray:
+        rules, rows, n_leads = self.rules, self._tables["last_row"], self._facts["n_leads"]
+        filled, upper, armed = unpack(rules, other[turns])
+        box = np.bitwise_count((rules.all_boxes - filled - 1).clip(min=0)).astype(np.int64)
+        entry = (box * 2 + armed) * self.space.n_uppers + upper
+        row = rows[np.where(filled == rules.all_boxes, -1, entry)]
+        column = (-leads - self._facts["lowest_lead"]).clip(0, n_leads - 1)
+        return 1 - self._tables["last_chances"][row * n_leads + column].astype(np.float64)
+
+    def _described(self, states: np.ndarray, armed: np.ndarray) -> tuple[Any, Any, Any]:
+        rules, tables, entry = self.rules, self._tables, self.entries(states)
+        filled, upper, _ = unpack(rules, states)
+        mean = tables["mean"][entry]
+        spread = tables["spread"][entry] * np.float32(self._facts["spread_step"])
+        inputs = np.empty((len(states), len(self._from_waiter)), np.float32)
+        inputs[:, : rules.n_boxes] = tables["reader.has_bit"][filled] * np.float32(-2) + 1
+        inputs[:, rules.n_boxes : -2].T[:] = (
+            mean / 64 - 2,
+            spread / 16 - 2,
+            np.log(spread + 2) * 2 - 6,
+            tables["skew"][entry] * design.SKEW_STEP - 1,
+            tables["bonus"][entry] * design.CHANCE_STEP * 4 - 2,
+            upper / rules.upper_goal * 2 - 1,
+            upper >= rules.upper_goal,
+            armed * 2,
+        )
+        return inputs, mean, spread
+
+    def _by_network(self, nexts: Any, other: Any, turns: Any, leads: Any) -> np.ndarray:
+        pairs, pair_of = np.unique(turns * self.space.n_states + nexts, return_inverse=True)
+        turn, waiter = np.divmod(pairs, self.space.n_states)
+        movers, mover_mean, mover_spread = self._described(other, unpack(self.rules, other)[2])
+        inputs, mean, own_spread = self._described(waiter, unpack(self.rules, waiter)[2])
+        mover_mean, mover_spread = mover_mean[turn], mover_spread[turn]
+        spread = np.sqrt(mover_spread**2 + own_spread**2 + 4)
+        rounds = [np.bitwise_count(unpack(self.rules, x)[0]) for x in (other[turn], waiter)]
+        inputs[:, -2], inputs[:, -1] = (
+            rounds[0] < rounds[1],
+            (mover_spread - own_spread) / spread * 3,
+        )
+        hidden = inputs @ self._from_waiter
+        hidden += (movers[:, :-2] @ self._from_mover + self._first_bias)[turn]
+        for matrix, bias in self._layers:
+            hidden = _silu(hidden) @ matrix
+            hidden += bias
+        weight, slope, middle = np.split(hidden, 3, 1)
+        weight, out = np.exp(weight.clip(-20, 20)), np.empty(len(nexts))
+        steps = (
+            weight / weight.sum(1, keepdims=True),
+            np.exp(slope.clip(max=6)) * design.LOGISTIC_SLOPE / spread[:, None],
+            middle * spread[:, None] + (mean - mover_mean)[:, None],
+        )
+        _curves_at(np.array(steps), pair_of, -leads, out)
+        return 1 - ((out - design.DECIDED) / (1 - 2 * design.DECIDED)).clip(0, 1)

@@ -1,0 +1,9 @@
+# The shipped `selfplay`. It is given neither the dice odds nor any table of the solver.
+version: 1
+learner: selfplay
+steps: 2_400_000
+layers: [128, 128]
+learning_rate: 3e-3
+evaluations: 4
+eval_games: 1000
+final_games: 5000

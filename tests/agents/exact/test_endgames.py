@@ -1,0 +1,145 @@
+"""The two-player solver, against a brute force that shares no code with it."""
+
+import functools
+import itertools
+
+import numpy as np
+import pytest
+
+from tests.support import plain_rules
+from tests.support.commands import refusal, yatzy_json
+from tests.support.samples import card_without, sample_rows
+from tests.support.training import THREE_ROUNDS
+from yatzy_agents import duel, evaluate_endgame, exact_win_chances, hint, load, review
+from yatzy_agents.exact import endgames
+from yatzy_env import Position, Rules, YatzyError
+
+
+def brute_force(rules):
+    """The worth of a keep, and of a card that has just been scored, for the one who moves."""
+
+    @functools.cache
+    def of_scored(own, other):
+        if all(box in dict(other) for box in rules["boxes"]):
+            lead = plain_rules.total(dict(own), rules) - plain_rules.total(dict(other), rules)
+            return (lead > 0) + (lead == 0) / 2
+        return 1 - of_turn(other, own)((), 3)
+
+    def of_turn(own, other):
+        @functools.cache
+        def of_keep(keep, rolls):
+            if len(keep) < 5:
+                return sum(of_keep(tuple(sorted((*keep, face))), rolls) for face in range(1, 7)) / 6
+            kept = {each for size in range(5) for each in itertools.combinations(keep, size)}
+            again = [of_keep(each, rolls - 1) for each in kept] if rolls > 1 else []
+            return max([*again, *(of_scored(card, other) for card in scorings(own, keep))])
+
+        return of_keep
+
+    @functools.cache
+    def scorings(own, dice):
+        boxes = plain_rules.legal_boxes(dice, dict(own), rules)
+        return [frozenset(plain_rules.scored(dice, box, dict(own), rules).items()) for box in boxes]
+
+    return of_turn, of_scored
+
+
+TINY = plain_rules.FORCED | {"boxes": ["twos", "full_house", "yatzy"], "upper_goal": 6}
+TINY |= {"upper_bonus": 17, "yatzy_bonus": 40}
+UPPER = {"fours": 16, "fives": 20, "sixes": 18}
+NORDIC = dict.fromkeys(plain_rules.NORDIC["boxes"], 0) | {"chance": 5}
+
+
+@pytest.mark.parametrize(
+    ("rules", "card", "other"),
+    [
+        (TINY, {}, {"yatzy": 0}),
+        (TINY | {"joker": "free"}, {"yatzy": 50}, {"twos": 8}),
+        (
+            plain_rules.FORCED,
+            card_without("threes", "large_straight", **UPPER),
+            card_without("yatzy", "small_straight", **UPPER, chance=20),
+        ),
+        (
+            plain_rules.NORDIC,
+            {box: held for box, held in NORDIC.items() if box not in ("two_pairs", "ones")},
+            {box: held for box, held in NORDIC.items() if box != "large_straight"},
+        ),
+    ],
+)
+def test_exact_win_chances__are_those_of_a_brute_force(rules, card, other):
+    of_turn, of_scored = brute_force(rules)
+    own, theirs = frozenset(card.items()), frozenset(other.items())
+    of_keep, found = of_turn(own, theirs), []
+    for dice, left in itertools.product(("22222", "12233", "33344", "23456"), range(3)):
+        position = Position(dice, left, card, other, Rules.named(rules))
+        chances = exact_win_chances([position.to_row()], rules)[0]
+        for move in position.legal_moves():
+            if move.score:
+                scored = plain_rules.scored(position.dice, move.score, card, rules)
+                expected = of_scored(frozenset(scored.items()), theirs)
+            else:
+                expected = of_keep(move.keep, left)
+            found.append(chances[position.action(move)])
+            assert found[-1] == pytest.approx(expected, abs=1e-11)
+        assert np.isinf(chances[31:]).sum() == len(rules["boxes"]) - len(position.gains())
+        assert np.isinf(chances[:31]).all() == (left == 0)
+    assert np.ptp(found) > 0.1
+
+
+def test_endgame__is_solved_once_for_a_game_and_forgotten_in_time(monkeypatch):
+    rows = sample_rows(2, games=1)
+    rows = rows[endgames.is_within(rows, 3)]
+    endgames.forget()
+    whole = exact_win_chances(rows)
+    assert len(endgames._solved) == 1
+    monkeypatch.setattr(endgames, "_KEPT_BYTES", 1)
+    endgames.forget()
+    assert exact_win_chances(rows[::-1])[::-1] == pytest.approx(whole, abs=1e-12)
+    assert len(endgames._solved) == 1
+
+
+@pytest.mark.parametrize(
+    ("position", "words"),
+    [
+        (Position("11666", 2, {}, {}), r"13 and 13 boxes open.* at least [\d,]+ pairs"),
+        (Position("11666", 2, THREE_ROUNDS), "needs an opponent"),
+    ],
+)
+def test_exact_win_chances__refuse_what_they_cannot_solve(position, words):
+    with pytest.raises(YatzyError, match=words):
+        exact_win_chances([position.to_row()])
+
+
+def test_hints_and_reviews__say_which_chances_are_exact():
+    late = Position("11666", 1, THREE_ROUNDS, THREE_ROUNDS)
+    answer, exact = hint(late), exact_win_chances([late.to_row()])[0]
+    assert answer["win_chance_is_estimate"] is False
+    assert [each["win_chance"] for each in answer["moves"]] == [
+        exact[late.action(each["move"])] for each in answer["moves"]
+    ]
+    assert hint(Position("11666", 1, {}, {}))["win_chance_is_estimate"] is True
+    batches = []
+    duel("heuristic", "ppo", 4, recorded_games=1, on_batch=batches.append)
+    decisions = review(batches[0].records[0])["decisions"]
+    assert all(each["win_chance_is_exact"] for each in decisions if each["round"] > 10)
+    assert not any(each["win_chance_is_exact"] for each in decisions if each["round"] < 9)
+
+
+def test_master__is_the_robot_and_then_gives_nothing_away():
+    rows = sample_rows(2, games=3)
+    early = rows[~endgames.is_within(rows, 5)]
+    assert (load("master").act(early) == load("robot").act(early)).all()
+    assert evaluate_endgame("master", 3, 40).given_away.mean < 1e-11
+
+
+def test_given_away__is_what_an_agent_loses_to_a_perfect_player():
+    card = ",".join(f"{box}=0" for box in THREE_ROUNDS)
+    data = yatzy_json(
+        "evaluate", "heuristic", "--endgame", 3, "--start-card", card, "--games", 4000
+    )
+    lost = duel("master", "heuristic", 4000, 1, start_card=THREE_ROUNDS).adjusted
+    assert data["win_chance_given_away"] > 10 * lost.error
+    assert data["win_chance_given_away"] == pytest.approx(lost.mean - 0.5, abs=5 * lost.error)
+    assert "1 to 6 boxes" in refusal("evaluate", "robot", "--endgame", 9)
+    assert "only 3 boxes" in refusal("evaluate", "robot", "--endgame", 4, "--start-card", card)

@@ -28,7 +28,7 @@ robot, greedy = map(yatzy_agents.load, ("robot", "greedy"))
 env = gymnasium.make_vec("yatzy_env:YatzyDuel-v0", 256, opponent=robot, observation="position")
 for seed in (0, 1):
     (rows, _), ended, start = env.reset(seed=seed), 0, time.perf_counter()
-    for _ in range(13 * (1 + seed)):
+    for _ in range(13 * (1 + 3 * seed)):
         rows, _, done, _, _ = env.step(greedy.act(rows))
         ended += done.sum()
         rows = env.reset()[0] if done.all() else rows
@@ -82,13 +82,14 @@ def beside_the_release(folder: Path) -> None:
 
 
 def giving_away(released: Path) -> None:
-    for name, games in (("robot", 2000), (released, 400), ("selfplay", 400), ("master", 100)):
+    for name, games in (("robot", 1000), (released, 400), ("selfplay", 400), ("master", 100)):
         lost = evaluate_endgame(name, 4, games, SEED).given_away
         print(f"{Path(name).name} gives away in four rounds: {text(lost, 100)}%", flush=True)
     shares = []
     for name in ("master", "robot"):
         batches = []
-        duel(name, "optimal", 1000, SEED, on_batch=batches.append)
+        met = duel(name, "optimal", 1000, SEED, on_batch=batches.append)
+        print(f"{name} against optimal, 1,000 games: {text(met.adjusted, 100)}%", flush=True)
         shares.append(np.concatenate([(each.results - each.luck).mean(1) for each in batches]))
     gain = Mean().add(shares[0] - shares[1])
     print(f"master's paired gain over robot, against optimal: {text(gain, 100)}%")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks.measure import compare, peak_megabytes, seconds
 from yatzy_agents import duel, evaluate
+from yatzy_agents.players.outside import FileBot
 
 BOT = """
 from yatzy_agents import load
@@ -33,9 +34,11 @@ assert len(Tournament(0, duels).{}) >= 64
 def own_process(folder: Path) -> None:
     """The whole call is timed, the start of the process included."""
     (bot := folder / "bot.py").write_text(BOT)
+    print(f"starting its process: {seconds((started := FileBot(str(bot))).start):.1f} s")
+    started.close()
     for label, games, measure in (
-        ("evaluate", 40_000, lambda games, **how: evaluate(str(bot), games, **how)),
-        ("duel", 1000, lambda games, **how: duel(str(bot), "optimal", games, **how)),
+        ("evaluate", 60_000, lambda games, **how: evaluate(str(bot), games, **how)),
+        ("duel", 4000, lambda games, **how: duel(str(bot), "optimal", games, **how)),
     ):
         results = []
 
@@ -43,7 +46,7 @@ def own_process(folder: Path) -> None:
             return games / seconds(lambda: results.append(measure(games, **how).to_dict()))
 
         compare(
-            f"{label} with a batched bot in its own process, to in ours",
+            f"{label}, {games:,} games, with a batched bot in its own process, to in ours",
             lambda rate=rate: rate(time_limit=1, memory_limit=2000),
             rate,
             "games a second",

@@ -14,7 +14,7 @@ from yatzy_agents.reports import plots
 from yatzy_agents.stats.intervals import Mean
 
 SEED = 777
-DUELS = {"robot": 100_000, "selfplay": 10_000, "ppo": 4000, "master": 1000}
+DUELS = {"robot": 40_000, "selfplay": 4000, "ppo": 4000}
 
 
 def text(mean: Mean, scale: float = 1) -> str:
@@ -42,7 +42,7 @@ def draw_curves() -> None:
 
 def main() -> None:
     draw_curves()
-    for name in NAMES[:-1]:
+    for name in (each for each in NAMES if each not in ("champion", "master")):
         solo = evaluate(name, 100_000 if name in ("ppo", "dqn") else 5000, SEED)
         met = duel(name, "optimal", DUELS.get(name, 2000), SEED)
         saving = (met.to_dict()["plain_games_for_same_interval"] or 0) / met.games

@@ -16,6 +16,7 @@ from yatzy_agents.evaluation.entries import entered
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.baselines import Optimal
+from yatzy_agents.players.outside import FileBot
 from yatzy_agents.players.processes import Limits
 from yatzy_agents.players.reseeding import actions_in
 from yatzy_agents.stats.intervals import GuardedMean, Mean, count_interval
@@ -76,8 +77,10 @@ def play_solo(
     lost, keep_costs = np.zeros((2, len(games)))
     costs, mistakes = np.zeros((rules.n_boxes, rules.n_boxes, 2)), list[Mistake]()
     while len(live := np.flatnonzero(~games.done)):
-        actions, rows = actions_in(agent, games, live, name), games.rows(live)
-        values = solved.action_values(rows)
+        rows = games.rows(live)
+        if isinstance(agent, FileBot):
+            agent.think_about(rows)
+        values, actions = solved.action_values(rows), actions_in(agent, games, live, name)
         best, each = values.argmax(1), np.arange(len(live))
         cost = values[each, best] - values[each, actions]
         lost[live] += cost

@@ -13,6 +13,7 @@ import numpy as np
 
 from yatzy_agents.players import user_code
 from yatzy_agents.players.loading import load
+from yatzy_agents.players.processes import await_briefly
 from yatzy_env import Rules
 from yatzy_env.envs.agent import as_array, declared_rules
 
@@ -56,6 +57,7 @@ def main() -> None:
             reply = {"failed": str(error) if is_ours else user_code.described(error)}
         replies.write(write(reply).encode() + b"\n")
         replies.flush()
+        await_briefly(requests)
 
 
 if __name__ == "__main__":

@@ -69,13 +69,14 @@ class FileBot(OutsideBot):
     ) -> None:
         super().__init__(source, limits)
         self._file, self._attribute = user_code.file_of(source, "agent")
-        self._request: dict[str, Any] = {"source": source, "seed": seed}
-        self._request["rules"] = rules and Rules.named(rules).stored()
+        self._loading: dict[str, Any] = {"source": source, "seed": seed}
+        self._loading["rules"] = rules and Rules.named(rules).stored()
         self._text: bytes | None = None
+        self._sent: tuple[Any, bytes] | None = None  # to which process, and what
 
     def __getstate__(self) -> dict[str, Any]:
         """Its file travels with it, for a machine that has no copy."""
-        return super().__getstate__() | {"_text": self._file.read_bytes()}
+        return super().__getstate__() | {"_text": self._file.read_bytes(), "_sent": None}
 
     def start(self) -> None:
         if self._process:
@@ -83,12 +84,12 @@ class FileBot(OutsideBot):
         if self._text is not None and not self._file.exists():
             self._copy = tempfile.TemporaryDirectory()
             (path := Path(self._copy.name, self._file.name)).write_bytes(self._text)
-            self._request["source"] = f"{path}:{self._attribute}".rstrip(":")
+            self._loading["source"] = f"{path}:{self._attribute}".rstrip(":")
         host = [sys.executable, "-P", "-m", "yatzy_agents.players.host"]
         self._process = BotProcess(host, self.limits, self._folder)
         try:
-            self._call("hello", {"path": sys.path}, math.inf)
-            reply = self._call("load", self._request, self.limits.for_loading)
+            self._call(_request("hello", path=sys.path), math.inf)
+            reply = self._call(_request("load", **self._loading), self.limits.for_loading)
         except Misbehaviour as error:
             self.close()
             reason = str(error)
@@ -109,9 +110,16 @@ class FileBot(OutsideBot):
             self.close()
             raise Forfeit(str(error), row) from None
 
+    def think_about(self, rows: np.ndarray) -> None:
+        """Let it begin on the rows of the next `act`, while the caller does other work."""
+        if self._process:
+            self._sent = self._process, _act_request(rows)
+            self._process.send(self._sent[1], self.limits.for_moves(len(rows)))
+
     def _act(self, rows: np.ndarray, seconds: float) -> np.ndarray:
-        data = rows.astype(np.int8).tobytes()
-        reply = self._call("act", {"shape": rows.shape}, seconds, data)
+        request = _act_request(rows)
+        is_sent, self._sent = self._sent == (self._process, request), None
+        reply = self._call(b"" if is_sent else request, seconds, "raised ")
         if "wrong" in reply:
             raise Misbehaviour(f"must return integers of shape [{len(rows)}], not {reply['wrong']}")
         return as_array(reply.get("actions"))
@@ -132,17 +140,15 @@ class FileBot(OutsideBot):
                 return index
         return None
 
-    def _call(self, name: str, arguments: Any, seconds: float, data: bytes = b"") -> dict[str, Any]:
-        (line,) = self._process.ask(
-            [json.dumps([name, arguments]).encode() + b"\n" + data], seconds
-        )
+    def _call(self, request: bytes, seconds: float, verb: str = "") -> dict[str, Any]:
+        (line,) = self._process.ask([request], seconds)
         try:
             reply = dict(json.loads(line))
         except (ValueError, TypeError, RecursionError):
             raise Misbehaviour("garbled its answer") from None
         if "failed" in reply:
             reason = str(reply["failed"])[:_LONGEST_REASON]
-            raise Misbehaviour(f"raised {reason}" if name == "act" else reason)
+            raise Misbehaviour(verb + reason)
         return reply
 
 
@@ -197,6 +203,14 @@ class CommandBot(OutsideBot):
                 cure = "" if text.startswith("{") else "; anything but moves goes to standard error"
                 raise Forfeit(f"answered {shown(text)} ({error}{cure})", index) from None
         return actions
+
+
+def _request(name: str, **arguments: Any) -> bytes:
+    return json.dumps([name, arguments]).encode() + b"\n"
+
+
+def _act_request(rows: np.ndarray) -> bytes:
+    return _request("act", shape=rows.shape) + rows.astype(np.int8).tobytes()
 
 
 def _question(position: Position) -> bytes:

@@ -1,11 +1,11 @@
 """A bot's process: started, asked within limits of time and memory, and ended with all its own."""
 
 import contextlib
-import functools
+import itertools
 import math
 import os
-import queue
 import secrets
+import select
 import signal
 import subprocess
 import sys
@@ -15,14 +15,17 @@ import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import psutil
 
 from yatzy_agents.players import keeper
+from yatzy_env.engine.threads import available_cores
 from yatzy_env.errors import YatzyError, shown
 
-_LOOK_SECONDS = 0.05
+_LOOK_SECONDS, _LOOKS_PER_SEARCH = 0.05, 5  # at the limits; for new children, which takes longer
+_AWAKE_SECONDS = 0.002
+_MAY_STAY_AWAKE = os.name == "posix" and available_cores() > 1
 _SLACK_SECONDS = 0.2  # for each call, so that a busy machine does not forfeit a quick bot
 _MOST_REPLY_BYTES = 2**24
 _LEAST_LOADING_SECONDS = 20
@@ -60,69 +63,105 @@ class Misbehaviour(Exception):
         self.is_late, self.answered = is_late, 0
 
 
+class _Watch(threading.Thread):
+    """Ends a bot that passes a limit, which also frees whoever is waiting for its answer."""
+
+    def __init__(self, process: subprocess.Popen[bytes], limits: Limits, mark: str) -> None:
+        super().__init__(daemon=True)
+        self.deadline, self.stopped = math.inf, threading.Event()
+        self.verdict: Misbehaviour | None = None
+        self._process, self._limits, self._mark = process, limits, mark
+        self._family = [psutil.Process(process.pid)]
+
+    def run(self) -> None:
+        for look in itertools.count():
+            if self.stopped.wait(_LOOK_SECONDS):
+                return
+            if time.monotonic() > self.deadline:
+                late = f"passed the time limit of {self._limits.seconds:g} s a move"
+                self.verdict = Misbehaviour(late, is_late=True)
+            elif (limit := self._limits.megabytes) and self._bytes_used(look) > limit * 1e6:
+                self.verdict = Misbehaviour(f"passed the memory limit of {limit:g} MB")
+            if self.verdict or self._process.poll() is not None:  # a child may hold its output open
+                keeper.end_all(self._mark)
+                self._process.kill()
+                return
+
+    def _bytes_used(self, look: int) -> int:
+        if look % _LOOKS_PER_SEARCH == 0:
+            self._family = keeper.family(self._family[0]) or self._family
+        used = 0
+        for process in self._family:
+            with contextlib.suppress(psutil.Error):
+                used += process.memory_info().rss
+        return used
+
+
+def await_briefly(pipe: IO[bytes]) -> None:
+    """Stay awake for an answer that may come at once. Waking takes longer than a quick bot does."""
+    until = time.perf_counter() + _AWAKE_SECONDS
+    with contextlib.suppress(ValueError):  # select takes only the first thousand open files
+        while (
+            _MAY_STAY_AWAKE
+            and time.perf_counter() < until
+            and not select.select([pipe], [], [], 0)[0]
+        ):
+            os.sched_yield()
+
+
 class BotProcess:
     """Answers each message with one line. What it prints besides goes to standard error."""
 
     def __init__(self, command: Sequence[str], limits: Limits, folder: Path) -> None:
-        self._limits, mark = limits, secrets.token_hex(8)
+        mark = secrets.token_hex(8)
         apart: dict[str, Any] = {"stdin": subprocess.PIPE, "start_new_session": True}
         script = [sys.executable, "-P", keeper.__file__, mark]
         children = [subprocess.Popen(script, stdout=subprocess.DEVNULL, **apart)]
-        self._asked: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._done: queue.SimpleQueue[None] = queue.SimpleQueue()
-        self.close = weakref.finalize(self, _end, children, mark, self._asked)
-        variables = os.environ | {keeper.MARK: mark}
-        self._process = subprocess.Popen(
-            command,
-            stdout=subprocess.PIPE,
-            env=variables,
-            cwd=folder if folder.is_dir() else None,
-            **apart,
-        )
+        watches: list[_Watch] = []
+        self.close = weakref.finalize(self, _end, children, watches, mark)
+        apart |= {
+            "env": os.environ | {keeper.MARK: mark},
+            "cwd": folder if folder.is_dir() else None,
+        }
+        self._process: Any = subprocess.Popen(command, stdout=subprocess.PIPE, **apart)
         children.append(self._process)
-        self._watched, self._looked_at = psutil.Process(self._process.pid), 0.0
-        talking = functools.partial(_talk, self._process, self._asked, self._done)
-        threading.Thread(target=talking, daemon=True).start()
+        self._watch = _Watch(self._process, limits, mark)
+        watches.append(self._watch)
+        self._watch.start()
+
+    def send(self, message: bytes, seconds: float) -> None:
+        """Send a message now. Asking with an empty one then gives its reply, or the failure."""
+        self._watch.deadline = time.monotonic() + seconds + _SLACK_SECONDS
+        with contextlib.suppress(OSError):
+            self._process.stdin.write(message)
+            self._process.stdin.flush()
+        self._watch.deadline = math.inf
 
     def ask(self, messages: Sequence[bytes], seconds: float) -> list[bytes]:
         """The replies to messages that are sent one by one. Any failure ends the process."""
         replies: list[bytes] = []
-        self._asked.put((messages, replies))
+        self._watch.deadline = time.monotonic() + seconds + _SLACK_SECONDS
         try:
-            self._wait(time.monotonic() + seconds + _SLACK_SECONDS)
-            if len(replies) < len(messages):
-                raise Misbehaviour(self._ending())
+            for message in messages:
+                replies.append(self._reply_to(message))
         except BaseException as error:
             if isinstance(error, Misbehaviour):
                 error.answered = len(replies)
             self.close()
             raise
+        self._watch.deadline = math.inf
         return replies
 
-    def _wait(self, deadline: float) -> None:
-        has_ended = False
-        while True:
-            with contextlib.suppress(queue.Empty):
-                self._done.get(timeout=min(max(deadline - time.monotonic(), 0), _LOOK_SECONDS))
-                return self._check_memory()
-            self._check_memory()
-            if has_ended:  # and a child of its own holds its output open
-                raise Misbehaviour(self._ending())
-            has_ended = self._process.poll() is not None
-            if time.monotonic() >= deadline and not has_ended:
-                late = f"passed the time limit of {self._limits.seconds:g} s a move"
-                raise Misbehaviour(late, is_late=True)
-
-    def _check_memory(self) -> None:
-        limit, used = self._limits.megabytes, 0
-        if limit is None or time.monotonic() - self._looked_at < _LOOK_SECONDS / 2:
-            return
-        for process in keeper.family(self._watched):
-            with contextlib.suppress(psutil.Error):
-                used += process.memory_info().rss
-        self._looked_at = time.monotonic()
-        if used > limit * 1e6:
-            raise Misbehaviour(f"passed the memory limit of {limit:g} MB")
+    def _reply_to(self, message: bytes) -> bytes:
+        process, line = self._process, b""
+        with contextlib.suppress(OSError):
+            process.stdin.write(message)
+            process.stdin.flush()
+            await_briefly(process.stdout)
+            line = process.stdout.readline(_MOST_REPLY_BYTES)
+        if self._watch.verdict or not line.endswith(b"\n"):
+            raise self._watch.verdict or Misbehaviour(self._ending())
+        return line
 
     def _ending(self) -> str:
         try:
@@ -134,27 +173,14 @@ class BotProcess:
         return f"exited with code {code}"
 
 
-def _talk(process: Any, asked: queue.SimpleQueue[Any], done: queue.SimpleQueue[None]) -> None:
-    """On a thread of its own, since a bot that neither reads nor writes would block for good."""
-    for messages, replies in iter(asked.get, None):
-        with contextlib.suppress(OSError):
-            for message in messages:
-                process.stdin.write(message)
-                process.stdin.flush()
-                if not (line := process.stdout.readline(_MOST_REPLY_BYTES)).endswith(b"\n"):
-                    break
-                replies.append(line)
-        done.put(None)
-    for pipe in (process.stdin, process.stdout):
-        with contextlib.suppress(OSError):
-            pipe.close()
-
-
-def _end(children: list[Any], mark: str, asked: queue.SimpleQueue[Any]) -> None:
+def _end(children: list[Any], watches: list[_Watch], mark: str) -> None:
     """The first child is the keeper, which has nothing left to do."""
+    for watch in watches:
+        watch.stopped.set()
     keeper.end_all(mark)
     for child in children:
         child.kill()
         child.wait()
-    children[0].stdin.close()
-    asked.put(None)
+        for pipe in filter(None, (child.stdin, child.stdout)):
+            with contextlib.suppress(OSError):
+                pipe.close()

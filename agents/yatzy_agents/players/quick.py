@@ -111,11 +111,8 @@ class QuickRobot:
         keys[is_solo, 1], keys[is_solo, 2] = keys[is_solo, 0], 0
         places: dict[tuple[int, ...], int] = {}
         turn = np.array([places.setdefault(key, len(places)) for key in map(tuple, keys.tolist())])
-        found = self._outcomes(list(places))
-        return [
-            _in_turns(np.array([each[part] for each in found]), own.roll, rolls_left, turn, rules)
-            for part in which
-        ]
+        found = np.concatenate(self._outcomes(list(places)))
+        return [_in_turns(found, own.roll, rolls_left, 2 * turn + part, rules) for part in which]
 
     def _outcomes(self, keys: list[tuple[int, ...]]) -> list[Any]:
         """For each turn, `QuickWins.outcomes` [2, outcomes]. The oldest are forgotten."""
@@ -125,7 +122,7 @@ class QuickRobot:
         for first in range(0, len(new), _AT_ONCE):
             own, other, lead = np.array(part := new[first : first + _AT_ONCE]).T.copy()
             outcomes = self._judge.outcomes(own, other, lead, wins=True)
-            found.update(zip(part, outcomes.swapaxes(0, 1), strict=True))
+            found.update(zip(part, outcomes.swapaxes(0, 1).copy(), strict=True))
         with self._lock:
             self._kept.update((key, found[key]) for key in new)
             while len(self._kept) > _MOST_KEPT:

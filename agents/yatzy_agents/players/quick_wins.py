@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.exact import win_design as design
+from yatzy_agents.exact.dense import Layer
 from yatzy_agents.exact.late_tables import LATE_BOXES, SURE, WIDTH, LateTables
 from yatzy_agents.exact.packing import entries
 from yatzy_agents.exact.states import NOWHERE, Space, unpack
@@ -45,11 +46,26 @@ def _late_wins(
 def _curves_at(steps: Floats, pairs: Integers, leads: Integers, out: Floats) -> None:
     """`steps` [3, pair, step] holds the weights, slopes and middles of logistic steps."""
     for i in range(len(out)):
-        pair, chance = pairs[i], 0.0
+        pair, chance = pairs[i], np.float32(0)
         for step in range(steps.shape[2]):
-            rise = (leads[i] - steps[2, pair, step]) * steps[1, pair, step]
-            chance += steps[0, pair, step] / (1 + math.exp(-rise))
+            rise = (np.float32(leads[i]) - steps[2, pair, step]) * steps[1, pair, step]
+            chance += steps[0, pair, step] / (np.float32(1) + math.exp(-rise))
         out[i] = chance
+
+
+@kernel
+def _number_pairs(turns: Integers, nexts: Integers, firsts: Integers, pair_of: Integers) -> int:
+    """Number the distinct pairs of ascending `turns` and `nexts`. Returns how many there are."""
+    count = 0
+    for i in range(len(turns)):
+        pair = count - 1
+        while pair >= 0 and turns[firsts[pair]] == turns[i] and nexts[firsts[pair]] != nexts[i]:
+            pair -= 1
+        if pair < 0 or turns[firsts[pair]] != turns[i]:
+            pair, firsts[count] = count, i
+            count += 1
+        pair_of[i] = pair
+    return count
 
 
 def _silu(x: np.ndarray) -> np.ndarray:
@@ -66,9 +82,10 @@ class QuickWins:
         self.space, self.rules, self._tables, self._facts = space, space.rules, parts.named, facts
         late = {name: parts.named[f"late.{name}"].ravel() for name in LateTables._fields}
         self._late, self._rank = LateTables(**late), parts.named["rank"].reshape(-1, space.n_uppers)
-        self._from_mover, self._from_waiter, *later = parts.turned
+        from_mover, from_waiter, *later = parts.turned
         biases = [parts.named[f"{name}.bias"] for name in facts["layers"]]
-        self._first_bias, self._layers = biases[0], list(zip(later, biases[1:], strict=True))
+        self._from_mover, self._from_waiter = Layer(from_mover, biases[0]), Layer(from_waiter)
+        self._layers = [Layer(*each) for each in zip(later, biases[1:], strict=True)]
 
     def entries(self, states: np.ndarray) -> np.ndarray:
         return entries(self.space, self._tables["start"], self._rank, states)
@@ -77,10 +94,10 @@ class QuickWins:
         """For n turns: float64 [2, n, outcomes], of the points to come and the chance of winning.
         They are minus infinity where illegal. Without `wins`, the chances are left out."""
         gains, nexts = self.space.steps(own)
-        turn, outcome = np.nonzero(nexts != NOWHERE)
-        gains, nexts = gains[turn, outcome], nexts[turn, outcome]
+        turn, outcome = np.nonzero(is_legal := nexts != NOWHERE)
+        gains, nexts = gains[is_legal], nexts[is_legal]
         out = np.full((1 + wins, len(own), len(self.space.outcomes)), -np.inf)
-        out[0, turn, outcome] = gains + self._tables["mean"][self.entries(nexts)]
+        out[0][is_legal] = gains + self._tables["mean"][self.entries(nexts)]
         if wins:
             to_play = (self.rules.n_boxes - np.bitwise_count(unpack(self.rules, own)[0]))[turn]
             for judge, chosen in (
@@ -107,12 +124,12 @@ class QuickWins:
         column = (-leads - self._facts["lowest_lead"]).clip(0, n_leads - 1)
         return 1 - self._tables["last_chances"][row * n_leads + column].astype(np.float64)
 
-    def _described(self, states: np.ndarray, armed: np.ndarray) -> tuple[Any, Any, Any]:
+    def _described(self, states: np.ndarray) -> tuple[Any, Any, Any]:
         rules, tables, entry = self.rules, self._tables, self.entries(states)
-        filled, upper, _ = unpack(rules, states)
+        filled, upper, armed = unpack(rules, states)
         mean = tables["mean"][entry]
         spread = tables["spread"][entry] * np.float32(self._facts["spread_step"])
-        inputs = np.empty((len(states), len(self._from_waiter)), np.float32)
+        inputs = np.empty((len(states), self._from_waiter.inputs), np.float32)
         inputs[:, : rules.n_boxes] = tables["reader.has_bit"][filled] * np.float32(-2) + 1
         inputs[:, rules.n_boxes : -2].T[:] = (
             mean / 64 - 2,
@@ -127,10 +144,11 @@ class QuickWins:
         return inputs, mean, spread
 
     def _by_network(self, nexts: Any, other: Any, turns: Any, leads: Any) -> np.ndarray:
-        pairs, pair_of = np.unique(turns * self.space.n_states + nexts, return_inverse=True)
-        turn, waiter = np.divmod(pairs, self.space.n_states)
-        movers, mover_mean, mover_spread = self._described(other, unpack(self.rules, other)[2])
-        inputs, mean, own_spread = self._described(waiter, unpack(self.rules, waiter)[2])
+        firsts, pair_of = np.empty((2, len(nexts)), np.int64)
+        firsts = firsts[: _number_pairs(turns, nexts, firsts, pair_of)]
+        turn, waiter = turns[firsts], nexts[firsts]
+        movers, mover_mean, mover_spread = self._described(other)
+        inputs, mean, own_spread = self._described(waiter)
         mover_mean, mover_spread = mover_mean[turn], mover_spread[turn]
         spread = np.sqrt(mover_spread**2 + own_spread**2 + 4)
         rounds = [np.bitwise_count(unpack(self.rules, x)[0]) for x in (other[turn], waiter)]
@@ -138,11 +156,10 @@ class QuickWins:
             rounds[0] < rounds[1],
             (mover_spread - own_spread) / spread * 3,
         )
-        hidden = inputs @ self._from_waiter
-        hidden += (movers[:, :-2] @ self._from_mover + self._first_bias)[turn]
-        for matrix, bias in self._layers:
-            hidden = _silu(hidden) @ matrix
-            hidden += bias
+        hidden = self._from_waiter(inputs)
+        hidden += self._from_mover(movers[:, :-2])[turn]
+        for layer in self._layers:
+            hidden = layer(_silu(hidden))
         weight, slope, middle = np.split(hidden, 3, 1)
         weight, out = np.exp(weight.clip(-20, 20)), np.empty(len(nexts))
         steps = (

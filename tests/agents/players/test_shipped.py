@@ -51,6 +51,8 @@ def test_quick_path__picks_the_files_moves_and_gives_its_chances():
     for index, level in enumerate(LEVELS):
         assert (robot._quick.actions(rows, index, 5) >= 0).mean() > 0.6
         assert (robot.act_at(rows, level, 5) == draw_level(levels, rows, level, 5)).all()
+    apart = np.vstack(list(map(load("robot").win_chances, np.array_split(rows[::-1], 97))))
+    assert (apart[::-1] == robot.win_chances(rows)).all()  # so that no measure depends on a batch
     rows[:, 5] = 3
     assert robot.win_chances(rows)[:, 0] == pytest.approx(
         robot.run(rows, "win_chance")[0][:, 0], abs=1e-5

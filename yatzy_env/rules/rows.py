@@ -107,7 +107,7 @@ def as_rows(rows: Any, rules: RulesLike = None) -> Integers:
     rows, rules = np.asarray(rows), Rules.named(rules)
     if rows.ndim == 2 and rows.shape[1] == rules.row_width and rows.dtype.kind in "iu":
         return np.ascontiguousarray(rows, np.int64)
-    cure = 'environments give them with observation="position"'
+    cure = 'use [position.to_row()], or an environment with observation="position"'
     if rows.ndim == 2 and rows.dtype.kind in "iu":
         fitting = [name for name, each in NAMED.items() if each.row_width == rows.shape[1]]
         cure = f"pass their rules{f', such as rules={fitting[0]!r}' if fitting else ''}"

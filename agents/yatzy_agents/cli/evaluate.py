@@ -38,7 +38,7 @@ def evaluate(
     from yatzy_env.errors import YatzyError
 
     if endgame is not None and (report or csv):
-        raise YatzyError("--endgame gives one figure: leave out --report and --csv, or use --json")
+        raise YatzyError("--endgame gives one figure: leave out --report and --csv")
     games = (10_000 if endgame is None else 1000) if games is None else games
     options.check_outputs(report, csv)
     card, limits = options.start_card_from(start_card), Limits(time_limit, memory_limit)

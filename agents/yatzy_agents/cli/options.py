@@ -54,7 +54,9 @@ def changes_from(sets: list[str] | None, **flags: Any) -> dict[str, Any]:
     changes = parse_sets(sets or [])
     for key in ("rules", "start_card"):
         if flags.get(key) is not None and key in changes:
-            raise YatzyError(f"--{key.replace('_', '-')} and --set both give '{key}': give it once")
+            raise YatzyError(
+                f"--{key.replace('_', '-')} and --set both give '{key}': give them once"
+            )
     return changes | {key: each for key, each in flags.items() if each is not None}
 
 

@@ -102,7 +102,7 @@ class Duel:
     seed: int
     test: SequentialTest | None = None
     adjusted: Mean = field(default_factory=lambda: GuardedMean(trials=2))
-    plain: Mean = field(default_factory=lambda: GuardedMean(trials=2))
+    plain: Mean = field(default_factory=GuardedMean)  # one game's result moves a deal's by half
     by_seat: tuple[Mean, Mean] = field(default_factory=lambda: (GuardedMean(), GuardedMean()))
     counts: np.ndarray = field(default_factory=lambda: np.zeros(3, np.int64))  # lost, drawn, won
     points: np.ndarray = field(default_factory=lambda: np.zeros(2))
@@ -191,7 +191,7 @@ def duel(
             raise YatzyError("a record begins from an empty card: leave out --save or --start-card")
         result = Duel([name for name, _ in players], seed, test, **game)
         if _is_one_agent(source_of(first), source_of(second)):  # its share is a half, by symmetry
-            result.adjusted, result.plain = (GuardedMean(trials=2, is_exact=True) for _ in range(2))
+            result.adjusted, result.plain = GuardedMean(is_exact=True), GuardedMean(is_exact=True)
         recorded = range(first_game, first_game + (recorded_games + 1) // 2)
         play = functools.partial(play_duel, players, estimator, seed, recorded, **game)
         size = workers.batch_for(*(agent for _, agent in players)) // 2

@@ -150,11 +150,12 @@ def exact_win_chances(rows: Any, rules: RulesLike = None) -> np.ndarray:
     rules, rows = space.rules, as_rows(rows, space.rules)
     own, other = read_turns(rows, rules), read_turns(rows, rules, opponent=True)
     states = [pack(rules, card.filled, card.upper, card.armed) for card in (own, other)]
-    ahead = np.bitwise_count(other.filled).astype(int) - np.bitwise_count(own.filled)
-    is_odd = (ahead < 0) | (ahead > 1) | (own.filled == rules.all_boxes) | (rows[:, -1] == OPEN)
-    for index in np.flatnonzero(is_odd | ~space.reachable[states].all(0))[:1]:
-        Position.from_row(rows[index], rules)  # which says what no game can reach
-        raise YatzyError(f"row {index} is solo, and a chance of winning needs an opponent's card")
+    for index, row in enumerate(rows):
+        try:
+            if Position.from_row(row, rules).opponent is None:
+                raise YatzyError("it is solo, and a chance of winning needs an opponent's card")
+        except YatzyError as error:
+            raise YatzyError(f"row {index}: {error}") from None
     turns = np.column_stack([*map(space.futures, states), own.total - other.total])
     outcomes = np.empty((len(rows), len(space.outcomes)))
     for index, turn in enumerate(turns.tolist()):

@@ -162,11 +162,10 @@ def tournament(data: dict[str, Any]) -> list[Table]:
 
     def cell(row: str, column: str) -> str:
         met = data["cross_table"][row].get(column)
-        return (
-            f"{met['win_share'] * 100:.1f} ±{(met['ci95'][1] - met['ci95'][0]) * 50:.1f}"
-            if met
-            else "-"
-        )
+        if not met:
+            return "-"
+        low, high = (100 * end for end in met["ci95"])
+        return f"{100 * met['win_share']:.1f} ({low:.1f}–{high:.1f})"
 
     cross = [
         [f"{place} {row}", *(cell(row, column) for column in names)]
@@ -178,7 +177,7 @@ def tournament(data: dict[str, Any]) -> list[Table]:
     found = [
         Table(title, header, ratings, note if names else ""),
         Table(
-            "The row's luck-adjusted share of wins, in %",
+            "The row's luck-adjusted share of wins in %, with its 95% interval",
             ("agent", *(str(place + 1) for place in range(len(names)))),
             cross,
         ),
@@ -218,7 +217,7 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
             f"{entry['cost']:.2f}",
             entry["grade"].replace("_", " "),
         ]
-        + ([f"{entry['win_chance']:.0%}{' exact' * entry['win_chance_is_exact']}"] if wins else [])
+        + ([f"{entry['win_chance']:.1%}{' exact' * entry['win_chance_is_exact']}"] if wins else [])
         for entry in data["decisions"]
         if every or entry["grade"] in (*FAULTS, "for_the_win")
     ]

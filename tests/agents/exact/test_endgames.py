@@ -111,6 +111,13 @@ def test_exact_win_chances__refuse_what_they_cannot_solve(position, words):
         exact_win_chances([position.to_row()])
 
 
+def test_exact_win_chances__refuse_a_card_that_no_game_reaches():
+    rows = np.tile(Position("11666", 2, THREE_ROUNDS, THREE_ROUNDS).to_row(), (2, 1))
+    rows[1, 7] = 7
+    with pytest.raises(YatzyError, match="row 1: twos cannot hold 7"):
+        exact_win_chances(rows)
+
+
 def test_hints_and_reviews__say_which_chances_are_exact():
     late = Position("11666", 1, THREE_ROUNDS, THREE_ROUNDS)
     answer, exact = hint(late), exact_win_chances([late.to_row()])[0]

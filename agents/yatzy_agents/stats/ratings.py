@@ -55,7 +55,7 @@ def rate(
     # A share whose interval reaches 0 or 1 may be nearer to that than any redraw, by any number of
     # Elo. So the interval also holds the ratings if all such shares were as lopsided as can be.
     if (reaches := (intervals <= 0) | (intervals >= 1)).any():
-        is_open = reaches.any(1)
+        is_open = reaches.sum(1) > 0
         sweeps = np.where(is_open, np.where(reaches.all(1), shares.round(), reaches[:, 1]), shares)
         ends += _redrawn(pairs, sweeps, np.where(is_open[:, None], sweeps[:, None], intervals))
     return elo, np.column_stack([np.min(ends, 0), np.max(ends, 0)])

@@ -25,18 +25,18 @@ def sweep(
     export: Annotated[bool, Option(help="Write the best trial's robot.")] = True,
 ) -> None:
     """Train a grid of settings and seeds, or search them on Ray."""
+    import importlib.util
     import shlex
 
     from yatzy_agents.cli.terminal import show, working
     from yatzy_agents.cli.training_progress import program
     from yatzy_agents.cluster import sweeps
-    from yatzy_agents.extras import require
     from yatzy_agents.reports import tables
 
-    require("train")
-    from yatzy_agents.training.torch_setup import keep_freed_memory
+    if importlib.util.find_spec("torch"):  # without it, the sweep says which extra it needs
+        from yatzy_agents.training.torch_setup import keep_freed_memory
 
-    keep_freed_memory()
+        keep_freed_memory()
     with working() as bars:
         bars.add_task("training", total=None)
 

@@ -36,6 +36,7 @@ def sweep(
     """
     journal = _resumed(config, out, changes) if resume else _begun(config, out, changes)
     folder, settings = journal.folder, journal.config
+    require("train")
     with Run(folder).locked():
         journal.save()
         if settings.is_grid and address is None:

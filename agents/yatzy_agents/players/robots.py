@@ -170,7 +170,7 @@ class Robot:
         try:
             widths = [level["width"] for level in json.loads(self.metadata["levels"])]
             quick = QuickRobot(self.data, facts, widths, self.rules)
-        except (KeyError, ValueError):  # as when the exporter has merged a small table away
+        except (KeyError, ValueError, ImportError):  # a table was merged away, or onnx is missing
             return None
         games, rows = Games(2, 2, rules=self.rules), []
         while not games.done.any():

@@ -114,10 +114,10 @@ def test_sweep__survives_a_killed_trial_resumes_and_stops_poor_trials(address):
         sweep=json.dumps(search),
     )
     command = [*YATZY, "sweep", "--out", "search", "--address", address]
-    driver = subprocess.Popen([*command, "value", *settings])
+    # With a second worker, the other trials might all end while the killed one starts again.
+    driver = subprocess.Popen([*command, "value", *settings, "--workers", "1"])
     wait_until(holder_of_a_run).kill()
-    first_two = [trial["name"] for trial in trials()]
-    wait_until(lambda: all(t["status"] != "running" for t in trials() if t["name"] in first_two))
+    wait_until(lambda: any(trial["status"] == "complete" for trial in trials()))
     driver.send_signal(signal.SIGKILL)
     driver.wait()
     ended = [trial for trial in trials() if trial["status"] != "running"]

@@ -9,11 +9,21 @@ from collections.abc import Mapping
 from yatzy_env.errors import YatzyError, shown, suggestion
 
 _ARABIC_TO_PERSIAN = str.maketrans("يىك", "ییک")
+_LONGEST_NAME = 200
+#: Overrides, embeddings and isolates, and the ends of lines and paragraphs, which also end those.
+_TURNS_TEXT = dict.fromkeys([*range(0x2028, 0x202F), *range(0x2066, 0x2070)])
+
+
+def without_overrides(text: str) -> str:
+    """Text that cannot turn around what stands beside it. Joiners, such as U+200C, stay."""
+    return text.translate(_TURNS_TEXT)
 
 
 def folded(name: object) -> str:
     """A name without case, spaces, hyphens or joiners, and with Persian forms of letters."""
-    text = unicodedata.normalize("NFKC", str(name)).casefold().translate(_ARABIC_TO_PERSIAN)
+    if len(text := str(name)) > _LONGEST_NAME:  # normalising can make a text 18 times as long
+        return text[:_LONGEST_NAME]
+    text = unicodedata.normalize("NFKC", text).casefold().translate(_ARABIC_TO_PERSIAN)
     return "".join(filter(str.isalnum, text)).replace("yahtzee", "yatzy")
 
 

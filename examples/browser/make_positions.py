@@ -9,10 +9,10 @@ import sys
 import numpy as np
 
 import yatzy_agents
-from yatzy_agents.players.robots import LEVELS, draw_level
+from yatzy_agents.players.robots import LEVELS
 from yatzy_env import Games, Position, action_masks
 
-SEED = 7
+SEED, STRENGTHS = 7, (120, 190)
 
 
 def sample_rows(seats):
@@ -32,9 +32,10 @@ def sample_rows(seats):
 
 def main(name="robot"):
     robot, rows = yatzy_agents.load(name), np.array([*sample_rows(1), *sample_rows(2)])
-    actions, preferences, levels = robot.run(rows, "action", "preferences", "levels")
+    actions, preferences = robot.run(rows, "action", "preferences")
     second, best = np.sort(preferences.astype(float))[:, -2:].T
-    by_level = {level: draw_level(levels, rows, level, SEED) for level in LEVELS}
+    levels = [*LEVELS, *(s for s in STRENGTHS if robot.ladder and s <= robot.ladder.highest)]
+    by_level = {level: robot.act_at(rows, level, SEED) for level in levels}
     cases = []
     for i in np.flatnonzero(best - second > 0.01):  # rounding cannot change these
         position = Position.from_row(rows[i])

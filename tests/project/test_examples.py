@@ -48,6 +48,22 @@ def test_my_bot__is_short_and_beats_greedy():
     )
 
 
+REFUSED = [
+    ({"card": {"yahtzee": 50}}, "easy", 'unknown key "yahtzee"'),
+    ({"card": {"twos": 3}}, "easy", "twos in card cannot hold 3"),
+    ({"card": {"yatzy": 50, "yatzy_bonuses": 100}}, "easy", "is a count"),
+    ({"card": [3]}, "easy", "plain object"),
+    ({"opponent": {"ones": 1, "twos": 2}}, "easy", "as many boxes"),
+    ({"rollsLeft": 2}, "easy", "rollsLeft"),
+    ({"rolls_left": 3}, "easy", "rolls_left"),
+    ({"dice": [0, 1, 2, 3, 4]}, "easy", "five numbers"),
+    ({"dice": "66666"}, "easy", "five numbers"),
+    ({}, "Easy", "one of beginner"),
+    ({}, None, "one of beginner"),
+    ({}, 100, "from 120 to 255"),
+]
+
+
 def test_browser__picks_the_moves_that_python_picks(browser):
     assert (EXAMPLES / "browser/node_modules").exists(), "run `npm install` in examples/browser"
     known = json.loads((EXAMPLES / "browser/positions.json").read_text())
@@ -71,11 +87,14 @@ def test_browser__picks_the_moves_that_python_picks(browser):
         for (const { position } of cases) moves.push(await robot(position, level, seed));
         return moves;
     }"""
-    for level in LEVELS:
-        actions = load(level, known["seed"]).act(rows)
+    for position, level, words in REFUSED:
+        asked = "([position, level]) => robot(position, level).catch((error) => error.message)"
+        assert words in page.evaluate(asked, [{"dice": [6] * 5, "rolls_left": 0} | position, level])
+    for level in (*LEVELS, 120, 190):
+        actions = load(f"robot@{level}", known["seed"]).act(rows)
         expected = [
             position.move(action).to_dict()
             for position, action in zip(positions, actions, strict=True)
         ]
         assert page.evaluate(script, [known["cases"], level, known["seed"]]) == expected
-        assert [case["moves"][level] for case in known["cases"]] == expected
+        assert [case["moves"][str(level)] for case in known["cases"]] == expected

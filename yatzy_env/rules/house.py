@@ -33,7 +33,7 @@ def read_changes(data: object) -> dict[str, Any]:
 
 
 def _boxes(value: object) -> tuple[str, ...]:
-    labels = re.split(r"\s*[,،;]\s*", value.strip(" ,")) if isinstance(value, str) else value
+    labels = re.split("[,،;]", value.strip(" ,")) if isinstance(value, str) else value
     if not isinstance(labels, list | tuple):
         raise YatzyError(f"boxes must be a list like [ones, chance], not {shown(value)}")
     return tuple(map(box_named, labels))

@@ -152,6 +152,13 @@ class Position:
             if boxes >> box & 1
         }
 
+    def scored(self, box: str) -> Card:
+        """The card once these dice are scored in a legal box."""
+        card, points = self.card, list(self.card.points)
+        points[self.action(Move(score=box)) - FIRST_SCORE] = self.points(box)
+        extras = card.yatzy_bonuses + transition.extra_yatzys(self.rules, card.armed, self._face)
+        return Card.from_columns([*points, extras], self.rules)
+
     def __str__(self) -> str:
         return json.dumps(self.to_dict())
 

@@ -16,7 +16,7 @@ def export(
 ) -> None:
     """Write the best of some agents as one ONNX file.
 
-    The file holds its five levels, and its measured strength.
+    The file holds its five levels, the strengths between, and what was measured.
     """
     from yatzy_agents.cli.terminal import show, working
     from yatzy_agents.reports import tables

@@ -8,5 +8,3 @@ WIN_TIE = 2e-6
 DECIDED = 5e-4
 LOGISTIC_SLOPE = 1.7  # makes a logistic curve close to the normal one
 SKEW_STEP, CHANCE_STEP = 1 / 32, 1 / 255
-#: A weaker level always scores these when it has made them.
-PRIZED = ("large_straight", "yatzy")

@@ -1,4 +1,4 @@
-"""The five levels of one robot, and the graph that is exported.
+"""Levels that slip at random, for programs written against them. Export uses `graphs.ladder`.
 
 A weaker level draws among the moves that fall less than its `width` short of the best, the
 nearer the likelier, so its mistakes are small. It judges as if it played solo, so they are the
@@ -12,9 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from yatzy_agents.exact.win_design import PRIZED
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.graphs.reading import MASKED, Reading, Tables, take
+from yatzy_agents.players.temptations import prized_table
 from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.rules import RulesLike
 from yatzy_env.rules.actions import FIRST_SCORE
@@ -23,9 +23,7 @@ from yatzy_env.rules.actions import FIRST_SCORE
 class Mistakes(Tables):
     def __init__(self, rules: RulesLike = None) -> None:
         super().__init__(rules)
-        is_prized = np.isin(self.rules.boxes, PRIZED)
-        made = ((self.rules.points[0] > 0) & is_prized).astype(np.uint8)
-        self.add_tables(made=made)
+        self.add_tables(made=prized_table(self.rules).astype(np.uint8))
 
     def forward(self, reading: Reading, solo: Tensor, widths: Tensor) -> Tensor:
         """[n, widths, actions]: each level's chance of each action."""

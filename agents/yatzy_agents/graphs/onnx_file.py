@@ -10,7 +10,7 @@ from typing import Any
 import onnx
 import torch
 
-from yatzy_agents.graphs.levels import RobotGraph
+from yatzy_agents.graphs.reading import Tables
 from yatzy_agents.players.graph_parts import graph_parts
 from yatzy_agents.players.robots import BLANK_CHECKSUM, with_checksum
 from yatzy_env import Games
@@ -40,14 +40,16 @@ def _quietly() -> Iterator[None]:
         logging.disable(before)
 
 
-def to_onnx(graph: RobotGraph) -> onnx.ModelProto:
+def to_onnx(graph: Tables) -> onnx.ModelProto:
+    """The graph gives its outputs by name, or else the first of `_OUTPUTS` in order."""
     example = torch.tensor(Games(3, seats=2, rules=graph.rules).rows())
     with _quietly(), torch.no_grad():
+        outputs = graph.eval()(example)
         program: Any = torch.onnx.export(
-            graph.eval(),
+            graph,
             (example,),
             input_names=["position"],
-            output_names=list(_OUTPUTS[: len(graph(example))]),
+            output_names=list(outputs if isinstance(outputs, dict) else _OUTPUTS[: len(outputs)]),
             dynamic_shapes=({0: torch.export.Dim("n")},),
             opset_version=OPSET,
             external_data=False,
@@ -75,7 +77,8 @@ def weights_in(data: bytes, like: Mapping[str, torch.Tensor]) -> dict[str, torch
         if name in named:
             found[name] = torch.tensor(named[name])
         elif wanted.dim() == 2 and turned:
-            found[name] = torch.tensor(turned.pop(0).T)
+            fits = [part.T.shape == wanted.shape for part in turned]  # they are in order of use
+            found[name] = torch.tensor(turned.pop(fits.index(True) if any(fits) else 0).T)
     return found
 
 

@@ -11,6 +11,7 @@ from yatzy_agents.aliases import released_names
 from yatzy_agents.exact.spread import SpreadEstimator
 from yatzy_agents.players import user_code
 from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
+from yatzy_agents.players.levels import split_level
 from yatzy_agents.players.master import Master
 from yatzy_agents.players.outside import COMMAND, CommandBot
 from yatzy_agents.players.robots import LEVELS, Robot
@@ -42,11 +43,13 @@ def load(source: str | os.PathLike[str], seed: int = 0, rules: RulesLike = None)
     """An agent from a name, a run folder, an .onnx file, a Python file, "module:attribute",
     or "cmd:PROGRAM".
 
-    A name wins over a path: write `./ppo` for a folder called ppo. "FILE.onnx@easy" is a level.
-    An agent of other `rules` is refused. Without them, a robot's file says its own.
+    A name wins over a path: write `./ppo` for a folder called ppo. "FILE.onnx@easy" is a level,
+    and "robot@190" a strength. An agent of other `rules` is refused. Without them, a robot's
+    file says its own.
     """
     asked = Rules.named(rules)
-    if isinstance(source, str) and source in (*_TRAINED, "master") and asked != DEFAULT:
+    is_shipped = isinstance(source, str) and split_level(source)[0] in (*_TRAINED, "master")
+    if is_shipped and asked != DEFAULT:
         raise YatzyError(
             f"the agent {source} is for the rules {DEFAULT}, not {asked}: use "
             f"{', '.join(_FOR_ANY_RULES)}, or train one under those rules"
@@ -69,9 +72,14 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
         return CommandBot(source, rules)
     if is_users(source):
         return _users_agent(text, seed, rules)
-    place, at, level = text.rpartition("@")
-    if not (at and level in LEVELS):
-        place, level = text, LEVELS[-1]
+    place, asked = (text, None) if os.path.exists(text) else split_level(text)  # noqa: PTH110
+    level = LEVELS[-1] if asked is None else asked
+    if isinstance(source, str) and place in NAMES:
+        if place not in _TRAINED or _TRAINED[place][1] != LEVELS[-1]:
+            raise YatzyError(f"{place} has one strength only: write robot{text[len(place) :]}")
+        return Robot(SHIPPED / _TRAINED[place][0], level, seed)
+    if "@" in place and place.partition("@")[0] in _TRAINED and not os.path.exists(place):  # noqa: PTH110
+        raise YatzyError(f"in {shown(text)}, write a number after the @, or {', '.join(LEVELS)}")
     if os.path.isdir(place):  # noqa: PTH112 - unlike Path.is_dir, it takes overlong names
         if _holds_python(Path(place)) and not (Path(place) / ROBOT_FILE).exists():
             raise YatzyError(

@@ -4,6 +4,7 @@ The graph looks ahead anew for each of a turn's decisions. This values a turn's 
 keeps them. Where rounding could pick another move than the graph's, it leaves the row to that.
 """
 
+import functools
 import threading
 from collections import OrderedDict
 from typing import Any
@@ -14,13 +15,15 @@ from yatzy_agents.exact import lookahead
 from yatzy_agents.exact import win_design as design
 from yatzy_agents.exact.states import pack, space_of
 from yatzy_agents.players.graph_parts import graph_parts
+from yatzy_agents.players.ladders import CHAMPION, Ladder, chances_on_rungs, digest_of_habits, mixed
 from yatzy_agents.players.quick_wins import QuickWins
+from yatzy_agents.players.temptations import CODES, HABITS, lure_table, prized_table
 from yatzy_env import Rules, action_masks
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.rules.boxes import OPEN
-from yatzy_env.rules.dice import ALIKE_FACE, REROLLS
+from yatzy_env.rules.dice import ALIKE_FACE, N_ROLLS, REROLLS
 from yatzy_env.rules.rows import BEFORE_ROLL, read_turns
 from yatzy_env.rules.rule_set import ROLLS_LEFT
 from yatzy_env.rules.tables import Floats, Integers
@@ -60,9 +63,9 @@ def _choose(points: Floats, wins: Floats, masks: Any, out: Integers) -> None:
 
 class QuickRobot:
     def __init__(
-        self, data: bytes, facts: dict[str, Any], widths: list[float], rules: Rules
+        self, data: bytes, facts: dict[str, Any], ladder: Ladder | None, rules: Rules
     ) -> None:
-        self.rules, self.widths = rules, widths
+        self.rules, self._ladder = rules, ladder
         self._judge = QuickWins(space_of(rules), graph_parts(data), facts)
         self._kept: OrderedDict[tuple[int, ...], np.ndarray] = OrderedDict()
         self._lock = threading.Lock()
@@ -81,25 +84,43 @@ class QuickRobot:
         _choose(points, wins, action_masks(rows, self.rules), out := np.empty(len(rows), np.int64))
         return out
 
-    def actions(self, rows: np.ndarray, level: int, seeds: Any) -> np.ndarray:
-        """A level's, or UNSURE. `graphs.levels.Mistakes` says how a weaker one draws."""
-        if not (width := self.widths[level]):
+    def actions(self, rows: np.ndarray, places: np.ndarray, seeds: Any) -> np.ndarray:
+        """Those at each row's place on the ladder, or UNSURE."""
+        if (is_champion := places == CHAMPION).all():
             return self._best_actions(rows)
+        out, weaker = np.full(len(rows), UNSURE), ~is_champion
+        if is_champion.any():
+            out[is_champion] = self._best_actions(rows[is_champion])
+        if self._rungs:
+            own = seeds[weaker] if np.ndim(seeds) else seeds
+            out[weaker] = self._weaker_actions(rows[weaker], places[weaker], own)
+        return out
+
+    @functools.cached_property
+    def _rungs(self) -> tuple[np.ndarray, ...]:
+        """The ladder's widths and odds, if its habits are the ones known here."""
+        if self._ladder is None or self._ladder.habits != digest_of_habits(self.rules):
+            return ()
+        return np.array(self._ladder.widths)[:, None], np.array(self._ladder.odds)
+
+    def _weaker_actions(self, rows: np.ndarray, places: np.ndarray, seeds: Any) -> np.ndarray:
+        """As `graphs.ladder.Rungs`, to which it leaves five alike and the prized boxes."""
         rules, now, masks = self.rules, read_turns(rows, self.rules), action_masks(rows, self.rules)
         states, turn = np.unique(pack(rules, now.filled, now.upper, now.armed), return_inverse=True)
         (outcomes,) = self._judge.outcomes(states, states, states, wins=False)
         points = _in_turns(outcomes, now.roll, now.rolls_left, turn, rules)
-        loss = np.where(masks, points, -np.inf).max(1, keepdims=True) - points
-        loss[loss <= design.POINTS_TIE] = 0
-        weights = (1 - loss / width).clip(0, 1) ** 2 * masks
-        margin = np.zeros((len(rows), 1)) + _DRAW_ROUNDING * weights.sum(1, keepdims=True) / min(
-            width, 1
-        )
-        early = draw_actions(np.hstack([weights, margin]), rows, seeds, rules)
-        late = draw_actions(np.hstack([margin, weights]), rows, seeds, rules) - 1
-        is_made = (rules.points[0, now.roll] > 0) & np.isin(rules.boxes, design.PRIZED)
-        is_bound = (is_made & masks[:, FIRST_SCORE:]).any(1) | (ALIKE_FACE[now.roll] > 0)
-        return np.where((early == late) & ~is_bound, early, UNSURE)
+        _choose(points, np.zeros_like(points), masks, best := np.empty(len(rows), np.int64))
+        loss = np.where(masks, points.max(1, keepdims=True) - points, 0)
+        boxes, one_hot = masks[:, FIRST_SCORE:], np.eye(rules.n_actions + 1, rules.n_actions)
+        lures = lure_table(rules)[now.rolls_left.astype(int) * N_ROLLS + now.roll]
+        moves = (lures.reshape(len(rows), len(HABITS), -1) * boxes[:, None]).max(2) % CODES - 1
+        on_rungs = chances_on_rungs(one_hot[moves], one_hot[best.clip(0)], loss, *self._rungs)
+        chances = mixed(on_rungs, places)
+        margin = np.full((len(rows), 1), _DRAW_ROUNDING)
+        early = draw_actions(np.hstack([chances, margin]), rows, seeds, rules)
+        late = draw_actions(np.hstack([margin, chances]), rows, seeds, rules) - 1
+        is_bound = (prized_table(rules)[now.roll] & boxes).any(1) | (ALIKE_FACE[now.roll] > 0)
+        return np.where((early == late) & (best != UNSURE) & ~is_bound, early, UNSURE)
 
     def _looked_ahead(self, rows: np.ndarray, rolls_left: Any, which: tuple[int, ...]) -> list[Any]:
         """Each action's points to come (0) or chance of winning (1): [n, actions] each."""

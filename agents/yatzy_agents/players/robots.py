@@ -3,15 +3,18 @@
 import functools
 import hashlib
 import json
+import numbers
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from yatzy_agents.players.ladders import CHAMPION, Ladder, mixed
+from yatzy_agents.players.levels import LEVELS, Level
 from yatzy_agents.players.quick import UNSURE, QuickRobot
 from yatzy_env import Games
 from yatzy_env.engine.sampling import draw_actions
-from yatzy_env.errors import YatzyError, one_of
+from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.files import check_version, parse_json, read_bytes
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.dice import as_seed
@@ -19,7 +22,6 @@ from yatzy_env.rules.rows import as_rows, read_turns
 from yatzy_env.rules.rule_set import RULES_NAME
 
 FORMAT, VERSION = "yatzy-robot", 1
-LEVELS = ("beginner", "easy", "medium", "hard", "champion")
 BLANK_CHECKSUM = "checksum" * 8  # as long as a real one
 MAX_ROBOT_BYTES = 256 * 2**20
 _BATCH = 64  # a look-ahead's intermediate values outgrow the processor's cache beyond this
@@ -48,10 +50,11 @@ def rules_as_metadata(rules: Rules) -> str:
 
 
 class Robot:
-    """An ONNX robot at one level. Its action depends only on the seed and the row."""
+    """An ONNX robot at one level or strength. Its action depends only on the seed and the row."""
 
-    def __init__(self, path: Path | str, level: str = "champion", seed: int = 0, threads: int = 1):
-        one_of("level", level, LEVELS)
+    def __init__(
+        self, path: Path | str, level: Level = "champion", seed: int = 0, threads: int = 1
+    ):
         self.path, self.level, self.seed, self.threads = (
             Path(path),
             level,
@@ -59,6 +62,7 @@ class Robot:
             threads,
         )
         self._open(read_bytes(self.path, "robot file", MAX_ROBOT_BYTES))
+        self.place_of(level)
 
     def _open(self, data: bytes) -> None:
         import onnxruntime
@@ -100,13 +104,14 @@ class Robot:
         }
         try:
             self.run(Games(1, rules=self.rules).rows(), "action", "preferences", "levels")
+            ladder = self.metadata.get("ladder")
+            self.ladder = Ladder.from_dict(json.loads(ladder)) if ladder else None
         except Exception:
             raise YatzyError(f"{self.path} lacks a robot's input or outputs: {cure}") from None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            key: value for key, value in vars(self).items() if key not in ("_session", "_quick")
-        }
+        opened = ("_session", "_quick", "_named_places", "ladder")
+        return {key: value for key, value in vars(self).items() if key not in opened}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -140,20 +145,50 @@ class Robot:
         """As with another seed, or one for each row."""
         return self.act_at(rows, self.level, seeds)
 
-    def act_at(self, rows: np.ndarray, level: str, seeds: Any) -> np.ndarray:
-        """As at another level. These are the file's own moves, however they are found."""
-        rows = as_rows(rows, self.rules)
+    def act_at(self, rows: np.ndarray, level: Level | list[Level], seeds: Any) -> np.ndarray:
+        """As at another level or strength, or at one for each row.
+
+        These are the file's own moves, however they are found.
+        """
+        rows, places = as_rows(rows, self.rules), np.empty(len(rows))
+        places[:] = list(map(self.place_of, level if isinstance(level, list) else [level]))
         is_open = read_turns(rows, self.rules).filled != self.rules.all_boxes
         actions = np.full(len(rows), UNSURE)
         if self._quick and len(rows) and is_open.all():
-            actions = self._quick.actions(rows, LEVELS.index(level), seeds)
-        if (rest := actions == UNSURE).any() and level == LEVELS[-1]:
+            actions = self._quick.actions(rows, places, seeds)
+        if (rest := (actions == UNSURE) & (places == CHAMPION)).any():
             actions[rest] = self.run(rows[rest], "action")[0]
-        elif rest.any():
+        if (rest := actions == UNSURE).any():
+            (chances,) = self.run(rows[rest], "ladder" if self.ladder else "levels")
             own = seeds[rest] if np.ndim(seeds) else seeds
-            (levels,) = self.run(rows[rest], "levels")
-            actions[rest] = draw_level(levels, rows[rest], level, own, self.rules)
+            actions[rest] = draw_actions(mixed(chances, places[rest]), rows[rest], own, self.rules)
         return actions
+
+    def place_of(self, level: Level) -> float:
+        """Where a level or a strength stands on its ladder, or in a file without one among its
+        levels. One that it lacks is refused."""
+        if not isinstance(level, numbers.Real) or isinstance(level, bool):
+            one_of("level", level, LEVELS)
+            return self._named_places[str(level)]
+        if self.ladder is None:
+            raise YatzyError(
+                f"{self.path.name} has five levels but takes no strength: name a level, or export "
+                "its run again with `yatzy export`"
+            )
+        if not self.ladder.lowest <= level <= self.ladder.highest:
+            raise YatzyError(
+                f"the strength of {self.path.name} is a mean from {self.ladder.lowest:g} to "
+                f"{self.ladder.highest}, not {shown(level).removesuffix('.0')}"
+            )
+        return self.ladder.place(level)
+
+    @functools.cached_property
+    def _named_places(self) -> dict[str, float]:
+        places: list[float] = list(range(len(LEVELS) - 1))
+        if self.ladder:
+            weaker = json.loads(self.metadata["levels"])[:-1]
+            places = [self.ladder.place(level["solo_target"]) for level in weaker]
+        return dict(zip(LEVELS, [*places, CHAMPION], strict=True))
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
         """[n, actions]: the mover's estimated chance of winning after each action in the mask."""
@@ -168,8 +203,7 @@ class Robot:
         if facts.get("version") != 1:
             return None
         try:
-            widths = [level["width"] for level in json.loads(self.metadata["levels"])]
-            quick = QuickRobot(self.data, facts, widths, self.rules)
+            quick = QuickRobot(self.data, facts, self.ladder, self.rules)
         except (KeyError, ValueError, ImportError):  # a table was merged away, or onnx is missing
             return None
         games, rows = Games(2, 2, rules=self.rules), []

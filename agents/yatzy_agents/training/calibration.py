@@ -1,4 +1,4 @@
-"""Finds, for one policy, how wide each level's mistakes must be to reach its solo mean."""
+"""Finds the widths of `graphs.levels` for one policy. Export uses `training.ladders`."""
 
 import functools
 import math

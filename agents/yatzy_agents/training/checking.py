@@ -4,10 +4,11 @@ import copy
 
 import torch
 
-from yatzy_agents.graphs.levels import RobotGraph
+from yatzy_agents.graphs.ladder import LadderGraph
 from yatzy_agents.graphs.onnx_file import to_onnx
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.learners.learner import Learner
+from yatzy_agents.players.ladders import RUNGS, Ladder
 from yatzy_agents.training import checkpoints
 from yatzy_env import Games
 from yatzy_env.errors import YatzyError
@@ -73,7 +74,8 @@ def _check_registered(module: torch.nn.Module) -> None:
 
 
 def check_export(policy: Policy) -> None:
-    to_onnx(RobotGraph(copy.deepcopy(policy).cpu(), [1.0] * 4))
+    width, odds = RUNGS[-1]
+    to_onnx(LadderGraph(copy.deepcopy(policy).cpu(), Ladder([0], [width], [list(odds)], 0, "")))
 
 
 def resumes_exactly(learner: Learner, twin: Learner) -> bool:

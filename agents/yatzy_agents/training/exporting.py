@@ -28,6 +28,7 @@ from yatzy_env.files import atomic, check_writable
 from yatzy_env.rules import RulesLike
 
 _GAMES_PER_DUEL_GAME = 5  # a duel's game takes about that much longer
+_GAMES_PER_RUNG_GAME = 10
 
 
 @dataclass
@@ -77,12 +78,14 @@ def _given(own: str, config: dict[str, Any]) -> str:
 
 
 def _as_candidate(source: Any) -> Candidate | None:
-    """None for anything but a candidate, or a run that has no robot yet."""
+    """None for anything but a candidate, or a run whose robot is missing or takes no strength."""
     if isinstance(source, Candidate):
         return source
     if isinstance(source, str | os.PathLike) and source not in NAMES:
         run = Run(Path(source))
         if run.exists and not run.robot.exists():
+            return best_of_run(run)
+        if run.exists and run.best.exists() and not Robot(run.robot).ladder:
             return best_of_run(run)
     return None
 
@@ -113,23 +116,20 @@ def _exportable(name: str, agent: Any) -> Candidate:
     return Candidate(name, agent)
 
 
-def _model(candidate: Candidate) -> tuple[Any, dict[str, str]]:
+def _model(candidate: Candidate, games: int) -> tuple[Any, dict[str, str]]:
     import onnx
 
-    from yatzy_agents.graphs.levels import RobotGraph
+    from yatzy_agents.graphs.ladder import LadderGraph
     from yatzy_agents.graphs.onnx_file import to_onnx
-    from yatzy_agents.training.calibration import calibrate
+    from yatzy_agents.training.ladders import measure_ladder
     from yatzy_agents.training.torch_setup import tuned_torch
 
     if isinstance(candidate.agent, Robot):
         return onnx.load_from_string(candidate.agent.data), dict(candidate.agent.metadata)
     policy = copy.deepcopy(candidate.agent).cpu().eval()
     with tuned_torch(1):
-        widths = calibrate(policy)
-    levels = [
-        {"name": name, "solo_target": targets(policy.rules).get(name), "width": width}
-        for name, width in zip(LEVELS, [*widths, 0.0], strict=True)
-    ]
+        ladder = measure_ladder(policy, games // _GAMES_PER_RUNG_GAME)
+    levels = [{"name": name, "solo_target": targets(policy.rules).get(name)} for name in LEVELS]
     facts = (
         {"config": None, "seed": None, "given": "not stated"} | policy.metadata() | candidate.facts
     )
@@ -140,11 +140,12 @@ def _model(candidate: Candidate) -> tuple[Any, dict[str, str]]:
         "preferences_unit": policy.unit,
         "plays_to_win": policy.plays_to_win,
         "levels": levels,
+        "ladder": ladder.to_dict(),
     }
     metadata = {
         key: value if isinstance(value, str) else json.dumps(value) for key, value in facts.items()
     }
-    return to_onnx(RobotGraph(policy, widths)), metadata
+    return to_onnx(LadderGraph(policy, ladder)), metadata
 
 
 def _duel_games(games: int) -> int:
@@ -203,7 +204,7 @@ def export(
         scores = [entry["score"] for entry in selection["scores"]]
         winner = candidates[scores.index(max(scores))]
 
-    model, metadata = _model(winner)
+    model, metadata = _model(winner, games)
     with tempfile.TemporaryDirectory() as folder:
         (draft := Path(folder, "draft.onnx")).write_bytes(with_metadata(model, metadata))
         robot = Robot(draft)

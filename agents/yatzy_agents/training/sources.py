@@ -13,18 +13,18 @@ from typing import Any
 from yatzy_agents.learners.opponents import labels
 from yatzy_agents.learners.settings import SELF
 from yatzy_agents.players import NAMES
-from yatzy_agents.players.robots import LEVELS
+from yatzy_agents.players.levels import split_level
 from yatzy_agents.training.config import CONFIGS
 
 _CODE = ("learner", "network", "reward")
 KEYS = (*_CODE, "opponent", "init")
-_PARTS = re.compile(rf"(.*?)((?<=\.py):[\w.]+|@(?:{'|'.join(LEVELS)}))?", re.DOTALL)
+_IN_FILE = re.compile(r"(.*\.py)(:[\w.]+)", re.DOTALL)
 
 
 def _split(source: str) -> tuple[str, str]:
     """The path, and what follows it: `:Name`, a level, or nothing."""
-    match: Any = _PARTS.fullmatch(source)
-    return match[1], match[2] or ""
+    path = match[1] if (match := _IN_FILE.fullmatch(source)) else split_level(source)[0]
+    return path, source.removeprefix(path)
 
 
 def _each(settings: Mapping[str, Any], change: Callable[[str], Any]) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def _each(settings: Mapping[str, Any], change: Callable[[str], Any]) -> dict[str
         if isinstance(value, list):
             return list(map(changed, value))
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
-        is_name = not isinstance(value, str) or value in (*NAMES, SELF, "")
+        is_name = not isinstance(value, str) or split_level(value)[0] in (*NAMES, SELF, "")
         return value if is_name else change(value)
 
     named = {key: changed(settings[key]) for key in KEYS if key in settings}

@@ -59,9 +59,8 @@ def test_load__takes_a_users_class_function_or_object():
 
 def rewritten(**metadata):
     model = onnx.load(SHIPPED / "value.onnx")
-    onnx.helper.set_model_props(
-        model, {entry.key: entry.value for entry in model.metadata_props} | metadata
-    )
+    held = {entry.key: entry.value for entry in model.metadata_props if entry.key != "checksum"}
+    onnx.helper.set_model_props(model, held | metadata)
     return model.SerializeToString()
 
 

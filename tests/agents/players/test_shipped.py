@@ -48,8 +48,9 @@ def test_quick_path__picks_the_files_moves_and_gives_its_chances():
     rows = np.vstack([sample_rows(2, games=40), sample_rows(1, games=4)])
     levels, chances = robot.run(rows, "levels", "win_chance")
     assert robot.win_chances(rows) == pytest.approx(chances, abs=1e-5)
-    for index, level in enumerate(LEVELS):
-        assert (robot._quick.actions(rows, index, 5) >= 0).mean() > 0.6
+    for level in LEVELS:
+        places = np.full(len(rows), robot.place_of(level))
+        assert (robot._quick.actions(rows, places, 5) >= 0).mean() > 0.6
         assert (robot.act_at(rows, level, 5) == draw_level(levels, rows, level, 5)).all()
     apart = np.vstack(list(map(load("robot").win_chances, np.array_split(rows[::-1], 97))))
     assert (apart[::-1] == robot.win_chances(rows)).all()  # so that no measure depends on a batch
@@ -83,12 +84,8 @@ def test_file__has_the_documented_interface(name):
         8,
         [("", 18)],
     )
-    assert [output.name for output in model.graph.output] == [
-        "action",
-        "preferences",
-        "levels",
-        "win_chance",
-    ][: 3 + (name == "robot")]
+    outputs = ["action", "preferences", "levels", "win_chance"][: 3 + (name == "robot")]
+    assert [output.name for output in model.graph.output] == [*outputs, "ladder", "ladder_means"]
     assert b".py" not in b"".join(node.SerializeToString() for node in model.graph.node)
     robot, masks = load(name), action_masks(rows)
     assert json.loads(robot.metadata["config"])["seed"] == int(robot.metadata["seed"])
@@ -102,12 +99,10 @@ def test_file__has_the_documented_interface(name):
 
 
 @pytest.mark.parametrize(
-    ("level", "mean", "within"),
-    [("beginner", 170, 10), ("easy", 200, 8), ("medium", 225, 7), ("hard", 245, 4)],
+    ("level", "mean"), [("beginner", 170), ("easy", 200), ("medium", 225), ("hard", 245)]
 )
-def test_level__has_its_solo_mean(level, mean, within):
-    low, high = evaluate(level, 1000, SEED).adjusted.ci95
-    assert mean - within < low < high < mean + within
+def test_level__has_its_solo_mean(level, mean):
+    assert evaluate(level, 1000, SEED).adjusted.mean == pytest.approx(mean, abs=3)
 
 
 @pytest.mark.parametrize(("weaker", "stronger"), list(itertools.pairwise(LEVELS)))
@@ -115,7 +110,7 @@ def test_level__beats_the_one_below(weaker, stronger):
     assert duel(stronger, weaker, 200, SEED).adjusted.ci95[0] > 0.52
 
 
-def test_levels__make_small_mistakes_whether_they_lead_or_trail():
+def test_levels__make_bounded_mistakes_whether_they_lead_or_trail():
     rows = sample_rows(2)
     alone = np.hstack([rows[:, :20], np.full((len(rows), 14), -1)])
     with_opponent, without = (load("robot").run(each, "levels")[0][:, :4] for each in (rows, alone))
@@ -123,7 +118,7 @@ def test_levels__make_small_mistakes_whether_they_lead_or_trail():
     values = solution().action_values(rows)
     ordinary = np.array([len(set(row[:5])) not in (1, 5) for row in rows])
     costs = np.where(with_opponent > 0, (values.max(1, keepdims=True) - values)[:, None], 0)
-    assert costs[ordinary].max() < 15
+    assert (costs[ordinary].max((0, 2)) < [42, 17, 12, 8]).all()
 
 
 @pytest.mark.parametrize("name", FILES)

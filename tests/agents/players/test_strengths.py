@@ -1,0 +1,91 @@
+"""The shipped robot below its full strength. The seeds here served no training and no choice."""
+
+import pickle
+import shutil
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from tests.released.test_released import RELEASE
+from tests.support.commands import refusal
+from tests.support.mistakes import HABITS, mistakes
+from tests.support.samples import sample_rows
+from yatzy_agents import evaluate, export, load
+from yatzy_agents.exact.solver import solution
+from yatzy_agents.players.loading import SHIPPED
+from yatzy_agents.training.sources import located
+from yatzy_env import Position, YatzyError
+from yatzy_env.engine.sampling import draw_actions
+
+SEED = 4242
+
+
+@pytest.mark.parametrize("strength", [120, 146, 170, 208.5, 242, 252])
+def test_strength__is_its_mean_and_makes_no_inhuman_move(strength):
+    _, lost, by_habit, inhuman = mistakes(load(f"robot@{strength}"), 800, SEED)
+    assert solution().expected_score - lost.mean() == pytest.approx(strength, abs=3)
+    assert inhuman == {}
+    if strength == 170:
+        assert min(by_habit[habit] for habit in HABITS) > 0.1 * lost.sum()
+
+
+def test_released_levels__slip_as_no_person_does():
+    """So the count above can fail."""
+    robot = load(f"{RELEASE}/training/finished@beginner")
+    assert mistakes(robot, 50, SEED)[3].keys() >= {"split", "beside"}
+
+
+def test_strength__holds_for_a_network_of_logits():
+    assert evaluate("ppo@190", 1500, SEED).adjusted.mean == pytest.approx(190, abs=3)
+
+
+def test_beginner__never_keeps_a_stray_die_beside_three_sixes():
+    position = Position("13666")
+    actions = load("beginner").act_with(np.tile(position.to_row(), (500, 1)), np.arange(500))
+    assert {position.move(action).keep for action in actions} == {(6, 6, 6), None}
+
+
+def test_file_alone__gives_the_moves_of_any_strength():
+    session = onnxruntime.InferenceSession(SHIPPED / "robot.onnx")
+    assert [each.name for each in session.get_inputs()] == ["position"]
+    rows = sample_rows(2, games=20)
+    ladder, means = session.run(["ladder", "ladder_means"], {"position": rows})
+    strengths = np.linspace(120, 254, len(rows))
+    chances = [
+        [np.interp(strength, means[0], column) for column in rungs.T]
+        for strength, rungs in zip(strengths, ladder, strict=True)
+    ]
+    expected = draw_actions(np.array(chances), rows, 5)
+    assert (load("robot").act_at(rows, strengths.tolist(), 5) == expected).all()
+
+
+def test_strength__is_a_level_by_another_name_and_pickles():
+    rows = sample_rows(2, games=3)
+    for name, strength in (("beginner", "170"), ("champion", "255"), ("easy", "۲۰۰")):
+        robot = pickle.loads(pickle.dumps(load(f"robot@{strength}", seed=3)))
+        assert (robot.act(rows) == load(name, seed=3).act(rows)).all()
+    assert located({"opponent": "robot@190"}) == {"opponent": "robot@190"}
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("robot@119", "from 120 to 255, not 119"),
+        ("robot@300", "from 120 to 255"),
+        ("robot@Easy", "write a number after the @"),
+        ("easy@190", "write robot@190"),
+        ("heuristic@190", "one strength only"),
+        (f"{RELEASE}/training/finished@190", "takes no strength"),
+    ],
+)
+def test_strength__that_does_not_exist_is_refused(name, words):
+    assert words in refusal("evaluate", name)
+
+
+def test_released_run__gains_strengths_when_exported_again():
+    shutil.copytree(RELEASE / "training/finished", "run")
+    export("run", "again.onnx", games=10)
+    assert load("again.onnx@150").ladder.lowest == 120
+    with pytest.raises(YatzyError, match="is a level"):
+        export("again.onnx@150", "weak.onnx")

@@ -19,6 +19,7 @@ NAMES = (
     "doors",
     "judging",
     "intervals",
+    "opponent",
 )
 
 chosen = sys.argv[1:] or NAMES

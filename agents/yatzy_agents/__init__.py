@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from yatzy_agents.evaluation.duels import duel
     from yatzy_agents.evaluation.endgames import evaluate_endgame
     from yatzy_agents.evaluation.hints import hint
+    from yatzy_agents.evaluation.matching import recommend_strength
     from yatzy_agents.evaluation.player_reviews import review_players
     from yatzy_agents.evaluation.reviews import review
     from yatzy_agents.evaluation.scores import evaluate
@@ -36,6 +37,7 @@ __all__ = [
     "from_torch",
     "hint",
     "load",
+    "recommend_strength",
     "review",
     "review_players",
     "solve",
@@ -54,6 +56,7 @@ _HOMES = {
     "from_torch": "training.models",
     "hint": "evaluation.hints",
     "load": "players",
+    "recommend_strength": "evaluation.matching",
     "review": "evaluation.reviews",
     "review_players": "evaluation.player_reviews",
     "solve": "exact.solver",

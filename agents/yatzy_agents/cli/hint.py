@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import Json, RulesOption, typed_card
+from yatzy_agents.cli.options import Against, Json, Language, RulesOption, typed_card
 
 
 def hint(
@@ -16,8 +16,10 @@ def hint(
     opponent: Annotated[str | None, Option(help="The opponent's filled boxes.")] = None,
     as_json: Json = False,
     rules: RulesOption = None,
+    against: Against = None,
+    language: Language = None,
 ) -> None:
-    """Rank every legal move by expected final total. Flags override the file."""
+    """Rank every legal move, and say which to play and why. Flags override the file."""
     from yatzy_agents.cli.terminal import show
     from yatzy_agents.evaluation import hints
     from yatzy_agents.reports import tables
@@ -36,4 +38,5 @@ def hint(
     ):
         if text is not None:
             position[key] = typed_card(text, f"--{key}") if key in ("card", "opponent") else text
-    show(hints.hint(position, rules), as_json, tables.hint)
+    languages = [language] if language else [] if as_json else ["en"]
+    show(hints.hint(position, rules, against, languages), as_json, tables.hint)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 AGENT_HELP = (
-    "A name such as heuristic or robot, a run folder, an .onnx file, FILE.py, FILE.py:Name, "
+    "A name such as heuristic or robot@190, a run folder, an .onnx file, FILE.py, FILE.py:Name, "
     'module:Name, or "cmd:PROGRAM".'
 )
 
@@ -19,6 +19,13 @@ RulesOption = Annotated[
         metavar="NAME|FILE",
         help="forced-joker, free-joker, no-joker, no-bonus, scandinavian, or house rules in YAML.",
     ),
+]
+Language = Annotated[
+    str | None, Option("--lang", metavar="en|fa", help="The language of a hint's reason.")
+]
+Against = Annotated[
+    str | None,
+    Option(metavar="ROBOT", help="Whom the chances of winning assume, such as easy or robot@190."),
 ]
 StartCard = Annotated[
     str | None,

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import AGENT_HELP, RulesOption
+from yatzy_agents.cli.options import AGENT_HELP, Language, RulesOption
 
 
 def play(
@@ -14,11 +14,12 @@ def play(
         Path | None, Option(metavar="FILE.json", help="Keep the game's record.")
     ] = None,
     rules: RulesOption = None,
+    language: Language = None,
 ) -> None:
     """Play a game in the terminal.
 
     The agent is by default robot, or optimal under other rules. The levels are beginner, easy,
-    medium, hard and champion.
+    medium, hard and champion, and robot@190 plays for a mean of 190.
     """
     import secrets
 
@@ -28,7 +29,8 @@ def play(
 
     check_outputs(save)
     agent = agent or ("robot" if Rules.named(rules) == DEFAULT else "optimal")
-    game = TerminalGame(agent, seat, secrets.randbits(63) if seed is None else seed, rules)
+    seed = secrets.randbits(63) if seed is None else seed
+    game = TerminalGame(agent, seat, seed, rules, language or "en")
     try:
         game.play()
     finally:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import Json, RulesOption, check_outputs
+from yatzy_agents.cli.options import Against, Json, RulesOption, check_outputs
 
 
 def review(
@@ -19,6 +19,7 @@ def review(
     csv: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Write a line for each player.")
     ] = None,
+    against: Against = None,
 ) -> None:
     """Grade one recorded game, or sum up many for each player."""
     from yatzy_agents.cli.terminal import show, working
@@ -28,10 +29,12 @@ def review(
 
     paths = game_file if isinstance(game_file, list) else [game_file]
     if len(paths) == 1 and not (report or csv or archives.holds_many(paths[0])):
-        show(reviews.review(paths[0], rules), as_json, lambda data: tables.review(data, every))
+        one = reviews.review(paths[0], rules, against)
+        show(one, as_json, lambda data: tables.review(data, every))
         return
-    if every:
-        raise YatzyError("--all lists the decisions of one game: give one record, and no report")
+    if every or against:
+        flag = "--all lists" if every else "--against judges"
+        raise YatzyError(f"{flag} the decisions of one game: give one record, and no report")
     check_outputs(report, csv)
     with working() as bars:
         task = bars.add_task("reviewing", total=None)

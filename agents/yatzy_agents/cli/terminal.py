@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
 from yatzy_agents.reports.tables import Table
+from yatzy_env.values import without_overrides
 
 
 def console(stderr: bool = False) -> Console:
@@ -24,6 +25,7 @@ def console(stderr: bool = False) -> Console:
 
 def printable(text: str) -> str:
     """Without the control characters by which a name in a file could drive the terminal."""
+    text = without_overrides(text)
     return "".join("?" if char < " " or "\x7f" <= char < "\xa0" else char for char in text)
 
 

@@ -9,11 +9,14 @@ from rich.text import Text
 
 from yatzy_agents.cli.terminal import console, printable, show_tables
 from yatzy_agents.evaluation import hints, reviews
+from yatzy_agents.evaluation.reasons import LANGUAGES
 from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.players.loading import line_up
+from yatzy_agents.players.robots import Robot
 from yatzy_agents.reports import tables
 from yatzy_env import Games, Move, Position, YatzyError
 from yatzy_env.envs.agent import ask
+from yatzy_env.errors import one_of
 from yatzy_env.rules import DEFAULT, RulesLike
 from yatzy_env.rules.transition import ANY_BOX, outcome
 from yatzy_env.text.rendering import card_lines
@@ -38,9 +41,13 @@ def read_move(line: str) -> Move:
 
 
 class TerminalGame:
-    def __init__(self, agent: str, seat: int, seed: int, rules: RulesLike = None) -> None:
+    def __init__(
+        self, agent: str, seat: int, seed: int, rules: RulesLike = None, language: str = "en"
+    ) -> None:
+        one_of("--lang", language, LANGUAGES)
         ((_, self._agent),), rules = line_up([agent], seed, rules)
         self._name, self._seat = printable(agent), seat
+        self._language, self._against = language, (agent, self._agent)
         self._games = Games(1, 2, seed, rules=rules)
         self._out = console()
         self.record = Record(["you", agent][:: 1 - 2 * seat], rules=rules)
@@ -63,9 +70,9 @@ class TerminalGame:
             gain = games.step([position.action(move)])[0]
             if move.score:
                 who = "You score" if position.seat == self._seat else f"{self._name} scores"
-                self._out.print(
-                    f"{who} {gain:.0f} in {move.score.replace('_', ' ')}.", style="bold"
-                )
+                points, box = position.points(move.score), move.score.replace("_", " ")
+                bonus = f", and a bonus of {gain - points:.0f}" if gain > points else ""
+                self._out.print(f"{who} {points} in {box}{bonus}.", style="bold")
         self._show_cards(None)
         own, other = games.totals[0, [self._seat, 1 - self._seat]]
         verdict = {1: "You win", 0: "A draw", -1: "You lose"}[outcome(own - other)]
@@ -96,7 +103,9 @@ class TerminalGame:
             if line in ("q", "quit", "exit"):
                 return None
             if line == "hint":
-                show_tables(tables.hint(hints.hint(position), most=5))
+                against = self._against if isinstance(self._agent, Robot) else None
+                hint = hints.hint(position, None, against, [self._language])
+                show_tables(tables.hint(hint, most=5))
             elif line == "card":
                 self._show_cards(position)
             elif line in ("", "?", "h", "help"):

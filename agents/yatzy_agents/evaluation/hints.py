@@ -1,4 +1,4 @@
-"""Ranks every legal move of a position."""
+"""Ranks every legal move of a position, and says which to play and why."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,25 +6,33 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_agents.evaluation.opponents import Opponent
+from yatzy_agents.evaluation.reasons import reason
 from yatzy_agents.exact.endgames import exact_win_chances, is_quick
+from yatzy_agents.exact.outlook import Outlook, outlook
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.loading import win_estimator
-from yatzy_env import Position, action_masks
+from yatzy_agents.players.loading import named, win_estimator
+from yatzy_agents.players.robots import Robot
+from yatzy_env import Position, Rules, YatzyError, action_masks
 from yatzy_env.files import read_json
 from yatzy_env.rules import RulesLike
 
 MAX_POSITION_BYTES = 64 * 1024
-_TIE_DECIMALS = 9
+#: The least gain in the chance of winning that is worth points. An estimate's is beyond its error.
+REAL_GAIN = {"exact": 1e-4, "estimate": 0.005}
+_TIE_DECIMALS, _TIE = 9, 1e-9
+Entry = dict[str, Any]
 
 
 def read_position(path: Path, rules: RulesLike = None) -> Position:
     return Position.from_dict(read_json(path, "position file", MAX_POSITION_BYTES), rules)
 
 
-def ranked_moves(positions: Sequence[Any]) -> list[list[dict[str, Any]]]:
+def ranked_moves(positions: Sequence[Any], against: Opponent | None = None) -> list[list[Entry]]:
     """For each position its moves, best first by expected final total under optimal solo play.
 
-    Where there is an opponent, a move also has a chance of winning: exact where that is quick.
+    Where there is an opponent, a move also has a chance of winning. It is `against` that one, or
+    else against the best play, and then exact where that is quick.
     """
     if not positions:
         return []
@@ -32,23 +40,18 @@ def ranked_moves(positions: Sequence[Any]) -> list[list[dict[str, Any]]]:
     positions = [Position.from_dict(position, rules) for position in positions]
     rows = np.array([position.to_row() for position in positions])
     totals, masks = solution(rules).action_values(rows), action_masks(rows, rules)
-    has_opponent = any(position.opponent is not None for position in positions)
-    wins = win_estimator(rules).win_chances(rows) if has_opponent else None
-    is_exact = is_quick(rows, rules)
-    if wins is not None:
-        wins = wins.astype(np.float64)
-        wins[is_exact] = exact_win_chances(rows[is_exact], rules).clip(0, 1)
+    wins, is_exact = _win_chances(positions, rows, against)
     rankings = []
     for i, position in enumerate(positions):
-        actions = np.flatnonzero(masks[i])
+        actions, best = np.flatnonzero(masks[i]), totals[i].max()
         moves = []
         for action in actions[np.argsort(-totals[i, actions].round(_TIE_DECIMALS), kind="stable")]:
             entry = {
                 "move": position.move(action).to_dict(),
                 "expected_total": float(totals[i, action]),
-                "cost": float(totals[i].max() - totals[i, action]),
+                "cost": float(best - totals[i, action]),
             }
-            if wins is not None and position.opponent is not None:
+            if position.opponent is not None:
                 entry["win_chance"] = float(wins[i, action])
                 entry["win_chance_is_exact"] = bool(is_exact[i])
             moves.append(entry)
@@ -56,9 +59,98 @@ def ranked_moves(positions: Sequence[Any]) -> list[list[dict[str, Any]]]:
     return rankings
 
 
-def hint(position: Position | dict[str, Any], rules: RulesLike = None) -> dict[str, Any]:
+def _win_chances(
+    positions: Sequence[Position], rows: np.ndarray, against: Opponent | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """[n, actions], and for each row whether they are exact."""
+    rules = positions[0].rules
+    wins = np.zeros((len(rows), rules.n_actions))
+    is_duel = np.array([position.opponent is not None for position in positions])
+    if against:
+        is_exact = np.array([bool(p.opponent and p.opponent.is_finished) for p in positions])
+        for i in np.flatnonzero(is_duel).tolist():
+            wins[i] = against.win_chances(positions[i])
+        return wins, is_exact
+    is_exact = is_quick(rows, rules)
+    if is_duel.any():
+        wins[:] = win_estimator(rules).win_chances(rows)
+        wins[is_exact] = exact_win_chances(rows[is_exact], rules).clip(0, 1)
+    return wins, is_exact
+
+
+def assumed(entry: Entry, against: Opponent | None) -> str:
+    """The opponent whom a move's chance of winning assumes."""
+    return against.name if against else "perfect" if entry["win_chance_is_exact"] else "champion"
+
+
+def is_for_the_win(entry: Entry, moves: Sequence[Entry]) -> bool:
+    """Whether it really wins more than the move with most points, which is the first of `moves`,
+    and no other move is at least as good on both counts and better on one."""
+    if "win_chance" not in entry:
+        return False
+    chance, cost = entry["win_chance"], entry["cost"]
+    least = REAL_GAIN["exact" if entry.get("win_chance_is_exact") else "estimate"]
+    return chance > moves[0]["win_chance"] + least and not any(
+        other["win_chance"] > chance - _TIE
+        and other["cost"] < cost + _TIE
+        and (other["win_chance"] > chance + _TIE or other["cost"] < cost - _TIE)
+        for other in moves
+    )
+
+
+def move_to_play(moves: Sequence[Entry]) -> Entry:
+    """The likeliest winner if its gain is real, or else the move with most points."""
+    trades = [entry for entry in moves if is_for_the_win(entry, moves)]
+    return max(trades, key=lambda entry: entry["win_chance"]) if trades else moves[0]
+
+
+def opponent_from(against: Any, rules: RulesLike) -> Opponent | None:
+    """From a robot, or what `load` takes for one, such as "easy" or "robot@190"."""
+    if against is None or isinstance(against, Opponent):
+        return against
+    name, robot = named(against, rules=Rules.named(rules))
+    if not isinstance(robot, Robot):
+        raise YatzyError(f"chances are against a robot, such as easy or robot@190, and not {name}")
+    return Opponent.unless_champion(robot, robot.level, None if robot is against else name)
+
+
+def hint(
+    position: Position | dict[str, Any],
+    rules: RulesLike = None,
+    against: Any = None,
+    languages: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Every legal move with its `why`, and in each of `languages` ("en", "fa") its `reason`.
+
+    One has `play` true. The chances of winning are `against` a robot such as "easy" or
+    "robot@190", or else against the best play.
+    """
     position = Position.from_dict(position, rules)
-    answer: dict[str, Any] = {"position": position.to_dict(), "moves": ranked_moves([position])[0]}
+    if against is not None and position.opponent is None:
+        raise YatzyError("a chance against an opponent needs their card: give it, even if empty")
+    against = opponent_from(against, position.rules)
+    (moves,), seen = ranked_moves([position], against), outlook(position)
+    to_play = move_to_play(moves)
+    for entry in moves:
+        entry |= {"play": entry is to_play, "why": _why(position, entry, seen)}
+        if languages:
+            asked = [languages] if isinstance(languages, str) else languages
+            entry["reason"] = {each: reason(position, entry, each) for each in asked}
+    answer = {"position": position.to_dict(), "moves": moves}
     if position.opponent is None:
         return answer
-    return answer | {"win_chance_is_estimate": not answer["moves"][0]["win_chance_is_exact"]}
+    return answer | {
+        "win_chance_is_estimate": not moves[0]["win_chance_is_exact"],
+        "win_chance_against": assumed(moves[0], against),
+    }
+
+
+def _why(position: Position, entry: Entry, seen: Outlook) -> dict[str, Any]:
+    action, boxes = position.action(entry["move"]), position.rules.boxes
+    chances = sorted(zip(boxes, seen.boxes[action].tolist(), strict=True), key=lambda x: -x[1])
+    has_bonus = position.rules.upper_bonus > 0
+    return {
+        "boxes": [{"box": box, "chance": round(chance, 9)} for box, chance in chances if chance],
+        "points": float(seen.points[action]),
+        "upper_bonus": float(seen.upper_bonus[action]) * has_bonus,
+    }

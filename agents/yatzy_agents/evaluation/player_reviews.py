@@ -11,12 +11,11 @@ import numpy as np
 
 from yatzy_agents.evaluation.archives import find_records
 from yatzy_agents.evaluation.habits import habit_of
-from yatzy_agents.evaluation.records import Record, Replay, read_record
+from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
 from yatzy_agents.evaluation.reviews import GRADES
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.levels import targets
+from yatzy_agents.players.levels import nearest_level
 from yatzy_agents.players.loading import win_estimator
-from yatzy_agents.players.robots import LEVELS
 from yatzy_agents.stats.intervals import GuardedMean, count_interval
 from yatzy_env import action_masks
 from yatzy_env.errors import YatzyError, shown
@@ -34,33 +33,24 @@ class _Player:
         self.habits: dict[str, float] = {}
         self.close = self.as_optimal = self.as_robot = 0
 
-    def to_dict(self, levels: Mapping[str, float], has_robot: bool) -> dict[str, Any]:
+    def to_dict(self, rules: Rules) -> dict[str, Any]:
         games, mean = self.lost.count, self.lost.highest - self.lost.mean
-        nearest = min(levels, key=lambda level: abs(levels[level] - mean))
         habits = Counter(self.habits).most_common(_HABITS)
         data = {
             "games": games,
             "unfinished": self.unfinished,
             "points_lost": self.lost.mean if games else None,
             "points_lost_ci95": list(self.lost.ci95) if games > 1 else None,
-            "nearest_level": nearest if games else None,
+            "nearest_level": nearest_level(mean, rules) if games else None,
             "habits": [{"habit": name, "points_lost": lost / games} for name, lost in habits],
             "close_decisions": self.close,
         }
         for name, hits in (("optimal", self.as_optimal), ("robot", self.as_robot)):
-            is_known = self.close and (has_robot or name == "optimal")
+            is_known = self.close and (rules == DEFAULT or name == "optimal")
             interval = list(count_interval(hits, self.close)) if is_known else None
             data[f"agreement_with_{name}"] = hits / self.close if is_known else None
             data[f"agreement_with_{name}_ci95"] = interval
         return data
-
-
-def _with_names(data: Any) -> Any:
-    """A site may know its players by number."""
-    players = data.get("players") if isinstance(data, dict) else None
-    if not isinstance(players, list):
-        return data
-    return data | {"players": [str(each) if type(each) is int else each for each in players]}
 
 
 class _Summary:
@@ -78,7 +68,7 @@ class _Summary:
             try:
                 if isinstance(data, YatzyError):
                     raise data
-                record, replay = read_record(_with_names(data), "it", self.rules, ignored)
+                record, replay = read_record(with_names(data), "it", self.rules, ignored)
                 self._check_new(known_as, record)
             except YatzyError as error:
                 where = source if known_as is None else f"{source} (id {shown(known_as)})"
@@ -100,8 +90,8 @@ class _Summary:
             for name in record.players:
                 if name not in self.players:
                     self.players[name] = _Player(solution(self.rules).expected_score)
-                self.players[name].unfinished += not replay.finished
-        if not (games := [game for game in games if game[1].finished]):
+                self.players[name].unfinished += not replay.finished or record.take_backs > 0
+        if not (games := [game for game in games if game[1].finished and not game[0].take_backs]):
             return
         rows = np.array([position.to_row() for _, each in games for position in each.positions])
         values = solution(self.rules).action_values(rows)
@@ -136,7 +126,7 @@ def review_players(
 ) -> dict[str, Any]:
     """Figures for each player, from folders, files, JSON Lines, records or dicts.
 
-    A bad record is listed under `skipped`. Only finished games count toward the figures.
+    A bad record is listed under `skipped`. Only games finished without take-backs count.
     """
     is_one = isinstance(games, str | os.PathLike | Record | Mapping)
     summary = _Summary(rules)
@@ -149,10 +139,8 @@ def review_players(
         why = f"{first['source']}: {first['reason']}" if first else "give .json or .jsonl files"
         raise YatzyError(f"found no game record to review; {why}")
     optimum = solution(summary.rules).expected_score
-    levels = targets(summary.rules) | {LEVELS[-1]: optimum}
     players = [
-        {"name": name} | player.to_dict(levels, summary.rules == DEFAULT)
-        for name, player in summary.players.items()
+        {"name": name} | player.to_dict(summary.rules) for name, player in summary.players.items()
     ]
     return {
         "records": summary.records,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from yatzy_env import Card, Games, Move, Position
-from yatzy_env.errors import YatzyError, shown
+from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.files import check_version, read_json, write_json
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.text.dice import read_dice
@@ -14,7 +14,19 @@ from yatzy_env.values import read_keys, read_number
 
 FORMAT, VERSION = "yatzy-game", 1
 MAX_RECORD_BYTES = 2**20
-_KEYS = ("format", "version", "rules", "players", "steps", "totals")
+_KEYS = (
+    "format",
+    "version",
+    "rules",
+    "players",
+    "steps",
+    "totals",
+    "take_backs",
+    "ending",
+    "ended_by",
+)
+#: How a game can end before its last box: by giving up, or by the other's staying away.
+ENDINGS = ("resigned", "abandoned", "cancelled")
 
 
 class Step(NamedTuple):
@@ -51,6 +63,9 @@ class Record:
     players: list[str]  # by seat; one name for a solo game
     steps: list[Step] = field(default_factory=list)
     rules: Rules = DEFAULT
+    take_backs: int = 0  # decisions that were undone, and are not among the steps
+    ending: str | None = None  # one of ENDINGS
+    ended_by: int | None = None  # the seat that ended it so
 
     def __post_init__(self) -> None:
         self.rules = Rules.named(self.rules)
@@ -72,7 +87,13 @@ class Record:
             "players": self.players,
             "steps": [step.to_dict() for step in self.steps],
             "totals": [card.total for card in self.replay().cards],
+            **self.marks(),
         }
+
+    def marks(self) -> dict[str, Any]:
+        """What sets it apart from a game that was simply played."""
+        ended = {"ending": self.ending, "ended_by": self.ended_by} if self.ending else {}
+        return ({"take_backs": self.take_backs} if self.take_backs else {}) | ended
 
     @classmethod
     def from_dict(
@@ -107,12 +128,32 @@ def read_record(
     record, replayer = Record(players, rules=rules), _Replayer(len(players), rules)
     for number, entry in enumerate(steps, 1):
         record.steps.append(replayer.play(number, entry, ignored))
+    _read_marks(record, entries)
     replay, claimed = replayer.result(), entries.get("totals")
     if isinstance(claimed, list):
         claimed = [read_number(total, "a total") for total in claimed]
     if claimed not in (None, totals := [card.total for card in replay.cards]):
         raise YatzyError(f'"totals" says {shown(claimed)}, but the steps give {totals}')
     return record, replay
+
+
+def _read_marks(record: Record, entries: dict[str, Any]) -> None:
+    record.take_backs = read_number(entries.get("take_backs") or 0, "take_backs")
+    if record.take_backs < 0:
+        raise YatzyError('"take_backs" is a count, and cannot be negative')
+    if entries.get("ending") is not None or entries.get("ended_by") is not None:
+        one_of('"ending"', entries.get("ending"), ENDINGS)
+        record.ending = entries["ending"]
+        record.ended_by = read_number(entries.get("ended_by"), '"ended_by"')
+        one_of('"ended_by"', record.ended_by, (0, 1))
+
+
+def with_names(data: Any) -> Any:
+    """A site may know its players by number."""
+    players = data.get("players") if isinstance(data, dict) else None
+    if not isinstance(players, list):
+        return data
+    return data | {"players": [str(each) if type(each) is int else each for each in players]}
 
 
 def _names(players: object) -> list[str]:

@@ -5,10 +5,11 @@ decision lowers it by its cost. So optimum + luck + skill is the final total, ex
 """
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.evaluation.hints import ranked_moves
+from yatzy_agents.evaluation import hints
 from yatzy_agents.evaluation.records import MAX_RECORD_BYTES, Record, read_record
 from yatzy_agents.exact.solver import solution
 from yatzy_env.files import read_json
@@ -17,21 +18,23 @@ from yatzy_env.rules import RulesLike
 #: The grade of a move that costs less than so many points. A costlier one is a blunder.
 GRADES = (("best", 0.005), ("good", 0.5), ("inaccuracy", 2.0), ("mistake", 5.0))
 FAULTS = ("inaccuracy", "mistake", "blunder")
-_CLEARLY_MORE_WINS = 1e-4
 
 
-def grade(played: dict[str, Any], best: dict[str, Any]) -> str:
-    """For two entries of `ranked_moves`. Points given up for a better chance are no fault."""
+def grade(played: hints.Entry, best: hints.Entry, moves: Sequence[hints.Entry] = ()) -> str:
+    """For two of a position's ranked `moves`. Points given up for a real gain are no fault."""
     name = next((name for name, limit in GRADES if played["cost"] < limit), "blunder")
-    wins_more = played.get("win_chance", 0) > best.get("win_chance", 0) + _CLEARLY_MORE_WINS
-    return "for_the_win" if name in FAULTS and wins_more else name
+    is_excused = name in FAULTS and hints.is_for_the_win(played, [best, *moves])
+    return "for_the_win" if is_excused else name
 
 
-def review(game: Record | dict[str, Any] | Path | str, rules: RulesLike = None) -> dict[str, Any]:
+def review(
+    game: Record | dict[str, Any] | Path | str, rules: RulesLike = None, against: Any = None
+) -> dict[str, Any]:
     """An unfinished game is reviewed so far: its `result` is then the expected total.
 
     A record says its own rules. If `rules` are given, one of others is refused. Keys that a
     record does not have, such as a site's ids and times, are listed under `ignored_keys`.
+    `against` is the robot in the second seat, such as "easy", for the first seat's chances.
     """
     data, source, ignored = game, "the record", set[str]()
     if isinstance(game, str | os.PathLike):
@@ -43,8 +46,13 @@ def review(game: Record | dict[str, Any] | Path | str, rules: RulesLike = None) 
         for name, card in zip(record.players, replay.cards, strict=True)
     ]
     decisions = []
-    steps = zip(record.steps, replay.positions, ranked_moves(replay.positions), strict=True)
-    for number, (step, position, moves) in enumerate(steps, 1):
+    opponents = [hints.opponent_from(against, record.rules), None]
+    rankings = [
+        iter(hints.ranked_moves([each for each in replay.positions if each.seat == seat], opponent))
+        for seat, opponent in enumerate(opponents)
+    ]
+    for number, (step, position) in enumerate(zip(record.steps, replay.positions, strict=True), 1):
+        moves = next(rankings[step.seat])
         player, best = players[step.seat], moves[0]
         played = next(entry for entry in moves if entry["move"] == step.move.to_dict())
         luck = best["expected_total"] - player["result"]
@@ -59,14 +67,18 @@ def review(game: Record | dict[str, Any] | Path | str, rules: RulesLike = None) 
             "rolls_left": position.rolls_left,
             **played,
             "best": best["move"],
-            "grade": grade(played, best),
+            "play": (to_play := hints.move_to_play(moves))["move"],
+            "grade": grade(played, best, moves),
             "luck": luck,
         }
         if "win_chance" in played:
             decision["best_win_chance"] = max(entry["win_chance"] for entry in moves)
+            decision["play_win_chance"] = to_play["win_chance"]
+            decision["win_chance_against"] = hints.assumed(played, opponents[step.seat])
         decisions.append(decision)
     answer = {"finished": replay.finished, "optimum": optimum, "players": players}
     answer["rules"] = record.rules.stored()
+    answer |= record.marks()
     if ignored:
         answer["ignored_keys"] = sorted(ignored)
     if len(players) == 2:

@@ -12,6 +12,7 @@ from yatzy_agents.evaluation.scores import Evaluation
 from yatzy_agents.reports import player_tables, plots, tables
 from yatzy_agents.reports.figure_files import drawn
 from yatzy_env.files import write_text
+from yatzy_env.values import without_overrides
 
 
 def _inline(figure: Figure) -> str:
@@ -25,7 +26,8 @@ def write_report(
         Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True
     )
     images = {caption: _inline(figure) for caption, figure in figures.items()}
-    write_text(path, template.render(title=title, first=shown[0], rest=shown[1:], images=images))
+    page = template.render(title=title, first=shown[0], rest=shown[1:], images=images)
+    write_text(path, without_overrides(page))
 
 
 def measure_of(curve: Sequence[dict[str, Any]]) -> str:

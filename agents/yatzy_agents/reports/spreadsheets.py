@@ -12,6 +12,7 @@ from yatzy_agents.evaluation.duels import DuelBatch
 from yatzy_agents.evaluation.scores import SoloBatch
 from yatzy_env.files import atomic
 from yatzy_env.rules import DEFAULT, Rules
+from yatzy_env.values import without_overrides
 
 
 def solo_columns(rules: Rules) -> tuple[str, ...]:
@@ -42,6 +43,7 @@ Rows = Iterable[Sequence[Any]]
 
 def as_text(name: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    name = without_overrides(name)
     is_formula = name[:1] in "\t\r\n" or name.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{name}" if is_formula else name
 

@@ -187,22 +187,29 @@ def tournament(data: dict[str, Any]) -> list[Table]:
 
 
 def hint(data: dict[str, Any], most: int | None = None) -> list[Table]:
-    wins = "win_chance_is_estimate" in data
+    wins, to_play = "win_chance_is_estimate" in data, next(m for m in data["moves"] if m["play"])
     rows = [
         [move_text(entry["move"]), f"{entry['expected_total']:.3f}", f"{entry['cost']:.3f}"]
         + ([f"{entry['win_chance']:.2%}"] if wins else [])
-        for entry in data["moves"][:most]
+        + ["<- play this" * entry["play"]]
+        for place, entry in enumerate(data["moves"])
+        if most is None or place < most or entry["play"]
     ]
     position = data["position"]
     kind = "estimate" if data.get("win_chance_is_estimate") else "exact"
-    header = ("move", "expected total", "cost", f"win chance ({kind})")[: 3 + wins]
+    chance = f"win chance against {_opponent(data)} ({kind})"
     return [
         Table(
             f"{_dice(position['dice'])}, rolls left: {position['rolls_left']}{under(position)}",
-            header,
+            (*("move", "expected total", "cost", chance)[: 3 + wins], ""),
             rows,
+            " ".join(to_play.get("reason", {}).values()),
         )
     ]
+
+
+def _opponent(data: dict[str, Any]) -> str:
+    return {"perfect": "perfect play"}.get(name := data.get("win_chance_against", ""), name)
 
 
 def review(data: dict[str, Any], every: bool = False) -> list[Table]:
@@ -241,6 +248,7 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
         ]
         for player in players
     ]
+    assumed = ", or else ".join(filter(None, dict.fromkeys(map(_opponent, data["decisions"]))))
     result = "total" if data["finished"] else "expected total"
     ignored = ", ".join(data.get("ignored_keys", ()))
     tables = [
@@ -248,6 +256,7 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
             "Decisions" if every else "Decisions that cost half a point or more",
             header[: 7 + wins],
             decisions,
+            assumed and f"The chances of winning are against {assumed}.",
         ),
         Table(
             f"Skill and luck{under(data)}",

@@ -1,0 +1,80 @@
+"""Turns a move's `why` into one plain sentence, in English or Persian."""
+
+from typing import Any
+
+from yatzy_env import Position
+from yatzy_env.errors import one_of
+from yatzy_env.rules.labels import PERSIAN
+
+LANGUAGES = ("en", "fa")
+_WORDS = {
+    "en": {
+        "score": "This scores {points} in {box}",
+        "with_bonus": "This scores {points} in {box} and a bonus of {bonus}",
+        "keep": "This turn then brings {points} points on average, most often in {boxes}",
+        "share": "{box} ({chance})",
+        "or": " or ",
+        "upper_bonus": "; the chance of the upper bonus is then {chance}",
+        "no_upper_bonus": "; the upper bonus is then out of reach",
+        "for_the_win": "; it gives up {cost} points on average for a better chance of winning",
+        "under": "under 1%",
+        "over": "over 99%",
+    },
+    "fa": {
+        "score": "با این حرکت {points} امتیاز در {box} می‌گیری",
+        "with_bonus": "با این حرکت {points} امتیاز در {box} و {bonus} امتیاز پاداش می‌گیری",
+        "keep": "با این حرکت در این نوبت به‌طور میانگین {points} امتیاز می‌گیری، بیشتر در {boxes}",
+        "share": "{box} ({chance})",
+        "or": " یا ",
+        "upper_bonus": "؛ احتمال پاداش بخش اعداد {chance} می‌شود",
+        "no_upper_bonus": "؛ پاداش بخش اعداد دیگر به دست نمی‌آید",
+        "for_the_win": "؛ به‌طور میانگین {cost} امتیاز می‌دهی تا احتمال بردت بیشتر شود",
+        "under": "کمتر از 1%",
+        "over": "بیش از 99%",
+    },
+}
+_PERSIAN_DIGITS = str.maketrans("0123456789.%", "۰۱۲۳۴۵۶۷۸۹٫٪")
+_LEAST_SHARE = 0.1  # of a second box, for it to be named
+
+
+def reason(position: Position, entry: dict[str, Any], language: str) -> str:
+    """For one of a hint's moves."""
+    one_of("language", language, LANGUAGES)
+    words, why = _WORDS[language], entry["why"]
+
+    def named(box: str) -> str:
+        return PERSIAN[box] if language == "fa" else box.replace("_", " ").capitalize()
+
+    def percent(chance: float) -> str:
+        is_sure = chance > 1 - 1e-6
+        if not is_sure and not 0.01 <= chance <= 0.99:
+            return words["under" if chance < 0.01 else "over"]
+        return f"{chance:.0%}"
+
+    if box := entry["move"].get("score"):
+        bonus = position.gains()[box] - (points := position.points(box))
+        text = words["with_bonus" if bonus else "score"]
+        text = text.format(points=points, box=named(box), bonus=bonus)
+    else:
+        first, *others = why["boxes"][:2]
+        boxes = words["or"].join(
+            words["share"].format(box=named(each["box"]), chance=percent(each["chance"]))
+            for each in (first, *(each for each in others if each["chance"] >= _LEAST_SHARE))
+        )
+        text = words["keep"].format(points=f"{why['points']:.1f}", boxes=boxes)
+    earns_it = box and position.scored(box).upper_bonus
+    if _bonus_is_open(position) and not earns_it:
+        key = "upper_bonus" if why["upper_bonus"] else "no_upper_bonus"
+        text += words[key].format(chance=percent(why["upper_bonus"]))
+    if entry["play"] and entry["cost"] >= 0.05:
+        text += words["for_the_win"].format(cost=f"{entry['cost']:.1f}")
+    return (text.translate(_PERSIAN_DIGITS) if language == "fa" else text) + "."
+
+
+def _bonus_is_open(position: Position) -> bool:
+    rules, card = position.rules, position.card
+    faces = [
+        face for box, face in zip(rules.boxes, rules.upper_faces, strict=False) if box not in card
+    ]
+    most = card.upper + len(position.dice) * sum(faces)
+    return rules.upper_bonus > 0 and card.upper < rules.upper_goal <= most

@@ -7,12 +7,12 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 WEB_RUNTIME := examples/browser/node_modules/.package-lock.json
 CONFIG ?=
 
-.PHONY: train test test-slow lint format bench serve setup browser
+.PHONY: train test test-slow lint format bench serve setup browser postgres
 
 train: $(TRAIN)
 	$(BIN)/python train.py $(CONFIG)
 
-test: $(READY) browser
+test: $(READY) browser postgres
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-slow: $(READY)
@@ -49,7 +49,7 @@ $(SERVE): pyproject.toml constraints.txt | $(BIN)/pip
 	touch $@
 
 $(READY): pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[train,serve,cluster,dev]'
+	$(INSTALL) '.[train,serve,postgres,cluster,dev]'
 	touch $@ $(TRAIN) $(SERVE)
 
 # The tests drive Chromium, and run the robot in it with onnxruntime-web.
@@ -57,6 +57,12 @@ browser: $(WEB_RUNTIME)
 	@[ -n "$$YATZY_CHROMIUM" ] || { command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
 	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
 	  || { echo "The tests need Chromium: run 'sudo apt-get install chromium', or set YATZY_CHROMIUM to its path."; exit 1; }
+
+# The tests start a PostgreSQL server of their own, in a scratch folder.
+postgres:
+	@{ command -v initdb || ls /usr/lib/postgresql/*/bin/initdb; } >/dev/null 2>&1 \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq postgresql >/dev/null; } \
+	  || { echo "The tests need PostgreSQL's server: run 'sudo apt-get install postgresql'."; exit 1; }
 
 $(WEB_RUNTIME): examples/browser/package.json
 	@command -v npm >/dev/null || { echo "The tests need npm: run 'sudo apt-get install npm'."; exit 1; }

@@ -1,23 +1,27 @@
 """One worker of `yatzy serve` under load, from this process over loopback."""
 
 import asyncio
+import contextlib
+import gc
 import itertools
 import json
 import random
 import statistics
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from benchmarks.measure import compare
+from tests.support.postgres import Postgres
 from tests.support.samples import sample_rows
 from tests.support.server import Server
 from yatzy_env import Position
 
-CONNECTIONS, REQUESTS_EACH, GAMES_AT_ONCE = 64, 150, 500
+CONNECTIONS, REQUESTS_EACH, GAMES_AT_ONCE, HEAVY_CLIENTS = 64, 150, 500, 16
 
 
 class Connection:
@@ -59,64 +63,121 @@ async def rate(port: int, requests: list[bytes]) -> float:
     return CONNECTIONS * REQUESTS_EACH / (time.perf_counter() - start)
 
 
-async def player(port: int, games: int, waits: list[float]) -> None:
-    """Plays the champion at a move a second: one roll, then a box. Any lost move raises."""
-    due = time.perf_counter() + random.random()
-    await asyncio.sleep(due - time.perf_counter())
-    connection = await Connection().open(port)
-    for _ in range(games):
-        seated = json.loads(await connection.send(request("/api/v1/games", {})))
-        game, token, path = seated["game"], seated["token"], f"/api/v1/games/{seated['game']['id']}"
-        for rolls in itertools.islice(itertools.cycle((True, False)), 26):
-            due += 1
-            await asyncio.sleep(due - time.perf_counter())
-            move = (
-                {"keep": game["dice"][3:]}
-                if rolls
-                else {"score": random.choice(list(game["offers"]))}
-            )
-            game = json.loads(
-                await connection.send(
-                    request(f"{path}/moves", {"step": game["step"], "move": move}, token)
-                )
-            )
-            waits.append(
-                time.perf_counter() - due
-            )  # from when it was due, so that a backlog counts
-        stored = json.loads(await connection.send(request(path, None, token)))
-        if stored != game or stored["status"] != "finished":
-            raise RuntimeError(f"a move was lost in {path}")
-    connection.close()
+def next_move(game: dict[str, Any]) -> dict[str, Any]:
+    """One roll, then a box."""
+    if game["rolls_left"] == 2:
+        return {"step": game["step"], "move": {"keep": game["dice"][3:]}}
+    return {"step": game["step"], "move": {"score": random.choice(list(game["offers"]))}}
 
 
-async def crowd(port: int, games_each: int) -> list[float]:
-    waits: list[float] = []
-    await asyncio.gather(*(player(port, games_each, waits) for _ in range(GAMES_AT_ONCE)))
+async def one_game(
+    connections: list[Connection], pause: float, waits: list[float], from_due: bool = False
+) -> bytes:
+    """Plays the champion, on each connection in turn. Any lost move raises. Returns a request for
+    its review. With `from_due`, a move's time counts from when it was due, so a backlog shows."""
+    turns, due = itertools.cycle(connections), time.perf_counter()
+    seated = json.loads(await next(turns).send(request("/api/v1/games", {})))
+    game, token, path = seated["game"], seated["token"], f"/api/v1/games/{seated['game']['id']}"
+    for _ in range(26):
+        due += pause
+        await asyncio.sleep(due - time.perf_counter() if from_due else pause)
+        sent, start = request(f"{path}/moves", next_move(game), token), time.perf_counter()
+        answer = await next(turns).send(sent)
+        waits.append(time.perf_counter() - (due if from_due else start))
+        game = json.loads(answer)
+    stored = json.loads(await next(turns).send(request(path, None, token)))
+    if stored != game or stored["status"] != "finished":
+        raise RuntimeError(f"a move was lost in {path}")
+    return request(f"{path}/review", None, token)
+
+
+async def lone_player(port: int, beside: Sequence[bytes] = ()) -> list[float]:
+    """The times of one player's moves, while 16 clients send those requests without a pause."""
+
+    async def client() -> None:
+        with contextlib.closing(await Connection().open(port)) as connection:
+            while not is_over:
+                await connection.send(random.choice(beside))
+
+    is_over, waits = False, list[float]()
+    clients = asyncio.gather(*(client() for _ in range(HEAVY_CLIENTS if beside else 0)))
+    with contextlib.closing(await Connection().open(port)) as connection:
+        for _ in range(4):
+            await one_game([connection], 0.02, waits)
+    is_over = True
+    await clients
     return waits
 
 
+async def reviews(port: int, count: int) -> list[bytes]:
+    with contextlib.closing(await Connection().open(port)) as connection:
+        return [await one_game([connection], 0, []) for _ in range(count)]
+
+
+async def crowd(ports: list[int], games_each: int) -> list[float]:
+    """Each player moves once a second."""
+
+    async def player() -> None:
+        await asyncio.sleep(random.random() * 2)
+        connections = [await Connection().open(port) for port in random.sample(ports, len(ports))]
+        for _ in range(games_each):
+            await one_game(connections, 1, waits, from_due=True)
+        for connection in connections:
+            connection.close()
+
+    waits: list[float] = []
+    await asyncio.gather(*(player() for _ in range(GAMES_AT_ONCE)))
+    return waits
+
+
+def median_ms(port: int, beside: Sequence[bytes] = ()) -> float:
+    return 1000 * statistics.median(asyncio.run(lone_player(port, beside)))
+
+
+def show_crowd(label: str, servers: list[Server], games_each: int, target: str) -> None:
+    lone = statistics.median(median_ms(servers[0].port) for _ in range(3))
+    waits = asyncio.run(crowd([server.port for server in servers], games_each))
+    marks = [1000 * mark for mark in statistics.quantiles(waits, n=100)]
+    worker = psutil.Process(servers[0].process.pid)
+    memory = [round(each.memory_info().rss / 1e6) for each in (worker, *worker.children())]
+    print(
+        f"{GAMES_AT_ONCE} games at once {label}, {len(waits):,} moves, none failed or lost: median "
+        f"{marks[49]:.1f} ms; 99th percentile {marks[98]:.1f} ms, {marks[98] / lone:.1f}x a lone "
+        f"move's median of {lone:.2f} ms{target}; MB of a worker and its back room: {memory}",
+        flush=True,
+    )
+
+
 def main() -> None:
-    moves = [
-        request("/api/v1/move", {"position": Position.from_row(row).to_dict()})
-        for row in sample_rows(2)
+    positions = [Position.from_row(row).to_dict() for row in sample_rows(2, games=60)]
+    moves = [request("/api/v1/move", {"position": position}) for position in positions[:900]]
+    batches = [
+        request("/api/v1/moves", {"positions": random.sample(positions, 512)}) for _ in range(8)
     ]
+    gc.freeze()  # so that this side's own pauses are not counted
     with tempfile.TemporaryDirectory() as data, Server(Path(data), "--rate-limit", 0) as server:
+        port = server.port
         compare(
             "/api/v1/move, to /healthz",
-            lambda: asyncio.run(rate(server.port, moves)),
-            lambda: asyncio.run(rate(server.port, [request("/healthz")])),
+            lambda: asyncio.run(rate(port, moves)),
+            lambda: asyncio.run(rate(port, [request("/healthz")])),
             "requests a second",
             "0.25",
         )
-        for games_each, so_far in ((1, 500), (9, 5000)):
-            waits = asyncio.run(crowd(server.port, games_each))
-            marks, memory = (
-                statistics.quantiles(waits, n=100),
-                psutil.Process(server.process.pid).memory_info().rss,
+        for work, heavy in (("post 512 positions", batches), ("ask for reviews", None)):
+            heavy = heavy or asyncio.run(reviews(port, 200))
+            compare(
+                f"a table's move beside {HEAVY_CLIENTS} clients that {work}, to one alone",
+                lambda heavy=heavy: median_ms(port, heavy),
+                lambda: median_ms(port),
+                "ms",
+                "at most 3",
             )
-            print(
-                f"{GAMES_AT_ONCE} games at once, {len(waits):,} moves, none failed or lost: median "
-                f"{marks[49] * 1000:.1f} ms, 99th percentile {marks[98] * 1000:.1f} ms; "
-                f"{memory / 1e6:.0f} MB after {so_far:,} games; target under 400",
-                flush=True,
-            )
+        for _ in range(3):
+            show_crowd("on SQLite", [server], 2, "; target at most 20")
+    with (
+        Postgres() as postgres,
+        Server(url := postgres.new_database(), "--rate-limit", 0) as one,
+        Server(url, "--rate-limit", 0) as other,
+    ):
+        show_crowd("on PostgreSQL, over two replicas", [one, other], 2, "")

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from tests.support.commands import BROWSER_FLAGS
+from tests.support.postgres import Postgres
 from tests.support.server import Server
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
@@ -19,6 +20,12 @@ def server(tmp_path_factory):
     with Server(
         tmp_path_factory.mktemp("data"), "--rate-limit", 0, "--origin", "https://site.example"
     ) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as running:
         yield running
 
 

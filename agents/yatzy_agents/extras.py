@@ -6,7 +6,8 @@ from yatzy_env.errors import YatzyError
 
 _MODULES = {
     "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "onnx", "onnxscript"),
-    "serve": ("fastapi", "uvicorn"),
+    "serve": ("fastapi", "uvicorn", "sqlalchemy", "prometheus_client", "fastapi_swagger"),
+    "postgres": ("psycopg",),
     "cluster": ("ray", "optuna"),
 }
 

@@ -99,7 +99,7 @@ def test_database__shows_its_games_and_plays_them_to_the_end():
             Seat.again(server, **seat) for seat in stored("seats.json")
         )
         for seat, known in zip((practice, host, guest, waiting), stored("seats.json"), strict=True):
-            assert seat.look() == known["game"]
+            assert seat.look().items() >= known["game"].items()
         for seat in [practice] * 11 + [host, guest] * 12:
             seat.score_best()
         for seat in (practice, guest):

@@ -1,7 +1,10 @@
 """A real `yatzy serve`, on loopback."""
 
+import json
+import os
 import re
 import subprocess
+import tempfile
 
 import httpx
 
@@ -9,20 +12,40 @@ from tests.support.commands import YATZY, wait_until
 
 
 class Server:
-    def __init__(self, data, *flags):
+    """`data` is a folder, a PostgreSQL address, or None. Keywords are variables."""
+
+    def __init__(self, data, *flags, **variables):
         self.data, self.flags, self.port = data, list(map(str, flags)), 0
+        self.variables = variables
+        if data is not None:
+            self.flags += ["--database" if "://" in str(data) else "--data", str(data)]
 
     def start(self):
-        command = [*YATZY, "serve", "--port", str(self.port), "--data", str(self.data), *self.flags]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        self.port = int(re.search(r":(\d+)/", self.process.stdout.readline())[1])
+        self._log = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115 - it outlives this call
+        self.process = subprocess.Popen(
+            [*YATZY, "serve", "--port", str(self.port), *self.flags],
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            text=True,
+            env=os.environ | self.variables,
+        )
+        first = self.process.stdout.readline()
+        assert first, self.log_text()
+        self.port = int(re.search(r":(\d+)/", first)[1])
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
         wait_until(self._is_healthy)
         return self
 
+    def log_text(self):
+        self._log.seek(0)
+        return self._log.read()
+
+    def log(self):
+        return [json.loads(line) for line in self.log_text().split("\n")[:-1]]
+
     def _is_healthy(self):
-        assert self.process.poll() is None
+        assert self.process.poll() is None, self.log_text()
         try:
             return self.http.get("/healthz").status_code == 200
         except httpx.TransportError:

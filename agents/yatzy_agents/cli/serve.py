@@ -1,50 +1,107 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from yatzy_agents.cli.options import RulesOption
+from yatzy_agents.cli.options import Json
+
+
+def _option(flag: str, about: str, **more: Any) -> Any:
+    """Every flag is also a variable."""
+    variable = "YATZY_SERVE_" + flag.upper().replace("-", "_")
+    return Option(f"--{flag}", envvar=variable, help=about, **more)
+
+
+_DATA = Path("yatzy-data")
+Data = Annotated[Path, _option("data", "Where SQLite keeps the games.", metavar="FOLDER")]
+_DATABASE = "postgresql://USER:PASSWORD@HOST/NAME"
 
 
 def serve(
-    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
-    host: Annotated[str, Option(help="0.0.0.0 opens it to other machines.")] = "127.0.0.1",
-    data: Annotated[Path, Option(metavar="FOLDER", help="Where games are kept.")] = Path(
-        "yatzy-data"
-    ),
+    port: Annotated[int, _option("port", "0 picks a free one.", min=0, max=65535)] = 8000,
+    host: Annotated[str, _option("host", "0.0.0.0 opens it to other machines.")] = "127.0.0.1",
+    data: Data = _DATA,
     robot: Annotated[
-        str | None, Option(metavar="FILE", help="Instead of the shipped robot.")
+        str | None, _option("robot", "Instead of the shipped robot.", metavar="FILE")
     ] = None,
-    workers: Annotated[int, Option(min=1, max=256, help="Processes.")] = 1,
-    threads: Annotated[int, Option(min=1, max=256, help="Inference threads in each.")] = 1,
+    workers: Annotated[int, _option("workers", "Processes.", min=1, max=256)] = 1,
+    threads: Annotated[int, _option("threads", "Inference threads in each.", min=1, max=256)] = 1,
     origins: Annotated[
-        list[str] | None, Option("--origin", help="A site whose pages may call the API.")
+        list[str] | None, _option("origin", "A site whose pages may call the API.", metavar="URL")
     ] = None,
     rate_limit: Annotated[
-        int, Option(min=0, help="Requests a second from one address; 0 is off.")
+        int, _option("rate-limit", "Requests a second from one address; 0 is off.", min=0)
     ] = 100,
     max_rooms: Annotated[
-        int, Option(min=0, max=10**9, help="Private rooms open at once.")
+        int, _option("max-rooms", "Private rooms open at once.", min=0, max=10**9)
     ] = 10_000,
     proxies: Annotated[
-        str, Option(help="Addresses whose X-Forwarded-For is believed.")
+        str, _option("proxies", "Addresses whose X-Forwarded-For is believed.")
     ] = "127.0.0.1",
-    rules: RulesOption = None,
+    rules: Annotated[
+        str | None, _option("rules", "Refuse a robot of other rules.", metavar="NAME|FILE")
+    ] = None,
+    database: Annotated[
+        str | None, _option("database", f"Keep the games in {_DATABASE}.", metavar="URL")
+    ] = None,
+    api_key: Annotated[
+        str | None, _option("api-key", "The robot's routes then need it, as X-API-Key.")
+    ] = None,
+    api_only: Annotated[bool, _option("api-only", "Serve no table, and keep no games.")] = False,
+    delete_after: Annotated[
+        float | None,
+        _option("delete-after", "Delete games with no move for so long.", metavar="DAYS"),
+    ] = None,
+    max_unplayed: Annotated[
+        int, _option("max-unplayed", "Games kept in which nobody has moved.")
+    ] = 100_000,
+    away_after: Annotated[
+        float,
+        _option("away-after", "A friend may end a game left for so long.", metavar="SECONDS"),
+    ] = 120,
+    quiet: Annotated[bool, _option("quiet", "Log only what goes wrong.")] = False,
 ) -> None:
     """Serve the move API and the practice table."""
     from yatzy_agents.extras import require
 
     require("serve")
     from yatzy_agents.practice.running import run
-    from yatzy_agents.practice.settings import Settings
+    from yatzy_agents.practice.settings import Settings, check_variables
     from yatzy_env import Rules
 
-    stored = None if rules is None else Rules.named(rules).stored()
-    allowed = [origin.rstrip("/") for origin in origins or []]
-    run(
-        Settings(str(data), robot, threads, allowed, rate_limit, max_rooms, stored),
-        host,
-        port,
-        workers,
-        proxies,
+    check_variables()
+    settings = Settings(
+        data=str(data),
+        robot=robot,
+        threads=threads,
+        origins=origins or [],
+        rate_limit=rate_limit,
+        max_rooms=max_rooms,
+        rules=None if rules is None else Rules.named(rules).stored(),
+        database=database,
+        api_key=api_key,
+        api_only=api_only,
+        delete_after=delete_after,
+        max_unplayed=max_unplayed,
+        away_after=away_after,
+        quiet=quiet,
     )
+    run(settings, host, port, workers, proxies)
+
+
+def copy_games(
+    database: Annotated[str, _option("database", _DATABASE, metavar="URL")],
+    data: Data = _DATA,
+    as_json: Json = False,
+) -> None:
+    """Copy a server's games from SQLite to PostgreSQL. It is safe to repeat."""
+    import json
+
+    from yatzy_agents.extras import require
+
+    require("serve")
+    from yatzy_agents.practice import store
+
+    counts = store.copy_games(data, database)
+    said = "Copied {copied:,} games; {already_there:,} were there already.".format(**counts)
+    print(json.dumps(counts) if as_json else said)

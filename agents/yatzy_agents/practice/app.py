@@ -1,9 +1,9 @@
 """Puts the server together."""
 
+import asyncio
 import contextlib
 import gc
 import mimetypes
-import sqlite3
 import sys
 from collections.abc import AsyncIterator
 from importlib import metadata
@@ -11,22 +11,30 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from yatzy_agents.evaluation import hints
+from yatzy_agents.players.levels import LEVELS
 from yatzy_agents.players.loading import load, win_estimator
 from yatzy_agents.players.robots import Robot
-from yatzy_agents.practice import games_api, robot_api
+from yatzy_agents.practice import answers, games_api, robot_api
+from yatzy_agents.practice.back_room import BackRoom, Robots
+from yatzy_agents.practice.database import reason_of
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.guards import Guards
 from yatzy_agents.practice.inference import Inference
+from yatzy_agents.practice.monitoring import Metrics, Monitor
 from yatzy_agents.practice.replies import Refusal
+from yatzy_agents.practice.schemas import SECURITY
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.store import Store
-from yatzy_env import Card, Games, Position
+from yatzy_agents.practice.turns import Turns, play_turns
+from yatzy_agents.practice.upkeep import Upkeep
+from yatzy_agents.practice.uploads import Uploads
+from yatzy_env import Card, Games
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import DEFAULT, Rules
 
@@ -52,31 +60,34 @@ def served_robot(settings: Settings) -> Robot:
     robot = load(settings.robot, rules=settings.rules)
     if not isinstance(robot, Robot):
         raise YatzyError(f"{settings.robot} is no robot file: make one with `yatzy export`")
+    if robot.level != LEVELS[-1]:
+        raise YatzyError(
+            f"--robot takes a whole robot, not {settings.robot}: requests name a level"
+        )
     return robot
 
 
-async def _warm_up(inference: Inference, at_table: Inference) -> None:
-    """Compile and load all that a request needs, so that the first one does not wait."""
-    game = Game("champion")
-    game.sit("")
-    position = game.position()
-    game.view(0)
-    hints.hint(position)
-    game.play(position, *await at_table.moves([position], "easy", 0))
-    game.record().replay()
-    position = Games(1, 2, rules=inference.robot.rules).position()
-    hints.hint(position)
-    card = Card.from_dict(dict.fromkeys(DEFAULT.boxes[:-2], 0))  # late enough to be solved exactly
-    hints.hint(Position(position.dice, 2, card, card))
-    await inference.moves([position], "easy", 0)
+async def _warm_up(inference: Inference, at_table: Turns) -> None:
+    """Compile and load all that a move needs, so that the first one does not wait."""
+    Card.from_dict({"yatzy": 50, "ones": 5, "yatzy_bonuses": 1})
+    for level in ("champion", "easy"):
+        await inference.judged_move(Games(1, 2, rules=inference.robot.rules).position(), level, 0)
+        (game := Game(level)).sit("")
+        while not game.finished:
+            game.play(position := game.position(), position.legal_moves()[-1])
+            play_turns(at_table.robot, [game])
 
 
 async def _refused(request: Request, error: Exception) -> Response:
+    logged = request.scope.setdefault("logged", {})
     if isinstance(error, HTTPException):
         message = f"{error.detail}: /openapi.json lists the routes"
         error = Refusal(error.status_code, "no_route", message, error.headers)
     if not isinstance(error, Refusal):
-        error = Refusal(503, "storage", f"the database failed, and nothing changed: {error}")
+        request.app.state.metrics.store_errors.inc()
+        logged["error"] = reason_of(error)
+        error = Refusal(503, "storage", "the database failed: try again; the log says why")
+    logged["code"] = error.code
     return error.response()
 
 
@@ -87,40 +98,66 @@ def _serve_file(app: FastAPI, path: str, name: str) -> None:
     app.add_route(path, page, include_in_schema=False)
 
 
+@contextlib.asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    state, settings = app.state, app.state.settings
+    with contextlib.ExitStack() as stack:
+
+        def closed_at_the_end(part: Any) -> Any:
+            return stack.enter_context(contextlib.closing(part))
+
+        robots = Robots.serving(served_robot(settings))
+        state.back_room = closed_at_the_end(BackRoom(robots.served, settings.threads))
+        is_warm = state.back_room.run(answers.warm_up)
+        state.inference = closed_at_the_end(Inference(robots.served, settings.threads))
+        state.at_table = Turns(robots.at_table)
+        if not settings.api_only:
+            state.store = closed_at_the_end(Store(settings.data, settings.database))
+            state.upkeep = Upkeep(state.store, settings)
+            stack.callback(asyncio.create_task(state.upkeep.run()).cancel)
+        await _warm_up(state.inference, state.at_table)
+        await is_warm
+        sys.setswitchinterval(0.0005)  # by default a thread waits 5 ms for a busy event loop
+        gc.freeze()  # full collections would otherwise stall on the libraries' objects
+        yield
+
+
+def _describe(app: FastAPI) -> None:
+    """/docs is Swagger UI from this server. FastAPI's own page loads it from another host."""
+    generated = app.openapi
+
+    def with_security() -> dict[str, Any]:
+        description = generated()
+        description.setdefault("components", {})["securitySchemes"] = SECURITY
+        return description
+
+    app.openapi = with_security  # type: ignore[method-assign]
+    _serve_file(app, "/docs", "docs.html")
+    app.mount("/static/viewer", _Files(packages=[("fastapi_swagger", "resources")]))
+
+
 def create_app(settings: Settings | None = None) -> FastAPI:
+    """Without settings, they come from the variables."""
     settings = settings or Settings.published()
-
-    @contextlib.asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with contextlib.ExitStack() as stack:
-            state, robot = app.state, served_robot(settings)
-            state.store = stack.enter_context(contextlib.closing(Store(settings.data)))
-            state.inference = state.at_table = Inference(robot, settings.threads)
-            stack.callback(state.inference.close)
-            if robot.rules != DEFAULT:  # the table keeps the default rules, and so their robot
-                state.at_table = Inference(win_estimator(), settings.threads)
-                stack.callback(state.at_table.close)
-            await _warm_up(state.inference, state.at_table)
-            sys.setswitchinterval(0.0005)  # by default a thread waits 5 ms for a busy event loop
-            gc.freeze()  # full collections would otherwise stall on the libraries' objects
-            yield
-
-    # FastAPI's own documentation pages load scripts from other hosts, so /docs is ours.
     app = FastAPI(
         title="Yatzy practice robot",
         version=metadata.version("yatzy-env"),
-        lifespan=lifespan,
+        lifespan=_lifespan,
         docs_url=None,
         redoc_url=None,
+        servers=[{"url": "."}],  # so that it works under a proxy's prefix
     )
-    app.state.settings = settings
+    app.state.settings, app.state.metrics, app.state.uploads = settings, Metrics(), Uploads()
     app.include_router(robot_api.router)
-    app.include_router(games_api.router)
+    if not settings.api_only:
+        app.include_router(games_api.router)
+        _serve_file(app, "/", "index.html")
+        _serve_file(app, "/worker.js", "worker.js")
+    app.include_router(robot_api.probes)
+    _describe(app)
     mimetypes.add_type("text/javascript", ".js")  # some systems' own tables say text/plain
-    for path, name in (("/", "index.html"), ("/docs", "docs.html"), ("/worker.js", "worker.js")):
-        _serve_file(app, path, name)
     app.mount("/static", _Files(directory=STATIC))
-    for kind in (Refusal, HTTPException, sqlite3.Error):
+    for kind in (Refusal, HTTPException, SQLAlchemyError):
         app.add_exception_handler(kind, _refused)
     app.add_middleware(Guards, rate_limit=settings.rate_limit)
     if settings.origins:
@@ -128,6 +165,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             CORSMiddleware,
             allow_origins=settings.origins,
             allow_methods=["GET", "POST"],
-            allow_headers=["authorization", "content-type"],
+            allow_headers=["authorization", "content-type", "x-api-key", "x-request-id"],
+            expose_headers=["retry-after"],
         )
+    app.add_middleware(Monitor, metrics=app.state.metrics)
     return app

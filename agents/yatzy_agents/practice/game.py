@@ -4,14 +4,16 @@ import functools
 import hashlib
 import json
 import secrets
-import threading
 from dataclasses import dataclass, field
 from typing import Any
 
 from yatzy_agents.evaluation.records import Record, Step
-from yatzy_env import Card, Games, Move, Position
+from yatzy_agents.players.levels import Level
+from yatzy_agents.players.robots import Robot
+from yatzy_env import Card, Move, Position
 from yatzy_env.rules import DEFAULT, transition
 from yatzy_env.rules.dice import N_DICE, N_FACES, REROLLS
+from yatzy_env.values import without_overrides
 
 _RECENT = 2 * (REROLLS + 1)  # steps: enough to show the other player's whole turn
 _JOKER_STEPS = {
@@ -33,16 +35,12 @@ _STORED = (
     "finished",
     "steps",
 )
+_STORED_IF_SET = ("strength", "take_backs")  # since schema 2
 
 
 def roll_dice() -> list[int]:
     throw = secrets.randbelow(N_FACES**N_DICE)
     return [throw // N_FACES**slot % N_FACES + 1 for slot in range(N_DICE)]
-
-
-@functools.cache
-def _engine(thread: int) -> Games:
-    return Games(1, 2)
 
 
 @functools.lru_cache(maxsize=8192)
@@ -71,14 +69,36 @@ class Game:
     rolls_left: int = REROLLS
     finished: bool = False
     steps: list[str] = field(default_factory=list)  # each "SEAT DICE ACTION GAIN"
+    strength: float | None = None  # the robot's, if one was asked for; `level` is then the nearest
+    take_backs: int = 0
+    # The store keeps these beside the game.
+    updated: float = field(default=0, compare=False)
+    seen: list[float] = field(default_factory=lambda: [0, 0], compare=False)
 
     def to_json(self) -> str:
-        return json.dumps({name: getattr(self, name) for name in _STORED})
+        names = [*_STORED, *(name for name in _STORED_IF_SET if getattr(self, name))]
+        return json.dumps({name: getattr(self, name) for name in names})
 
     @classmethod
     def from_json(cls, text: str) -> "Game":
         stored = json.loads(text)
-        return cls(**{name: stored[name] for name in _STORED})
+        stored["names"] = list(map(without_overrides, stored["names"]))
+        return cls(**{name: stored[name] for name in (*_STORED, *_STORED_IF_SET) if name in stored})
+
+    @property
+    def kind(self) -> str:
+        return "practice" if self.level else "room"
+
+    @property
+    def is_robots_turn(self) -> bool:
+        return self.level is not None and self.turn == 1 and not self.finished
+
+    def level_for(self, robot: Robot) -> Level:
+        """The strength, unless the server now has a robot that lacks it."""
+        ladder = robot.ladder
+        if self.strength and ladder and ladder.lowest <= self.strength <= ladder.highest:
+            return self.strength
+        return str(self.level)
 
     @property
     def is_full(self) -> bool:
@@ -88,10 +108,14 @@ class Game:
         """Take the next seat, and return its token. Only the token's hash is kept."""
         token = secrets.token_urlsafe(32)
         self.token_digests.append(_digest(token))
-        self.names += [name, self.level] if self.level else [name]
+        self.names += [name, self._robots_name] if self.level else [name]
         if self.is_full:
             self.dice = sorted(roll_dice())
         return token
+
+    @property
+    def _robots_name(self) -> str:
+        return f"robot@{self.strength:g}" if self.strength else str(self.level)
 
     def seat_of(self, token: str) -> int | None:
         matches = [secrets.compare_digest(_digest(token), digest) for digest in self.token_digests]
@@ -103,14 +127,20 @@ class Game:
 
     def play(self, position: Position, move: Move) -> None:
         """Make a move in the game's own position. An illegal one raises, and changes nothing."""
-        games, action = _engine(threading.get_ident()), position.action(move)
-        games.set_position(position)
-        gain = games.step([action], [roll_dice()], on_illegal="end")[0]
-        self.steps.append(f"{self.turn} {''.join(map(str, position.dice))} {action} {gain:.0f}")
-        now = games.scene()
-        self.cards[self.turn] = now.cards[self.turn].columns
-        self.turn, self.rolls_left = now.seat, now.rolls_left
-        self.dice, self.finished = list(now.dice), now.done
+        action, seat = position.action(move), self.turn
+        card = position.scored(move.score) if move.score else position.card
+        gain = card.total - position.card.total
+        self.steps.append(f"{seat} {''.join(map(str, position.dice))} {action} {gain}")
+        self.cards[seat], kept = card.columns, move.keep or ()
+        if move.score:
+            self.turn, self.rolls_left = 1 - seat, REROLLS
+            self.finished = seat == 1 and card.is_finished
+        else:
+            self.rolls_left -= 1
+        if self.finished:
+            self.rolls_left = 0
+        else:
+            self.dice = sorted([*kept, *roll_dice()[len(kept) :]])
 
     def made(self, number: int, seat: int, move: Move) -> bool:
         """Whether that step exists, and is this seat's move."""
@@ -129,6 +159,7 @@ class Game:
             "step": len(self.steps),
             "seat": seat,
             "level": self.level,
+            "strength": self.strength,
             "names": self.names,
             "status": "finished" if self.finished else "playing" if self.is_full else "waiting",
             "turn": self.turn,

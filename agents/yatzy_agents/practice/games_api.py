@@ -1,29 +1,18 @@
 """The routes of the table: practice games and private rooms."""
 
-import secrets
-from typing import Any
-
 from fastapi import APIRouter, Request, Response
-from starlette.concurrency import run_in_threadpool
 
-from yatzy_agents.evaluation import hints, reviews
-from yatzy_agents.practice import bodies
+from yatzy_agents.players.levels import nearest_level
+from yatzy_agents.practice import bodies, reviewing, seats
 from yatzy_agents.practice.bodies import read_body
 from yatzy_agents.practice.game import Game
-from yatzy_agents.practice.replies import Refusal, reply
+from yatzy_agents.practice.replies import Refusal, reply, written
 from yatzy_agents.practice.robot_api import HINT
-from yatzy_agents.practice.schemas import (
-    INTEGER,
-    STRING,
-    array_of,
-    described,
-    object_of,
-)
-from yatzy_agents.practice.store import Store
+from yatzy_agents.practice.schemas import INTEGER, STRING, array_of, described, object_of
+from yatzy_agents.practice.seats import find_game, own_game
 from yatzy_env import IllegalActionError
 
 router = APIRouter(prefix="/api/v1", tags=["table"])
-_BEARER = {"name": "Authorization", "in": "header", "required": True, "schema": STRING}
 _OBJECT = {"type": "object"}
 _GAME = object_of(
     id=STRING,
@@ -32,6 +21,7 @@ _GAME = object_of(
         ("revision", "step", "seat", "turn", "round", "rolls_left", "outcome"), INTEGER
     ),
     level={"type": ["string", "null"]},
+    strength={"type": ["number", "null"]},
     names=array_of(STRING),
     dice=array_of(INTEGER),
     cards=array_of(_OBJECT),
@@ -40,29 +30,6 @@ _GAME = object_of(
     joker={"enum": ["own", "lower", "zero", None]},
 )
 _SEATED = object_of(token=STRING, game=_GAME)
-
-
-def _store(request: Request) -> Store:
-    return request.app.state.store
-
-
-def _game(request: Request, game_id: str) -> Game:
-    game = _store(request).get(game_id)
-    if game is None:
-        raise Refusal(404, "no_game", "there is no such game: check the link")
-    return game
-
-
-def _own_game(request: Request, game_id: str) -> tuple[Game, int]:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer":
-        message = "send the seat's token as 'Authorization: Bearer TOKEN'"
-        raise Refusal(401, "no_token", message, {"www-authenticate": "Bearer"})
-    game = _game(request, game_id)
-    seat = game.seat_of(token)
-    if seat is None:
-        raise Refusal(403, "wrong_token", "this token holds no seat in this game")
-    return game, seat
 
 
 def _require_turn(game: Game, seat: int) -> None:
@@ -78,9 +45,8 @@ def _require_no_contest(game: Game) -> None:
 
 
 async def _open(request: Request, game: Game, name: str) -> Response:
-    token, most = game.sit(name), request.app.state.settings.max_rooms
-    if not await _store(request).add(game, most):
-        raise Refusal(429, "too_many_rooms", f"{most:,} rooms are open, the limit: try again later")
+    token = game.sit(name)
+    await seats.add(request, game)
     return reply({"token": token, "game": game.view(0)}, 201)
 
 
@@ -88,7 +54,9 @@ async def _open(request: Request, game: Game, name: str) -> Response:
 async def new_practice_game(request: Request) -> Response:
     """Begin a game against the robot. The token is told only once."""
     body = await read_body(request, bodies.NewPractice)
-    return await _open(request, Game(body.level), body.name)
+    level = body.level_for(robot := request.app.state.at_table.robot)
+    name = level if isinstance(level, str) else nearest_level(level, robot.rules)
+    return await _open(request, Game(name, strength=body.strength), body.name)
 
 
 @router.post("/rooms", **described(bodies.Seating, _SEATED, 201))
@@ -102,40 +70,38 @@ async def new_room(request: Request) -> Response:
 async def join_room(request: Request, game_id: str) -> Response:
     """Take a room's second seat."""
     body = await read_body(request, bodies.Seating)
-    game = _game(request, game_id)
+    game = await find_game(request, game_id)
     if not game.is_full:
         token = game.sit(body.name)
-        if await _store(request).replace(game):
+        if await seats.save(request, game):
             return reply({"token": token, "game": game.view(1)})
     raise Refusal(409, "room_full", "both seats are taken")
 
 
-@router.get("/games/{game_id}", **described(None, _GAME, header=_BEARER))
+@router.get("/games/{game_id}", **described(None, _GAME, needs="token"))
 async def see_game(request: Request, game_id: str, known: str = "") -> Response:
     """The game as this seat sees it, or 204 if its revision is still `known`."""
-    game, seat = _own_game(request, game_id)
+    game, seat = await own_game(request, game_id)
     return Response(status_code=204) if known == str(game.revision) else reply(game.view(seat))
 
 
-@router.post("/games/{game_id}/moves", **described(bodies.PlayersMove, _GAME, header=_BEARER))
+@router.post("/games/{game_id}/moves", **described(bodies.PlayersMove, _GAME, needs="token"))
 async def play(request: Request, game_id: str) -> Response:
     """Make a move, and then the robot's turn if it follows. A repeated move changes nothing."""
     body = await read_body(request, bodies.PlayersMove)
-    game, seat = _own_game(request, game_id)
+    game, seat = await own_game(request, game_id)
     if body.step == len(game.steps):
         _require_turn(game, seat)
         try:
             game.play(game.position(), body.move)
         except IllegalActionError as error:
             raise Refusal(422, "illegal_move", str(error)) from None
-        while game.level and game.turn != seat and not game.finished:
-            position = game.position()
-            (move,) = await request.app.state.at_table.moves(
-                [position], game.level, secrets.randbits(64)
-            )
-            game.play(position, move)
-        if not await _store(request).replace(game):
-            game = _game(request, game_id)  # another request came first, and its dice stand
+        if game.is_robots_turn:
+            await request.app.state.at_table.play(game)
+        if not await seats.save(request, game):
+            game = await find_game(
+                request, game_id
+            )  # another request came first, and its dice stand
     if not game.made(body.step, seat, body.move):
         raise Refusal(
             409, "stale", f"the game is at step {len(game.steps)}: fetch it, and move again"
@@ -143,28 +109,25 @@ async def play(request: Request, game_id: str) -> Response:
     return reply(game.view(seat))
 
 
-@router.get("/games/{game_id}/hint", **described(None, HINT, header=_BEARER))
+@router.get("/games/{game_id}/hint", **described(None, HINT, needs="token"))
 async def hint_in_game(request: Request, game_id: str) -> Response:
-    """The player's moves, best first, each with its `grade`. It is off in rooms."""
-    game, seat = _own_game(request, game_id)
+    """The player's moves, best first, each with its `grade` and `reason`. It is off in rooms."""
+    game, seat = await own_game(request, game_id)
     _require_no_contest(game)
     _require_turn(game, seat)
-    hint: dict[str, Any] = await run_in_threadpool(hints.hint, game.position())
-    for entry in hint["moves"]:
-        entry["grade"] = reviews.grade(entry, hint["moves"][0])
-    return reply(hint)
+    return written(await request.app.state.back_room.run(reviewing.hint, game, urgent=True))
 
 
-@router.get("/games/{game_id}/review", **described(None, _OBJECT, header=_BEARER))
+@router.get("/games/{game_id}/review", **described(None, _OBJECT, needs="token"))
 async def review(request: Request, game_id: str) -> Response:
     """What `yatzy review --json` prints. In a room it waits for the game's end."""
-    game, _ = _own_game(request, game_id)
+    game, _ = await own_game(request, game_id)
     _require_no_contest(game)
-    return reply(await run_in_threadpool(lambda: reviews.review(game.record())))
+    return written(await request.app.state.back_room.run(reviewing.review, game))
 
 
-@router.get("/games/{game_id}/record", **described(None, _OBJECT, header=_BEARER))
+@router.get("/games/{game_id}/record", **described(None, _OBJECT, needs="token"))
 async def record(request: Request, game_id: str) -> Response:
     """The game so far, as `yatzy review` reads it."""
-    game, _ = _own_game(request, game_id)
-    return reply(await run_in_threadpool(lambda: game.record().to_dict()))
+    game, _ = await own_game(request, game_id)
+    return written(await request.app.state.back_room.run(reviewing.record, game))

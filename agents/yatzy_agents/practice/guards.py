@@ -1,17 +1,24 @@
-"""Middleware that limits each client's rate, and sets the security headers."""
+"""Limits each client's rate, checks the API key, and sets the security headers."""
 
 import math
+import secrets
 import time
 from collections import OrderedDict
+from urllib.parse import quote
 
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from yatzy_agents.practice.replies import Refusal
 from yatzy_agents.practice.settings import BURST_SECONDS
 
 _MOST_CLIENTS = 50_000
+_PROBES = ("/healthz", "/readyz")
+_ADDED_OR_DROPPED_SLASH = 307
+_POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
 _HEADERS = [
-    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'self'"),
+    (b"content-security-policy", _POLICY),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"no-referrer"),
 ]
@@ -43,10 +50,12 @@ class Guards:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *_HEADERS]
+                if message["status"] == _ADDED_OR_DROPPED_SLASH:
+                    MutableHeaders(scope=message)["location"] = _relative_location(scope)
             await send(message)
 
         app = self._app
-        if self._limit and scope["type"] == "http" and not scope["path"].endswith("/healthz"):
+        if self._limit and scope["type"] == "http" and not scope["path"].endswith(_PROBES):
             client = (scope["client"] or ("",))[0]
             if wait := self._limit.wait(client, time.monotonic()):
                 message = f"more than {self._limit.rate:g} requests a second: wait, and try again"
@@ -54,3 +63,19 @@ class Guards:
                     429, "rate_limit", message, {"retry-after": str(math.ceil(wait))}
                 ).response()
         await app(scope, receive, send_with_headers)
+
+
+def _relative_location(scope: Scope) -> str:
+    """The router's own address would lack a proxy's prefix."""
+    bare = scope["path"].rstrip("/")
+    slashes, last = len(scope["path"]) - len(bare), quote(bare.rpartition("/")[2])
+    location = "../" * slashes + last if slashes else f"./{last}/"
+    return location + ("?" + query if (query := scope["query_string"].decode("latin-1")) else "")
+
+
+def require_key(request: Request) -> None:
+    key, sent = request.app.state.settings.api_key, request.headers.get("x-api-key")
+    if key is not None and not secrets.compare_digest(key.encode(), (sent or "").encode()):
+        if sent is None:
+            raise Refusal(401, "no_key", "send the server's API key as 'X-API-Key: KEY'")
+        raise Refusal(401, "wrong_key", "this X-API-Key is not the server's")

@@ -16,11 +16,26 @@ class Refusal(Exception):
         super().__init__(message)
         self.status, self.code, self.headers = status, code, headers
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Refusal, (self.status, self.code, str(self), self.headers)
+
+    def to_dict(self) -> dict[str, str]:
+        return {"code": self.code, "detail": str(self)}
+
     def response(self) -> Response:
-        return reply({"code": self.code, "detail": str(self)}, self.status, self.headers)
+        return reply(self.to_dict(), self.status, self.headers)
+
+
+def as_json(data: Any) -> str:
+    """In ASCII, which can carry any text that a client sent, however broken."""
+    return json.dumps(data, separators=(",", ":"))
 
 
 def reply(data: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    """JSON in ASCII, which can carry any text that a client sent, however broken."""
+    return written(as_json(data), status, headers)
+
+
+def written(text: str, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    """For what is JSON already."""
     headers = {"cache-control": "no-store", **(headers or {})}
-    return Response(json.dumps(data, separators=(",", ":")), status, headers, "application/json")
+    return Response(text, status, headers, "application/json")

@@ -1,13 +1,17 @@
 """Starts the server, after checking all that could stop it."""
 
+import contextlib
+import os
 import signal
 import socket
 import sys
+import tempfile
 
 import uvicorn
 
 from yatzy_agents.practice.app import served_robot
-from yatzy_agents.practice.settings import Settings
+from yatzy_agents.practice.monitoring import SHARED_FOLDER, log_config
+from yatzy_agents.practice.settings import Settings, check_proxies
 from yatzy_agents.practice.store import Store
 from yatzy_env.errors import YatzyError
 
@@ -29,26 +33,30 @@ def _free_port(host: str, port: int) -> int:
 
 
 def run(settings: Settings, host: str, port: int, workers: int, proxies: str) -> None:
+    check_proxies(proxies)
     port = _free_port(host, port)
     served_robot(settings)
-    Store(settings.data).close()
+    if not settings.api_only:
+        Store(settings.data, settings.database).close()
     settings.publish()
     # Uvicorn finishes the requests under way, and then raises the signal again for this handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    print(
-        f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}/ (Ctrl-C stops it)",
-        flush=True,
-    )
-    uvicorn.run(
-        "yatzy_agents.practice.app:create_app",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers,
-        ws="none",
-        log_level="warning",
-        access_log=False,
-        forwarded_allow_ips=proxies,
-        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=_GRACE_SECONDS,
-    )
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+    print(f"Serving on {address}{'docs' * settings.api_only} (Ctrl-C stops it)", flush=True)
+    with contextlib.ExitStack() as stack:
+        if workers > 1 and SHARED_FOLDER not in os.environ:
+            folder = tempfile.TemporaryDirectory(prefix="yatzy-metrics-")
+            os.environ[SHARED_FOLDER] = stack.enter_context(folder)
+        uvicorn.run(
+            "yatzy_agents.practice.app:create_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            ws="none",
+            log_config=log_config(settings.quiet),
+            access_log=False,
+            forwarded_allow_ips=proxies,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from yatzy_env.rules import DEFAULT
 from yatzy_env.rules.labels import ALL_NAMES
 
 
@@ -18,6 +19,7 @@ def array_of(items: dict[str, Any]) -> dict[str, Any]:
 INTEGER, NUMBER, STRING, BOOLEAN = (
     {"type": kind} for kind in ("integer", "number", "string", "boolean")
 )
+REFUSAL = object_of(code=STRING, detail=STRING)
 _DICE = array_of(INTEGER | {"minimum": 1, "maximum": 6}) | {"maxItems": 5}
 _CARD = object_of(**{key: {"type": ["integer", "null"]} for key in (*ALL_NAMES, "yatzy_bonuses")})
 RULES = {"type": ["string", "object"], "description": "By default, and only, those of the robot."}
@@ -41,22 +43,39 @@ POSITION = object_of(
 }
 
 
+#: The shortest finished game: each first roll goes in the next box.
+RECORD = {
+    "format": "yatzy-game",
+    "version": 1,
+    "players": ["you"],
+    "steps": [{"seat": 0, "dice": "23456", "move": {"score": box}} for box in DEFAULT.boxes],
+}
+SECURITY = {
+    "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
+    "token": {"type": "http", "scheme": "bearer", "description": "A seat's token."},
+}
+
+
 def described(
     model: type[BaseModel] | None,
     answer: dict[str, Any],
     status: int = 200,
     header: dict[str, Any] | None = None,
+    needs: str | None = None,
 ) -> dict[str, Any]:
     """A route's arguments for the OpenAPI description. FastAPI cannot infer them, because routes
-    read their own bodies in order to limit them and to refuse duplicate keys."""
+    read their own bodies in order to limit them and to refuse duplicate keys. `needs` is a key of
+    `SECURITY`."""
 
     def content(schema: dict[str, Any]) -> dict[str, Any]:
-        return {"content": {"application/json": {"schema": schema}}}
+        example = {"example": schema["examples"][0]} if "examples" in schema else {}
+        return {"content": {"application/json": {"schema": schema} | example}}
 
     responses = {
         status: {"description": "Done"} | content(answer),
-        "4XX": {"description": "Refused"} | content(object_of(code=STRING, detail=STRING)),
+        "4XX": {"description": "Refused"} | content(REFUSAL),
     }
     extra: dict[str, Any] = {"requestBody": content(model.model_json_schema())} if model else {}
     extra |= {"parameters": [header]} if header else {}
+    extra |= {"security": [{needs: []}]} if needs else {}
     return {"responses": responses, "openapi_extra": extra, "status_code": status}

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from tests.support.commands import BROWSER_FLAGS, wait_until, yatzy_json
 from tests.support.samples import card_without
-from tests.support.server import Server
+from tests.support.server import Seat, Server
 from yatzy_env import Card
 
 PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
@@ -298,6 +298,19 @@ def test_page__installs_and_opens_with_the_server_away(tmp_path, browser, chromi
     profile.close()
 
 
-def test_docs__list_the_routes_with_nothing_from_other_hosts(server, visit):
-    page = visit(server.url + "/docs")
-    expect(page.get_by_role("heading", name="POST /api/v1/move", exact=True)).to_be_visible()
+def test_docs__send_requests_with_a_token_and_nothing_from_other_hosts(server, visit):
+    seat, page = Seat(server), visit(server.url + "/docs", DESKTOP)
+    page.get_by_role("button", name="Authorize").click()
+    page.fill("#auth-bearer-value", seat.token)
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Close").last.click()
+    for route in ("move", "moves", "hint", "strength", "games/{game_id}/moves"):
+        block = page.locator(f'.opblock:has([data-path="/api/v1/{route}"])')
+        block.locator(".opblock-summary-control").click()
+        if "{" in route:
+            block.get_by_placeholder("game_id").fill(seat.game["id"])
+        block.get_by_role("button", name="Execute").click()
+        expect(block.locator(".live-responses-table tbody .response-col_status")).to_have_text(
+            "200"
+        )
+    assert seat.look()["step"] == 1

@@ -5,15 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import jsonschema
+import numpy as np
 import pytest
 
 from tests.support.commands import refusal, wait_until, yatzy_json
+from tests.support.players import Slipping, recorded_games
 from tests.support.samples import sample_rows
 from tests.support.server import Seat, Server
-from yatzy_agents import load
+from yatzy_agents import load, recommend_strength
 from yatzy_agents.players.loading import SHIPPED
 from yatzy_agents.players.robots import LEVELS
 from yatzy_agents.practice.guards import RateLimit
+from yatzy_agents.practice.schemas import RECORD
 from yatzy_env import Position
 
 POSITION = {"dice": [1, 1, 6, 6, 6], "rolls_left": 2}
@@ -32,9 +35,69 @@ def test_move__is_the_robots_alone_in_a_batch_or_in_a_crowd(server, level):
         answers = list(
             pool.map(lambda body: server.http.post("/api/v1/move", json=body).json(), bodies)
         )
-    assert answers == [{"move": move, "robot": robot.hash, "seed": 7} for move in expected]
+    assert [(a["move"], a["robot"], a["seed"]) for a in answers] == [
+        (move, robot.hash, 7) for move in expected
+    ]
     batch = {"positions": [body["position"] for body in bodies], "level": level, "seed": 7}
     assert server.http.post("/api/v1/moves", json=batch).json()["moves"] == expected
+
+
+def test_batch__gives_each_request_its_own_strength_and_its_own_error(server):
+    rows = sample_rows(2, games=1)
+    good = [
+        {"position": Position.from_row(row).to_dict(), "strength": 120 + i, "id": i, "seed": i}
+        for i, row in enumerate(rows)
+    ]
+    bad = [good[0] | {"strength": 99}, {"position": {}, "id": "x"}, 7, good[0] | {"level": "easy"}]
+    plain = {"position": POSITION}
+    body = {"requests": [*bad, *good, plain], "level": "beginner", "seed": 3, "id": "all"}
+    batch = server.http.post("/api/v1/moves", json=body).json()
+    refused, answers = batch["answers"][:4], batch["answers"][4:]
+    assert [(each["code"], each.get("id")) for each in refused] == [
+        ("bad_request", known_as) for known_as in (0, "x", None, 0)
+    ]
+    assert ("120 to 255" in refused[0]["detail"], batch["id"]) == (True, "all")
+    for asked, answer in zip(
+        [*good, plain | {"level": "beginner", "seed": 3}], answers, strict=True
+    ):
+        alone = server.http.post("/api/v1/move", json=asked).json()
+        assert answer | {"robot": batch["robot"]} == alone
+    actions = load("robot").act_at(rows, [each["strength"] for each in good], np.arange(len(rows)))
+    moves = [Position.from_row(row).move(a).to_dict() for row, a in zip(rows, actions, strict=True)]
+    assert [answer["move"] for answer in answers[:-1]] == moves
+
+
+def test_move__says_which_dice_to_hold_what_it_scores_and_how_hard_it_was(server):
+    def answer(dice, rolls_left=2, **card):
+        position = {"Dice": dice, "rolls_left": rolls_left, "card": card}
+        return server.http.post("/api/v1/move", json={"position": position, "id": "a"}).json()
+
+    assert answer([6, 1, 6, 3, 6])["hold"] == answer("۶۱۶۳۶")["hold"] == [0, 2, 4]
+    assert answer("52343", small_straight=30)["hold"] == [0, 1, 2, 3]
+    scored = answer("55555", 0, yatzy=50, sixes=24, fours=16)
+    assert (scored["points"], scored["bonus"], scored["id"]) == (25, 135, "a")
+    assert scored["difficulty"] == 0  # the joker has one box
+    assert answer("11666")["difficulty"] == pytest.approx(
+        0.5 ** ((265.113 - 261.275) / 2), abs=1e-3
+    )
+
+
+def test_strength__is_recommended_and_hints_say_whom_they_assume(server):
+    records = recorded_games(Slipping(0.2), "easy", 5, seed=1)
+    body = {"records": [record.to_dict() for record in records], "player": "player"}
+    found = server.http.post("/api/v1/strength", json=body).json()
+    assert found == recommend_strength(records, "player")
+    seat = Seat(server, strength=found["strength"])
+    assert (seat.game["strength"], seat.game["level"]) == (
+        found["strength"],
+        found["nearest_level"],
+    )
+    assert seat.get("/hint").json()["win_chance_against"] == f"robot@{found['strength']}"
+    in_game = Seat(server, level="beginner").get("/hint").json()
+    assert in_game["moves"][0]["win_chance"] > 0.8
+    asked = {"position": in_game["position"], "level": "beginner"}
+    alone = server.http.post("/api/v1/hint", json=asked).json()
+    assert alone["moves"][0]["win_chance"] == in_game["moves"][0]["win_chance"]
 
 
 def test_move__draws_a_seed_that_replays(server):
@@ -53,6 +116,8 @@ def test_routes__answer_as_openapi_describes(server):
         ("move", one),
         ("moves", {"positions": [POSITION]}),
         ("hint", one),
+        ("moves", {"requests": [one, {}]}),
+        ("strength", {"records": [RECORD]}),
         ("games", {}),
     ):
         answer, route = (
@@ -90,6 +155,13 @@ def test_routes__answer_as_openapi_describes(server):
         ("hint", {"position": POSITION | {"rolls_left": float("inf")}}, 422, "rolls_left"),
         ("moves", {"positions": [POSITION, {}]}, 422, "positions.1"),
         ("moves", {"positions": [POSITION] * 513}, 422, "512"),
+        ("move", {"position": POSITION, "strength": "190"}, 422, "strength"),
+        ("move", {"position": POSITION, "strength": float("nan")}, 422, "strength"),
+        ("move", {"position": POSITION, "id": [1]}, 422, "id"),
+        ("moves", {"positions": [], "requests": []}, 422, "either"),
+        ("hint", {"position": POSITION, "level": "easy"}, 422, "opponent"),
+        ("strength", {"records": []}, 422, "no finished game"),
+        ("games", {"strength": 256}, 422, "120 to 255"),
         ("rooms", {"name": "x" * 41}, 422, "40"),
         ("rooms", {"name": "a\0b"}, 422, "control"),
         ("rooms", {"name": "\ud800"}, 422, "name"),

@@ -1,6 +1,6 @@
 // The hint, and the tutor's warning.
 import { h, table } from "./dom.js";
-import { moveText, number, percent, t } from "./language.js";
+import { language, moveText, number, percent, t } from "./language.js";
 
 const HINTS_SHOWN = 4;
 
@@ -19,18 +19,19 @@ function ask(title, content, choices) {
   }));
 }
 
-export function showHint({ moves }) {
-  const likeliest = moves.reduce((best, entry) => (entry.win_chance > best.win_chance + 1e-4 ? entry : best));
-  const shown = moves.filter((entry, place) => place < HINTS_SHOWN || entry === likeliest);
+export function showHint({ moves, win_chance_against: against }) {
+  const toPlay = moves.find((entry) => entry.play);
+  const shown = moves.filter((entry, place) => place < HINTS_SHOWN || entry.play);
   const rows = shown.map((entry) => [moveText(entry.move), number(entry.expected_total), percent(entry.win_chance)]);
-  const chance = t(likeliest.win_chance_is_exact ? "exactChance" : "winChance");
-  return ask(t("hint"), table([t("move"), t("expected"), chance], rows), ["close"]);
+  const chance = `${t(toPlay.win_chance_is_exact ? "exactChance" : "winChance")}: ${t(against) ?? t("champion")}`;
+  const advice = [h("h3", {}, moveText(toPlay.move)), h("p", {}, toPlay.reason[language])];
+  return ask(t("hint"), [advice, table([t("move"), t("expected"), chance], rows)], ["close"]);
 }
 
 /** Whether to play the move: yes if it is sound, or if the player insists. */
 export async function tutorAllows({ moves }, move) {
   const entry = moves.find((other) => JSON.stringify(other.move) === JSON.stringify(move));
   if (!["mistake", "blunder"].includes(entry?.grade)) return true;
-  const text = t("warningCost", { cost: entry.cost, better: moveText(moves[0].move) });
+  const text = t("warningCost", { cost: entry.cost, better: moveText(moves.find((other) => other.play).move) });
   return (await ask(t("warning"), h("p", {}, text), ["rethink", "anyway"])) === "anyway";
 }

@@ -1,0 +1,175 @@
+"""Settings, the key, the log, the metrics, and what bad clients may cost."""
+
+import json
+import socket
+import tracemalloc
+from pathlib import Path
+from urllib.parse import urljoin
+
+import psutil
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.released.test_released import RELEASE
+from tests.support.commands import refusal, wait_until
+from tests.support.server import Seat, Server
+from yatzy_agents.practice import bodies
+from yatzy_agents.practice.replies import Refusal
+from yatzy_agents.practice.settings import Settings
+from yatzy_env import Rules
+
+POSITION = {"dice": "11666", "rolls_left": 2}
+
+
+def test_api_only__takes_variables_needs_its_key_and_keeps_a_released_robots_levels():
+    variables = {
+        "YATZY_SERVE_API_KEY": "open-sesame",
+        "YATZY_SERVE_API_ONLY": "true",
+        "YATZY_SERVE_ORIGIN": "https://a.example,HTTPS://B.example:443/",
+        "YATZY_SERVE_ROBOT": str(RELEASE / "training/finished/robot.onnx"),
+    }
+    with Server(None, **variables) as server:
+        for route in ("move", "moves", "hint", "strength"):
+            assert server.http.post(f"/api/v1/{route}").json()["code"] == "no_key"
+            wrong = server.http.post(f"/api/v1/{route}", headers={"x-api-key": b"\xe9"})
+            assert (wrong.status_code, wrong.json()["code"]) == (401, "wrong_key")
+        assert [server.http.head(path).status_code for path in ("/healthz", "/readyz")] == [200] * 2
+        assert (
+            server.http.get("/").status_code == server.http.post("/api/v1/games").status_code == 404
+        )
+        asks = {
+            "access-control-request-method": "POST",
+            "access-control-request-headers": "x-api-key",
+        }
+        preflight = server.http.options(
+            "/api/v1/move", headers=asks | {"origin": "https://b.example"}
+        )
+        assert preflight.status_code == 200
+        server.http.headers["x-api-key"] = "open-sesame"
+        body = {"position": POSITION}
+        assert server.http.post("/api/v1/move", json=body | {"level": "easy"}).is_success
+        refused = server.http.post("/api/v1/move", json=body | {"strength": 190})
+        assert (refused.status_code, "takes no strength" in refused.text) == (422, True)
+    assert "sesame" not in server.log_text()
+    assert list(Path().iterdir()) == []
+
+
+def test_create_app__reads_the_variables_too(monkeypatch):
+    monkeypatch.setenv("YATZY_SERVE_API_KEY", "k")
+    monkeypatch.setenv("YATZY_SERVE_ORIGIN", "http://localhost:3000 https://bücher.example")
+    monkeypatch.setenv("YATZY_SERVE_DELETE_AFTER", "1.5")
+    origins = ["http://localhost:3000", "https://xn--bcher-kva.example"]
+    assert Settings.published() == Settings(api_key="k", origins=origins, delete_after=1.5)
+
+
+@pytest.mark.parametrize(
+    ("flags", "variables", "words"),
+    [
+        (["--origin", "b.example"], {}, "write it as https://b.example"),
+        (["--origin", "localhost:3000"], {}, "https://localhost:3000"),
+        (["--origin", "https://*.example"], {}, "no site's origin"),
+        (["--origin", "https://b.example/game"], {}, "write https://b.example"),
+        (["--proxies", "nginx"], {}, "addresses and networks"),
+        (["--api-only", "--delete-after", "3"], {}, "leave out --delete-after"),
+        (["--delete-after", "0"], {}, "more than 0"),
+        (["--delete-after", "nan"], {}, "more than 0"),
+        (["--database", "postgresql://x/y", "--data", "z"], {}, "one of them"),
+        (["--robot", "easy"], {}, "whole robot"),
+        ([], {"YATZY_SERVE_APIKEY": "k"}, "did you mean 'YATZY_SERVE_API_KEY'"),
+        ([], {"YATZY_SERVE_API_KEY": ""}, "is empty"),
+    ],
+)
+def test_serve__refuses_a_setting_that_could_not_work(flags, variables, words, monkeypatch):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert words in refusal("serve", "--port", 0, *flags)
+
+
+def test_log_and_metrics__count_each_request_once_across_workers(tmp_path):
+    with Server(tmp_path, "--workers", 2, "--rate-limit", 0) as server:
+        server.http.headers["connection"] = "close"
+        seats = []
+
+        def both_have_served():
+            seats.append(Seat(server, name="a secret name"))
+            seats[-1].get(f"?token={seats[-1].token}")
+            folder = psutil.Process(server.process.pid).children()[-1].environ()
+            counts = Path(folder["PROMETHEUS_MULTIPROC_DIR"]).glob("counter_*")
+            return sum(b"yatzy_games" in path.read_bytes() for path in counts) == 2
+
+        wait_until(both_have_served)
+        server.http.get(f"/{seats[0].token}", headers={"x-request-id": "abc-1"})
+
+        def counted():
+            families = text_string_to_metric_families(server.http.get("/metrics").text)
+            samples = [sample for family in families for sample in family.samples]
+            return {(s.name, *sorted(s.labels.values())): s.value for s in samples}
+
+        for _ in range(4):
+            counts = counted()
+            assert counts["yatzy_games_total", "begun", "practice"] == len(seats)
+            assert counts["yatzy_requests_total", "/api/v1/games", "201", "POST"] == len(seats)
+    lines = [line for line in server.log() if line["route"] == "/api/v1/games/{game_id}"]
+    assert [(line["status"], line["method"]) for line in lines] == [(200, "GET")] * len(seats)
+    (lost,) = (line for line in server.log() if line["status"] == 404)
+    assert (lost["route"], lost["code"], lost["request_id"]) == ("unmatched", "no_route", "abc-1")
+    for secret in (seats[0].token, seats[0].game["id"], "secret name"):
+        assert secret not in server.log_text()
+
+
+def test_back_room__comes_back_when_killed_and_ends_with_its_server(tmp_path):
+    with Server(tmp_path) as server:
+        (first,) = psutil.Process(server.process.pid).children()
+        first.kill()
+        wait_until(lambda: first.status() == psutil.STATUS_ZOMBIE)
+        assert server.http.post("/api/v1/hint", json={"position": POSITION}).is_success
+        (second,) = psutil.Process(server.process.pid).children()
+        assert second.nice() > psutil.Process().nice()
+        server.stop(kill=True)
+        wait_until(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
+
+
+@pytest.mark.parametrize("path", ["/docs/", "/healthz/?a=1", "/api/v1/move/", "/static"])
+def test_redirect__keeps_a_proxys_prefix(server, path):
+    location = server.http.get(path).headers["location"]
+    bare, mark, query = path.partition("?")
+    wanted = bare.rstrip("/") if bare.endswith("/") else bare + "/"
+    outside = "https://site.example/yatzy"
+    assert urljoin(outside + path, location) == outside + wanted + mark + query
+
+
+def test_stalled_uploads__give_way_to_a_live_one(server):
+    process, stalled = psutil.Process(server.process.pid), []
+    before = process.memory_info().rss
+    for _ in range(300):
+        stalled.append(socket.create_connection(("127.0.0.1", server.port)))
+        head = b"POST /api/v1/moves HTTP/1.1\r\nhost: x\r\ncontent-length: 1048576\r\n\r\n"
+        stalled[-1].sendall(head + b" " * 10**6)
+    assert server.http.post("/api/v1/moves", json={"positions": [POSITION] * 512}).is_success
+    assert process.memory_info().rss - before < 100e6
+    assert stalled[0].recv(100).startswith(b"HTTP/1.1 408")
+    for each in stalled:
+        each.close()
+
+
+@pytest.mark.parametrize("text", ["\ufdfa" * 340_000, "\t" * 500_000, "1" * 10**6], ids=range(3))
+def test_huge_text__is_refused_at_little_cost_wherever_it_stands(text):
+    changes = [{key: text} for key in ("dice", "rolls_left", "card", "rules", text)]
+    changes += [{"card": {text: 1}}, {"opponent": {"ones": text + "x"}}, {"rules": {text: 1}}]
+    changes += [{"rules": {key: text}} for key in ("joker", "boxes", "base", "upper_bonus")]
+    asked = [(bodies.MoveRequest, {"position": POSITION | change}) for change in changes]
+    asked += [(bodies.PlayersMove, {"step": 0, "move": {key: text}}) for key in ("score", text)]
+    asked += [(bodies.NewPractice, {key: text}) for key in ("name", "level", "strength", text)]
+    for model, body in asked:
+        raw = json.dumps(body, ensure_ascii=False).encode()
+        tracemalloc.start()
+        with pytest.raises(Refusal) as refused:
+            bodies.parsed(raw, model, Rules.named())
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert (peak < 20e6, len(str(refused.value)) < 600) == (True, True)
+
+
+def test_name__cannot_turn_the_text_around_it(server):
+    seat = Seat(server, "rooms", name="\u202eعلی\u200cرضا\u2069")
+    assert seat.game["names"] == ["علی\u200cرضا"]

@@ -1,0 +1,63 @@
+"""A real PostgreSQL server in a scratch folder, on loopback."""
+
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+PASSWORD = "s3cret-word"
+
+
+def _programs():
+    found = shutil.which("initdb") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=""
+    )
+    assert found, "the tests need PostgreSQL's server: run `sudo apt-get install postgresql`"
+    return Path(found).resolve().parent
+
+
+class Postgres:
+    def __enter__(self):
+        self._folder, self._numbers = Path(tempfile.mkdtemp(prefix="yatzy-pg-")), itertools.count()
+        self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        (self._folder / "password").write_text(PASSWORD)
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        login = ("-U", "yatzy", "-A", "scram-sha-256", "--pwfile", "password")
+        self._run("initdb", "-D", "data", "-E", "UTF8", "--locale", "C", "--no-sync", *login)
+        self.start()
+        return self
+
+    def _run(self, program, *arguments):
+        command = [_programs() / program, *arguments]
+        subprocess.run(command, cwd=self._folder, user=self._user, check=True, capture_output=True)
+
+    def start(self):
+        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder}"
+        self._run("pg_ctl", "start", "--wait", "-D", "data", "-l", "log", "-o", options)
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--wait", "-D", "data", "-m", "fast")
+
+    def url(self, name):
+        return f"postgresql://yatzy:{PASSWORD}@127.0.0.1:{self.port}/{name}"
+
+    def execute(self, url, statement):
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(statement)
+
+    def new_database(self):
+        name = f"games_{next(self._numbers)}"
+        self.execute(self.url("postgres"), f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._folder)

@@ -4,7 +4,7 @@ TRAIN := .venv/.train
 SERVE := .venv/.serve
 READY := .venv/.ready
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
-WEB_RUNTIME := examples/browser/node_modules/.package-lock.json
+NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
 CONFIG ?=
 
 .PHONY: train test test-slow lint format bench serve setup browser postgres
@@ -52,8 +52,8 @@ $(READY): pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[train,serve,postgres,cluster,dev]'
 	touch $@ $(TRAIN) $(SERVE)
 
-# The tests drive Chromium, and run the robot in it with onnxruntime-web.
-browser: $(WEB_RUNTIME)
+# The tests drive Chromium, run the robot in it with onnxruntime-web, and check it with axe-core.
+browser: $(NPM_PACKAGES)
 	@[ -n "$$YATZY_CHROMIUM" ] || { command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
 	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
 	  || { echo "The tests need Chromium: run 'sudo apt-get install chromium', or set YATZY_CHROMIUM to its path."; exit 1; }
@@ -64,7 +64,7 @@ postgres:
 	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq postgresql >/dev/null; } \
 	  || { echo "The tests need PostgreSQL's server: run 'sudo apt-get install postgresql'."; exit 1; }
 
-$(WEB_RUNTIME): examples/browser/package.json
+%/node_modules/.package-lock.json: %/package.json
 	@command -v npm >/dev/null || { echo "The tests need npm: run 'sudo apt-get install npm'."; exit 1; }
-	cd examples/browser && npm install --silent --no-audit --no-fund
+	cd $* && npm install --silent --no-audit --no-fund
 	touch $@

@@ -91,6 +91,9 @@ class Seat:
         body = {"step": self.game["step"] if step is None else step, "move": move}
         return self.server.http.post(self.path + "/moves", json=body, headers=self.headers)
 
+    def post(self, path, **body):
+        return self.server.http.post(self.path + path, json=body, headers=self.headers)
+
     def look(self):
         self.game = self.get().json()
         return self.game

@@ -20,7 +20,7 @@ from starlette.staticfiles import StaticFiles
 from yatzy_agents.players.levels import LEVELS
 from yatzy_agents.players.loading import load, win_estimator
 from yatzy_agents.players.robots import Robot
-from yatzy_agents.practice import answers, games_api, robot_api
+from yatzy_agents.practice import answers, endings_api, games_api, learning_api, robot_api
 from yatzy_agents.practice.back_room import BackRoom, Robots
 from yatzy_agents.practice.database import reason_of
 from yatzy_agents.practice.game import Game
@@ -34,6 +34,7 @@ from yatzy_agents.practice.store import Store
 from yatzy_agents.practice.turns import Turns, play_turns
 from yatzy_agents.practice.upkeep import Upkeep
 from yatzy_agents.practice.uploads import Uploads
+from yatzy_agents.practice.watching import Watcher
 from yatzy_env import Card, Games
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import DEFAULT, Rules
@@ -117,6 +118,10 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
             stack.callback(asyncio.create_task(state.upkeep.run()).cancel)
         await _warm_up(state.inference, state.at_table)
         await is_warm
+        if not settings.api_only:  # only now, since it counts the players' absence from its start
+            state.watcher = Watcher(state.store, settings.away_after)
+            stack.callback(asyncio.create_task(state.watcher.run()).cancel)
+            stack.enter_context(state.watcher.stopping_with_the_server())
         sys.setswitchinterval(0.0005)  # by default a thread waits 5 ms for a busy event loop
         gc.freeze()  # full collections would otherwise stall on the libraries' objects
         yield
@@ -150,7 +155,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.settings, app.state.metrics, app.state.uploads = settings, Metrics(), Uploads()
     app.include_router(robot_api.router)
     if not settings.api_only:
-        app.include_router(games_api.router)
+        for part in (games_api, endings_api, learning_api):
+            app.include_router(part.router)
         _serve_file(app, "/", "index.html")
         _serve_file(app, "/worker.js", "worker.js")
     app.include_router(robot_api.probes)

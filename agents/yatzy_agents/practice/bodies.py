@@ -25,7 +25,7 @@ from yatzy_agents.players.levels import LEVELS
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.practice.back_room import Robots
 from yatzy_agents.practice.replies import Refusal
-from yatzy_agents.practice.schemas import MOVE, POSITION, RECORD
+from yatzy_agents.practice.schemas import MOVE, POSITION, RECORD, STRING, array_of, object_of
 from yatzy_agents.practice.settings import (
     MAX_BATCH,
     MAX_ID_LENGTH,
@@ -165,6 +165,12 @@ class Seating(Body):
     name: Name = ""
 
 
+class Joining(Seating):
+    """With a `token` that the client drew at random and kept, joining is safe to repeat."""
+
+    token: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{32,128}$")] | None = None
+
+
 class NewPractice(Seating, Opposed):
     model_config = _example(name="Mina", level="easy")
 
@@ -173,6 +179,28 @@ class PlayersMove(Body):
     model_config = _example(step=0, move={"keep": []})
     step: Count  # the game's `step` when the player chose
     move: AMove
+    revision: Count | None = None  # after a take-back, a step's number comes again
+
+
+class TakeBack(Body):
+    model_config = _example(revision=1)
+    revision: Count
+
+
+class _Seat(Body):
+    id: Annotated[str, Field(max_length=MAX_ID_LENGTH)]
+    token: Annotated[str, Field(max_length=MAX_ID_LENGTH)]
+
+
+class Seats(Body):
+    """Games of one player, each as its `id` and the seat's `token`."""
+
+    model_config = _example(games=[{"id": "ID", "token": "TOKEN"}])
+    games: Annotated[
+        list[_Seat],
+        Field(max_length=MAX_RECORDS),
+        WithJsonSchema(array_of(object_of(id=STRING, token=STRING))),
+    ]
 
 
 Model = TypeVar("Model", bound=Body)

@@ -10,17 +10,14 @@ from typing import Any
 from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.players.levels import Level
 from yatzy_agents.players.robots import Robot
+from yatzy_agents.practice import views
 from yatzy_env import Card, Move, Position
 from yatzy_env.rules import DEFAULT, transition
 from yatzy_env.rules.dice import N_DICE, N_FACES, REROLLS
 from yatzy_env.values import without_overrides
 
 _RECENT = 2 * (REROLLS + 1)  # steps: enough to show the other player's whole turn
-_JOKER_STEPS = {
-    transition.OWN_BOX: "own",
-    transition.LOWER_BOX: "lower",
-    transition.UPPER_BOX: "zero",
-}
+_OUTCOMES = {"resigned": -1, "abandoned": 1, "cancelled": 0}  # for the seat that ended it so
 #: What the database holds of a game.
 _STORED = (
     "level",
@@ -35,7 +32,8 @@ _STORED = (
     "finished",
     "steps",
 )
-_STORED_IF_SET = ("strength", "take_backs")  # since schema 2
+#: Since schema 2.
+_STORED_IF_SET = ("strength", "take_backs", "ending", "ended_by", "rematch", "rematch_by")
 
 
 def roll_dice() -> list[int]:
@@ -71,13 +69,17 @@ class Game:
     steps: list[str] = field(default_factory=list)  # each "SEAT DICE ACTION GAIN"
     strength: float | None = None  # the robot's, if one was asked for; `level` is then the nearest
     take_backs: int = 0
+    ending: str | None = None  # as in a record, if it ended before its last box
+    ended_by: int | None = None
+    rematch: str | None = None  # the id of the game that follows, and the seat that asked for it
+    rematch_by: int | None = None
     # The store keeps these beside the game.
     updated: float = field(default=0, compare=False)
     seen: list[float] = field(default_factory=lambda: [0, 0], compare=False)
 
     def to_json(self) -> str:
-        names = [*_STORED, *(name for name in _STORED_IF_SET if getattr(self, name))]
-        return json.dumps({name: getattr(self, name) for name in names})
+        changed = (name for name in _STORED_IF_SET if getattr(self, name) != getattr(Game, name))
+        return json.dumps({name: getattr(self, name) for name in (*_STORED, *changed)})
 
     @classmethod
     def from_json(cls, text: str) -> "Game":
@@ -104,9 +106,14 @@ class Game:
     def is_full(self) -> bool:
         return len(self.names) == 2
 
-    def sit(self, name: str) -> str:
+    @property
+    def shows_skill(self) -> bool:
+        """Whether it was played to its last box, with no move taken back."""
+        return self.finished and not (self.ending or self.take_backs)
+
+    def sit(self, name: str, token: str | None = None) -> str:
         """Take the next seat, and return its token. Only the token's hash is kept."""
-        token = secrets.token_urlsafe(32)
+        token = token or secrets.token_urlsafe(32)
         self.token_digests.append(_digest(token))
         self.names += [name, self._robots_name] if self.level else [name]
         if self.is_full:
@@ -147,9 +154,29 @@ class Game:
         step = _read_step(self.steps[number])[0] if number < len(self.steps) else None
         return step is not None and (step.seat, step.move) == (seat, move)
 
+    def steps_of(self, seat: int) -> list[int]:
+        return [n for n, text in enumerate(self.steps) if _read_step(text)[0].seat == seat]
+
+    def take_back(self, number: int, position: Position) -> None:
+        """Go back to the first seat's position at that step. The rolls after it are forgotten."""
+        assert position.opponent is not None
+        self.steps, self.take_backs = self.steps[:number], self.take_backs + 1
+        self.cards = [position.card.columns, position.opponent.columns]
+        self.turn, self.dice, self.rolls_left = 0, list(position.dice), position.rolls_left
+
+    def end(self, ending: str, seat: int) -> None:
+        self.finished, self.ending, self.ended_by, self.rolls_left = True, ending, seat, 0
+
+    def next_game(self) -> "Game":
+        """The other player begins, unless this game was called off."""
+        order = slice(None, None, 1 if self.ending == "cancelled" else -1)
+        names, digests = self.names[order], self.token_digests[order]
+        return Game(None, names=names, token_digests=digests, dice=sorted(roll_dice()))
+
     def record(self) -> Record:
+        names = [name or f"player {seat + 1}" for seat, name in enumerate(self.names)]
         steps = [_read_step(text)[0] for text in self.steps]
-        return Record([name or f"player {seat + 1}" for seat, name in enumerate(self.names)], steps)
+        return Record(names, steps, DEFAULT, self.take_backs, self.ending, self.ended_by)
 
     def view(self, seat: int) -> dict[str, Any]:
         cards = [Card.from_columns(card) for card in self.cards]
@@ -159,14 +186,14 @@ class Game:
             "step": len(self.steps),
             "seat": seat,
             "level": self.level,
-            "strength": self.strength,
+            **{name: getattr(self, name) for name in _STORED_IF_SET},
             "names": self.names,
             "status": "finished" if self.finished else "playing" if self.is_full else "waiting",
             "turn": self.turn,
             "round": min(len(cards[self.turn]) + 1, DEFAULT.n_boxes),
             "dice": self.dice,
             "rolls_left": self.rolls_left,
-            "cards": [_card_view(card) for card in cards],
+            "cards": [views.of_card(card) for card in cards],
             "recent": [
                 step.to_dict() | {"gain": gain}
                 for step, gain in map(_read_step, self.steps[-_RECENT:])
@@ -175,24 +202,9 @@ class Game:
             "joker": None,
         }
         if view["status"] == "playing" and self.turn == seat:
-            view |= _choices(Position(tuple(self.dice), 0, cards[seat]))
-        if self.finished:
+            view |= views.choices(Position(tuple(self.dice), 0, cards[seat]))
+        if self.ending:
+            view["outcome"] = _OUTCOMES[self.ending] * (1 if seat == self.ended_by else -1)
+        elif self.finished:
             view["outcome"] = int(transition.outcome(cards[seat].total - cards[1 - seat].total))
         return view
-
-
-def _card_view(card: Card) -> dict[str, Any]:
-    return {
-        "boxes": dict(card),
-        "upper": card.upper,
-        "upper_bonus": card.upper_bonus,
-        "yatzy_bonus": card.yatzy_bonuses * DEFAULT.yatzy_bonus,
-        "total": card.total,
-    }
-
-
-def _choices(position: Position) -> dict[str, Any]:
-    """What each legal box would give, and which part of the joker's order is in force."""
-    gains = position.gains()
-    offers = {box: {"points": position.points(box), "gain": gain} for box, gain in gains.items()}
-    return {"offers": offers, "joker": _JOKER_STEPS.get(position.joker_step)}

@@ -1,5 +1,7 @@
 """The routes of the table: practice games and private rooms."""
 
+import re
+
 from fastapi import APIRouter, Request, Response
 
 from yatzy_agents.players.levels import nearest_level
@@ -8,28 +10,19 @@ from yatzy_agents.practice.bodies import read_body
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.replies import Refusal, reply, written
 from yatzy_agents.practice.robot_api import HINT
-from yatzy_agents.practice.schemas import INTEGER, STRING, array_of, described, object_of
+from yatzy_agents.practice.schemas import GAME, OBJECT, STRING, described, object_of
 from yatzy_agents.practice.seats import find_game, own_game
+from yatzy_agents.practice.settings import MAX_WAIT_SECONDS
+from yatzy_agents.practice.watching import PRESENCES, Watcher
 from yatzy_env import IllegalActionError
 
 router = APIRouter(prefix="/api/v1", tags=["table"])
-_OBJECT = {"type": "object"}
-_GAME = object_of(
-    id=STRING,
-    status={"enum": ["waiting", "playing", "finished"]},
-    **dict.fromkeys(
-        ("revision", "step", "seat", "turn", "round", "rolls_left", "outcome"), INTEGER
-    ),
-    level={"type": ["string", "null"]},
-    strength={"type": ["number", "null"]},
-    names=array_of(STRING),
-    dice=array_of(INTEGER),
-    cards=array_of(_OBJECT),
-    recent=array_of(_OBJECT),
-    offers=_OBJECT,
-    joker={"enum": ["own", "lower", "zero", None]},
+_SEATED = object_of(token=STRING, game=GAME)
+_INVITATION = object_of(
+    status={"enum": ["waiting", "full", "over"]},
+    host={"type": ["string", "null"]},
+    seat={"enum": [0, 1, None]},
 )
-_SEATED = object_of(token=STRING, game=_GAME)
 
 
 def _require_turn(game: Game, seat: int) -> None:
@@ -39,15 +32,14 @@ def _require_turn(game: Game, seat: int) -> None:
         raise Refusal(409, "not_your_turn", "it is not your turn: wait for the other player")
 
 
-def _require_no_contest(game: Game) -> None:
-    if game.level is None and not game.finished:
-        raise Refusal(403, "hints_off", "hints and reviews are off in a room until the game ends")
+def _stale(game: Game) -> Refusal:
+    return Refusal(409, "stale", f"the game is at step {len(game.steps)}: fetch it, and move again")
 
 
 async def _open(request: Request, game: Game, name: str) -> Response:
     token = game.sit(name)
     await seats.add(request, game)
-    return reply({"token": token, "game": game.view(0)}, 201)
+    return reply({"token": token, "game": seats.view(request, game, 0)}, 201)
 
 
 @router.post("/games", **described(bodies.NewPractice, _SEATED, 201))
@@ -66,31 +58,66 @@ async def new_room(request: Request) -> Response:
     return await _open(request, Game(None), body.name)
 
 
-@router.post("/games/{game_id}/join", **described(bodies.Seating, _SEATED))
+@router.get("/games/{game_id}/invitation", **described(None, _INVITATION))
+async def invitation(request: Request, game_id: str) -> Response:
+    """Who invites, and whether the seat is free. It needs no token; with one, it has its `seat`."""
+    game = await find_game(request, game_id)
+    if game.level:
+        raise Refusal(404, "no_room", "this is a game against the robot, and no invitation")
+    status = "over" if game.finished else "full" if game.is_full else "waiting"
+    host = game.names[0] if status == "waiting" else None
+    seat = game.seat_of(seats.token_of(request) or "")
+    return reply({"status": status, "host": host, "seat": seat})
+
+
+@router.post("/games/{game_id}/join", **described(bodies.Joining, _SEATED))
 async def join_room(request: Request, game_id: str) -> Response:
     """Take a room's second seat."""
-    body = await read_body(request, bodies.Seating)
-    game = await find_game(request, game_id)
-    if not game.is_full:
-        token = game.sit(body.name)
-        if await seats.save(request, game):
-            return reply({"token": token, "game": game.view(1)})
-    raise Refusal(409, "room_full", "both seats are taken")
+    body = await read_body(request, bodies.Joining)
+    while True:
+        game, token = await find_game(request, game_id), body.token
+        if (seat := game.seat_of(token or "")) is None:
+            if game.is_full:
+                raise Refusal(409, "room_full", "both seats are taken")
+            if game.finished:
+                raise Refusal(409, "finished", "the host has cancelled this room")
+            token, seat = game.sit(body.name, token), 1
+            if not await seats.save(request, game):
+                continue
+        return reply({"token": token, "game": seats.view(request, game, seat)})
 
 
-@router.get("/games/{game_id}", **described(None, _GAME, needs="token"))
-async def see_game(request: Request, game_id: str, known: str = "") -> Response:
-    """The game as this seat sees it, or 204 if its revision is still `known`."""
+@router.get("/games/{game_id}", **described(None, GAME, needs="token"))
+async def see_game(
+    request: Request, game_id: str, known: str = "", wait: str = "0", presence: str = ""
+) -> Response:
+    """The game as this seat sees it, or 204 if its revision is still `known`, and the friend's
+    `presence` too if that is given. With `wait`, it waits so many seconds for a change."""
+    if not re.fullmatch(r"\d{1,2}(\.\d+)?", wait) or float(wait) > MAX_WAIT_SECONDS:
+        raise Refusal(422, "bad_request", f"wait: give seconds, from 0 to {MAX_WAIT_SECONDS}")
+    if presence not in ("", *PRESENCES):
+        raise Refusal(422, "bad_request", f"presence: give one of {', '.join(PRESENCES)}")
+    watcher: Watcher = request.app.state.watcher
+
+    def is_known(game: Game, seat: int) -> bool:
+        return known == str(game.revision) and presence in ("", watcher.presence(game, seat))
+
     game, seat = await own_game(request, game_id)
-    return Response(status_code=204) if known == str(game.revision) else reply(game.view(seat))
+    if float(wait) and is_known(game, seat):
+        request.scope["logged"]["waited"] = True
+        await watcher.wait(request, game, seat, float(wait))
+        game = await find_game(request, game_id)
+    if is_known(game, seat):
+        return Response(status_code=204, headers={"cache-control": "no-store"})
+    return reply(seats.view(request, game, seat))
 
 
-@router.post("/games/{game_id}/moves", **described(bodies.PlayersMove, _GAME, needs="token"))
+@router.post("/games/{game_id}/moves", **described(bodies.PlayersMove, GAME, needs="token"))
 async def play(request: Request, game_id: str) -> Response:
     """Make a move, and then the robot's turn if it follows. A repeated move changes nothing."""
     body = await read_body(request, bodies.PlayersMove)
     game, seat = await own_game(request, game_id)
-    if body.step == len(game.steps):
+    if body.step == len(game.steps) and body.revision in (None, game.revision):
         _require_turn(game, seat)
         try:
             game.play(game.position(), body.move)
@@ -98,35 +125,54 @@ async def play(request: Request, game_id: str) -> Response:
             raise Refusal(422, "illegal_move", str(error)) from None
         if game.is_robots_turn:
             await request.app.state.at_table.play(game)
-        if not await seats.save(request, game):
-            game = await find_game(
-                request, game_id
-            )  # another request came first, and its dice stand
+        if not await seats.save(request, game):  # another request came first, and its dice stand
+            game = await find_game(request, game_id)
     if not game.made(body.step, seat, body.move):
-        raise Refusal(
-            409, "stale", f"the game is at step {len(game.steps)}: fetch it, and move again"
-        )
-    return reply(game.view(seat))
+        raise _stale(game)
+    return reply(seats.view(request, game, seat))
+
+
+@router.post("/games/{game_id}/take-back", **described(bodies.TakeBack, GAME, needs="token"))
+async def take_back(request: Request, game_id: str) -> Response:
+    """Undo the player's last decision in a practice game, and all that followed it."""
+    body = await read_body(request, bodies.TakeBack)
+    game, seat = await own_game(request, game_id)
+    if game.level is None:
+        raise Refusal(403, "take_backs_off", "only a game against the robot has take-backs")
+    _require_turn(game, seat)
+    if body.revision != game.revision:
+        raise _stale(game)
+    if not (own := game.steps_of(seat)):
+        raise Refusal(409, "no_step", "there is no move to take back")
+    back_room = request.app.state.back_room
+    game.take_back(own[-1], await back_room.run(reviewing.position_at, game, own[-1], urgent=True))
+    if not await seats.save(request, game):
+        raise _stale(await find_game(request, game_id))
+    return reply(seats.view(request, game, seat))
 
 
 @router.get("/games/{game_id}/hint", **described(None, HINT, needs="token"))
-async def hint_in_game(request: Request, game_id: str) -> Response:
-    """The player's moves, best first, each with its `grade` and `reason`. It is off in rooms."""
+async def hint_in_game(request: Request, game_id: str, revision: str = "") -> Response:
+    """The player's moves, best first, each with its `grade` and `reason`. It is off in rooms.
+    With a `revision`, it is refused if the game has moved on."""
     game, seat = await own_game(request, game_id)
-    _require_no_contest(game)
+    seats.require_no_contest(game)
     _require_turn(game, seat)
+    if revision not in ("", str(game.revision)):
+        raise _stale(game)
     return written(await request.app.state.back_room.run(reviewing.hint, game, urgent=True))
 
 
-@router.get("/games/{game_id}/review", **described(None, _OBJECT, needs="token"))
+@router.get("/games/{game_id}/review", **described(None, OBJECT, needs="token"))
 async def review(request: Request, game_id: str) -> Response:
-    """What `yatzy review --json` prints. In a room it waits for the game's end."""
+    """What `yatzy review --json` prints, and the `cards` at each costly decision. In a room it
+    waits for the game's end."""
     game, _ = await own_game(request, game_id)
-    _require_no_contest(game)
+    seats.require_no_contest(game)
     return written(await request.app.state.back_room.run(reviewing.review, game))
 
 
-@router.get("/games/{game_id}/record", **described(None, _OBJECT, needs="token"))
+@router.get("/games/{game_id}/record", **described(None, OBJECT, needs="token"))
 async def record(request: Request, game_id: str) -> Response:
     """The game so far, as `yatzy review` reads it."""
     game, _ = await own_game(request, game_id)

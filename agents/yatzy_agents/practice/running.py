@@ -32,6 +32,15 @@ def _free_port(host: str, port: int) -> int:
         ) from None
 
 
+def _allow_many_connections() -> None:
+    """Each waiting player holds one, and a process often starts with room for a thousand."""
+    with contextlib.suppress(ImportError, ValueError, OSError):
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
 def run(settings: Settings, host: str, port: int, workers: int, proxies: str) -> None:
     check_proxies(proxies)
     port = _free_port(host, port)
@@ -39,6 +48,7 @@ def run(settings: Settings, host: str, port: int, workers: int, proxies: str) ->
     if not settings.api_only:
         Store(settings.data, settings.database).close()
     settings.publish()
+    _allow_many_connections()
     # Uvicorn finishes the requests under way, and then raises the signal again for this handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from yatzy_agents.evaluation.records import ENDINGS
 from yatzy_env.rules import DEFAULT
 from yatzy_env.rules.labels import ALL_NAMES
 
@@ -19,6 +20,7 @@ def array_of(items: dict[str, Any]) -> dict[str, Any]:
 INTEGER, NUMBER, STRING, BOOLEAN = (
     {"type": kind} for kind in ("integer", "number", "string", "boolean")
 )
+OBJECT = {"type": "object"}
 REFUSAL = object_of(code=STRING, detail=STRING)
 _DICE = array_of(INTEGER | {"minimum": 1, "maximum": 6}) | {"maxItems": 5}
 _CARD = object_of(**{key: {"type": ["integer", "null"]} for key in (*ALL_NAMES, "yatzy_bonuses")})
@@ -41,8 +43,25 @@ POSITION = object_of(
     "description": "A box that is absent or null is open. Without `opponent` the game is solo.",
     "examples": [{"dice": [4, 4, 4, 1, 6], "rolls_left": 2, "card": {"ones": 3}}],
 }
-
-
+GAME = object_of(
+    id=STRING,
+    status={"enum": ["waiting", "playing", "finished"]},
+    **dict.fromkeys(
+        ("revision", "step", "seat", "turn", "round", "rolls_left", "outcome", "take_backs"),
+        INTEGER,
+    ),
+    **{key: {"type": ["string", "null"]} for key in ("level", "rematch")},
+    **{key: {"type": ["integer", "null"]} for key in ("ended_by", "rematch_by")},
+    strength={"type": ["number", "null"]},
+    names=array_of(STRING),
+    dice=array_of(INTEGER),
+    cards=array_of(OBJECT),
+    recent=array_of(OBJECT),
+    offers=OBJECT,
+    joker={"enum": ["own", "lower", "zero", None]},
+    ending={"enum": [*ENDINGS, None]},
+    presence={"enum": ["here", "away", "left", None]},
+)
 #: The shortest finished game: each first roll goes in the next box.
 RECORD = {
     "format": "yatzy-game",

@@ -1,5 +1,7 @@
 """Finds a request's game and seat, and stores what it changes."""
 
+from typing import Any
+
 from starlette.requests import Request
 
 from yatzy_agents.practice.game import Game
@@ -18,16 +20,30 @@ async def find_game(request: Request, game_id: str) -> Game:
     return game
 
 
-async def own_game(request: Request, game_id: str) -> tuple[Game, int]:
+def token_of(request: Request) -> str | None:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer":
+    return token if scheme.lower() == "bearer" else None
+
+
+async def own_game(request: Request, game_id: str) -> tuple[Game, int]:
+    if (token := token_of(request)) is None:
         message = "send the seat's token as 'Authorization: Bearer TOKEN'"
         raise Refusal(401, "no_token", message, {"www-authenticate": "Bearer"})
     game = await find_game(request, game_id)
     seat = game.seat_of(token)
     if seat is None:
         raise Refusal(403, "wrong_token", "this token holds no seat in this game")
+    request.app.state.watcher.note_seen(game, seat)
     return game, seat
+
+
+def require_no_contest(game: Game) -> None:
+    if game.level is None and not game.finished:
+        raise Refusal(403, "hints_off", "hints and reviews are off in a room until the game ends")
+
+
+def view(request: Request, game: Game, seat: int) -> dict[str, Any]:
+    return game.view(seat) | {"presence": request.app.state.watcher.presence(game, seat)}
 
 
 async def add(request: Request, game: Game) -> None:
@@ -40,7 +56,9 @@ async def add(request: Request, game: Game) -> None:
 
 async def save(request: Request, game: Game) -> bool:
     """False, with nothing stored, if another request came first."""
-    is_stored = await store_of(request).replace(game)
-    if is_stored and game.finished:
-        request.app.state.metrics.games.labels(game.kind, "finished").inc()
-    return is_stored
+    if not await store_of(request).replace(game):
+        return False
+    request.app.state.watcher.wake(game.id)
+    if game.finished and not game.rematch:
+        request.app.state.metrics.games.labels(game.kind, game.ending or "finished").inc()
+    return True

@@ -1,37 +1,43 @@
-// The hint, and the tutor's warning.
+// The hint, the tutor's warning, and the words for a move's worth.
+import { ask } from "./dialogs.js";
+import { diceRow } from "./dice.js";
 import { h, table } from "./dom.js";
 import { language, moveText, number, percent, t } from "./language.js";
 
 const HINTS_SHOWN = 4;
 
-/** Shows a dialog, and resolves to the id of the button that closed it. */
-function ask(title, content, choices) {
-  const buttons = choices.map((id, place) => h("button", { id, value: id, class: place ? "" : "primary" }, t(id)));
-  const dialog = h("dialog", { "aria-labelledby": "dialog-title", "aria-describedby": "dialog-text" },
-    h("h2", { id: "dialog-title" }, title),
-    h("div", { id: "dialog-text" }, content),
-    h("form", { method: "dialog", class: "actions" }, buttons));
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((done) => dialog.addEventListener("close", () => {
-    dialog.remove();
-    done(dialog.returnValue);
-  }));
+export const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+export const entryOf = (moves, move) => moves.find((entry) => isSame(entry.move, move));
+export const toPlay = (moves) => moves.find((entry) => entry.play);
+
+/** Whom a chance of winning assumes, and whether it is exact. */
+export function chanceText({ win_chance_against: against }, isExact) {
+  const whom = t(against) ?? t("robotAt", { level: Number(against.split("@")[1]) });
+  return t(isExact ? "exactChance" : "winChance", { whom });
 }
 
-export function showHint({ moves, win_chance_against: against }) {
-  const toPlay = moves.find((entry) => entry.play);
-  const shown = moves.filter((entry, place) => place < HINTS_SHOWN || entry.play);
-  const rows = shown.map((entry) => [moveText(entry.move), number(entry.expected_total), percent(entry.win_chance)]);
-  const chance = `${t(toPlay.win_chance_is_exact ? "exactChance" : "winChance")}: ${t(against) ?? t("champion")}`;
-  const advice = [h("h3", {}, moveText(toPlay.move)), h("p", {}, toPlay.reason[language])];
-  return ask(t("hint"), [advice, table([t("move"), t("expected"), chance], rows)], ["close"]);
+export const advised = (entry, label) =>
+  h("div", { class: "advised" },
+    h("h3", {}, t(label, { move: moveText(entry.move) })),
+    entry.move.keep?.length > 0 && diceRow(entry.move.keep),
+    h("p", {}, entry.reason[language]));
+
+/** A cost is counted from the move with most points, which may not be the one to play. */
+export const costText = (entry, moves) => t("costsAgainst", { cost: entry.cost, best: moveText(moves[0].move) });
+
+export function showHint(hint) {
+  const best = toPlay(hint.moves);
+  const shown = hint.moves.filter((entry, place) => place < HINTS_SHOWN || entry.play);
+  const rows = shown.map((entry) => [
+    h(entry.play ? "strong" : "span", {}, moveText(entry.move)), number(entry.expected_total), percent(entry.win_chance),
+  ]);
+  return ask(t("hint"), [advised(best, "playThis"), table([t("move"), t("expected"), chanceText(hint, best.win_chance_is_exact)], rows)]);
 }
 
 /** Whether to play the move: yes if it is sound, or if the player insists. */
 export async function tutorAllows({ moves }, move) {
-  const entry = moves.find((other) => JSON.stringify(other.move) === JSON.stringify(move));
+  const entry = entryOf(moves, move);
   if (!["mistake", "blunder"].includes(entry?.grade)) return true;
-  const text = t("warningCost", { cost: entry.cost, better: moveText(moves.find((other) => other.play).move) });
-  return (await ask(t("warning"), h("p", {}, text), ["rethink", "anyway"])) === "anyway";
+  const content = [h("p", {}, costText(entry, moves)), advised(toPlay(moves), "playThis")];
+  return (await ask(t("warning"), content, ["rethink", "anyway"])) === "anyway";
 }

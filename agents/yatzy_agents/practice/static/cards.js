@@ -1,55 +1,62 @@
-// Draws the two cards side by side. All that it shows of the rules comes from the server.
+// Draws the cards side by side. What a box holds or offers comes from the server.
+import { explain, LOWER, ROUNDS, UPPER } from "./boxes.js";
 import { button, h } from "./dom.js";
-import { nameOf, number, signed, t } from "./language.js";
+import { number, signed, t, wholeName } from "./language.js";
 
-const UPPER = ["ones", "twos", "threes", "fours", "fives", "sixes"];
-export const LOWER = [
-  "three_of_a_kind", "four_of_a_kind", "full_house", "small_straight", "large_straight", "yatzy", "chance",
-];
 const UPPER_GOAL = 63;
-const UPPER_BONUS = 35;
+
+/** It is cut at its own end, whichever way the page runs. */
+const name = (text) => h("span", { class: "name", dir: "auto", title: text }, text);
 
 export function scoreboard(game) {
   const side = (seat, kind) =>
     h("div", { class: `player ${kind} ${game.status === "playing" && game.turn === seat ? "moving" : ""}` },
-      h("span", { class: "name" }, nameOf(game, seat), game.level && seat !== game.seat && ` (${t(game.level)})`),
+      h("div", {},
+        name(wholeName(game, seat)),
+        kind === "other" && game.level && h("small", { id: "opposed" }, game.strength ? number(game.strength) : t(game.level)),
+        kind === "other" && ["away", "left"].includes(game.presence) && h("small", { id: "away" }, t("away")),
+        kind === "own" && game.take_backs > 0 && h("small", { id: "marked" }, t("marked"))),
       h("strong", { id: `total-${kind}` }, number(game.cards[seat].total)));
   return h("div", { class: "scoreboard" },
     side(game.seat, "own"),
-    h("span", { class: "round" }, t("round", { round: game.round, rounds: UPPER.length + LOWER.length })),
+    h("span", { class: "round" }, t("round", { round: game.round, rounds: ROUNDS })),
     side(1 - game.seat, "other"));
 }
 
 function offerButton(box, { points, gain }, isChosen, choose) {
-  const label = t(gain === points ? "offer" : "offerBonus", { box: t(box), points, gain });
-  const content = [number(points), gain !== points && h("small", {}, signed(gain - points))];
+  const bonus = gain !== points && signed(gain - points);
+  const label = t(bonus ? "offerBonus" : "inBox", { box: t(box), points, bonus });
+  const content = [number(points), bonus && [" ", h("small", {}, bonus)]];
   return button(`box-${box}`, content, () => choose(box), {
     class: `offer ${gain ? "" : "zero"}`, "aria-label": label, "aria-pressed": isChosen,
   });
 }
 
+/** Without `choose`, the cards are only to look at. */
 export function cards(game, chosen, choose) {
-  const seats = [game.seat, 1 - game.seat];
+  const seats = [game.seat, 1 - game.seat].filter((seat) => game.cards[seat]);
   const latest = (seat) => game.recent.findLast((step) => step.seat === seat && step.move.score)?.move.score;
-  const line = (label, cell, kind) =>
-    h("tr", { class: kind }, h("th", { scope: "row" }, label), seats.map((seat) => cell(game.cards[seat], seat)));
+  const line = (about, label, cell, kind) =>
+    h("tr", { class: kind },
+      h("th", { scope: "row" }, choose ? button(`about-${about}`, label, () => explain(about), { class: "about", "aria-haspopup": "dialog" }) : label),
+      seats.map((seat) => cell(game.cards[seat], seat)));
   const boxLine = (box) =>
-    line(t(box), (card, seat) => {
+    line(box, t(box), (card, seat) => {
       if (box in card.boxes) return h("td", { class: box === latest(seat) ? "filled latest" : "filled" }, number(card.boxes[box]));
-      const offer = seat === game.seat && game.offers[box];
+      const offer = choose && seat === game.seat && game.offers[box];
       return h("td", {}, offer ? offerButton(box, offer, box === chosen, choose) : h("span", { class: "spoken" }, t("open")));
     });
   const section = (title, ...lines) =>
     h("table", { class: "card" },
       h("thead", {}, h("tr", {},
         h("th", { scope: "col" }, title),
-        seats.map((seat) => h("th", { scope: "col" }, nameOf(game, seat))))),
+        seats.map((seat) => h("th", { scope: "col" }, name(wholeName(game, seat)))))),
       h("tbody", {}, lines));
   const bonus = (points) => h("td", { class: points ? "earned" : "" }, number(points));
+  const sum = (card) => h("td", {}, number(card.upper), h("progress", { max: UPPER_GOAL, value: card.upper, "aria-hidden": true }));
   return h("div", { class: "cards" },
     section(t("upper"), UPPER.map(boxLine),
-      line(t("toBonus", { goal: UPPER_GOAL }), (card) =>
-        h("td", {}, number(card.upper), h("progress", { max: UPPER_GOAL, value: card.upper, "aria-hidden": true })), "sum"),
-      line(t("upperBonus", { points: UPPER_BONUS }), (card) => bonus(card.upper_bonus), "sum")),
-    section(t("lower"), LOWER.map(boxLine), line(t("yatzyBonus"), (card) => bonus(card.yatzy_bonus), "sum")));
+      line("upperSum", t("toBonus", { goal: UPPER_GOAL }), sum, "sum"),
+      line("upperBonus", t("upperBonus"), (card) => bonus(card.upper_bonus), "sum")),
+    section(t("lower"), LOWER.map(boxLine), line("yatzyBonus", t("yatzyBonus"), (card) => bonus(card.yatzy_bonus), "sum")));
 }

@@ -42,9 +42,10 @@ export function announce(text) {
   while (announcer.children.length > 3) announcer.firstChild.remove();
 }
 
-export function trouble(text = "") {
-  const line = document.getElementById("trouble");
-  if (line.textContent !== text) line.textContent = text;
-}
+export const link = (href, label, attributes = {}) => h("a", { class: "button", href, ...attributes }, label);
+
+/** A screen that only says something, and leads on. */
+export const showNote = (title, text, ...ways) =>
+  fill("main", h("section", { class: "narrow panel", id: "note" }, h("h2", {}, title), text && h("p", {}, text), ways));
 
 export const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));

@@ -1,45 +1,75 @@
-// Past games. Progress is judged by the points lost to decisions, which the dice cannot flatter.
-import { fill, h, table } from "./dom.js";
-import { date, number, t } from "./language.js";
-import { allGames } from "./storage.js";
+// The list of all this browser's games, finished or not.
+import { call, guarded } from "./api.js";
+import { ROUNDS } from "./boxes.js";
+import { agrees } from "./dialogs.js";
+import { button, fill, h } from "./dom.js";
+import { catchUp, countsForProgress, isOver } from "./games.js";
+import { date, robotText, t } from "./language.js";
+import { isGone, toHome } from "./lost.js";
+import { progress } from "./progress.js";
+import { allGames, forget } from "./storage.js";
 
-const GAMES_SHOWN = 30;
-const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const opponentOf = (entry) => (entry.level ? robotText(entry) : entry.friend || t("friend"));
 
-function trend(losses) {
-  const count = Math.min(Math.floor(losses.length / 2), 10);
-  if (count < 2) return t("tooFew");
-  const now = mean(losses.slice(-count));
-  const before = mean(losses.slice(-2 * count, -count));
-  return t(now < 0.9 * before ? "improving" : "steady", { now, before });
+function standing(entry) {
+  const { status, ending, outcome, result, missing, myTurn } = entry;
+  if (ending === "cancelled") return t("cancelled");
+  if (isOver(entry)) return t(`result${outcome ?? Math.sign(result.own - result.other)}`);
+  if (missing) return t("missing");
+  return status && t(status === "waiting" ? "waitingShort" : myTurn ? "yourTurn" : "theirsShort");
 }
 
-function chart(losses) {
-  const top = Math.ceil(Math.max(...losses, 1) / 10) * 10;
-  const height = (lost) => 110 - (100 * lost) / top;
-  const points = losses.map((lost, game) => [44 + (246 * game) / Math.max(losses.length - 1, 1), height(lost)]);
-  return h("svg", { viewBox: "0 0 300 120", class: "chart", role: "img", "aria-label": t("progress") },
-    [0, top / 2, top].map((lost) => [
-      h("line", { x1: 34, x2: 300, y1: height(lost), y2: height(lost) }),
-      h("text", { x: 16, y: height(lost) + 4 }, number(lost)),
-    ]),
-    h("polyline", { points: points.join(" ") }),
-    points.map(([cx, cy]) => h("circle", { cx, cy, r: 3 })));
-}
-
-export function showHistory() {
-  const games = allGames().filter((game) => game.result).slice(-GAMES_SHOWN);
-  const losses = games.map((game) => game.result.lost);
-  const rows = games.map(({ id, began, level, result }) => [
-    h("a", { href: `#review/${id}` }, date(began)), t(level ?? "friend"), t("finalScore", result), number(result.lost),
-  ]);
-  const content = () => [
-    h("p", { id: "trend" }, trend(losses)),
-    chart(losses),
-    h("p", { class: "quiet" }, t("progress")),
-    table([t("date"), t("against"), t("result"), t("lost")], rows.reverse()),
+export function gameLine(entry) {
+  const { id, began, round, status, result, ending, takeBacks } = entry;
+  const { own, other } = result ?? entry;
+  const isBegun = status !== "waiting" && ending !== "cancelled";
+  const facts = [
+    date(began),
+    isBegun && round && t("round", { round, rounds: ROUNDS }),
+    isBegun && own !== undefined && t("finalScore", { own, other }),
+    isBegun && ending && t(ending),
+    result && t("lost", { lost: result.lost }),
+    takeBacks > 0 && t("marked"),
   ];
-  fill("main", h("section", { class: "narrow panel" },
-    h("h2", {}, t("history")),
-    games.length ? content() : h("p", {}, t("noHistory"))));
+  return h("a", { class: "game", href: `#${isOver(entry) ? "review" : "game"}/${id}` },
+    h("strong", { class: "name", dir: "auto" }, opponentOf(entry)),
+    h("span", { class: isOver(entry) ? "" : "earned" }, standing(entry)),
+    h("span", { class: "quiet" }, facts.filter(Boolean).join(" | ")));
+}
+
+/** A friend must not be left waiting, so a room under way is given up first. */
+async function remove(entry, signal) {
+  const isLive = !entry.level && !isOver(entry) && !entry.missing;
+  if (!(await agrees(t("removeTitle"), t(isLive ? "removeLive" : "removeText"), "removeIt"))) return;
+  const end = (route) => call(`games/${entry.id}/${route}`, { body: {}, token: entry.token, signal });
+  try {
+    if (isLive) await end("cancel").catch((error) => (error.code === "begun" ? end("resign") : Promise.reject(error)));
+  } catch (error) {
+    if (!isGone(error) && error.code !== "finished") throw error;
+  }
+  forget(entry.id);
+  render(signal);
+}
+
+function render(signal) {
+  const games = allGames();
+  const losses = games.filter(countsForProgress).map((entry) => entry.result.lost);
+  const line = (entry) =>
+    h("li", {}, gameLine(entry),
+      button(`remove-${entry.id}`, "✕", () => guarded(() => remove(entry, signal)), {
+        class: "remove", "aria-label": t("removeNamed", { name: opponentOf(entry), date: date(entry.began) }),
+      }));
+  const underWayFirst = [...games].reverse().sort((a, b) => isOver(a) - isOver(b));
+  fill("main", h("div", { class: "narrow" },
+    losses.length > 0 && progress(losses),
+    h("section", { class: "panel" },
+      h("h2", {}, t("history")),
+      games.length ? h("ul", { class: "games", id: "games" }, underWayFirst.map(line)) : [h("p", {}, t("noHistory")), toHome()])));
+}
+
+export async function showHistory(signal) {
+  const before = JSON.stringify(allGames());
+  render(signal);
+  await guarded(() => catchUp(signal));
+  if (!signal.aborted && JSON.stringify(allGames()) !== before) render(signal);
 }

@@ -1,85 +1,84 @@
-// The screens before a game: the start, an invitation, and a room that waits for its guest.
-import { guarded, sit } from "./api.js";
+// The start: the lessons, the games under way, and a new game.
+import { call, guarded } from "./api.js";
 import { diceRow } from "./dice.js";
-import { button, fill, h } from "./dom.js";
-import { date, t } from "./language.js";
+import { fill, h, link } from "./dom.js";
+import { form, nameField, tutorSwitch } from "./forms.js";
+import { begin, catchUp, evenMatch, startPractice, underWay } from "./games.js";
+import { gameLine } from "./history.js";
+import { t } from "./language.js";
 import { allGames, prefer, preferences } from "./storage.js";
 
 const LEVELS = ["beginner", "easy", "medium", "hard", "champion"];
-const MAX_NAME_LENGTH = 40;
+const GAMES_SHOWN = 3;
 
-export async function startPractice(level) {
-  location.hash = `game/${await sit("games", { level })}`;
+function showUnderWay() {
+  const games = underWay().reverse();
+  fill("under-way", games.length > 0 && [
+    h("h2", {}, t("unfinished")),
+    h("ul", { class: "games" }, games.slice(0, GAMES_SHOWN).map((entry) => h("li", {}, gameLine(entry)))),
+    games.length > GAMES_SHOWN && link("#history", t("allUnderWay", { count: games.length }), { id: "all-games" }),
+  ]);
 }
 
-/** A form that cannot be sent again while it is under way. */
-function form(id, label, send, ...children) {
-  const submit = h("button", { id, class: "primary" }, label);
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    submit.disabled = true;
-    await guarded(send);
-    submit.disabled = false;
-  };
-  return h("form", { class: "panel", onsubmit }, children, submit);
+/** What the chosen opponent is like. `levels` are the server's, once it has told them. */
+async function describeOpponent(levels, signal) {
+  const { level, strength } = preferences();
+  const mean = level === "custom" ? strength : levels?.means[level];
+  fill("opponent", level === "champion" ? t("fullStrength") : mean && t("averages", { mean }));
+  if (level !== "match") return;
+  const found = await evenMatch(signal);
+  if (preferences().level !== "match") return;
+  fill("opponent", found ? t("matched", { strength: found.strength ?? t(found.nearest_level), count: found.games }) : t("noMatchYet"));
 }
 
-const nameField = () =>
-  h("label", { class: "field" }, t("name"),
-    h("input", {
-      id: "name", dir: "auto", maxlength: MAX_NAME_LENGTH, autocomplete: "nickname", value: preferences().name,
-      oninput: (event) => prefer({ name: event.target.value }),
-    }));
-
-export const tutorSwitch = () =>
-  h("label", { class: "switch" },
-    h("input", {
-      id: "tutor", type: "checkbox", checked: preferences().tutor,
-      onchange: (event) => prefer({ tutor: event.target.checked }),
-    }),
-    t("tutor"));
-
-export function showHome() {
-  const levels = LEVELS.map((level) =>
+function showChoices(levels, signal) {
+  const describe = () => guarded(() => describeOpponent(levels, signal));
+  const [min, max] = levels?.strengths ?? [];
+  if (levels && !min && preferences().level === "custom") prefer({ level: "easy" });
+  if (min) prefer({ strength: Math.min(Math.max(preferences().strength, min), max) });
+  const choice = (level) =>
     h("label", {},
       h("input", {
-        type: "radio", name: "level", value: level, checked: level === preferences().level,
-        onchange: () => prefer({ level }),
+        type: "radio", name: "level", id: `level-${level}`, value: level, checked: level === preferences().level,
+        disabled: level === "custom" && !min,
+        onchange: () => {
+          prefer({ level });
+          showChoices(levels, signal);
+        },
       }),
-      h("span", {}, t(level))));
-  const makeRoom = async () => {
-    location.hash = `game/${await sit("rooms", { name: preferences().name })}`;
+      h("span", {}, t(level)));
+  const slide = (event) => {
+    prefer({ strength: Number(event.target.value) });
+    describe();
   };
-  const unfinished = allGames().filter((game) => !game.result).slice(-3).reverse();
+  fill("levels",
+    h("legend", {}, t("level")),
+    [...LEVELS, "match", "custom"].map(choice),
+    min && preferences().level === "custom" &&
+      h("input", { id: "strength", type: "range", min, max, value: preferences().strength, "aria-label": t("strength"), oninput: slide }));
+  describe();
+}
+
+export async function showHome(signal) {
+  const isNew = !allGames().length && !preferences().done.includes("turn");
   fill("main", h("div", { class: "narrow" },
     h("div", { class: "emblem", "aria-hidden": true }, diceRow([2, 3, 4, 5, 6])),
-    unfinished.length > 0 && h("section", { class: "panel" },
-      h("h2", {}, t("unfinished")),
-      unfinished.map((game) =>
-        h("a", { class: "button", href: `#game/${game.id}` },
-          t("resume", { against: t(game.level ?? "room"), date: date(game.began) })))),
-    form("start", t("start"), () => startPractice(preferences().level),
+    isNew && h("section", { class: "panel" },
+      h("h2", {}, t("newHere")),
+      link("#learn/turn", t("learnTurn"), { id: "first-turn", class: "button primary" })),
+    h("section", { class: "panel", id: "under-way" }),
+    form("start", t("start"), () => startPractice(preferences().level, preferences().strength, signal),
       h("h2", {}, t("practice")),
-      h("fieldset", { class: "levels" }, h("legend", {}, t("level")), levels),
+      h("fieldset", { class: "levels", id: "levels" }),
+      h("p", { id: "opponent", class: "quiet", "aria-live": "polite" }),
       tutorSwitch()),
-    form("make-room", t("makeRoom"), makeRoom, h("h2", {}, t("room")), h("p", {}, t("roomAbout")), nameField())));
-}
-
-export function showInvitation(id, onSeated) {
-  const join = () => sit(`games/${id}/join`, { name: preferences().name }).then(onSeated);
-  fill("main", h("div", { class: "narrow" }, form("join", t("join"), join, h("h2", {}, t("invited")), nameField())));
-}
-
-export function waitingRoom(id) {
-  const url = `${location.origin}${location.pathname}#game/${id}`;
-  const link = h("input", { id: "link", dir: "ltr", readonly: true, value: url, onfocus: () => link.select() });
-  const copy = button("copy", t("copy"), async () => {
-    link.select(); // without HTTPS there is no clipboard, so leave the link ready to copy by hand
-    await navigator.clipboard?.writeText(url).then(() => (copy.textContent = t("copied")), () => {});
-  }, { class: "primary" });
-  return h("section", { class: "narrow panel" },
-    h("h2", {}, t("waiting")),
-    h("label", { class: "field" }, t("sendLink"), link),
-    copy,
-    navigator.share && button("share", t("share"), () => navigator.share({ url }).catch(() => {})));
+    form("make-room", t("makeRoom"), () => begin("rooms", { name: preferences().name }, signal),
+      h("h2", {}, t("room")), h("p", {}, t("roomAbout")), nameField())));
+  showUnderWay();
+  showChoices(null, signal);
+  await guarded(async () => {
+    showChoices(await call("levels", { signal }), signal);
+    await catchUp(signal);
+    showUnderWay();
+  });
 }

@@ -3,6 +3,7 @@ import fa from "./fa.js";
 import { prefer, preferences } from "./storage.js";
 
 const TEXTS = { en, fa };
+const LONGEST_NAME = 14; // letters, within a sentence
 const browsers = navigator.languages.some((tag) => tag.startsWith("fa")) ? "fa" : "en";
 const asked = new URLSearchParams(location.search).get("lang");
 export let language = [asked, preferences().language, browsers].find((tag) => Object.hasOwn(TEXTS, tag));
@@ -18,13 +19,24 @@ export const number = (value, options = {}) =>
     maximumFractionDigits: 1, useGrouping: false, ...options,
   }).format(value);
 export const signed = (value) => number(value, { signDisplay: "exceptZero" });
-export const percent = (share) => number(share, { style: "percent" });
+/** A chance that is not quite sure never reads as sure. */
+export function percent(share) {
+  const shown = (value) => number(value, { style: "percent" });
+  if (share > 1e-9 && share < 0.001) return t("under", { chance: shown(0.001) });
+  return share > 0.999 && share < 1 - 1e-9 ? t("over", { chance: shown(0.999) }) : shown(share);
+}
 export const date = (time) => new Date(time).toLocaleDateString(language, { month: "short", day: "numeric" });
 
 /** The text for a key, with `{name}` filled in. Numbers take the language's digits. */
 export function t(key, values = {}) {
   const shown = (value) => (typeof value === "number" ? number(value) : value);
-  return TEXTS[language][key]?.replace(/\{(\w+)\}/g, (_, name) => shown(values[name]));
+  const text = TEXTS[language][key]?.replace(/\{(\w+)\}/g, (_, name) => shown(values[name]));
+  return text?.replace(/(^|\s)1 (point|game)s\b/g, (_, space, noun) => `${space}1 ${noun}`);
+}
+
+/** The tab's title. `news` comes first, where a narrow tab still shows it. */
+export function entitle(news) {
+  document.title = news ? `${news} · ${t("title")}` : t("title");
 }
 
 export const diceText = (dice) => dice.map((die) => number(die)).join(language === "fa" ? "، " : " ");
@@ -34,8 +46,19 @@ export function moveText(move) {
   return move.keep.length ? t("move.keep", { dice: diceText(move.keep) }) : t("move.rollAll");
 }
 
-/** A seat's name. It is isolated, so that its direction cannot disturb the sentence around it. */
-export function nameOf(game, seat) {
-  if (seat === game.seat) return t("you");
-  return game.level ? t("robot") : `\u2068${game.names[seat] || t("friend")}\u2069`;
+/** A name for a sentence. It is isolated, so that its direction cannot disturb the words around it. */
+export function isolated(name) {
+  const letters = [...(name || t("friend"))];
+  return `\u2068${letters.slice(0, LONGEST_NAME).join("")}${letters.length > LONGEST_NAME ? "…" : ""}\u2069`;
 }
+
+export function wholeName(game, seat) {
+  if (seat === game.seat) return t("you");
+  return game.level ? t("robot") : game.names[seat] || t("friend");
+}
+
+export const nameOf = (game, seat) => (seat === game.seat || game.level ? wholeName(game, seat) : isolated(game.names[seat]));
+export const robotText = ({ level, strength }) => t("robotAt", { level: strength ?? t(level) });
+
+/** What a score brought. A bonus is named apart from its box. */
+export const scoreText = (box, points, gain) => t(gain === points ? "inBox" : "inBoxBonus", { box: t(box), points, bonus: gain - points });

@@ -1,27 +1,13 @@
-// After the game: the result, skill against luck, and the costliest decisions.
-import { guarded, inGame } from "./api.js";
+// After the game: the result, the next game, skill against luck, and the costly decisions.
+import { changeOf, guarded, inGame } from "./api.js";
 import { cards, scoreboard } from "./cards.js";
-import { diceRow } from "./dice.js";
-import { announce, button, fill, h, table } from "./dom.js";
-import { startPractice } from "./home.js";
-import { moveText, nameOf, number, percent, signed, t } from "./language.js";
-import { remember } from "./storage.js";
-
-const FAULTS = ["inaccuracy", "mistake", "blunder"];
-const FAULTS_SHOWN = 8;
-
-function fault(decision) {
-  const { grade, cost, round, dice, rolls_left: count, move, best } = decision;
-  return h("li", { class: grade },
-    h("strong", {}, t("costs", { grade: t(grade), cost })),
-    h("span", { class: "quiet" }, `${t("round", { round, rounds: 13 })} | ${t("rollsLeft", { count })}`),
-    diceRow(dice),
-    h("span", {}, t("played", { move: moveText(move) })),
-    h("span", {}, t("better", { move: moveText(best) })),
-    h("span", { class: "quiet" },
-      t("winChange", { chance: t(decision.win_chance_is_exact ? "exactChance" : "winChance"),
-        played: percent(decision.win_chance), best: percent(decision.best_win_chance) })));
-}
+import { costly, decisionList } from "./decisions.js";
+import { announce, button, fill, h, link, showNote, table } from "./dom.js";
+import { fileDrills } from "./drills.js";
+import { file, startPractice, takeSeat } from "./games.js";
+import { entitle, nameOf, number, signed, t } from "./language.js";
+import { toHome } from "./lost.js";
+import { amend, forget, seatIn } from "./storage.js";
 
 async function download(id, signal) {
   const record = JSON.stringify(await inGame(id, "/record", signal), null, 1);
@@ -29,37 +15,77 @@ async function download(id, signal) {
   h("a", { href, download: `yatzy-${id}.json` }).click();
 }
 
-export async function showReview(id, signal) {
-  const game = await inGame(id, "", signal);
-  if (game.status !== "finished") return location.replace(`#game/${id}`);
-  const review = await inGame(id, "/review", signal);
-  const seats = [game.seat, 1 - game.seat];
-  const [own, other] = seats.map((seat) => review.players[seat]);
-  remember(id, { result: { own: own.total, other: other.total, lost: -own.skill || 0 } });
+async function playAgain({ id, level, strength }, signal) {
+  if (level) return startPractice(seatIn(id)?.matched ? "match" : strength ? "custom" : level, strength, signal);
+  const game = await inGame(id, "/rematch", signal, {});
+  takeSeat({ token: seatIn(id).token, game });
+  location.hash = `game/${game.id}`;
+}
 
-  const verdict = t(`outcome${game.outcome}`, { name: nameOf(game, 1 - game.seat) });
-  const split = seats.map((seat) => {
+function showNext(game, signal) {
+  const isOffered = game.rematch && game.rematch_by !== game.seat && !seatIn(game.rematch)?.visited;
+  const offer = isOffered && t("rematchOffered", { name: nameOf(game, 1 - game.seat) });
+  const label = game.level ? "again" : isOffered ? "accept" : game.rematch ? "toRematch" : "rematch";
+  const again = async ({ currentTarget }) => {
+    currentTarget.disabled = true;
+    await guarded(() => playAgain(game, signal));
+    currentTarget.disabled = false;
+  };
+  fill("next-game",
+    offer && h("p", { id: "offer", role: "alert" }, offer),
+    h("div", { class: "actions" }, button("again", t(label), again, { class: "primary" }), link("#", t("home"))));
+  entitle(offer);
+}
+
+async function followRematch(game, signal) {
+  while (!game.level) {
+    file((game = await changeOf(game, signal)));
+    showNext(game, signal);
+  }
+}
+
+function endingText(game) {
+  const values = { name: nameOf(game, 1 - game.seat) };
+  return game.ending && t(`ending.${game.ending}${game.ended_by === game.seat ? "ByYou" : ""}`, values);
+}
+
+function split(game, review) {
+  const rows = [game.seat, 1 - game.seat].map((seat) => {
     const { luck, skill, total } = review.players[seat];
     return [nameOf(game, seat), signed(luck), signed(skill), number(total)];
   });
-  const faults = review.decisions
-    .filter((decision) => decision.seat === game.seat && FAULTS.includes(decision.grade))
-    .sort((a, b) => b.cost - a.cost);
+  return h("section", { class: "panel", id: "split" },
+    h("h2", {}, t("review")),
+    table([t("player"), t("luck"), t("skill"), t("total")], rows),
+    h("p", { class: "quiet" }, t("split", { optimum: review.optimum })));
+}
+
+export async function showReview(id, signal) {
+  const game = await inGame(id, "", signal);
+  if (game.status !== "finished") return location.replace(`#game/${id}`);
+  file(game);
+  amend(id, { visited: Date.now() });
+  if (game.ending === "cancelled") {
+    if (game.ended_by === game.seat) forget(id);
+    return showNote(t("cancelled"), endingText(game), toHome());
+  }
+  const verdict = t(`outcome${game.outcome}`, { name: nameOf(game, 1 - game.seat) });
+  const [own, other] = [game.seat, 1 - game.seat].map((seat) => game.cards[seat].total);
   fill("main", h("div", { class: "narrow" },
     h("h2", { id: "verdict" }, verdict),
+    game.ending && h("p", { id: "ending", class: "centred" }, endingText(game)),
     scoreboard(game),
-    h("div", { class: "actions" },
-      game.level
-        ? button("again", t("again"), () => guarded(() => startPractice(game.level)), { class: "primary" })
-        : h("a", { class: "button primary", href: "#" }, t("home")),
-      button("download", t("download"), () => guarded(() => download(id, signal)))),
-    h("section", { class: "panel", id: "split" },
-      h("h2", {}, t("review")),
-      table([t("player"), t("luck"), t("skill"), t("total")], split),
-      h("p", { class: "quiet" }, t("split", { optimum: review.optimum }))),
+    game.take_backs > 0 && h("p", { class: "quiet centred" }, t("markedText")),
+    h("div", { id: "next-game", class: "narrow" }),
     cards(game),
-    h("section", { class: "panel" },
-      h("h2", {}, t("mistakes")),
-      faults.length ? h("ol", { class: "faults" }, faults.slice(0, FAULTS_SHOWN).map(fault)) : h("p", {}, t("noMistakes")))));
-  announce(`${verdict} ${t("finalScore", { own: own.total, other: other.total })}`);
+    h("div", { id: "analysis", class: "narrow" }, h("p", { class: "loading" }, t("reviewing"))),
+    button("download", t("download"), () => guarded(() => download(id, signal)))));
+  showNext(game, signal);
+  announce(`${verdict} ${t("finalScore", { own, other })}`);
+  guarded(() => followRematch(game, signal));
+
+  const review = await inGame(id, "/review", signal);
+  if (!game.ending) amend(id, { result: { own, other, lost: -review.players[game.seat].skill || 0 } });
+  fileDrills(id, costly(review, game.seat));
+  fill("analysis", !game.ending && split(game, review), decisionList(game, review));
 }

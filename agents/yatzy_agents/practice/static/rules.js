@@ -1,15 +1,24 @@
-import { LOWER } from "./cards.js";
-import { fill, h, table } from "./dom.js";
+import { example, LOWER, ruleOf, UPPER } from "./boxes.js";
+import { diceRow } from "./dice.js";
+import { fill, h, link } from "./dom.js";
 import { t } from "./language.js";
+import { backToGame } from "./lost.js";
 
 export function showRules() {
-  const part = (name) => [h("h3", {}, t(`rules.${name}`)), h("p", {}, t(`rules.${name}Text`))];
-  const boxes = [[t("rules.faces"), t("rules.facesWorth")], ...LOWER.map((box) => [t(box), t(`rules.${box}`)])];
+  const part = (name, ...content) => [h("h3", {}, t(`rules.${name}`)), content];
+  const text = (key) => h("p", {}, t(`rules.${key}`));
+  const steps = (name) => h("ol", { id: name }, [1, 2, 3].map((step) => h("li", {}, t(`rules.${name}${step}`))));
+  const boxes = (names, hasRule) =>
+    h("dl", {}, names.map((box) => [h("dt", {}, t(box)), h("dd", {}, hasRule && h("p", {}, ruleOf(box)), example(box))]));
   fill("main", h("article", { class: "narrow panel" },
-    h("h2", {}, t("rules")),
-    h("p", {}, t("rules.goal")),
-    part("turn"),
-    h("h3", {}, t("rules.boxes")),
-    table([t("rules.box"), t("rules.worth")], boxes),
-    ["bonuses", "joker", "keys"].map(part)));
+    h("h2", {}, t("nav.rules")),
+    backToGame(),
+    text("goal"),
+    part("turn", steps("turn")),
+    part("upper", text("upperText"), boxes(UPPER, false), text("upperBonus")),
+    part("lower", text("lowerText"), boxes(LOWER, true), text("yatzyBonus")),
+    part("joker", diceRow([5, 5, 5, 5, 5]), text("jokerText"), steps("joker")),
+    part("keys", text("keysText")),
+    link("#learn", t("toLessons")),
+    backToGame()));
 }

@@ -19,11 +19,34 @@ function write(key, value) {
   }
 }
 
-export const preferences = () => ({ level: "easy", tutor: false, name: "", ...read("preferences") });
+function erase(key) {
+  unsaved.delete(key);
+  try {
+    localStorage.removeItem(PREFIX + key);
+  } catch {
+    // Then it was never stored.
+  }
+}
+
+export const preferences = () => ({ level: "easy", strength: 190, tutor: false, name: "", done: [], ...read("preferences") });
 export const prefer = (changes) => write("preferences", { ...preferences(), ...changes });
 
 export const seatIn = (id) => read(`game.${id}`);
 export const remember = (id, facts) => write(`game.${id}`, { id, began: Date.now(), ...seatIn(id), ...facts });
+/** As `remember`, unless the game has been removed. */
+export const amend = (id, facts) => seatIn(id) && remember(id, facts);
+export const forget = (id) => ["game", "draft", "guest"].forEach((kind) => erase(`${kind}.${id}`));
+
+/** The kept dice and the chosen box, before they are played. */
+export const draftOf = (name) => read(`draft.${name}`);
+export const keepDraft = (name, draft) => (draft ? write(`draft.${name}`, draft) : erase(`draft.${name}`));
+
+/** The token with which this browser asks for a room's seat. It is kept first, in case the reply is lost. */
+export function guestToken(id) {
+  const draw = () => Array.from(crypto.getRandomValues(new Uint8Array(32)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  if (!read(`guest.${id}`)) write(`guest.${id}`, draw());
+  return read(`guest.${id}`);
+}
 
 /** Oldest first. */
 export function allGames() {

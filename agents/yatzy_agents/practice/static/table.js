@@ -1,208 +1,177 @@
 // A game in play: sends the player's moves, and shows the other side's.
 import { showHint, tutorAllows } from "./advice.js";
-import { guarded, inGame } from "./api.js";
-import { cards, scoreboard } from "./cards.js";
-import { afterRoll, face, keeping } from "./dice.js";
-import { announce, button, fill, h, pause } from "./dom.js";
-import { tutorSwitch, waitingRoom } from "./home.js";
-import { diceText, nameOf, signed, t } from "./language.js";
-import { preferences } from "./storage.js";
+import { changeOf, guarded, inGame } from "./api.js";
+import { Board } from "./board.js";
+import { scoreboard } from "./cards.js";
+import { agrees, closeDialog } from "./dialogs.js";
+import { afterRoll, diceRow, keeping } from "./dice.js";
+import { announce, button, fill, h } from "./dom.js";
+import { file } from "./games.js";
+import { diceText, entitle, nameOf, t } from "./language.js";
+import { isGone, showDeadEnd } from "./lost.js";
+import { trouble } from "./notices.js";
+import { cancelRoom, claim, showOptions } from "./options.js";
+import { scenes, scoredText, stepsBetween } from "./retelling.js";
+import { waitingRoom } from "./rooms.js";
+import { amend, preferences, seatIn } from "./storage.js";
 
-const POLL_MS = 500;
 const BEAT_MS = 1100; // how long each of the other player's rolls and choices stays in view
-const REROLLS = 2;
+const MOVED_ON = ["stale", "not_your_turn", "finished", "begun", "not_left"];
 
-export class Table {
-  hand = []; // the dice as they lie: { face, kept }
-  chosen = null; // the box that waits for confirmation
-  busy = false;
+export class Table extends Board {
+  latest = null; // the newest state, which may still wait to be shown
+  showing = Promise.resolve();
   story = ""; // what the other player is doing, while that is shown
   skip = null; // ends the showing
-
-  constructor(id, signal) {
-    Object.assign(this, { id, signal });
-    addEventListener("keydown", (event) => this.onKey(event), { signal });
-  }
 
   get myTurn() {
     return this.game?.status === "playing" && this.game.turn === this.game.seat && !this.story;
   }
 
   request(path, body) {
-    return inGame(this.id, path, this.signal, body);
+    return inGame(this.name, path, this.signal, body);
   }
 
+  guarded(work) {
+    return guarded(work, (error) => (isGone(error) ? showDeadEnd(this.name, error) : trouble(error.message)));
+  }
+
+  /** A room's changes are pushed. A practice game changes only in another tab or browser. */
   async open() {
-    await this.arrive(await this.request(""));
+    const { name, signal } = this;
+    await this.take(await this.request(""));
+    amend(name, { visited: Date.now() });
+    const refresh = () => this.guarded(async () => this.take(await this.request("")));
+    addEventListener("storage", () => seatIn(name)?.revision > this.latest.revision && refresh(), { signal });
+    addEventListener("visibilitychange", () => document.hidden || refresh(), { signal });
+    while (!this.latest.level && this.latest.status !== "finished") {
+      const game = await changeOf(this.latest, signal);
+      this.guarded(() => this.take(game));
+    }
   }
 
-  /** Takes in a newer state, and then follows the game until it is the player's turn. */
-  async arrive(game) {
-    for (;;) {
-      if (game) await this.show(game);
-      if (this.game.status === "finished") return location.replace(`#review/${this.id}`);
-      if (this.myTurn) return;
-      await pause(POLL_MS);
-      game = await this.request(`?known=${this.game.revision}`);
-    }
+  /** Takes in a state from the server, to be shown after those before it. */
+  take(game) {
+    if (game.revision < this.latest?.revision) return null;
+    this.latest = game;
+    file(game);
+    return (this.showing = this.showing.then(() => this.show(game)));
   }
 
   async show(game) {
-    const count = this.game ? game.step - this.game.step : Infinity;
-    const steps = count > 0 && count <= game.recent.length ? game.recent.slice(-count) : [];
-    this.chosen = null;
-    await this.retell(steps, game);
-    const last = game.recent.at(-1);
-    const before = this.hand.length && steps.length ? this.hand : game.dice.map((value) => ({ face: value }));
-    this.hand = afterRoll(keeping(before, last?.move.keep ?? []), game.dice);
-    this.game = game;
-    this.render();
-    if (game.status === "playing") {
-      const rolled = t("rolled", { name: nameOf(game, game.turn), dice: diceText(this.hand.map((die) => die.face)) });
-      announce(`${rolled} ${t("rollsLeft", { count: game.rolls_left })} ${this.myTurn ? this.message() : ""}`);
+    this.signal.throwIfAborted();
+    if (game.revision === this.game?.revision) {
+      if (game.presence !== this.game.presence) this.showPresence(game);
+      return;
     }
+    if (this.busy) closeDialog(); // its advice is for other dice
+    const isRetold = stepsBetween(this.game, game).length > 0;
+    if (isRetold) await this.retell(game);
+    if (game.status === "finished") return location.replace(`#review/${game.id}`);
+    if (game.status === "waiting") {
+      this.game = game;
+      return fill("main", waitingRoom(game.id, () => this.guarded(() => cancelRoom(this))));
+    }
+    const before = isRetold ? this.hand : game.dice.map((face) => ({ face }));
+    this.lay(game, afterRoll(keeping(before, game.recent.at(-1)?.move.keep ?? []), game.dice), game.revision);
+    entitle(this.myTurn && t("yourTurn"));
+    const rolled = t("rolled", { name: nameOf(game, game.turn), dice: diceText(this.hand.map((die) => die.face)) });
+    announce(`${rolled} ${t("rollsLeft", { count: game.rolls_left })} ${this.myTurn ? this.message() : ""}`);
   }
 
-  /** Shows the steps that led to `game`, those of the other player one beat at a time. */
-  async retell(steps, game) {
+  showPresence(game) {
+    this.game = game;
+    this.render();
+    announce(t(`presence.${game.presence}`, { name: nameOf(game, 1 - game.seat) }));
+  }
+
+  async retell(after) {
     let skipped = false;
-    const beat = async (story) => {
-      announce(story);
-      if (skipped) return;
-      const shown = new Promise((done) => {
+    this.chosen = null;
+    entitle();
+    for (const { game, hand, seat, story, isScore } of scenes(this.game, this.hand, after)) {
+      Object.assign(this, { game, hand });
+      if (seat !== game.seat || isScore) announce(story);
+      if (seat === game.seat || skipped || document.hidden) continue;
+      this.story = story;
+      this.render();
+      await new Promise((done) => {
         this.skip = () => done((skipped = true));
         setTimeout(done, BEAT_MS);
       });
-      this.story = story;
-      this.render();
-      await shown;
       this.signal.throwIfAborted();
-    };
-    for (const step of steps) {
-      const { seat, move, dice, gain } = step;
-      const name = nameOf(game, seat);
-      const isOther = seat !== game.seat;
-      if (step !== steps[0]) { // the first step's dice are on the table already
-        const rollsLeft = this.game.turn === seat ? this.game.rolls_left - 1 : REROLLS;
-        this.game = { ...this.game, turn: seat, rolls_left: rollsLeft, offers: {} };
-        this.hand = afterRoll(this.hand, dice);
-        if (isOther) await beat(t("rolled", { name, dice: diceText(dice) }));
-      }
-      this.hand = keeping(this.hand, move.keep ?? []);
-      let story = move.keep?.length ? t("keeps", { name, dice: diceText(move.keep) }) : t("keepsNone", { name });
-      if (move.score) {
-        const scored = this.game.cards.map((card, owner) => (owner === seat ? game.cards[seat] : card));
-        this.game = { ...this.game, cards: scored, recent: [...this.game.recent, step] };
-        story = t("scored", { name, gain, box: t(move.score) });
-      }
-      if (isOther) await beat(story);
-      else if (move.score) announce(story);
     }
     this.story = "";
   }
 
-  /** Runs one of the player's actions. If another tab has moved on, it catches up instead. */
+  /** Sends a change. If the game has moved on meanwhile, it says so, and catches up. */
+  async send(work) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!MOVED_ON.includes(error.code)) throw error;
+      trouble(t("movedOn"));
+      return this.request("");
+    }
+  }
+
+  /** Runs one of the player's actions, in the position that is shown. */
   act(work) {
     if (this.busy || !this.myTurn) return;
+    const main = document.getElementById("main");
     this.busy = true;
-    document.getElementById("main").setAttribute("aria-busy", true);
-    guarded(async () => {
-      let game;
-      try {
-        game = await work();
-      } catch (error) {
-        if (!["stale", "not_your_turn", "finished"].includes(error.code)) throw error;
-        game = await this.request("");
-      } finally {
+    main.setAttribute("aria-busy", true);
+    trouble();
+    this.guarded(async () => {
+      const game = await this.send(() => work(this.game)).finally(() => {
         this.busy = false;
-        document.getElementById("main").removeAttribute("aria-busy");
-      }
-      if (game) await this.arrive(game);
+        main.removeAttribute("aria-busy");
+      });
+      if (game) await this.take(game);
     });
   }
 
   play(move) {
-    this.act(async () => {
-      const tutored = this.game.level && preferences().tutor;
-      if (tutored && !(await tutorAllows(await this.request("/hint"), move))) return null;
-      return this.request("/moves", { step: this.game.step, move });
+    this.act(async ({ level, step, revision }) => {
+      const tutored = level && preferences().tutor;
+      if (tutored && !(await tutorAllows(await this.request(`/hint?revision=${revision}`), move))) return null;
+      return this.request("/moves", { step, revision, move });
     });
   }
 
-  get canRoll() {
-    return this.myTurn && this.game.rolls_left > 0 && this.hand.some((die) => !die.kept);
-  }
-
-  roll() {
-    if (this.canRoll) this.play({ keep: this.hand.filter((die) => die.kept).map((die) => die.face).sort() });
-  }
-
   hint() {
-    if (this.game.level) this.act(async () => void (await showHint(await this.request("/hint"))));
+    this.act(async ({ revision }) => void (await showHint(await this.request(`/hint?revision=${revision}`))));
   }
 
-  toggle(place) {
-    if (!this.myTurn || this.busy || !this.game.rolls_left) return;
-    this.hand[place].kept = !this.hand[place].kept;
-    this.chosen = null;
-    this.render();
-  }
-
-  choose(box) {
-    if (this.busy) return;
-    this.chosen = this.chosen === box ? null : box;
-    this.render();
-    if (this.chosen) document.getElementById("confirm").focus({ preventScroll: true });
-  }
-
-  onKey({ code, ctrlKey, altKey, metaKey, repeat }) {
-    if (ctrlKey || altKey || metaKey || repeat || !this.myTurn) return;
-    const place = code.match(/^(?:Digit|Numpad)([1-5])$/)?.[1];
-    if (place) this.toggle(place - 1);
-    if (code === "KeyR") this.roll();
-    if (code === "KeyH") this.hint();
+  takeBack() {
+    this.act(async ({ revision, take_backs: count }) =>
+      (count || (await agrees(t("takeBack"), t("takeBackText"), "takeIt"))) && this.request("/take-back", { revision }));
   }
 
   message() {
-    const { game, chosen } = this;
-    if (!this.myTurn) return this.story || t("theirTurn", { name: nameOf(game, game.turn) });
-    if (chosen) return t("chosen", { box: t(chosen), gain: game.offers[chosen].gain });
-    if (game.joker) return t(`joker.${game.joker}`, { box: t(Object.keys(game.offers)[0]) });
-    return t(this.canRoll ? "yourTurn" : game.rolls_left ? "keepFewer" : "mustScore");
+    const { game } = this;
+    if (this.myTurn) return this.chosen || game.joker ? super.message() : `${t("yourTurn")} ${super.message()}`;
+    const waitsFor = game.presence === "away" || game.presence === "left" ? `presence.${game.presence}` : "theirTurn";
+    return this.story || t(waitsFor, { name: nameOf(game, game.turn) });
   }
 
-  render() {
-    const { game, chosen, myTurn } = this;
-    if (game.status === "waiting") return fill("main", waitingRoom(this.id));
-    const dice = this.hand.map((die, place) =>
-      button(`die-${place}`, [face(die.face), h("small", {}, die.kept ? t("kept") : "")], () => this.toggle(place), {
-        class: die.fresh ? "die fresh" : "die",
-        disabled: !myTurn || !game.rolls_left,
-        "aria-label": `${die.kept ? t("kept") : ""} ${t("die", { place: place + 1, face: die.face })}`.trim(),
-        "aria-pressed": die.kept,
-      }));
-    for (const die of this.hand) die.fresh = false;
-    const rollsLeft = h("small", { id: "rolls-left" }, t("rollsLeft", { count: game.rolls_left }));
-    const confirm = chosen ? t("confirmGain", { gain: signed(game.offers[chosen].gain) }) : t("confirm");
-    const actions = this.story
-      ? [button("skip", [t("skip"), rollsLeft], () => this.skip())]
-      : [
-        // The second tap of a double tap, on Roll or on Skip, must not spend a roll.
-        button("roll", [t("roll"), rollsLeft], ({ detail }) => detail < 2 && this.roll(), {
-          class: chosen ? "" : "primary", disabled: !this.canRoll,
-        }),
-        button("confirm", confirm, () => this.play({ score: chosen }), {
-          class: "primary", disabled: !chosen, "aria-describedby": "message",
-        }),
-        game.level && button("hint", t("hint"), () => this.hint(), { class: "minor" }),
-      ];
-    fill("main", h("div", { class: "table", "data-step": game.step, "data-mine": String(myTurn) },
-      scoreboard(game),
-      cards(game, chosen, (box) => this.choose(box)),
-      h("div", { class: "controls" },
-        h("p", { id: "message", class: myTurn && game.joker ? "joker" : "" }, this.message()),
-        h("div", { class: "hand", role: "group", "aria-label": t("dice") }, dice),
-        h("div", { class: "actions" }, actions),
-        game.level && tutorSwitch())));
+  top() {
+    const { game } = this;
+    const last = game.recent.findLast((step) => step.seat !== game.seat && step.move.score);
+    return [scoreboard(game), h("p", { id: "last" }, last ? [diceRow(last.dice), h("span", {}, scoredText(game, last))] : t("tapNames"))];
+  }
+
+  tools() {
+    const { game, myTurn } = this;
+    const hasLeft = game.presence === "left" && !this.story;
+    const own = game.level
+      ? [button("hint", t("hint"), () => this.hint(), { disabled: !myTurn }),
+        button("takeBack", t("takeBack"), () => this.takeBack(), { disabled: !myTurn || !game.step })]
+      : [button("claim", t("claim"), () => this.guarded(() => claim(this)), { class: hasLeft ? "primary" : "unseen" })];
+    return [
+      ...own,
+      button("skip", t("skip"), () => this.skip(), { disabled: !this.story }),
+      button("more", t("more"), () => this.guarded(() => showOptions(this))),
+    ];
   }
 }

@@ -4,13 +4,11 @@ const CACHE = "yatzy-page";
 
 async function fromNetworkOrCache(request) {
   const cache = await caches.open(CACHE);
-  try {
-    const response = await fetch(request);
-    if (response.status === 200) await cache.put(request, response.clone());
-    return response;
-  } catch {
-    return (await cache.match(request, { ignoreSearch: true })) ?? Response.error();
-  }
+  const address = request.url.replace(/[?#].*/, ""); // with no headers, so that one copy serves all
+  const response = await fetch(request).catch(() => Response.error());
+  if (response.status === 200) await cache.put(address, response.clone()).catch(() => {});
+  const isDown = response.type === "error" || response.status >= 500; // a proxy answers for a server that is away
+  return (isDown && (await cache.match(address, { ignoreVary: true }))) || response;
 }
 
 self.addEventListener("install", () => self.skipWaiting());

@@ -1,0 +1,49 @@
+// A review's list of the player's costly decisions.
+import { chanceText, isSame } from "./advice.js";
+import { ROUNDS } from "./boxes.js";
+import { cards } from "./cards.js";
+import { diceRow } from "./dice.js";
+import { h, link } from "./dom.js";
+import { moveText, percent, t } from "./language.js";
+
+const CARDS_OPEN = 1;
+
+/** Worst first. The server gives these, and only these, their cards. */
+export const costly = (review, seat) =>
+  review.decisions.filter((decision) => decision.seat === seat && decision.cards).sort((a, b) => b.cost - a.cost);
+
+/** Only where the move to play had a visibly better chance. Each figure stands beside its own move. */
+function chances(decision) {
+  const [played, better] = [decision.win_chance, decision.play_win_chance].map(percent);
+  if (decision.play_win_chance <= decision.win_chance || played === better) return null;
+  const chance = chanceText(decision, decision.win_chance_is_exact);
+  return h("span", { class: "quiet chances" }, t("winChange", { chance, played, better, move: moveText(decision.play) }));
+}
+
+function item(game, decision, place) {
+  const { grade, cost, round, dice, rolls_left: count, move, best, play, step } = decision;
+  const isTrade = grade === "for_the_win";
+  const asItStood = { ...game, recent: [], cards: game.seat ? [...decision.cards].reverse() : decision.cards };
+  const [own, other] = decision.cards.map((card) => card.total);
+  return h("li", { class: grade },
+    h("strong", {}, t("costs", { grade: t(grade), cost })),
+    h("span", { class: "quiet" }, [t("round", { round, rounds: ROUNDS }), t("rollsLeft", { count }), t("finalScore", { own, other })].join(" | ")),
+    diceRow(dice),
+    h("span", {}, t("played", { move: moveText(move) })),
+    h("span", {}, t(isSame(best, play) ? "better" : "mostPoints", { move: moveText(best) })),
+    !isSame(best, play) && !isSame(move, play) && h("span", {}, t("likeliestWin", { move: moveText(play) })),
+    isTrade && h("span", { class: "quiet" }, t("tradeText")),
+    chances(decision),
+    h("details", { open: place < CARDS_OPEN }, h("summary", {}, t("asItStood")), cards(asItStood)),
+    link(`#retry/${game.id}/${step}`, t("tryAgain"), { class: "button retry" }));
+}
+
+export function decisionList(game, review) {
+  const found = costly(review, game.seat);
+  const isWhole = !game.ending && !game.take_backs;
+  return h("section", { class: "panel", id: "decisions" },
+    h("h2", {}, t("mistakes")),
+    found.length
+      ? h("ol", { class: "faults" }, found.map((decision, place) => item(game, decision, place)))
+      : h("p", {}, t(isWhole ? "noMistakes" : "noneListed")));
+}

@@ -1,0 +1,23 @@
+// What a player can do at a table beside moving: the tutor, another browser, and ending the game.
+import { agrees, ask } from "./dialogs.js";
+import { h } from "./dom.js";
+import { tutorSwitch } from "./forms.js";
+import { t } from "./language.js";
+import { offerSeat } from "./rooms.js";
+
+async function end(table, route, title) {
+  if (!(await agrees(t(title), t(`${title}Text`), `${route}It`))) return;
+  await table.take(await table.send(() => table.request(`/${route}`, {})));
+}
+
+export const claim = (table) => end(table, "claim", "claim");
+export const cancelRoom = (table) => end(table, "cancel", "cancelRoom");
+
+export async function showOptions(table) {
+  const { id, level, step } = table.latest;
+  const content = [level && tutorSwitch(), h("p", { class: "quiet" }, t("tapNames"))];
+  const choice = await ask(t("options"), content, ["close", "moveSeat", step ? "resign" : "cancelGame"]);
+  if (choice === "moveSeat") await offerSeat(id);
+  if (choice === "resign") await end(table, "resign", "resign");
+  if (choice === "cancelGame") await end(table, "cancel", "cancelGame");
+}

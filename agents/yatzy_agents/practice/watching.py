@@ -1,0 +1,141 @@
+"""Holds a request until its game changes, and knows whether a room's players are there.
+
+A change in this worker wakes its requests at once. To see those of other workers and replicas, one
+query asks after all the watched games, four times a second.
+"""
+
+import asyncio
+import contextlib
+import signal
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy.exc import SQLAlchemyError
+from starlette.requests import Request
+
+from yatzy_agents.practice.game import Game
+from yatzy_agents.practice.replies import Refusal
+from yatzy_agents.practice.store import Store
+
+PRESENCES = ("here", "away", "left")
+MOST_WAITING = 10_000
+_TICK_SECONDS = 0.25
+#: In units of `--away-after`: how often a player's presence is stored, when they show as away, and
+#: how long one who is there may take over a move.
+_MARKED, _AWAY, _IDLE = 1 / 12, 1 / 4, 5
+
+
+@dataclass(eq=False)
+class _Waiter:
+    game: Game
+    seat: int
+    presence: str | None
+    woken: asyncio.Event
+
+
+class Watcher:
+    def __init__(self, store: Store, away_after: float) -> None:
+        self._store, self._away_after = store, away_after
+        self._waiters: dict[str, set[_Waiter]] = {}
+        self._count, self._is_stopping = 0, False
+        self._seen: tuple[set[str], set[str]] = (set(), set())  # by seat, and yet to be stored
+        self._awake_since = time.time()  # nobody is to blame for the server's own absence
+
+    def presence(self, game: Game, seat: int) -> str | None:
+        """The other player's, in a room under way. Once they have `left`, the game can be ended."""
+        if game.level or game.finished or not game.is_full:
+            return None
+        now, limit = time.time(), self._away_after
+        unseen = now - max(game.seen[1 - seat] or game.updated, self._awake_since)
+        unmoved = now - max(game.updated, self._awake_since) if game.turn != seat else 0
+        if min(unseen, unmoved) > limit or unmoved > _IDLE * limit:
+            return "left"
+        return "away" if unseen > _AWAY * limit else "here"
+
+    def note_seen(self, game: Game, seat: int) -> None:
+        is_due = time.time() > game.seen[seat] + _MARKED * self._away_after
+        if is_due and game.level is None and not game.finished:
+            self._seen[seat].add(game.id)
+
+    def wake(self, game_id: str) -> None:
+        for waiter in self._waiters.get(game_id, ()):
+            waiter.woken.set()
+
+    async def wait(self, request: Request, game: Game, seat: int, seconds: float) -> None:
+        """Until the game or the other's presence changes, the time is up, or the client goes."""
+        if self._count >= MOST_WAITING:
+            message = f"{MOST_WAITING:,} requests are waiting, the limit: try again"
+            raise Refusal(429, "busy", message, {"retry-after": "5"})
+        waiter = _Waiter(game, seat, self.presence(game, seat), asyncio.Event())
+        self._waiters.setdefault(game.id, set()).add(waiter)
+        self._count += 1
+        listening = asyncio.create_task(_wake_when_gone(request, waiter))
+        try:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(0 if self._is_stopping else seconds):
+                    await waiter.woken.wait()
+        finally:
+            listening.cancel()
+            self._count -= 1
+            self._waiters[game.id].remove(waiter)
+            if not self._waiters[game.id]:
+                del self._waiters[game.id]
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.sleep(_TICK_SECONDS)
+            try:
+                for seat, seen in enumerate(self._seen):
+                    if ids := sorted(seen):
+                        seen.clear()
+                        await self._store.chore(self._store.mark_seen, ids, seat)
+                if ids := list(self._waiters):
+                    self._compare(ids, await self._store.chore(self._store.standings, ids))
+            except SQLAlchemyError:  # the upkeep reports it
+                self._awake_since = time.time()
+
+    def _compare(self, ids: Sequence[str], standings: list[Any]) -> None:
+        gone = set(ids)
+        for game_id, revision, _, *seen in standings:
+            gone.remove(game_id)
+            for waiter in self._waiters.get(game_id, ()):
+                game, seat = waiter.game, waiter.seat
+                game.seen = seen
+                self.note_seen(game, seat)
+                if revision > game.revision or self.presence(game, seat) != waiter.presence:
+                    waiter.woken.set()
+        for game_id in gone:
+            self.wake(game_id)
+
+    def _stop(self) -> None:
+        self._is_stopping = True
+        for game_id in self._waiters:
+            self.wake(game_id)
+
+    @contextlib.contextmanager
+    def stopping_with_the_server(self) -> Iterator[None]:
+        """On a signal, uvicorn waits for all requests before it tells the app."""
+        loop, earlier = asyncio.get_running_loop(), dict[int, Any]()
+
+        def handle(number: int, frame: Any) -> None:
+            loop.call_soon_threadsafe(self._stop)
+            earlier[number](number, frame)
+
+        if threading.current_thread() is threading.main_thread():
+            for stop in (signal.SIGINT, signal.SIGTERM):
+                if callable(signal.getsignal(stop)):
+                    earlier[stop] = signal.signal(stop, handle)
+        try:
+            yield
+        finally:
+            for number, handler in earlier.items():
+                signal.signal(number, handler)
+
+
+async def _wake_when_gone(request: Request, waiter: _Waiter) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    waiter.woken.set()

@@ -1,0 +1,40 @@
+import pytest
+
+from tests.support.pages import DESKTOP, PHONE
+
+
+@pytest.fixture(params=["en", "fa"])
+def language(request):
+    return request.param
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page in a new profile, with touch unless it is a desktop's. Script errors and
+    requests to other hosts fail the test."""
+    contexts, problems = [], []
+
+    def open_page(url, viewport=PHONE, locale="en", beside=None):
+        touch = viewport != DESKTOP
+        context = (
+            beside.context
+            if beside
+            else browser.new_context(
+                viewport=viewport, locale=locale, reduced_motion="reduce", has_touch=touch
+            )
+        )
+        page = context.new_page()
+        page.has_touch = touch
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on(
+            "console", lambda line: "Content Security" in line.text and problems.append(line.text)
+        )
+        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or problems.append(sent.url))
+        page.goto(url)
+        contexts.append(context)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []

@@ -1,0 +1,128 @@
+"""Uses the page as a player does. YATZY_SCREENSHOTS=FOLDER keeps pictures."""
+
+import contextlib
+import json
+import math
+import os
+import re
+import sqlite3
+import time
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.support.commands import ROOT, wait_until
+from yatzy_env import Card
+
+SMALL, SHORT, PHONE, LANDSCAPE, DESKTOP = (
+    {"width": width, "height": height}
+    for width, height in ((320, 568), (375, 553), (360, 640), (568, 320), (1280, 800))
+)
+MY_TURN = '.table[data-mine="true"]'
+_AXE = ROOT / "tests/node_modules/axe-core/axe.min.js"
+_SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *:not(svg *)")]
+    .filter((each) => each.innerText && each.checkVisibility())
+    .map((each) => parseFloat(getComputedStyle(each).fontSize)))"""
+expect.set_options(timeout=30_000)
+
+
+def look(page, name):
+    """Every screen fits its window, can be read, and passes axe-core."""
+    language = page.get_attribute("html", "lang")
+    if folder := os.environ.get("YATZY_SCREENSHOTS"):
+        is_whole = not page.locator("dialog, .table").count()
+        page.screenshot(path=Path(folder, f"{name}-{language}.png"), full_page=is_whole)
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    assert not re.search(r"undefined|NaN|null|false|\[object", text := page.inner_text("body"))
+    assert language == "en" or not re.search("[0-9]", text)
+    assert page.evaluate(_SMALLEST_TEXT) >= 11
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_AXE.read_text())
+    found = page.evaluate("axe.run().then((result) => result.violations)")
+    assert not found, [(each["id"], [node["html"] for node in each["nodes"]]) for each in found]
+
+
+def say(page, key, **values):
+    """The page's own words, in its language."""
+    script = "([key, values]) => import('./static/language.js').then((m) => m.t(key, values))"
+    return page.evaluate(script, [key, values])
+
+
+def centre(page, selector):
+    target = page.locator(selector).first
+    box = wait_until(target.bounding_box)
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def press(page, *selectors):
+    """Deliberate taps: one that follows another on the same spot waits, or it would be dropped."""
+    for selector in selectors:
+        target = page.locator(selector).first
+        expect(target).to_be_enabled()
+        page.evaluate("new Promise(requestAnimationFrame)")
+        spot, (last, when) = centre(page, selector), getattr(page, "pressed", ((0, 0), 0))
+        if math.dist(spot, last) < 30:
+            time.sleep(max(when + 0.5 - time.monotonic(), 0))
+        (target.tap if page.has_touch else target.click)()
+        page.pressed = spot, time.monotonic()
+
+
+def step_of(page):
+    return int(page.get_attribute(".table", "data-step"))
+
+
+def roll(page):
+    before = step_of(page)
+    press(page, "#roll")
+    page.wait_for_selector(f'{MY_TURN}[data-step="{before + 1}"]')
+
+
+def score(page):
+    offers = page.locator(".offer").evaluate_all("all => all.map((a) => [a.innerText, a.id])")
+    press(page, "#" + max(offers, key=lambda offer: int(offer[0].split()[0]))[1], "#confirm")
+
+
+def skip_to_my_turn(page, after):
+    """Presses Skip whenever it can. Waiting to tap it could miss it on a busy machine."""
+    script = f"""() => {{
+        document.querySelector("#skip")?.click();
+        const step = document.querySelector('{MY_TURN}')?.dataset.step;
+        return step > {after} || document.querySelector("#verdict") !== null;
+    }}"""
+    wait_until(lambda: page.evaluate(script), 60)
+
+
+def start(page, level="medium"):
+    page.wait_for_selector("#level-custom:enabled")
+    page.check(f"[value={level}]")
+    press(page, "#start")
+    page.wait_for_selector(MY_TURN)
+
+
+def game_id(page):
+    return page.url.rpartition("/")[2]
+
+
+def stored(server, game, **changes):
+    """A game in the database. Changes bring about what the dice would take too long to."""
+    with contextlib.closing(sqlite3.connect(server.data / "yatzy.sqlite3")) as database, database:
+        (text,) = database.execute("SELECT state FROM games WHERE id = ?", [game]).fetchone()
+        state = json.loads(text)
+        if changes:
+            state |= changes | {"revision": state["revision"] + 1}
+            update = "UPDATE games SET state = ?, revision = ? WHERE id = ?"
+            database.execute(update, [json.dumps(state), state["revision"], game])
+    return state
+
+
+def arrange(server, page, card=None, **fields):
+    cards = {"cards": [Card.from_dict(card).columns] * 2} if card else {}
+    stored(server, game_id(page), **fields, **cards)
+    page.reload()
+    page.wait_for_selector(MY_TURN)
+
+
+def give_seat(page, seat, screen="game"):
+    """Opens a game that was begun over HTTP."""
+    page.goto(f"{seat.server.url}/#seat/{seat.game['id']}/{seat.token}")
+    page.wait_for_url(f"**/#{screen}/{seat.game['id']}")

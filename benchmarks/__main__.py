@@ -13,6 +13,7 @@ NAMES = (
     "startup",
     "robots",
     "serving",
+    "rooms",
     "cluster",
     "training",
     "endgames",

@@ -1,18 +1,15 @@
 """Exact two-player play, and the robot beside that of release d90e66a, which git must have."""
 
-import io
 import os
 import statistics
 import subprocess
 import sys
-import tarfile
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import yatzy_solver
 
-from benchmarks.measure import ROOT, compare, seconds
+from benchmarks.measure import RELEASE, ROOT, compare, importing_from, release_folder, seconds
 from benchmarks.robots import microseconds
 from benchmarks.strength import SEED, text
 from yatzy_agents import duel, evaluate_endgame, exact_win_chances, load
@@ -20,7 +17,6 @@ from yatzy_agents.exact.endgames import forget, is_within
 from yatzy_agents.stats.intervals import Mean
 from yatzy_env import Games
 
-RELEASE = "d90e66a"
 #: Each prints its games a second, once all is loaded and compiled.
 IN_THE_DUEL = """
 import time, gymnasium, yatzy_agents
@@ -64,9 +60,8 @@ def solving() -> None:
 
 def beside_the_release(folder: Path) -> None:
     def rate(script: str, root: Path) -> float:
-        paths = {"PYTHONPATH": os.pathsep.join(map(str, (root, root / "agents")))}
-        command = [sys.executable, "-P", "-c", script]
-        return float(subprocess.check_output(command, env=os.environ | paths))
+        command = [sys.executable, "-c", script]
+        return float(subprocess.check_output(command, env=os.environ | importing_from(root)))
 
     for label, script in (
         ("YatzyDuel-v0 against robot", IN_THE_DUEL),
@@ -96,10 +91,7 @@ def giving_away(released: Path) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(folder, filter="data")
+    with release_folder() as folder:
         solving()
-        beside_the_release(Path(folder))
-        giving_away(Path(folder, "agents/yatzy_agents/players/shipped/robot.onnx"))
+        beside_the_release(folder)
+        giving_away(folder / "agents/yatzy_agents/players/shipped/robot.onnx")

@@ -34,9 +34,8 @@ class Connection:
     async def send(self, request: bytes) -> bytes:
         self._writer.write(request)
         head = await self._reader.readuntil(b"\r\n\r\n")
-        body = await self._reader.readexactly(
-            int(head.split(b"content-length: ")[1].split(b"\r")[0])
-        )
+        length = head.partition(b"content-length: ")[2].partition(b"\r")[0]
+        body = await self._reader.readexactly(int(length or 0))
         if not head.startswith(b"HTTP/1.1 20"):
             raise RuntimeError(head + body)
         return body

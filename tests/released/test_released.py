@@ -26,6 +26,7 @@ from yatzy_env import Position, Rules
 from yatzy_env import aliases as env_aliases
 
 RELEASE = Path(__file__).with_name("d90e66a")
+NEW = RELEASE.with_name("new-formats")  # those that came after it
 
 
 def stored(name):
@@ -108,15 +109,33 @@ def test_database__shows_its_games_and_plays_them_to_the_end():
 
 
 def test_dataset_1_and_journal_1__open_whole():
-    """These formats came after the release."""
-    folder = RELEASE.with_name("new-formats")
     dataset("greedy", "again.npz", 2)
-    with np.load(folder / "dataset-1.npz") as old, np.load("again.npz") as new:
+    with np.load(NEW / "dataset-1.npz") as old, np.load("again.npz") as new:
         assert (old.zip.comment, list(old)) == (new.zip.comment, list(new))
         assert all(np.allclose(old[key], new[key]) for key in old)
-    shutil.copytree(folder / "journal-1", "journal")
+    shutil.copytree(NEW / "journal-1", "journal")
     result = tournament(["greedy", "heuristic"], 6, journal="journal")
     assert (result.resumed, result.duels[0].counts.tolist()) == (1, [6, 0, 0])
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_database_2__shows_its_games_and_plays_on(kind, postgres):
+    data = shutil.copytree(NEW / "database-2", "data")
+    if kind == "postgresql":
+        postgres.execute(data := postgres.new_database(), Path("data/postgresql.sql").read_text())
+    with Server(data) as server:
+        for known in json.loads(Path("data/seats.json").read_text("utf-8")):
+            seat = Seat.again(server, **known)
+            assert seat.look().items() >= known["game"].items()
+        assert seat.send({"keep": []}).json()["step"] == 1
+
+
+def test_record_with_marks_and_robot_with_ladder__open_whole():
+    path = NEW / "game-with-marks.json"
+    assert Record.load(path).to_dict() == json.loads(path.read_text("utf-8"))
+    known = json.loads((NEW / "robot-with-ladder.json").read_text())
+    actions = load(NEW / "robot-with-ladder.onnx").act_at(known["rows"], known["strength"], 7)
+    assert actions.tolist() == known["actions"]
 
 
 def test_released_names__are_where_they_were():

@@ -13,7 +13,9 @@ from yatzy_env.errors import YatzyError
 FILE_NAME = "yatzy.sqlite3"
 VERSION = 2
 _LOCK = 0x7A7A  # of PostgreSQL's advisory locks, held by the replica that migrates
-_ADDED_IN_2 = ("unplayed", "seen_0", "seen_1")
+_ADDED_IN_2 = ("room", "unplayed", "seen_0", "seen_1")
+#: Each is by time, and of the games in which that column is true.
+_INDEXES = {"open_rooms": "open_room", "rooms": "room", "unplayed_games": "unplayed"}
 _OPTIONS: dict[str, Any] = {
     "isolation_level": "AUTOCOMMIT",
     "hide_parameters": True,
@@ -60,12 +62,13 @@ class Database:
             sql.Column("open_room", sql.Boolean, nullable=False),
             sql.Column("updated", sql.Double, nullable=False),
             sql.Column("state", sql.Text, nullable=False),
+            sql.Column("room", sql.Boolean, nullable=False, server_default=sql.false()),
             sql.Column("unplayed", sql.Boolean, nullable=False, server_default=sql.false()),
             # When each seat of a room last had it open.
             sql.Column("seen_0", sql.Double, nullable=False, server_default="0"),
             sql.Column("seen_1", sql.Double, nullable=False, server_default="0"),
         )
-        for index, column in (("open_rooms", "open_room"), ("unplayed_games", "unplayed")):
+        for index, column in _INDEXES.items():
             only = sql.text(column)
             sql.Index(prefix + index, games.c.updated, sqlite_where=only, postgresql_where=only)
         #: One row. The readiness check writes to it.
@@ -104,10 +107,12 @@ class Database:
     def _from_1(self, connection: sql.Connection) -> None:
         games = self.games
         for name in _ADDED_IN_2:
-            column = CreateColumn(games.c[name]).compile(connection)
-            connection.exec_driver_sql(f"ALTER TABLE {games.name} ADD COLUMN {column}")
+            added = CreateColumn(games.c[name]).compile(connection)
+            connection.exec_driver_sql(f"ALTER TABLE {games.name} ADD COLUMN {added}")
         has_no_step = games.c.state.endswith('"steps": []}')
-        connection.execute(games.update().where(has_no_step).values(unplayed=True))
+        has_no_robot = games.c.state.startswith('{"level": null')
+        for is_so, column in ((has_no_step, "unplayed"), (has_no_robot, "room")):
+            connection.execute(games.update().where(is_so).values({column: True}))
         for index in games.indexes:
             index.create(connection, checkfirst=True)
 

@@ -92,7 +92,7 @@ async def see_game(
     request: Request, game_id: str, known: str = "", wait: str = "0", presence: str = ""
 ) -> Response:
     """The game as this seat sees it, or 204 if its revision is still `known`, and the friend's
-    `presence` too if that is given. With `wait`, it waits so many seconds for a change."""
+    `presence` too if that is given. With `wait`, it waits up to so many seconds for a change."""
     if not re.fullmatch(r"\d{1,2}(\.\d+)?", wait) or float(wait) > MAX_WAIT_SECONDS:
         raise Refusal(422, "bad_request", f"wait: give seconds, from 0 to {MAX_WAIT_SECONDS}")
     if presence not in ("", *PRESENCES):
@@ -105,8 +105,8 @@ async def see_game(
     game, seat = await own_game(request, game_id)
     if float(wait) and is_known(game, seat):
         request.scope["logged"]["waited"] = True
-        await watcher.wait(request, game, seat, float(wait))
-        game = await find_game(request, game_id)
+        if await watcher.wait(request, game, seat, float(wait)):
+            game = await find_game(request, game_id)
     if is_known(game, seat):
         return Response(status_code=204, headers={"cache-control": "no-store"})
     return reply(seats.view(request, game, seat))

@@ -28,6 +28,7 @@ def _columns(game: Game) -> dict[str, Any]:
     return {
         "revision": game.revision,
         "open_room": game.level is None and not game.finished,
+        "room": game.level is None,
         "updated": game.updated,
         "state": game.to_json(),
         "unplayed": not (game.steps or game.take_backs),
@@ -54,6 +55,9 @@ class Store:
         self._among = games.c.id.in_(sql.bindparam("games", expanding=True))
         self._select = sql.select(games).where(self._has_id)
         self._update = games.update().where(self._has_id, games.c.revision == sql.bindparam("was"))
+        self._changed_rooms = sql.select(games.c.id, games.c.revision).where(
+            sql.text("room"), games.c.updated > sql.bindparam("since")
+        )
         self._open_rooms = (
             sql.select(sql.func.count())
             .where(sql.text("open_room"), games.c.updated > sql.bindparam("since"))
@@ -124,12 +128,16 @@ class Store:
         values = _columns(game) | {"game": game.id, "was": game.revision - 1}
         return bool(await self._run(self._update, values))
 
+    async def rooms_changed_within(self, seconds: float) -> list[Any]:
+        """Each one's id and revision."""
+        return await self._run(self._changed_rooms, {"since": time.time() - seconds})
+
     def get_many(self, ids: Sequence[str]) -> dict[str, Game]:
         return {row.id: _game(row) for row in self._rows(sql.select(self.games), ids)}
 
     def standings(self, ids: Sequence[str]) -> list[Any]:
-        """Each game's id, revision, time of change, and when its two seats were seen."""
-        names = ("id", "revision", "updated", "seen_0", "seen_1")
+        """Each game's id and revision, and when its two seats were seen."""
+        names = ("id", "revision", "seen_0", "seen_1")
         return self._rows(sql.select(*(self.games.c[name] for name in names)), ids)
 
     def _rows(self, select: Any, ids: Sequence[str]) -> list[Any]:

@@ -1,7 +1,8 @@
 """Holds a request until its game changes, and knows whether a room's players are there.
 
 A change in this worker wakes its requests at once. To see those of other workers and replicas, one
-query asks after all the watched games, four times a second.
+query asks four times a second which rooms have just changed. A slower one goes through every
+watched game: it brings the players' presence, and whatever a replica's wrong clock hid.
 """
 
 import asyncio
@@ -9,7 +10,7 @@ import contextlib
 import signal
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,10 +23,12 @@ from yatzy_agents.practice.store import Store
 
 PRESENCES = ("here", "away", "left")
 MOST_WAITING = 10_000
-_TICK_SECONDS = 0.25
-#: In units of `--away-after`: how often a player's presence is stored, when they show as away, and
-#: how long one who is there may take over a move.
-_MARKED, _AWAY, _IDLE = 1 / 12, 1 / 4, 5
+_TICK_SECONDS, _LONGEST_ROUND_SECONDS = 0.25, 5
+_TOGETHER_SECONDS = 2  # long waits end in batches, which costs much less than one by one
+_LATELY_SECONDS = 2  # allows for a slow commit, and for clocks that differ
+#: In units of `--away-after`: how often all watched games are gone through, when a player shows as
+#: away, and how long one who is there may take over a move.
+_ROUND, _AWAY, _IDLE = 1 / 24, 1 / 4, 5
 
 
 @dataclass(eq=False)
@@ -55,8 +58,9 @@ class Watcher:
             return "left"
         return "away" if unseen > _AWAY * limit else "here"
 
-    def note_seen(self, game: Game, seat: int) -> None:
-        is_due = time.time() > game.seen[seat] + _MARKED * self._away_after
+    def note_seen(self, game: Game, seat: int, rounds: float = 3) -> None:
+        """It is stored unless the player was seen within so many rounds."""
+        is_due = time.time() > game.seen[seat] + rounds * _ROUND * self._away_after
         if is_due and game.level is None and not game.finished:
             self._seen[seat].add(game.id)
 
@@ -64,8 +68,9 @@ class Watcher:
         for waiter in self._waiters.get(game_id, ()):
             waiter.woken.set()
 
-    async def wait(self, request: Request, game: Game, seat: int, seconds: float) -> None:
-        """Until the game or the other's presence changes, the time is up, or the client goes."""
+    async def wait(self, request: Request, game: Game, seat: int, seconds: float) -> bool:
+        """Until the game or the other's presence changes, or the client goes. False if the time
+        is up first."""
         if self._count >= MOST_WAITING:
             message = f"{MOST_WAITING:,} requests are waiting, the limit: try again"
             raise Refusal(429, "busy", message, {"retry-after": "5"})
@@ -73,10 +78,13 @@ class Watcher:
         self._waiters.setdefault(game.id, set()).add(waiter)
         self._count += 1
         listening = asyncio.create_task(_wake_when_gone(request, waiter))
+        end = asyncio.get_running_loop().time() + (0 if self._is_stopping else seconds)
+        end -= end % _TOGETHER_SECONDS if seconds > 2 * _TOGETHER_SECONDS else 0
         try:
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(0 if self._is_stopping else seconds):
+                async with asyncio.timeout_at(end):
                     await waiter.woken.wait()
+            return waiter.woken.is_set()
         finally:
             listening.cancel()
             self._count -= 1
@@ -85,26 +93,34 @@ class Watcher:
                 del self._waiters[game.id]
 
     async def run(self) -> None:
+        store, next_round = self._store, 0.0
         while True:
             await asyncio.sleep(_TICK_SECONDS)
             try:
+                if self._waiters and time.monotonic() > next_round:
+                    pause = min(_ROUND * self._away_after, _LONGEST_ROUND_SECONDS)
+                    next_round = time.monotonic() + pause
+                    await self._go_through_all()
+                elif self._waiters:
+                    for game_id, revision in await store.rooms_changed_within(_LATELY_SECONDS):
+                        for waiter in self._waiters.get(game_id, ()):
+                            if revision > waiter.game.revision:
+                                waiter.woken.set()
                 for seat, seen in enumerate(self._seen):
                     if ids := sorted(seen):
                         seen.clear()
-                        await self._store.chore(self._store.mark_seen, ids, seat)
-                if ids := list(self._waiters):
-                    self._compare(ids, await self._store.chore(self._store.standings, ids))
+                        await store.chore(store.mark_seen, ids, seat)
             except SQLAlchemyError:  # the upkeep reports it
                 self._awake_since = time.time()
 
-    def _compare(self, ids: Sequence[str], standings: list[Any]) -> None:
-        gone = set(ids)
-        for game_id, revision, _, *seen in standings:
+    async def _go_through_all(self) -> None:
+        gone = set(self._waiters)
+        for game_id, revision, *seen in await self._store.chore(self._store.standings, [*gone]):
             gone.remove(game_id)
             for waiter in self._waiters.get(game_id, ()):
                 game, seat = waiter.game, waiter.seat
                 game.seen = seen
-                self.note_seen(game, seat)
+                self.note_seen(game, seat, 1.5)  # early, so that all are stored in one statement
                 if revision > game.revision or self.presence(game, seat) != waiter.presence:
                     waiter.woken.set()
         for game_id in gone:

@@ -6,7 +6,7 @@ import { seatIn } from "./storage.js";
 
 const RETRY_MS = 1000;
 const TIMEOUT_SECONDS = 15;
-const WAIT_SECONDS = 45; // for which the server holds a request, until the game changes
+const WAIT_SECONDS = 50; // for which the server holds a request, until the game changes
 
 export class Refusal extends Error {
   constructor(code) {

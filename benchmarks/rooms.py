@@ -1,0 +1,99 @@
+"""What a thousand waiting rooms cost a worker, and how soon a move reaches the other player."""
+
+import asyncio
+import contextlib
+import json
+import random
+import resource
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.measure import RELEASE, importing_from, release_folder, show
+from benchmarks.serving import Connection, next_move, request
+from tests.support.postgres import Postgres
+from tests.support.server import Server
+
+ROOMS, REPEATS = 1000, 3
+WAIT_SECONDS, POLL_SECONDS = 50, 0.5  # as in this page, and in the release's
+NETWORK_SECONDS = 0.2  # at most; without it, hosts who were answered together would ask together
+
+
+async def processor_share(server: Server, is_pushed: bool) -> float:
+    """The server's, over one whole wait, in which every host asks anew."""
+
+    async def host() -> None:
+        await asyncio.sleep(random.random() * 4)
+        with contextlib.closing(await Connection().open(server.port)) as connection:
+            seated = json.loads(await connection.send(request("/api/v1/rooms", {})))
+            path, wait = f"/api/v1/games/{seated['game']['id']}?known=0", random.randint(1, 50)
+            while True:
+                query = f"&wait={wait}" if is_pushed else ""
+                await connection.send(request(path + query, None, seated["token"]))
+                pause = 0.1 + NETWORK_SECONDS * random.random()
+                await asyncio.sleep(pause if is_pushed else POLL_SECONDS)
+                wait = WAIT_SECONDS
+
+    def used() -> float:
+        worker = psutil.Process(server.process.pid)
+        return sum(sum(each.cpu_times()[:2]) for each in (worker, *worker.children()))
+
+    hosts = [asyncio.create_task(host()) for _ in range(ROOMS)]
+    await asyncio.sleep(8)
+    before = used()
+    await asyncio.sleep(WAIT_SECONDS)
+    share = (used() - before) / WAIT_SECONDS
+    for each in hosts:
+        if not each.cancel():
+            each.result()
+    await asyncio.wait(hosts)
+    return 100 * share
+
+
+async def delays(movers_port: int, friends_port: int) -> list[float]:
+    """From sending a move to the friend's having it, in milliseconds."""
+    mover, friend = [await Connection().open(port) for port in (movers_port, friends_port)]
+    found = []
+    for _ in range(60):
+        host = json.loads(await mover.send(request("/api/v1/rooms", {})))
+        path = f"/api/v1/games/{host['game']['id']}"
+        guest = json.loads(await friend.send(request(f"{path}/join", {})))
+        waits = request(f"{path}?known=1&wait={WAIT_SECONDS}", None, guest["token"])
+        pushed = asyncio.create_task(friend.send(waits))
+        await asyncio.sleep(0.05 + random.random() / 4)
+        start = time.perf_counter()
+        await mover.send(request(f"{path}/moves", next_move(guest["game"]), host["token"]))
+        assert json.loads(await pushed)["step"] == 1
+        found.append(1000 * (time.perf_counter() - start))
+    return found
+
+
+def main() -> None:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    free = ("--rate-limit", 0)
+    with (
+        tempfile.TemporaryDirectory() as data,
+        release_folder() as release,
+        Postgres() as postgres,
+        Server(Path(data, "old"), *free, **importing_from(release)) as old,
+        Server(Path(data, "new"), *free) as new,
+        Server(url := postgres.new_database(), *free) as one,
+        Server(url, *free) as other,
+    ):
+        assert old.http.get("/readyz").status_code == 404  # so it is the release
+        runs = [
+            [asyncio.run(processor_share(each, each is not old)) for each in (old, new, one)]
+            for _ in range(REPEATS)
+        ]
+        polled, *pushed = zip(*runs, strict=True)
+        for store, shares in zip(("SQLite", "PostgreSQL"), pushed, strict=True):
+            label = f"{ROOMS:,} waiting rooms on {store}, to polling {RELEASE}"
+            show(label, shares, polled, "% of a core", "under 0.1")
+        for label, friends in (("in one worker", one), ("across replicas", other)):
+            found = asyncio.run(delays(one.port, friends.port))
+            median, longest = statistics.median(found), max(found)
+            print(f"a move is pushed {label} in {median:.0f} ms, at most {longest:.0f}")

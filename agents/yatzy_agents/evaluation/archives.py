@@ -1,12 +1,13 @@
 """Finds game records in files, JSON Lines and folders, one at a time and in flat memory."""
 
+import hashlib
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.evaluation.records import MAX_RECORD_BYTES
+from yatzy_agents.evaluation.records import MAX_RECORD_BYTES, Record
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import encoding_of, parse_json, read_json
 
@@ -14,6 +15,21 @@ LINES = (".jsonl", ".ndjson")
 _PACKED = (".gz", ".zip", ".bz2", ".xz", ".zst", ".7z")
 #: Where a record is from, and its data or else the `YatzyError` of why it has none.
 Found = tuple[str, Any]
+
+
+class Repeats:
+    """Knows a record that comes again with the same `id`. Without one, equal games both count."""
+
+    def __init__(self) -> None:
+        self._seen: set[bytes] = set()
+
+    def has(self, data: Any, record: Record) -> bool:
+        if not isinstance(data, Mapping) or data.get("id") is None:
+            return False
+        key = hashlib.sha256(ascii((data["id"], record.players, record.steps)).encode()).digest()
+        is_repeat = key[:12] in self._seen
+        self._seen.add(key[:12])
+        return is_repeat
 
 
 def holds_many(path: Path) -> bool:

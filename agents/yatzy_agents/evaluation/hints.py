@@ -147,10 +147,16 @@ def hint(
 
 def _why(position: Position, entry: Entry, seen: Outlook) -> dict[str, Any]:
     action, boxes = position.action(entry["move"]), position.rules.boxes
-    chances = sorted(zip(boxes, seen.boxes[action].tolist(), strict=True), key=lambda x: -x[1])
+    chances = zip(
+        boxes, seen.boxes[action].tolist(), seen.with_points[action].tolist(), strict=True
+    )
     has_bonus = position.rules.upper_bonus > 0
     return {
-        "boxes": [{"box": box, "chance": round(chance, 9)} for box, chance in chances if chance],
+        "boxes": [
+            {"box": box, "chance": round(chance, 9), "with_points": round(with_points, 9)}
+            for box, chance, with_points in sorted(chances, key=lambda each: -each[1])
+            if chance
+        ],
         "points": float(seen.points[action]),
         "upper_bonus": float(seen.upper_bonus[action]) * has_bonus,
     }

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.evaluation.archives import find_records
+from yatzy_agents.evaluation.archives import Repeats, find_records
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.levels import nearest_level
@@ -16,6 +16,10 @@ from yatzy_agents.players.robots import Robot
 from yatzy_env.errors import YatzyError, one_of, shown
 
 RECENT = 10  # games
+
+
+class NoGamesError(YatzyError):
+    """The records are good, but none counts. It is so for every new player."""
 
 
 def points_lost(record: Record, replay: Replay, seat: int) -> float:
@@ -44,6 +48,7 @@ def recommend_strength(
         raise YatzyError(f"{name} has no strengths: give a robot")
     recent: deque[tuple[Record, Replay, int]] = deque(maxlen=RECENT)
     is_one, passed_over = isinstance(games, str | os.PathLike | Record | Mapping), 0
+    repeats, names = Repeats(), set[str]()
     for source, data in find_records([games] if is_one else games):
         try:
             if isinstance(data, YatzyError):
@@ -52,15 +57,17 @@ def recommend_strength(
             own = _seat_in(record, player, seat)
         except YatzyError as error:
             raise YatzyError(f"{source}: {error}") from None
-        if own is None or not replay.finished or record.take_backs:
+        names.update(record.players)
+        if own is None or not replay.finished or record.take_backs or repeats.has(data, record):
             passed_over += 1
         else:
             recent.append((record, replay, own))
     if not recent:
         whose = "" if player is None else f" by {shown(player)}"
-        raise YatzyError(
-            f"there is no finished game{whose} without take-backs: begin with a level, such as easy"
-        )
+        cure = "begin with a level, such as easy"
+        if player is not None and names and str(player) not in names:
+            cure = f"the players are {shown(sorted(names))}"
+        raise NoGamesError(f"there is no finished game{whose} without take-backs: {cure}")
     return matched([points_lost(*game) for game in recent], robot) | {"passed_over": passed_over}
 
 

@@ -1,6 +1,5 @@
 """Sums up many recorded games for each player. It states figures, and accuses nobody."""
 
-import hashlib
 import itertools
 import os
 from collections import Counter
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.evaluation.archives import find_records
+from yatzy_agents.evaluation.archives import Repeats, find_records
 from yatzy_agents.evaluation.habits import habit_of
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
 from yatzy_agents.evaluation.reviews import GRADES
@@ -58,7 +57,7 @@ class _Summary:
         self.rules: Any = None if rules is None else Rules.named(rules)
         self.players: dict[str, _Player] = {}
         self.records, self.skipped, self.ignored = 0, list[dict[str, str]](), set[str]()
-        self._seen: set[bytes] = set()
+        self._repeats = Repeats()
 
     def good_records(self, sources: Iterable[Any]) -> Iterator[tuple[Record, Replay]]:
         """All share the rules given, or else those of the first."""
@@ -69,7 +68,8 @@ class _Summary:
                 if isinstance(data, YatzyError):
                     raise data
                 record, replay = read_record(with_names(data), "it", self.rules, ignored)
-                self._check_new(known_as, record)
+                if self._repeats.has(data, record):
+                    raise YatzyError("it repeats an earlier record, with the same id")
             except YatzyError as error:
                 where = source if known_as is None else f"{source} (id {shown(known_as)})"
                 self.skipped.append({"source": where, "reason": str(error)})
@@ -77,13 +77,6 @@ class _Summary:
             self.rules, self.records = record.rules, self.records + 1
             self.ignored |= ignored if len(self.ignored) < _MOST_KEYS else set()
             yield record, replay
-
-    def _check_new(self, known_as: Any, record: Record) -> None:
-        if known_as is not None:
-            key = hashlib.sha256(ascii((known_as, record.players, record.steps)).encode()).digest()
-            if key[:12] in self._seen:
-                raise YatzyError("it repeats an earlier record, with the same id")
-            self._seen.add(key[:12])
 
     def add(self, games: list[tuple[Record, Replay]]) -> None:
         for record, replay in games:

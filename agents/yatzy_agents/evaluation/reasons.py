@@ -12,6 +12,8 @@ _WORDS = {
         "score": "This scores {points} in {box}",
         "with_bonus": "This scores {points} in {box} and a bonus of {bonus}",
         "keep": "This turn then brings {points} points on average, most often in {boxes}",
+        "zero": ", and the risk of a zero is {chance}",
+        "only_zero": "This turn then ends in a zero",
         "share": "{box} ({chance})",
         "or": " or ",
         "upper_bonus": "; the chance of the upper bonus is then {chance}",
@@ -24,6 +26,8 @@ _WORDS = {
         "score": "با این حرکت {points} امتیاز در {box} می‌گیری",
         "with_bonus": "با این حرکت {points} امتیاز در {box} و {bonus} امتیاز پاداش می‌گیری",
         "keep": "با این حرکت در این نوبت به‌طور میانگین {points} امتیاز می‌گیری، بیشتر در {boxes}",
+        "zero": "، و احتمال صفر گرفتن {chance} است",
+        "only_zero": "با این حرکت این نوبت با صفر تمام می‌شود",
         "share": "{box} ({chance})",
         "or": " یا ",
         "upper_bonus": "؛ احتمال پاداش بخش اعداد {chance} می‌شود",
@@ -34,7 +38,7 @@ _WORDS = {
     },
 }
 _PERSIAN_DIGITS = str.maketrans("0123456789.%", "۰۱۲۳۴۵۶۷۸۹٫٪")
-_LEAST_SHARE = 0.1  # of a second box, for it to be named
+_LEAST_SHARE = 0.1  # of a second box, or of a zero, for it to be named
 
 
 def reason(position: Position, entry: dict[str, Any], language: str) -> str:
@@ -55,13 +59,17 @@ def reason(position: Position, entry: dict[str, Any], language: str) -> str:
         bonus = position.gains()[box] - (points := position.points(box))
         text = words["with_bonus" if bonus else "score"]
         text = text.format(points=points, box=named(box), bonus=bonus)
-    else:
-        first, *others = why["boxes"][:2]
+    elif scoring := [each for each in why["boxes"] if each["with_points"]]:
+        first, *others = sorted(scoring, key=lambda each: -each["with_points"])[:2]
         boxes = words["or"].join(
-            words["share"].format(box=named(each["box"]), chance=percent(each["chance"]))
-            for each in (first, *(each for each in others if each["chance"] >= _LEAST_SHARE))
+            words["share"].format(box=named(each["box"]), chance=percent(each["with_points"]))
+            for each in (first, *(each for each in others if each["with_points"] >= _LEAST_SHARE))
         )
         text = words["keep"].format(points=f"{why['points']:.1f}", boxes=boxes)
+        if (zero := 1 - sum(each["with_points"] for each in scoring)) >= _LEAST_SHARE:
+            text += words["zero"].format(chance=percent(zero))
+    else:
+        text = words["only_zero"]
     earns_it = box and position.scored(box).upper_bonus
     if _bonus_is_open(position) and not earns_it:
         key = "upper_bonus" if why["upper_bonus"] else "no_upper_bonus"

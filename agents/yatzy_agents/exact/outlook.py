@@ -20,6 +20,7 @@ class Outlook(NamedTuple):
     """By action. The entries of an illegal one mean nothing."""
 
     boxes: np.ndarray  # [actions, boxes]: the chance that the turn ends in each
+    with_points: np.ndarray  # the same, where that gains anything
     points: np.ndarray  # what the turn is expected to gain, bonuses included
     upper_bonus: np.ndarray  # the chance of having it at the game's end
 
@@ -29,7 +30,8 @@ def outlook(position: Position) -> Outlook:
     states = np.array([pack(rules, card.filled, min(card.upper, rules.upper_goal), card.armed)])
     (gains,), (nexts,) = space.steps(states)
     bonus = moments.optimal_figures(rules)[nexts, moments.UPPER_BONUS]
-    of_outcomes = np.column_stack([np.eye(rules.n_boxes)[space.outcomes["box"]], gains, bonus])
+    boxes = np.eye(rules.n_boxes)[space.outcomes["box"]]
+    of_outcomes = np.column_stack([boxes, boxes * (gains > 0)[:, None], gains, bonus])
     worths = lookahead.outcome_values(solution(rules).values, states, rules)
     rolls, of_keeps = np.arange(N_ROLLS), np.zeros((FIRST_ROLL, of_outcomes.shape[1]))
 
@@ -45,7 +47,8 @@ def outlook(position: Position) -> Outlook:
         )
     actions = np.arange(rules.n_actions)
     found = of_actions(np.full(len(actions), ROLL_INDEX[position.dice]), actions)
-    return Outlook(found[:, :-2], found[:, -2], found[:, -1].clip(0, 1))
+    ends, with_points = np.hsplit(found[:, :-2], 2)
+    return Outlook(ends, with_points, found[:, -2], found[:, -1].clip(0, 1))
 
 
 @functools.lru_cache(maxsize=2048)

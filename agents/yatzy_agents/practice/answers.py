@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.evaluation import hints
-from yatzy_agents.evaluation.matching import recommend_strength
+from yatzy_agents.evaluation.matching import NoGamesError, recommend_strength
 from yatzy_agents.evaluation.opponents import Opponent
 from yatzy_agents.players.difficulty import difficulty
 from yatzy_agents.players.robots import Robot
@@ -24,29 +24,29 @@ def of_move(body: bodies.MoveRequest, move: Move, hardness: float, seed: int) ->
         dice, kept = body.dice_as_sent, move.keep or ()
         answer["hold"] = [i for i, die in enumerate(dice) if dice[:i].count(die) < kept.count(die)]
     answer |= {"difficulty": round(hardness, 3), "seed": seed}
-    return answer if body.id is None else answer | {"id": body.id}
+    return answer | body.echo
 
 
 def batch(robots: Robots, raw: bytes) -> str:
     robot = robots.served
     body = bodies.parsed(raw, bodies.BatchRequest, robot.rules)
     level, seed = body.level_for(robot), body.seed_or_drawn()
-    answer = {"robot": robot.hash, "seed": seed} | ({} if body.id is None else {"id": body.id})
+    answer = {"robot": robot.hash} | body.echo
     if body.requests is not None:
-        return as_json({"answers": _each_alone(robot, body.requests, level, seed)} | answer)
+        return as_json({"answers": _each_alone(robot, body.requests, level, body.seed)} | answer)
     rows = np.array([each.to_row() for each in body.positions]).reshape(-1, robot.rules.row_width)
     actions = robot.act_at(rows.astype(np.int64), level, seed).tolist()
     moves = [each.move(a).to_dict() for each, a in zip(body.positions, actions, strict=True)]
-    return as_json({"moves": moves} | answer)
+    return as_json({"moves": moves, "seed": seed} | answer)
 
 
-def _each_alone(robot: Robot, requests: list[Any], level: Any, seed: int) -> list[Any]:
+def _each_alone(robot: Robot, requests: list[Any], level: Any, seed: int | None) -> list[Any]:
     answers: list[Any] = [None] * len(requests)
     good = []
     for place, data in enumerate(requests):
         try:
             body = bodies.checked(data, bodies.MoveRequest, robot.rules)
-            own_seed = seed if body.seed is None else body.seed
+            own_seed = seed if body.seed is None and seed is not None else body.seed_or_drawn()
             good.append((place, body, body.level_for(robot, level), own_seed))
         except Refusal as refusal:
             known_as = data.get("id") if isinstance(data, dict) else None
@@ -72,15 +72,17 @@ def hint(robots: Robots, raw: bytes) -> str:
             message = "position: a chance against a level or strength needs `opponent`, even if {}"
             raise Refusal(422, "bad_request", message)
         against = Opponent.unless_champion(robot, body.level_for(robot))
-    return as_json(hints.hint(body.position, None, against, body.languages))
+    return as_json(hints.hint(body.position, None, against, body.languages) | body.echo)
 
 
 def recommendation(robots: Robots, raw: bytes) -> str:
     body = bodies.parsed(raw, bodies.StrengthRequest, robots.served.rules)
     try:
-        return as_json(recommend_strength(body.records, body.player, body.seat, robots.served))
+        found = recommend_strength(body.records, body.player, body.seat, robots.served)
     except YatzyError as error:
-        raise Refusal(422, "bad_request", str(error)) from None
+        code = "no_games" if isinstance(error, NoGamesError) else "bad_request"
+        raise Refusal(422, code, str(error)) from None
+    return as_json(found | body.echo)
 
 
 def warm_up(robots: Robots) -> None:

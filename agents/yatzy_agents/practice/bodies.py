@@ -80,6 +80,16 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
+class Known(Body):
+    """Its `id` comes back in the answer."""
+
+    id: AnId | None = None
+
+    @property
+    def echo(self) -> dict[str, Any]:
+        return {} if self.id is None else {"id": self.id}
+
+
 class Opposed(Body):
     """Names the robot's level, or its strength: a solo mean."""
 
@@ -102,7 +112,7 @@ class Opposed(Body):
         return self.strength
 
 
-class HintRequest(Opposed):
+class HintRequest(Opposed, Known):
     """With a level or a strength, the chances of winning are against that."""
 
     model_config = _example(position=_EXAMPLE, languages=["en"])
@@ -110,9 +120,8 @@ class HintRequest(Opposed):
     languages: Annotated[list[Language], Field(max_length=len(LANGUAGES))] = []
 
 
-class RobotRequest(Opposed):
+class RobotRequest(Opposed, Known):
     seed: Annotated[StrictInt, Field(ge=0, lt=2**64)] | None = None
-    id: AnId | None = None
 
     def seed_or_drawn(self) -> int:
         """A drawn seed fits a JavaScript number."""
@@ -151,7 +160,7 @@ class BatchRequest(RobotRequest):
         return self
 
 
-class StrengthRequest(Body):
+class StrengthRequest(Known):
     """One player's records, oldest first, and their name or their seat in all of them."""
 
     model_config = _example(records=[RECORD], player="you")

@@ -33,11 +33,11 @@ async def resign(request: Request, game_id: str) -> Response:
 
 @router.post("/cancel", **described(None, GAME, needs="token"))
 async def cancel(request: Request, game_id: str) -> Response:
-    """Call off a game in which nobody has moved. Nobody wins."""
+    """Call a game off before making a move in it, or decline a rematch. Nobody wins."""
 
     def ending(game: Game, seat: int) -> str:
-        if game.steps:
-            raise Refusal(409, "begun", "a move has been made: resign instead")
+        if game.steps_of(seat):
+            raise Refusal(409, "begun", "you have made a move: resign instead")
         return "cancelled"
 
     return await _end(request, game_id, ending)

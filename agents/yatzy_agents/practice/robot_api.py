@@ -28,7 +28,9 @@ from yatzy_agents.practice.schemas import (
 router = APIRouter(tags=["robot"])
 probes = APIRouter(tags=["server"])
 _WHY = object_of(
-    boxes=array_of(object_of(box=STRING, chance=NUMBER)), points=NUMBER, upper_bonus=NUMBER
+    boxes=array_of(object_of(box=STRING, chance=NUMBER, with_points=NUMBER)),
+    points=NUMBER,
+    upper_bonus=NUMBER,
 )
 HINT = object_of(
     position=POSITION,
@@ -53,7 +55,9 @@ _ANSWER = object_of(
 )
 _BATCH = object_of(moves=array_of(MOVE), answers=array_of({"anyOf": [_ANSWER, REFUSAL]}), **_REPLAY)
 _OR_NULL = {"type": ["number", "null"]}
-MATCH = object_of(strength=_OR_NULL, nearest_level=STRING, player_mean=NUMBER, games=INTEGER)
+MATCH = object_of(
+    strength=_OR_NULL, nearest_level=STRING, player_mean=NUMBER, games=INTEGER, passed_over=INTEGER
+)
 _HEALTH = object_of(status=STRING, robot=STRING, rules=RULES, strengths={"type": ["array", "null"]})
 
 
@@ -107,7 +111,8 @@ async def health(request: Request) -> Response:
 async def readiness(request: Request) -> Response:
     """Answers 200 if games can be stored too, and otherwise 503."""
     state = request.app.state
-    if not state.settings.api_only and await state.upkeep.trouble():
+    if not state.settings.api_only and (trouble := await state.upkeep.trouble()):
+        request.scope["logged"]["error"] = trouble
         raise Refusal(503, "storage", "the store cannot be written: the server's log says why")
     return reply({"status": "ready"})
 

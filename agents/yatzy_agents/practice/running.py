@@ -52,7 +52,9 @@ def run(settings: Settings, host: str, port: int, workers: int, proxies: str) ->
     # Uvicorn finishes the requests under way, and then raises the signal again for this handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-    print(f"Serving on {address}{'docs' * settings.api_only} (Ctrl-C stops it)", flush=True)
+    key = "with" if settings.api_key else "without"
+    address += "docs" * settings.api_only
+    print(f"Serving on {address} ({key} an API key; Ctrl-C stops it)", flush=True)
     with contextlib.ExitStack() as stack:
         if workers > 1 and SHARED_FOLDER not in os.environ:
             folder = tempfile.TemporaryDirectory(prefix="yatzy-metrics-")

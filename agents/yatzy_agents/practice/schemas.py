@@ -62,12 +62,16 @@ GAME = object_of(
     ending={"enum": [*ENDINGS, None]},
     presence={"enum": ["here", "away", "left", None]},
 )
+_ROLLS = "11146 22256 33314 44412 55523 66612 55534 66665 22333 12346 23456 12256 45566"
 #: The shortest finished game: each first roll goes in the next box.
 RECORD = {
     "format": "yatzy-game",
     "version": 1,
     "players": ["you"],
-    "steps": [{"seat": 0, "dice": "23456", "move": {"score": box}} for box in DEFAULT.boxes],
+    "steps": [
+        {"seat": 0, "dice": dice, "move": {"score": box}}
+        for dice, box in zip(_ROLLS.split(), DEFAULT.boxes, strict=True)
+    ],
 }
 SECURITY = {
     "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},

@@ -204,6 +204,8 @@ def _is_id(text: str) -> bool:
 
 def copy_games(folder: Path | str, database: str) -> dict[str, int]:
     """From SQLite to PostgreSQL. It can be repeated, and never undoes a later move."""
+    if Path(folder).is_file():
+        raise YatzyError(f"--data takes the folder that holds {FILE_NAME}: {Path(folder).parent}")
     if not (Path(folder) / FILE_NAME).is_file():
         raise YatzyError(f"there is no {FILE_NAME} in {folder}: give the server's --data")
     target = Store(folder, database)

@@ -59,10 +59,18 @@ def test_why__is_exact_on_a_last_turn():
     moves = hint(Position("12666", 1, card_without("sixes", fives=25, fours=8, threes=6)))["moves"]
     four_sixes = 1 - (5 / 6) ** 2
     assert moves[0]["why"] == {
-        "boxes": [{"box": "sixes", "chance": 1}],
+        "boxes": [{"box": "sixes", "chance": 1, "with_points": 1}],
         "points": pytest.approx(20 + 35 * four_sixes),
         "upper_bonus": pytest.approx(four_sixes),
     }
+
+
+def test_reason__never_counts_a_zero_as_making_a_box():
+    position = Position("23455", 1, card_without("large_straight"))
+    assert hint(position, languages=["en"])["moves"][0]["reason"]["en"] == (
+        "This turn then brings 13.3 points on average, most often in Large straight (33%), "
+        "and the risk of a zero is 67%."
+    )
 
 
 def test_hint__marks_one_move_and_has_a_sentence_for_each():
@@ -133,11 +141,12 @@ def test_recommendation__is_the_players_mean_without_their_luck():
     assert recommend_strength(records, "robot")["nearest_level"] == "easy"
     assert recommend_strength(recorded_games(Slipping(1), "easy", 1, 3), seat=0)["strength"] == 120
 
+    assert recommend_strength([records[0].to_dict() | {"id": 7}] * 5, seat=0)["games"] == 1
     records[0].take_backs, records[1].steps = 1, records[1].steps[:9]
     assert recommend_strength(records[:3], "player")["passed_over"] == 2
     for arguments, words in (
         ((records,), "say which one"),
-        ((records, "nobody"), "no finished game by 'nobody'"),
+        ((records, "nobody"), "no finished game by 'nobody'.*players are .*'player'"),
         (([records[2], {}], "player"), "record 2"),
     ):
         with pytest.raises(YatzyError, match=words):

@@ -30,6 +30,16 @@ def test_strength__is_its_mean_and_makes_no_inhuman_move(strength):
         assert min(by_habit[habit] for habit in HABITS) > 0.1 * lost.sum()
 
 
+@pytest.mark.parametrize("strength", [120, 135, 170])
+@pytest.mark.parametrize(
+    ("dice", "face"), [("46666", "fours"), ("15555", "ones"), ("11666", "ones")]
+)
+def test_weak_robot__never_scores_the_odd_dice_beside_a_set(strength, dice, face):
+    rows = np.tile((position := Position(dice)).to_row(), (200, 1))
+    actions = load("robot").act_at(rows, strength, np.arange(200))
+    assert position.action({"score": face}) not in actions
+
+
 def test_released_levels__slip_as_no_person_does():
     """So the count above can fail."""
     robot = load(f"{RELEASE}/training/finished@beginner")

@@ -199,7 +199,7 @@ def test_page__installs_and_opens_with_the_server_away(tmp_path, browser, chromi
     def opens():
         page.goto(server.url + "/?lang=en")
         page.click("#start")
-        expect(page.locator("#trouble")).to_contain_text("cannot be reached")
+        expect(page.locator("#trouble")).to_contain_text(re.compile("reached|No connection"))
         page.click("[href='#rules']")
         expect(page.locator("#joker li")).to_have_count(3)
 

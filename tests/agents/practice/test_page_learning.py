@@ -63,6 +63,8 @@ def test_first_visit__leads_through_a_turn_and_every_lesson(server, visit, langu
                 press(page, f"#answer-{choice}")
             else:
                 make(page, next(each["move"] for each in exercise["moves"] if each["play"]))
+            if name == "turn":
+                continue
             expect(page.locator("dialog h2")).to_have_text(verdict)
             assert "undefined" not in page.inner_text("dialog")
             if is_shown:
@@ -167,7 +169,7 @@ def test_review__lists_every_costly_decision_and_they_return_as_drills(server, v
     press(page, "#tryAgain")
     make(page, costly[0]["play"])
     press(page, "#next")
-    page.wait_for_selector("#decisions")
+    expect(page.locator(f"#decision-{costly[0]['step']} > strong")).to_be_in_viewport()
 
     for _ in range(2):
         press(page, "[href='#learn']", "[href='#drill']")

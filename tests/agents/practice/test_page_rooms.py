@@ -149,6 +149,24 @@ def test_friend_who_left__shows_as_away_and_the_game_can_be_ended(tmp_path, visi
             expect(page.locator("#verdict")).to_have_text(say(page, "outcome1"))
 
 
+def test_player_who_reads_the_rules__is_still_there_and_is_called_back(tmp_path, visit):
+    with Server(tmp_path, "--away-after", 6) as server:
+        for language in ("en", "fa"):
+            page = visit(server.url, SMALL, language)
+            room = make_room(page).rpartition("/")[2]
+            press(page, "[href='#rules']")
+            guest = Seat(server, f"games/{room}/join", name="Mina")
+            expect(page.locator("#call a")).to_have_text(
+                call := say(page, "call.playing", name=MINA)
+            )
+            assert page.title().startswith(call)
+            look(page, "called")
+            page.wait_for_timeout(3000)
+            assert guest.look()["presence"] == "here"
+            press(page, "#call a")
+            page.wait_for_selector(MY_TURN)
+
+
 def test_seat__moves_to_another_browser(server, visit, language):
     first = visit(server.url, SMALL, language)
     press(first, "#start", "#more", "#moveSeat")
@@ -167,7 +185,8 @@ def test_list__holds_every_game_and_files_those_that_ended_elsewhere(server, vis
     friend = Seat(server, f"games/{room.game['id']}/join", name="Mina")
     for seat in (*seats, room):
         give_seat(page, seat)
-    page.goto(server.url + "/#rules")
+    page.wait_for_selector(MY_TURN)
+    page.goto(server.url + "/healthz")  # away from the page
     page.evaluate("""() => { // as the released page kept them
         for (let id = 0; id < 35; id++) {
             const result = { own: 200, other: 190, lost: 200 - 5 * id };
@@ -182,7 +201,7 @@ def test_list__holds_every_game_and_files_those_that_ended_elsewhere(server, vis
     rematch = Seat.again(server, friend.token, friend.post("/rematch").json())
     rematch.score_best()
 
-    press(page, "h1 a")
+    page.goto(server.url)
     expect(page.locator("#all-games")).to_have_text(say(page, "allUnderWay", count=5))
     look(page, "home-under-way")
     press(page, "#all-games")
@@ -196,13 +215,13 @@ def test_list__holds_every_game_and_files_those_that_ended_elsewhere(server, vis
         say(page, "lost", lost=-seats[0].get("/review").json()["players"][0]["skill"]),
     ):
         expect(ended).to_contain_text(words)
-    expect(page.locator("#games li").first).to_contain_text(re.compile("Mina.*(Your turn|توست)"))
+    expect(page.locator("#games li").first).to_contain_text(re.compile("Mina.*(Rematch|دوباره)"))
     expect(page.locator("#trend")).to_contain_text(re.compile("improving|داری بهتر"))
     look(page, "list")
 
     press(page, f"#remove-{rematch.game['id']}", "#removeIt")
     expect(page.locator("#games li")).to_have_count(41)
-    assert (rematch.look()["ending"], rematch.game["outcome"]) == ("resigned", 1)
+    assert (rematch.look()["ending"], rematch.game["outcome"]) == ("cancelled", 0)
     press(page, "#remove-old0", "#removeIt")
     expect(page.locator("#games li")).to_have_count(40)
     page.reload()

@@ -67,6 +67,12 @@ def test_batch__gives_each_request_its_own_strength_and_its_own_error(server):
     assert [answer["move"] for answer in answers[:-1]] == moves
 
 
+def test_batch__without_a_seed_draws_one_for_each_request(server):
+    body = {"requests": [{"position": POSITION}] * 20, "strength": 150}
+    answers = server.http.post("/api/v1/moves", json=body).json()["answers"]
+    assert len({each["seed"] for each in answers}) == 20
+
+
 def test_move__says_which_dice_to_hold_what_it_scores_and_how_hard_it_was(server):
     def answer(dice, rolls_left=2, **card):
         position = {"Dice": dice, "rolls_left": rolls_left, "card": card}
@@ -87,6 +93,8 @@ def test_strength__is_recommended_and_hints_say_whom_they_assume(server):
     body = {"records": [record.to_dict() for record in records], "player": "player"}
     found = server.http.post("/api/v1/strength", json=body).json()
     assert found == recommend_strength(records, "player")
+    assert server.http.post("/api/v1/strength", json=body | {"id": 4}).json() == found | {"id": 4}
+    assert server.http.post("/api/v1/strength", json={"records": []}).json()["code"] == "no_games"
     seat = Seat(server, strength=found["strength"])
     assert (seat.game["strength"], seat.game["level"]) == (
         found["strength"],

@@ -50,7 +50,7 @@ def test_joining__with_ones_own_token_is_safe_to_repeat(server):
 def test_resigning__loses_whatever_the_score_and_is_in_the_record(server):
     host, guest = room(server)
     host.score_best()
-    assert guest.post("/cancel").json()["code"] == "begun"
+    assert host.post("/cancel").json()["code"] == "begun"
     assert host.post("/claim").json()["code"] == "not_left"
     assert host.post("/rematch").json()["code"] == "no_rematch"
     assert host.post("/resign").json() == host.post("/resign").json() == host.look()
@@ -83,7 +83,8 @@ def test_rematch__asked_by_both_at_once_is_one_game_that_the_other_begins(server
         (1, ["guest", "host"]),
         (0, ["guest", "host"]),
     ]
-    Seat.again(server, guest.token, games[1]).post("/cancel")
+    Seat.again(server, guest.token, games[1]).score_best()
+    assert Seat.again(server, host.token, games[0]).post("/cancel").json()["outcome"] == 0
     anew = Seat.again(server, guest.token, guest.post("/rematch").json())
     assert anew.send({"keep": []}).status_code == 200
 

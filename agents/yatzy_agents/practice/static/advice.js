@@ -11,7 +11,7 @@ export const entryOf = (moves, move) => moves.find((entry) => isSame(entry.move,
 export const toPlay = (moves) => moves.find((entry) => entry.play);
 
 /** Whom a chance of winning assumes, and whether it is exact. */
-export function chanceText({ win_chance_against: against }, isExact) {
+export function chanceText(against, isExact) {
   const whom = t(against) ?? t("robotAt", { level: Number(against.split("@")[1]) });
   return t(isExact ? "exactChance" : "winChance", { whom });
 }
@@ -31,7 +31,7 @@ export function showHint(hint) {
   const rows = shown.map((entry) => [
     h(entry.play ? "strong" : "span", {}, moveText(entry.move)), number(entry.expected_total), percent(entry.win_chance),
   ]);
-  return ask(t("hint"), [advised(best, "playThis"), table([t("move"), t("expected"), chanceText(hint, best.win_chance_is_exact)], rows)]);
+  return ask(t("hint"), [advised(best, "playThis"), table([t("move"), t("expected"), chanceText(hint.win_chance_against, best.win_chance_is_exact)], rows)]);
 }
 
 /** Whether to play the move: yes if it is sound, or if the player insists. */

@@ -9,6 +9,7 @@ import { entitle, language, switchLanguage, t } from "./language.js";
 import { showLesson, showLessons } from "./learn.js";
 import { showDeadEnd } from "./lost.js";
 import { trouble } from "./notices.js";
+import { keepSeatWarm } from "./presence.js";
 import { showReview } from "./review.js";
 import { showInvitation, showMovedSeat } from "./rooms.js";
 import { showRules } from "./rules.js";
@@ -41,7 +42,7 @@ function show(name, id, more, signal) {
   if (name === "seat") return showMovedSeat(id, more, signal);
   if (name === "join" || !seatIn(id)) return showInvitation(id, signal);
   if (name === "retry") return showRetry(id, more, signal);
-  return name === "review" ? showReview(id, signal) : new Table(id, signal).open();
+  return name === "review" ? showReview(id, more, signal) : new Table(id, signal).open();
 }
 
 function route() {
@@ -54,6 +55,7 @@ function route() {
   document.getElementById("main").removeAttribute("aria-busy");
   const [, name, id, more] = location.hash.match(/^#(\w+)(?:\/([\w-]+))?(?:\/([\w-]+))?/) ?? [];
   guarded(() => show(name, id, more, screen.signal), (error) => showDeadEnd(id, error));
+  keepSeatWarm(id, screen.signal);
 }
 
 addEventListener("hashchange", () => {

@@ -15,7 +15,7 @@ export function scoreboard(game) {
         name(wholeName(game, seat)),
         kind === "other" && game.level && h("small", { id: "opposed" }, game.strength ? number(game.strength) : t(game.level)),
         kind === "other" && ["away", "left"].includes(game.presence) && h("small", { id: "away" }, t("away")),
-        kind === "own" && game.take_backs > 0 && h("small", { id: "marked" }, t("marked"))),
+        kind === "own" && game.take_backs > 0 && h("small", { id: "marked", role: "img", title: t("markedText"), "aria-label": t("marked") }, `↩ ${number(game.take_backs)}`)),
       h("strong", { id: `total-${kind}` }, number(game.cards[seat].total)));
   return h("div", { class: "scoreboard" },
     side(game.seat, "own"),

@@ -4,6 +4,7 @@ import { ROUNDS } from "./boxes.js";
 import { cards } from "./cards.js";
 import { diceRow } from "./dice.js";
 import { h, link } from "./dom.js";
+import { leaveReview } from "./drills.js";
 import { moveText, percent, t } from "./language.js";
 
 const CARDS_OPEN = 1;
@@ -13,10 +14,10 @@ export const costly = (review, seat) =>
   review.decisions.filter((decision) => decision.seat === seat && decision.cards).sort((a, b) => b.cost - a.cost);
 
 /** Only where the move to play had a visibly better chance. Each figure stands beside its own move. */
-function chances(decision) {
+function chances(game, decision) {
   const [played, better] = [decision.win_chance, decision.play_win_chance].map(percent);
   if (decision.play_win_chance <= decision.win_chance || played === better) return null;
-  const chance = chanceText(decision, decision.win_chance_is_exact);
+  const chance = chanceText(game.level ? decision.win_chance_against : "strongPlayer", decision.win_chance_is_exact);
   return h("span", { class: "quiet chances" }, t("winChange", { chance, played, better, move: moveText(decision.play) }));
 }
 
@@ -25,7 +26,7 @@ function item(game, decision, place) {
   const isTrade = grade === "for_the_win";
   const asItStood = { ...game, recent: [], cards: game.seat ? [...decision.cards].reverse() : decision.cards };
   const [own, other] = decision.cards.map((card) => card.total);
-  return h("li", { class: grade },
+  return h("li", { class: grade, id: `decision-${step}` },
     h("strong", {}, t("costs", { grade: t(grade), cost })),
     h("span", { class: "quiet" }, [t("round", { round, rounds: ROUNDS }), t("rollsLeft", { count }), t("finalScore", { own, other })].join(" | ")),
     diceRow(dice),
@@ -33,9 +34,9 @@ function item(game, decision, place) {
     h("span", {}, t(isSame(best, play) ? "better" : "mostPoints", { move: moveText(best) })),
     !isSame(best, play) && !isSame(move, play) && h("span", {}, t("likeliestWin", { move: moveText(play) })),
     isTrade && h("span", { class: "quiet" }, t("tradeText")),
-    chances(decision),
+    chances(game, decision),
     h("details", { open: place < CARDS_OPEN }, h("summary", {}, t("asItStood")), cards(asItStood)),
-    link(`#retry/${game.id}/${step}`, t("tryAgain"), { class: "button retry" }));
+    link(`#retry/${game.id}/${step}`, t("tryAgain"), { class: "button retry", onclick: () => leaveReview(game.id, step) }));
 }
 
 export function decisionList(game, review) {

@@ -42,14 +42,21 @@ export async function showDrill(signal) {
   let tries = 0;
   return new Puzzle(position, signal, {
     title: t("drillTitle", { count: due.length }),
-    back: "#learn",
     judged: (isRight) => tries++ || note(drill, isRight),
     onward: () => dispatchEvent(new Event("hashchange")),
   });
 }
 
+let isFromReview = false;
+
+/** Makes the browser's Back, too, return to that decision in the list. */
+export function leaveReview(id, step) {
+  history.replaceState(null, "", `#review/${id}/${step}`);
+  isFromReview = true;
+}
+
 export async function showRetry(id, step, signal) {
-  const back = `#review/${id}`;
+  const leave = () => (isFromReview ? history.back() : location.replace(`#review/${id}/${step}`));
   const position = await inGame(id, `/decisions/${step}`, signal);
-  return new Puzzle(position, signal, { title: t("retryTitle"), back, onward: () => location.replace(back) });
+  return new Puzzle(position, signal, { title: t("retryTitle"), leave, onward: leave });
 }

@@ -1,5 +1,5 @@
 // The player's games: begins them, and keeps this browser's notes on each up to date.
-import { call } from "./api.js";
+import { call, insist } from "./api.js";
 import { allGames, amend, keepDraft, remember, seatIn } from "./storage.js";
 
 const AT_ONCE = 100; // the most that the server takes
@@ -21,7 +21,7 @@ export function file(game) {
   remember(id, { ...facts, myTurn: game.turn === seat, takeBacks: game.take_backs, missing: false });
   if ("points_lost" in game) remember(id, { result: { own, other, lost: game.points_lost } });
   if (status === "finished") keepDraft(id, null);
-  if (rematch && rematch !== entry.rematch && !seatIn(rematch)) remember(rematch, { token: entry.token, level, friend });
+  if (rematch && rematch !== entry.rematch && !seatIn(rematch)) remember(rematch, { token: entry.token, level, friend, isRematch: true });
 }
 
 export function takeSeat({ token, game }, facts) {
@@ -46,7 +46,7 @@ export async function catchUp(signal) {
   for (;;) {
     const entries = allGames().filter((entry) => entry.token && !asked.has(entry.id) && mayHaveChanged(entry)).slice(-AT_ONCE);
     if (!entries.length) return;
-    for (const game of (await call("summaries", { body: seats(entries), signal })).games) {
+    for (const game of (await insist("summaries", { body: seats(entries), signal })).games) {
       asked.add(game.id);
       if (game.code) amend(game.id, { missing: true });
       else file(game);

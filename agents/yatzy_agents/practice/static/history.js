@@ -16,6 +16,7 @@ function standing(entry) {
   if (ending === "cancelled") return t("cancelled");
   if (isOver(entry)) return t(`result${outcome ?? Math.sign(result.own - result.other)}`);
   if (missing) return t("missing");
+  if (entry.isRematch && !entry.visited) return t("rematchShort");
   return status && t(status === "waiting" ? "waitingShort" : myTurn ? "yourTurn" : "theirsShort");
 }
 

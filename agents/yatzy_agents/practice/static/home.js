@@ -1,5 +1,5 @@
 // The start: the lessons, the games under way, and a new game.
-import { call, guarded } from "./api.js";
+import { guarded, insist } from "./api.js";
 import { diceRow } from "./dice.js";
 import { fill, h, link } from "./dom.js";
 import { form, nameField, tutorSwitch } from "./forms.js";
@@ -77,7 +77,7 @@ export async function showHome(signal) {
   showUnderWay();
   showChoices(null, signal);
   await guarded(async () => {
-    showChoices(await call("levels", { signal }), signal);
+    showChoices(await insist("levels", { signal }), signal);
     await catchUp(signal);
     showUnderWay();
   });

@@ -39,7 +39,7 @@ export function entitle(news) {
   document.title = news ? `${news} · ${t("title")}` : t("title");
 }
 
-export const diceText = (dice) => dice.map((die) => number(die)).join(language === "fa" ? "، " : " ");
+export const diceText = (dice) => dice.map((die) => number(die)).join(language === "fa" ? "،\u00a0" : "\u00a0");
 
 export function moveText(move) {
   if (move.score) return t("move.score", { box: t(move.score) });

@@ -1,5 +1,5 @@
 // The lessons: a guided first turn, and exercises whose answers come from the engine.
-import { advised, isSame, toPlay } from "./advice.js";
+import { isSame, toPlay } from "./advice.js";
 import { insist } from "./api.js";
 import { ruleOf } from "./boxes.js";
 import { cards } from "./cards.js";
@@ -7,7 +7,7 @@ import { ask } from "./dialogs.js";
 import { afterRoll, diceRow, keeping } from "./dice.js";
 import { button, fill, h, link, showNote } from "./dom.js";
 import { dueDrills } from "./drills.js";
-import { diceText, number, t } from "./language.js";
+import { diceText, moveText, number, t } from "./language.js";
 import { backToGame } from "./lost.js";
 import { Puzzle } from "./puzzle.js";
 import { prefer, preferences } from "./storage.js";
@@ -36,10 +36,10 @@ class GuidedTurn extends Puzzle {
     return t(`guide${this.game.rolls_left}`, { dice: diceText(move.keep ?? []), box: move.score && t(move.score) });
   }
 
-  async play(move) {
+  play(move) {
     const best = toPlay(this.game.moves);
-    if (!isSame(move, best.move)) return ask(t("guideAgain"), advised(best, "playThis"), ["tryAgain"]);
-    if ((await ask(t("right"), advised(best, "played"), ["next"])) === "next") this.moveOn();
+    if (isSame(move, best.move)) this.moveOn();
+    else ask(t("guideAgain"), [h("h3", {}, moveText(best.move)), best.move.keep && diceRow(best.move.keep)], ["tryAgain"]);
   }
 }
 
@@ -89,8 +89,8 @@ export async function showLesson(name, place, signal) {
   const title = t("exercise", { lesson: t(`lesson.${name}`), place: place + 1, count: all.length });
   const onward = () => location.replace(`#learn/${name}/${place + 1}`);
   if (exercise.choices) return showSum(exercise, title, onward);
-  if (name !== "turn") return new Puzzle(exercise, signal, { title, back: "#learn", onward });
+  if (name !== "turn") return new Puzzle(exercise, signal, { title, onward });
   let hand = afterRoll([], all[0].dice);
   for (let roll = 1; roll <= place; roll++) hand = afterRoll(keeping(hand, toPlay(all[roll - 1].moves).move.keep), all[roll].dice);
-  return new GuidedTurn(exercise, signal, { title, back: "#learn", onward, hand });
+  return new GuidedTurn(exercise, signal, { title, onward, hand });
 }

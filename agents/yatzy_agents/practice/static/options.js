@@ -14,9 +14,10 @@ export const claim = (table) => end(table, "claim", "claim");
 export const cancelRoom = (table) => end(table, "cancel", "cancelRoom");
 
 export async function showOptions(table) {
-  const { id, level, step } = table.latest;
+  const { id, level, seat, recent } = table.latest;
+  const hasMoved = recent.some((step) => step.seat === seat);
   const content = [level && tutorSwitch(), h("p", { class: "quiet" }, t("tapNames"))];
-  const choice = await ask(t("options"), content, ["close", "moveSeat", step ? "resign" : "cancelGame"]);
+  const choice = await ask(t("options"), content, ["close", "moveSeat", hasMoved ? "resign" : "cancelGame"]);
   if (choice === "moveSeat") await offerSeat(id);
   if (choice === "resign") await end(table, "resign", "resign");
   if (choice === "cancelGame") await end(table, "cancel", "cancelGame");

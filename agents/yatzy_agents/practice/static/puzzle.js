@@ -3,15 +3,15 @@ import { advised, costText, entryOf, toPlay } from "./advice.js";
 import { Board } from "./board.js";
 import { scoreboard } from "./cards.js";
 import { ask } from "./dialogs.js";
-import { h, link } from "./dom.js";
+import { button, h } from "./dom.js";
 import { moveText, t } from "./language.js";
 import { keepDraft } from "./storage.js";
 
 export class Puzzle extends Board {
   /** `onward` is called when the player moves on, and `judged` after each try, with whether it was right. */
-  constructor(position, signal, { title, back, onward, judged = () => {}, hand }) {
+  constructor(position, signal, { title, onward, leave = () => (location.hash = "learn"), judged = () => {}, hand }) {
     super("puzzle", signal);
-    Object.assign(this, { title, back, onward, judged });
+    Object.assign(this, { title, onward, leave, judged });
     this.lay(position, hand ?? position.dice.map((face) => ({ face, kept: false })), `${location.hash} ${JSON.stringify(position.position)}`);
   }
 
@@ -21,12 +21,12 @@ export class Puzzle extends Board {
   }
 
   tools() {
-    return [link(this.back, t("leave"), { id: "leave" })];
+    return [button("leave", t("leave"), () => this.leave())];
   }
 
   moveOn() {
     keepDraft(this.name, null);
-    this.onward(this.hand);
+    this.onward();
   }
 
   async play(move) {
@@ -35,7 +35,7 @@ export class Puzzle extends Board {
     const isRight = entry.play || ["best", "good", "for_the_win"].includes(entry.grade);
     this.judged(isRight);
     const content = [
-      !isRight && h("p", {}, costText(entry, moves)),
+      !entry.play && entry.cost >= 0.05 && h("p", {}, costText(entry, moves)),
       isRight && !entry.play && advised(entry, "played"),
       advised(toPlay(moves), "playThis"),
       played && h("p", { class: "quiet" }, t("inTheGame", { move: moveText(played) })),

@@ -4,7 +4,7 @@ import { cards, scoreboard } from "./cards.js";
 import { costly, decisionList } from "./decisions.js";
 import { announce, button, fill, h, link, showNote, table } from "./dom.js";
 import { fileDrills } from "./drills.js";
-import { file, startPractice, takeSeat } from "./games.js";
+import { file, isOver, startPractice, takeSeat } from "./games.js";
 import { entitle, nameOf, number, signed, t } from "./language.js";
 import { toHome } from "./lost.js";
 import { amend, forget, seatIn } from "./storage.js";
@@ -23,9 +23,10 @@ async function playAgain({ id, level, strength }, signal) {
 }
 
 function showNext(game, signal) {
-  const isOffered = game.rematch && game.rematch_by !== game.seat && !seatIn(game.rematch)?.visited;
+  const next = seatIn(game.rematch);
+  const isOffered = next && !next.visited && !isOver(next) && game.rematch_by !== game.seat;
   const offer = isOffered && t("rematchOffered", { name: nameOf(game, 1 - game.seat) });
-  const label = game.level ? "again" : isOffered ? "accept" : game.rematch ? "toRematch" : "rematch";
+  const label = game.level ? "again" : isOffered ? "accept" : next && next.ending !== "cancelled" ? "toRematch" : "rematch";
   const again = async ({ currentTarget }) => {
     currentTarget.disabled = true;
     await guarded(() => playAgain(game, signal));
@@ -60,7 +61,7 @@ function split(game, review) {
     h("p", { class: "quiet" }, t("split", { optimum: review.optimum })));
 }
 
-export async function showReview(id, signal) {
+export async function showReview(id, step, signal) {
   const game = await inGame(id, "", signal);
   if (game.status !== "finished") return location.replace(`#game/${id}`);
   file(game);
@@ -81,11 +82,12 @@ export async function showReview(id, signal) {
     h("div", { id: "analysis", class: "narrow" }, h("p", { class: "loading" }, t("reviewing"))),
     button("download", t("download"), () => guarded(() => download(id, signal)))));
   showNext(game, signal);
-  announce(`${verdict} ${t("finalScore", { own, other })}`);
+  announce(`${verdict} ${t("bothScores", { own, other, name: nameOf(game, 1 - game.seat) })}`);
   guarded(() => followRematch(game, signal));
 
   const review = await inGame(id, "/review", signal);
   if (!game.ending) amend(id, { result: { own, other, lost: -review.players[game.seat].skill || 0 } });
   fileDrills(id, costly(review, game.seat));
   fill("analysis", !game.ending && split(game, review), decisionList(game, review));
+  document.getElementById(`decision-${step}`)?.scrollIntoView();
 }

@@ -110,7 +110,7 @@ export class Table extends Board {
       return await work();
     } catch (error) {
       if (!MOVED_ON.includes(error.code)) throw error;
-      trouble(t("movedOn"));
+      trouble(t(error.code === "not_left" ? "friendIsBack" : "movedOn"));
       return this.request("");
     }
   }

@@ -135,14 +135,17 @@ def median_ms(port: int, beside: Sequence[bytes] = ()) -> float:
 
 def show_crowd(label: str, servers: list[Server], games_each: int, target: str) -> None:
     lone = statistics.median(median_ms(servers[0].port) for _ in range(3))
+    psutil.cpu_times_percent()
     waits = asyncio.run(crowd([server.port for server in servers], games_each))
+    stolen = getattr(psutil.cpu_times_percent(), "steal", 0)  # a virtual machine's, on Linux
     marks = [1000 * mark for mark in statistics.quantiles(waits, n=100)]
     worker = psutil.Process(servers[0].process.pid)
     memory = [round(each.memory_info().rss / 1e6) for each in (worker, *worker.children())]
     print(
         f"{GAMES_AT_ONCE} games at once {label}, {len(waits):,} moves, none failed or lost: median "
         f"{marks[49]:.1f} ms; 99th percentile {marks[98]:.1f} ms, {marks[98] / lone:.1f}x a lone "
-        f"move's median of {lone:.2f} ms{target}; MB of a worker and its back room: {memory}",
+        f"move's median of {lone:.2f} ms{target}; MB of a worker and its back room: {memory}; "
+        f"the host took {stolen:.1f}% of the processors' time",
         flush=True,
     )
 

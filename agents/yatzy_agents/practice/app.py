@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
+from fastapi.routing import APIRoute
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
@@ -30,6 +31,7 @@ from yatzy_agents.practice.monitoring import Metrics, Monitor
 from yatzy_agents.practice.replies import Refusal
 from yatzy_agents.practice.schemas import SECURITY
 from yatzy_agents.practice.settings import Settings
+from yatzy_agents.practice.shortcuts import add_plain_route
 from yatzy_agents.practice.store import Store
 from yatzy_agents.practice.turns import Turns, play_turns
 from yatzy_agents.practice.upkeep import Upkeep
@@ -153,6 +155,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         servers=[{"url": "."}],  # so that it works under a proxy's prefix
     )
     app.state.settings, app.state.metrics, app.state.uploads = settings, Metrics(), Uploads()
+    for route in [] if settings.api_only else games_api.router.routes:
+        if isinstance(route, APIRoute) and route.endpoint in (games_api.play, games_api.see_game):
+            add_plain_route(app, route)
     app.include_router(robot_api.router)
     if not settings.api_only:
         for part in (games_api, endings_api, learning_api):

@@ -48,6 +48,12 @@ def _read_step(text: str) -> tuple[Step, int]:
     return Step(int(seat), dice, Move.from_action(int(action), dice)), int(gain)
 
 
+@functools.lru_cache(maxsize=8192)
+def _shown_step(text: str) -> dict[str, Any]:
+    step, gain = _read_step(text)
+    return step.to_dict() | {"gain": gain}
+
+
 def _digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
@@ -194,10 +200,7 @@ class Game:
             "dice": self.dice,
             "rolls_left": self.rolls_left,
             "cards": [views.of_card(card) for card in cards],
-            "recent": [
-                step.to_dict() | {"gain": gain}
-                for step, gain in map(_read_step, self.steps[-_RECENT:])
-            ],
+            "recent": list(map(_shown_step, self.steps[-_RECENT:])),
             "offers": {},
             "joker": None,
         }

@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from yatzy_agents.practice.database import CONNECTIONS, FILE_NAME, Database, reason_of
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.settings import ROOM_IDLE_SECONDS
+from yatzy_agents.practice.shortcuts import ImpatientConnection, result_of
 from yatzy_env.errors import YatzyError
 
 _AT_ONCE = 900  # ids in one statement; SQLite before 3.32 takes 999 values
@@ -35,9 +36,9 @@ def _columns(game: Game) -> dict[str, Any]:
     }
 
 
-def _game(row: Any) -> Game:
-    game = Game.from_json(row.state)
-    game.updated, game.seen = row.updated, [row.seen_0, row.seen_1]
+def _game(state: str, updated: float, *seen: float) -> Game:
+    game = Game.from_json(state)
+    game.updated, game.seen = updated, list(seen)
     return game
 
 
@@ -46,15 +47,16 @@ class Store:
         self.database = Database(folder, database)
         self._writers = ThreadPoolExecutor(1 if self.database.is_file else CONNECTIONS, "store")
         self._chores = ThreadPoolExecutor(1, "chores")  # so that no move waits behind a long one
-        self._impatient = self.database.engine.connect() if self.database.is_file else None
-        if self._impatient:
-            self._impatient.exec_driver_sql("PRAGMA busy_timeout = 0")
         self._failure = (-float("inf"), "")  # when a write last failed, and why
         self.games = games = self.database.games
         self._has_id = games.c.id == sql.bindparam("game")
         self._among = games.c.id.in_(sql.bindparam("games", expanding=True))
-        self._select = sql.select(games).where(self._has_id)
+        self._games = sql.select(games.c.state, games.c.updated, games.c.seen_0, games.c.seen_1)
+        self._select = self._games.where(self._has_id)
         self._update = games.update().where(self._has_id, games.c.revision == sql.bindparam("was"))
+        written: dict[str, Any] = {name: sql.bindparam(name) for name in _columns(Game(None))}
+        self._replace = self._update.values(written)
+        self._insert = games.insert().values(written | {"id": sql.bindparam("id")})
         self._changed_rooms = sql.select(games.c.id, games.c.revision).where(
             sql.text("room"), games.c.updated > sql.bindparam("since")
         )
@@ -63,6 +65,10 @@ class Store:
             .where(sql.text("open_room"), games.c.updated > sql.bindparam("since"))
             .scalar_subquery()
         )
+        self._impatient = None
+        if self.database.is_file:
+            frequent = [self._select, self._replace, self._insert, self._changed_rooms]
+            self._impatient = ImpatientConnection(self.database.engine, frequent)
 
     def close(self) -> None:
         self._writers.shutdown()
@@ -75,7 +81,7 @@ class Store:
         """The rows, or how many were changed. It outlives a restart of the database's server."""
         try:
             with self.database.engine.connect() as connection:
-                return _result(connection, statement, values)
+                return result_of(connection, statement, values)
         except DBAPIError as error:
             if error.connection_invalidated and retries:
                 return self._execute(statement, values, retries - 1)
@@ -83,18 +89,8 @@ class Store:
                 self._failure = (time.monotonic(), reason_of(error))
             raise
 
-    def _at_once(self, statement: Any, values: Any) -> Any:
-        """On the event loop, since SQLite answers sooner than a thread would wake. It gives None
-        if another worker holds the file, or anything else goes wrong."""
-        if self._impatient is None:
-            return None
-        try:
-            return _result(self._impatient, statement, values)
-        except DBAPIError:
-            return None
-
     async def _run(self, statement: Any, values: Any = None) -> Any:
-        if (result := self._at_once(statement, values)) is not None:
+        if self._impatient and (result := self._impatient.attempt(statement, values)) is not None:
             return result
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._writers, self._execute, statement, values)
@@ -108,32 +104,33 @@ class Store:
         game.updated = time.time()
         values = _columns(game) | {"id": game.id}
         if not values["open_room"]:
-            return bool(await self._run(self.games.insert(), values))
+            return bool(await self._run(self._insert, values))
         row = sql.select(*(sql.literal(value, self.games.c[k].type) for k, value in values.items()))
         insert = self.games.insert().from_select([*values], row.where(self._open_rooms < max_rooms))
         return bool(await self._run(insert, {"since": game.updated - ROOM_IDLE_SECONDS}))
 
     def get(self, game_id: str) -> Game | None:
         found = _is_id(game_id) and self._execute(self._select, {"game": game_id})
-        return _game(found[0]) if found else None
+        return _game(*found[0]) if found else None
 
     async def read(self, game_id: str) -> Game | None:
         """As `get`, without blocking."""
         found = _is_id(game_id) and await self._run(self._select, {"game": game_id})
-        return _game(found[0]) if found else None
+        return _game(*found[0]) if found else None
 
     async def replace(self, game: Game) -> bool:
         """False, with nothing stored, if another request changed the game since it was read."""
         game.revision, game.updated = game.revision + 1, time.time()
         values = _columns(game) | {"game": game.id, "was": game.revision - 1}
-        return bool(await self._run(self._update, values))
+        return bool(await self._run(self._replace, values))
 
     async def rooms_changed_within(self, seconds: float) -> list[Any]:
         """Each one's id and revision."""
         return await self._run(self._changed_rooms, {"since": time.time() - seconds})
 
     def get_many(self, ids: Sequence[str]) -> dict[str, Game]:
-        return {row.id: _game(row) for row in self._rows(sql.select(self.games), ids)}
+        games = (_game(*row) for row in self._rows(self._games, ids))
+        return {game.id: game for game in games}
 
     def standings(self, ids: Sequence[str]) -> list[Any]:
         """Each game's id and revision, and when its two seats were seen."""
@@ -190,11 +187,6 @@ class Store:
             counts["already_there"] += len(rows) - len(new) - len(later)
             last = rows[-1].id
         return counts
-
-
-def _result(connection: sql.Connection, statement: Any, values: Any) -> Any:
-    result = connection.execute(statement, values)
-    return result.all() if statement.is_select else result.rowcount
 
 
 def _is_id(text: str) -> bool:

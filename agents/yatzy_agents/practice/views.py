@@ -1,5 +1,6 @@
 """Cards and positions, as the page draws them."""
 
+import functools
 from typing import Any
 
 from yatzy_env import Card, Position
@@ -12,7 +13,9 @@ _JOKER_STEPS = {
 }
 
 
+@functools.lru_cache(maxsize=4096)  # a card stays the same for several moves
 def of_card(card: Card) -> dict[str, Any]:
+    """Callers share the answer, so none may change it."""
     return {
         "boxes": dict(card),
         "upper": card.upper,

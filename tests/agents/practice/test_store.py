@@ -97,7 +97,7 @@ def test_store__sends_sqlite_no_returning():
     """SQLite has it only since 3.35."""
     sent = []
     with contextlib.closing(Store("data")) as store:
-        store._impatient.connection.driver_connection.set_trace_callback(sent.append)
+        store._impatient.driver.set_trace_callback(sent.append)
         asyncio.run(store.replace(added(store, None)))
     assert [text.split()[0] for text in sent] == ["INSERT", "UPDATE"]
     assert "RETURNING" not in " ".join(sent).upper()

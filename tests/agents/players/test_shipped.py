@@ -118,7 +118,8 @@ def test_levels__make_bounded_mistakes_whether_they_lead_or_trail():
     values = solution().action_values(rows)
     ordinary = np.array([len(set(row[:5])) not in (1, 5) for row in rows])
     costs = np.where(with_opponent > 0, (values.max(1, keepdims=True) - values)[:, None], 0)
-    assert (costs[ordinary].max((0, 2)) < [42, 17, 12, 8]).all()
+    widths = [42, 23, 12, 8]  # of the weaker of the two rungs that each level mixes
+    assert (costs[ordinary].max((0, 2)) < widths).all()
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -38,7 +38,11 @@ def test_train__survives_ctrl_c_and_a_kill_then_beats_greedy_and_exports():
     command = [sys.executable, ROOT / "train.py", "configs/ppo.yaml", "--out", "run", *settings]
     for points, stop in ((1, signal.SIGINT), (2, signal.SIGKILL)):
         process = subprocess.Popen(
-            command + ["--resume"] * (points > 1), stderr=subprocess.PIPE, text=True
+            command + ["--resume"] * (points > 1),
+            stderr=subprocess.PIPE,
+            text=True,
+            # A shell's background job ignores Ctrl-C, and so would its children.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         wait_until(lambda: run.exists and len(run.read()["curve"]) >= points)  # noqa: B023
         assert "another process" in refusal("train", "--resume", "--out", "run")

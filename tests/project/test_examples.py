@@ -27,7 +27,7 @@ def last_figure(name):
         pytest.param("rllib_masking", 100, 255, marks=pytest.mark.slow),
         ("selfplay_pettingzoo", 230, 280),
         ("selfplay_pool", 0.75, 1),
-        ("three_rounds", 0, 5),
+        pytest.param("three_rounds", 0, 5, marks=pytest.mark.slow),
         pytest.param("endgame_selfplay", 0, 1, marks=pytest.mark.slow),
         ("monte_carlo", 38, 55),
     ],

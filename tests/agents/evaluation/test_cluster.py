@@ -99,6 +99,7 @@ def holder_of_a_run():
     return None
 
 
+@pytest.mark.slow
 def test_sweep__survives_a_killed_trial_resumes_and_stops_poor_trials(address):
     search = {
         "trials": 6,

@@ -24,15 +24,19 @@ from yatzy_agents.training.runner import check
 from yatzy_agents.training.runs import Run
 from yatzy_env import Position, observations
 
-DOORS = ("network", "reward", "learner")
 SHORT = {"steps": 98_304, "evaluations": 3, "eval_games": 20, "final_games": 50}
 
 
-def test_examples__train_resume_after_a_kill_export_and_play_without_their_code():
+@pytest.mark.parametrize(
+    "doors",
+    [["network"], pytest.param(["reward", "learner"], marks=pytest.mark.slow)],
+    ids="+".join,
+)
+def test_examples__train_resume_after_a_kill_export_and_play_without_their_code(doors):
     Path("mine").mkdir()
     for path in (ROOT / "examples").glob("my_*"):
         shutil.copy(path, "mine")
-    for door in DOORS:
+    for door in doors:
         assert len(Path(f"mine/my_{door}.py").read_text().splitlines()) <= 35
         killed, config = Run(f"runs/{door}"), f"mine/my_{door}.yaml"
         process = subprocess.Popen(
@@ -49,12 +53,12 @@ def test_examples__train_resume_after_a_kill_export_and_play_without_their_code(
         assert json.loads(load(killed.folder).metadata["config"])[door].startswith(f"my_{door}.py:")
         board = EventAccumulator(str(killed.folder / "tensorboard")).Reload()
         assert {"games/score", "train/loss", "eval/score"} < set(board.Tags()["scalars"])
-    for door in DOORS:
+    for door in doors:
         Path(f"mine/my_{door}.py").write_text("raise SystemExit('the code was run')")
-    agents = [*(f"runs/{door}" for door in DOORS), "greedy"]
+    agents = [*(f"runs/{door}" for door in doors), "greedy"]
     standings = json.loads(run(*YATZY, "tournament", *agents, "--games", 40, "--json"))
     assert standings["ratings"][-1]["agent"] == "greedy"
-    assert len(json.loads(run(*YATZY, "compare", "runs", "--json"))["groups"]) == 3
+    assert len(json.loads(run(*YATZY, "compare", "runs", "--json"))["groups"]) == len(doors)
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -16,6 +16,7 @@ from yatzy_agents.practice.store import Store
 from yatzy_env.errors import YatzyError
 
 _GRACE_SECONDS = 30
+_HUNG_SECONDS = 60  # a worker is silent while it loads libraries, which is slow on a busy machine
 _KEEP_ALIVE_SECONDS = 75  # longer than a proxy's, so that the proxy is the one to close
 
 
@@ -71,4 +72,5 @@ def run(settings: Settings, host: str, port: int, workers: int, proxies: str) ->
             forwarded_allow_ips=proxies,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_GRACE_SECONDS,
+            timeout_worker_healthcheck=_HUNG_SECONDS,
         )

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import time
 import tracemalloc
 from pathlib import Path
 from urllib.parse import urljoin
@@ -115,6 +116,19 @@ def test_log_and_metrics__count_each_request_once_across_workers(tmp_path):
     assert (lost["route"], lost["code"], lost["request_id"]) == ("unmatched", "no_route", "abc-1")
     for secret in (seats[0].token, seats[0].game["id"], "secret name"):
         assert secret not in server.log_text()
+
+
+def test_workers__outlive_a_stall_such_as_a_start_on_a_busy_machine():
+    with Server(None, "--api-only", "--workers", 2) as server:
+        children = psutil.Process(server.process.pid).children()
+        for child in children:
+            child.suspend()
+        time.sleep(7)  # uvicorn's own patience is 5 seconds
+        survivors = psutil.Process(server.process.pid).children()
+        for child in survivors:
+            child.resume()
+        assert set(survivors) == set(children)
+        assert server.http.post("/api/v1/move", json={"position": POSITION}).is_success
 
 
 def test_back_room__comes_back_when_killed_and_ends_with_its_server(tmp_path):

@@ -118,7 +118,6 @@ def test_class__plays_on_past_every_kind_of_forfeit_and_leaves_no_process():
         ),
         class__crashes=acting("ctypes.string_at(0)"),
         class__asks=acting("input()"),
-        class__hog=acting("self.x = [b'1' * 10**8 + bytes(n) for n in range(20)]"),
         class__illegal=acting("return [43] * len(rows)"),
         class__unreadable="def (",
         class__nameless__main="",
@@ -141,7 +140,6 @@ def test_class__plays_on_past_every_kind_of_forfeit_and_leaves_no_process():
         "exits": "exited with code 0 in {",
         "crashes": "Segmentation fault) in {",
         "asks": "EOFError",
-        "hog": "memory limit of 600 MB",
         "illegal": "chance is already filled",
         "unreadable": "SyntaxError",
         "nameless": "holds no bot.py",
@@ -150,6 +148,17 @@ def test_class__plays_on_past_every_kind_of_forfeit_and_leaves_no_process():
     assert not reasons
     assert len(json.loads(data["failures"]["hangs"].partition(" move in ")[2])["card"]) == 3
     assert data["seconds_per_move"].keys() >= {"ali", "chatty", "cheat"}
+
+
+def test_class__plays_on_past_a_bot_that_takes_too_much_memory():
+    hog = acting("self.x = [b'1' * 10**8 + bytes(n) for n in range(20)]")
+    write(class__ali=MY_BOT, class__hog=hog)
+    flags = ("--games", "4", "--time-limit", "60", "--memory-limit", "600", "--json")
+    command = [*YATZY, "tournament", "class", "greedy", *flags]
+    data = json.loads(subprocess.run(command, capture_output=True).stdout)
+    assert {entry["agent"] for entry in data["ratings"]} == {"ali", "greedy"}
+    assert "memory limit of 600 MB" in data["failures"]["hog"]
+    assert running_here() == []
 
 
 def test_leaderboard__shows_times_and_lists_a_late_forfeit_last_with_no_rating():

@@ -153,9 +153,11 @@ def test_class__plays_on_past_every_kind_of_forfeit_and_leaves_no_process():
 def test_class__plays_on_past_a_bot_that_takes_too_much_memory():
     hog = acting("self.x = [b'1' * 10**8 + bytes(n) for n in range(20)]")
     write(class__ali=MY_BOT, class__hog=hog)
-    flags = ("--games", "4", "--time-limit", "60", "--memory-limit", "600", "--json")
-    command = [*YATZY, "tournament", "class", "greedy", *flags]
-    data = json.loads(subprocess.run(command, capture_output=True).stdout)
+    flags = ("--games", 4, "--time-limit", 60, "--memory-limit", 600, "--json")
+    done = yatzy("tournament", "class", "greedy", *flags)
+    data = json.loads(done.stdout)
+    assert done.returncode == 1
+    assert {each["name"]: each["reason"] for each in data["forfeits"]} == data["failures"]
     assert {entry["agent"] for entry in data["ratings"]} == {"ali", "greedy"}
     assert "memory limit of 600 MB" in data["failures"]["hog"]
     assert running_here() == []

@@ -1,10 +1,12 @@
 """Opens the games' database, in SQLite or PostgreSQL, and brings its schema up to date."""
 
+import sqlite3
+import time
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
-from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 from sqlalchemy.schema import CreateColumn
 
 from yatzy_agents.extras import require
@@ -22,6 +24,7 @@ _OPTIONS: dict[str, Any] = {
     "execution_options": {"preserve_rowcount": True},  # also of an insert
 }
 CONNECTIONS = 4  # to PostgreSQL, of each worker
+LOCK_SECONDS = 10  # for which to wait for another writer of SQLite's file
 
 
 def reason_of(error: Exception) -> str:
@@ -48,6 +51,8 @@ class Database:
             if isinstance(error, YatzyError):
                 raise
             cure = "choose another --data" if self.is_file else "check --database"
+            if _is_locked(error):
+                cure = "close the other program that has it open, and try again"
             raise YatzyError(
                 f"cannot keep games in {self.name}: {reason_of(error)}; {cure}"
             ) from None
@@ -102,7 +107,7 @@ class Database:
             run(f"PRAGMA user_version = {VERSION}")
         run("COMMIT")
         if self.is_file:
-            run("PRAGMA journal_mode = WAL")
+            _switch_to_wal(connection)
 
     def _from_1(self, connection: sql.Connection) -> None:
         games = self.games
@@ -117,9 +122,27 @@ class Database:
             index.create(connection, checkfirst=True)
 
 
+def _is_locked(error: Exception) -> bool:
+    code = getattr(getattr(error, "orig", None), "sqlite_errorcode", 0)
+    return code & 0xFF == sqlite3.SQLITE_BUSY  # the higher bits tell its kinds apart
+
+
+def _switch_to_wal(connection: sql.Connection) -> None:
+    """SQLite fails this statement at once if another is writing, whatever its timeout."""
+    deadline = time.monotonic() + LOCK_SECONDS
+    while True:
+        try:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            return
+        except OperationalError as error:
+            if not _is_locked(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
 def _sqlite(path: Path) -> sql.Engine:
     address = sql.URL.create("sqlite", database=str(path))
-    engine = sql.create_engine(address, connect_args={"timeout": 10}, **_OPTIONS)
+    engine = sql.create_engine(address, connect_args={"timeout": LOCK_SECONDS}, **_OPTIONS)
 
     @sql.event.listens_for(engine, "connect")
     def tune(connection: Any, _: Any) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import shutil
 import sqlite3
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -91,6 +92,43 @@ def test_store__opens_in_many_workers_at_once_and_refuses_a_later_schema(place):
         each.close()
     with pytest.raises(YatzyError, match="schema version 3"):
         Store(*place)
+
+
+@contextlib.contextmanager
+def another_writer(before, seconds):
+    """It takes the file's lock just before a statement that starts so is first sent."""
+    Path("data").mkdir()
+    other = sqlite3.connect("data/yatzy.sqlite3", isolation_level=None, check_same_thread=False)
+    letting_go = threading.Timer(seconds, other.rollback)
+
+    def step_in(connection, cursor, statement, *_):
+        if statement.startswith(before) and letting_go.ident is None:
+            other.execute("BEGIN IMMEDIATE")
+            letting_go.start()
+
+    sqlalchemy.event.listen(sqlalchemy.Engine, "before_cursor_execute", step_in)
+    try:
+        yield
+        assert letting_go.ident, f"no {before} was sent"
+    finally:
+        sqlalchemy.event.remove(sqlalchemy.Engine, "before_cursor_execute", step_in)
+        letting_go.cancel()
+        other.close()
+
+
+@pytest.mark.parametrize("statement", ["BEGIN", "PRAGMA journal_mode"])
+def test_store__waits_for_another_writer_as_it_opens(statement):
+    with another_writer(statement, 0.3):
+        Store("data").close()
+    with contextlib.closing(sqlite3.connect("data/yatzy.sqlite3")) as file:
+        assert file.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+
+
+@pytest.mark.parametrize("statement", ["BEGIN", "PRAGMA journal_mode"])
+def test_store__names_the_cure_for_a_file_that_stays_locked(statement, monkeypatch):
+    monkeypatch.setattr("yatzy_agents.practice.database.LOCK_SECONDS", 0.2)
+    with another_writer(statement, 600), pytest.raises(YatzyError, match="locked; close the other"):
+        Store("data")
 
 
 def test_store__sends_sqlite_no_returning():

@@ -139,15 +139,26 @@ class JsonLines(logging.Handler):
                     os.write(sys.stderr.fileno(), text.encode())
 
 
+class WorkerDeaths(logging.Filter):
+    """Keeps uvicorn's warnings, and makes one of a worker's death, which it notes as routine."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if died := re.fullmatch(r"Child process \[(\d+)\] died", str(record.msg)):
+            _log.warning({"event": "worker_replaced", "pid": int(died[1])})
+        return record.levelno >= logging.WARNING
+
+
 def log_config(quiet: bool) -> dict[str, Any]:
     """For `logging.config.dictConfig`, which each worker calls."""
     levels = {"yatzy": "WARNING" if quiet else "INFO", "uvicorn": "WARNING"}
+    loggers = {
+        name: {"handlers": ["json"], "level": level, "propagate": False}
+        for name, level in levels.items()
+    }
     return {
         "version": 1,
         "disable_existing_loggers": False,
         "handlers": {"json": {"class": f"{__name__}.JsonLines"}},
-        "loggers": {
-            name: {"handlers": ["json"], "level": level, "propagate": False}
-            for name, level in levels.items()
-        },
+        "filters": {"deaths": {"()": f"{__name__}.WorkerDeaths"}},
+        "loggers": loggers | {"uvicorn.error": {"level": "INFO", "filters": ["deaths"]}},
     }

@@ -118,8 +118,8 @@ def test_log_and_metrics__count_each_request_once_across_workers(tmp_path):
         assert secret not in server.log_text()
 
 
-def test_workers__outlive_a_stall_such_as_a_start_on_a_busy_machine():
-    with Server(None, "--api-only", "--workers", 2) as server:
+def test_workers__outlive_a_stall_and_leave_a_line_in_the_log_when_they_die():
+    with Server(None, "--api-only", "--workers", 2, "--quiet") as server:
         children = psutil.Process(server.process.pid).children()
         for child in children:
             child.suspend()
@@ -129,6 +129,10 @@ def test_workers__outlive_a_stall_such_as_a_start_on_a_busy_machine():
             child.resume()
         assert set(survivors) == set(children)
         assert server.http.post("/api/v1/move", json={"position": POSITION}).is_success
+        worker = next(child for child in children if "spawn_main" in child.cmdline()[-2])
+        worker.kill()
+        (line,) = wait_until(server.log)
+    assert (line["level"], line["event"], line["pid"]) == ("warning", "worker_replaced", worker.pid)
 
 
 def test_back_room__comes_back_when_killed_and_ends_with_its_server(tmp_path):

@@ -23,6 +23,16 @@ _AXE = ROOT / "tests/node_modules/axe-core/axe.min.js"
 _SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *:not(svg *)")]
     .filter((each) => each.innerText && each.checkVisibility())
     .map((each) => parseFloat(getComputedStyle(each).fontSize)))"""
+NOTE_TAPS = """addEventListener("click", (event) => {
+    const { detail, clientX, clientY, timeStamp } = event;
+    if (detail) window.lastTap = { spot: [clientX, clientY], at: timeStamp };
+}, true)"""
+_SCROLL_TO = """async (target) => {
+    target.scrollIntoViewIfNeeded();
+    await new Promise(requestAnimationFrame);
+    const last = window.lastTap;
+    return last && { spot: last.spot, seconds: (performance.now() - last.at) / 1000 };
+}"""
 expect.set_options(timeout=30_000)
 
 
@@ -55,16 +65,15 @@ def centre(page, selector):
 
 
 def press(page, *selectors):
-    """Deliberate taps: one that follows another on the same spot waits, or it would be dropped."""
+    """Deliberate taps: one that follows another on the same spot waits, or it would be dropped.
+    The spot is where a tap lands in the window, so after any scrolling."""
     for selector in selectors:
         target = page.locator(selector).first
         expect(target).to_be_enabled()
-        page.evaluate("new Promise(requestAnimationFrame)")
-        spot, (last, when) = centre(page, selector), getattr(page, "pressed", ((0, 0), 0))
-        if math.dist(spot, last) < 30:
-            time.sleep(max(when + 0.5 - time.monotonic(), 0))
+        last = target.evaluate(_SCROLL_TO)
+        if last and math.dist(centre(page, selector), last["spot"]) < 30:
+            time.sleep(max(0.5 - last["seconds"], 0))
         (target.tap if page.has_touch else target.click)()
-        page.pressed = spot, time.monotonic()
 
 
 def step_of(page):

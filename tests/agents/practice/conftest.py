@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.pages import DESKTOP, PHONE
+from tests.support.pages import DESKTOP, NOTE_TAPS, PHONE
 
 
 @pytest.fixture(params=["en", "fa"])
@@ -25,6 +25,7 @@ def visit(browser):
         )
         page = context.new_page()
         page.has_touch = touch
+        page.add_init_script(NOTE_TAPS)
         page.on("pageerror", lambda error: problems.append(error))
         page.on(
             "console", lambda line: "Content Security" in line.text and problems.append(line.text)

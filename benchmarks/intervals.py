@@ -18,10 +18,10 @@ from yatzy_agents.evaluation.scores import Evaluation, SoloBatch
 from yatzy_agents.evaluation.tournaments import Tournament
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.players import NAMES
-from yatzy_agents.players.reseeding import Reseeded
 from yatzy_agents.stats.intervals import Mean
 from yatzy_agents.stats.ratings import fit_elo
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
+from yatzy_env.envs.agent import RandomAgent
 
 SEED, RESAMPLES, SIZES, LEAST = 778, 400, (10, 100, 1000), 0.92
 SOLO_GAMES, DUEL_GAMES, THROWN = 20_000, 4000, 0.012
@@ -39,12 +39,9 @@ def _is_thrown(seed: int, seat: bool) -> bool:
     return generator.random() < THROWN
 
 
-class Thrower(Reseeded):
+class Thrower(RandomAgent):
     """Plays as `optimal`, but at random throughout the games that it throws. Each game's own
     seed says which those are."""
-
-    def __init__(self) -> None:
-        self.agent, self.seed, self.rules = self, SEED, load("optimal").rules
 
     def act_with(self, rows: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         seat = (rows[:, 20:33] >= 0).sum(1) > (rows[:, 6:19] >= 0).sum(1)
@@ -54,7 +51,7 @@ class Thrower(Reseeded):
 
 
 def agent(name: str) -> Any:
-    return (name, Thrower()) if name == "thrower" else name
+    return (name, Thrower(SEED)) if name == "thrower" else name
 
 
 def solo_checks(name: str) -> Callable[[int], Iterator[Check]]:

@@ -37,8 +37,8 @@ def own_process(folder: Path) -> None:
     print(f"starting its process: {seconds((started := FileBot(str(bot))).start):.1f} s")
     started.close()
     for label, games, measure in (
-        ("evaluate", 60_000, lambda games, **how: evaluate(str(bot), games, **how)),
-        ("duel", 4000, lambda games, **how: duel(str(bot), "optimal", games, **how)),
+        ("evaluate", 60_000, lambda games, **how: evaluate(str(bot), games, 0, **how)),
+        ("duel", 4000, lambda games, **how: duel(str(bot), "optimal", games, 0, **how)),
     ):
         results = []
 
@@ -48,7 +48,7 @@ def own_process(folder: Path) -> None:
         compare(
             f"{label}, {games:,} games, with a batched bot in its own process, to in ours",
             lambda rate=rate: rate(time_limit=1, memory_limit=2000),
-            rate,
+            lambda rate=rate: rate(isolate=False),
             "games a second",
             "0.7",
             3,

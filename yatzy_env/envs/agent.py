@@ -76,16 +76,20 @@ def ask(agent: Agent, games: Games, which: np.ndarray, name: str) -> np.ndarray:
         reason = " ".join(f"{type(error).__name__}: {error}".split())
         raise AgentError(f"agent {name} raised {reason} in {position}").by(name) from error
     actions = as_array(answer)
-    if actions.shape != which.shape or actions.dtype.kind not in "iu":
-        raise AgentError(
-            f"agent {name} must return integers of shape [{len(which)}], not {actions.dtype} "
-            f"{list(actions.shape)}, for the batch that starts with {games.position(which[0])}"
-            + "; position.action(move) gives a move's number"
-            * (actions.dtype == object)
-        ).by(name)
+    if wrong := why_no_actions(actions, len(which)):
+        first = games.position(which[0])
+        raise AgentError(f"agent {name} {wrong} in the batch that starts with {first}").by(name)
     if illegal := games.why_illegal(actions, which):
         raise AgentError(f"agent {name} returned {illegal}").by(name)
     return actions.astype(np.int64, copy=False)
+
+
+def why_no_actions(answer: np.ndarray, count: int) -> str | None:
+    """What is wrong with an answer to so many rows, unless it is one whole number for each."""
+    if answer.shape == (count,) and answer.dtype.kind in "iu":
+        return None
+    cure = " (position.action(move) gives a move's number)" if answer.dtype == object else ""
+    return f"must return integers of shape [{count}], not {answer.dtype} {list(answer.shape)}{cure}"
 
 
 def as_array(answer: Any) -> np.ndarray:

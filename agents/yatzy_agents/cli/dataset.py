@@ -12,7 +12,7 @@ def dataset(
     out: Annotated[Path, Option(metavar="FILE.npz", help="The file to write.")] = Path(
         "dataset.npz"
     ),
-    seed: options.Seed = 0,
+    seed: options.DrawnSeed = None,
     as_json: options.Json = False,
     rules: options.RulesOption = None,
     start_card: options.StartCard = None,
@@ -33,4 +33,5 @@ def dataset(
             on_batch=lambda numbers: bars.advance(task, len(numbers)),
         )
     show(data, as_json, lambda _: [])
-    console(stderr=as_json).print(f"Wrote {out}: {data['decisions']:,} decisions of {agent}.")
+    told = f"Wrote {out}: {data['decisions']:,} decisions of {agent}, seed {data['seed']}."
+    console(stderr=as_json).print(told)

@@ -10,7 +10,7 @@ def duel(
     first: Annotated[str, Argument(help=options.AGENT_HELP)],
     second: Annotated[str, Argument(help="Its opponent.")],
     games: Annotated[int | None, Option(help="2000, or at most 100000 with --sequential.")] = None,
-    seed: options.Seed = 0,
+    seed: options.DrawnSeed = None,
     sequential: Annotated[
         bool, Option("--sequential", help="Stop once the stronger is known.")
     ] = False,
@@ -30,7 +30,7 @@ def duel(
     as_json: options.Json = False,
     rules: options.RulesOption = None,
     start_card: options.StartCard = None,
-    isolate: options.Isolate = False,
+    isolate: options.Isolate = True,
     time_limit: options.TimeLimit = None,
     memory_limit: options.MemoryLimit = None,
 ) -> None:
@@ -72,8 +72,8 @@ def duel(
             time_limit=time_limit,
             memory_limit=memory_limit,
         ).to_dict()
+    show(data, as_json, tables.duel)
     if report:
         from yatzy_agents.reports.pages import duel_report
 
         duel_report(report, data)
-    show(data, as_json, tables.duel)

@@ -8,7 +8,7 @@ from yatzy_agents.cli import options
 def evaluate(
     agent: Annotated[str, Argument(help=options.AGENT_HELP)],
     games: Annotated[int | None, Option(help="10000, or 1000 with --endgame.")] = None,
-    seed: options.Seed = 0,
+    seed: options.DrawnSeed = None,
     report: options.Report = None,
     csv: options.Csv = None,
     workers: options.WorkerCount = None,
@@ -17,7 +17,7 @@ def evaluate(
     as_json: options.Json = False,
     rules: options.RulesOption = None,
     start_card: options.StartCard = None,
-    isolate: options.Isolate = False,
+    isolate: options.Isolate = True,
     time_limit: options.TimeLimit = None,
     memory_limit: options.MemoryLimit = None,
     endgame: Annotated[
@@ -32,8 +32,8 @@ def evaluate(
     from yatzy_agents.cli.terminal import output_aside, show
     from yatzy_agents.evaluation import endgames, scores
     from yatzy_agents.evaluation.entries import entered
-    from yatzy_agents.players.processes import Limits
-    from yatzy_agents.players.reseeding import Reseeded
+    from yatzy_agents.players.limits import Limits
+    from yatzy_agents.players.robots import Robot
     from yatzy_agents.reports import spreadsheets, tables
     from yatzy_env.errors import YatzyError
 
@@ -44,7 +44,7 @@ def evaluate(
     card, limits = options.start_card_from(start_card), Limits(time_limit, memory_limit)
     with (
         output_aside(),
-        entered([agent], seed, rules, limits, isolate) as ((player,), played_by),
+        entered([agent], seed, rules, limits, isolate) as ((player,), played_by, seed),
         progress(games, csv, spreadsheets.solo_columns(played_by)) as played,
         workers_for(workers, address, batch) as pool,
     ):
@@ -57,9 +57,8 @@ def evaluate(
         else:
             how["on_batch"] = lambda done: played(done.size, [])
             data = endgames.evaluate_endgame(player, endgame, games, seed, **how).to_dict()
+    show(data, as_json, tables.evaluation if endgame is None else tables.endgame)
     if report:
         from yatzy_agents.reports.pages import evaluation_report
 
-        robot = player[1].agent if isinstance(player[1], Reseeded) else None
-        evaluation_report(report, result, getattr(robot, "curve", []))
-    show(data, as_json, tables.evaluation if endgame is None else tables.endgame)
+        evaluation_report(report, result, player[1].curve if isinstance(player[1], Robot) else [])

@@ -12,6 +12,10 @@ AGENT_HELP = (
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document instead of tables.")]
 Seed = Annotated[int, Option(help="Decides the dice.")]
+DrawnSeed = Annotated[
+    int | None,
+    Option(help="Decides the dice. By default it is drawn for a user's bot, and else 0."),
+]
 RulesOption = Annotated[
     str | None,
     Option(
@@ -42,7 +46,9 @@ WorkerCount = Annotated[
     Option("--workers", min=1, max=100_000, help="Spread the work over this many Ray workers."),
 ]
 Address = Annotated[str | None, Option(help="Join the Ray cluster here, instead of starting one.")]
-Isolate = Annotated[bool, Option("--isolate", help="Run a bot from a file in its own process.")]
+Isolate = Annotated[
+    bool, Option(help="Run a user's Python bot in its own process, or to debug it, in this one.")
+]
 TimeLimit = Annotated[
     float | None,
     Option(metavar="SECONDS", help="For one move of a user's bot; a call gets it times its rows."),

@@ -9,7 +9,7 @@ from yatzy_agents.cli import options
 def tournament(
     agents: Annotated[list[str], Argument(help=f"{options.AGENT_HELP} Or a folder of bots.")],
     games: Annotated[int, Option(help="Between every two agents.")] = 1000,
-    seed: options.Seed = 0,
+    seed: options.DrawnSeed = None,
     report: options.Report = None,
     csv: options.Csv = None,
     workers: options.WorkerCount = None,
@@ -23,7 +23,9 @@ def tournament(
     journal: Annotated[
         Path | None, Option(metavar="FOLDER", help="Keep the finished duels here, for good.")
     ] = None,
-    fresh: Annotated[bool, Option("--fresh", help="Use no duel of an earlier attempt.")] = False,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Play all this tournament's duels anew, on a new drawn seed.")
+    ] = False,
 ) -> None:
     """Rate agents in Elo, with a cross table.
 
@@ -36,52 +38,51 @@ def tournament(
     from yatzy_agents.cli.playing import progress, workers_for
     from yatzy_agents.cli.terminal import console, printable, show
     from yatzy_agents.evaluation import tournaments
-    from yatzy_agents.evaluation.journals import DuelJournal, folder_in_cache
+    from yatzy_agents.evaluation.journals import journal_in_cache
     from yatzy_agents.players.folders import passed_over, with_classes
     from yatzy_agents.reports import spreadsheets, tables
     from yatzy_env.errors import AgentError
 
+    def tell(text: str) -> None:
+        console(stderr=True).print(printable(text), soft_wrap=True)
+
     options.check_outputs(report, csv, journal and journal / "duel")
-    folder = journal or folder_in_cache(agents, games, seed, rules, start_card)
-    if fresh:
-        DuelJournal(folder).clear()
     if others := passed_over(agents):
-        told = f"Not entered, being no NAME.py or NAME/bot.py: {', '.join(map(str, others))}"
-        console(stderr=True).print(printable(told), soft_wrap=True)
+        tell(f"Not entered, being no NAME.py or NAME/bot.py: {', '.join(map(str, others))}")
     total = games * math.comb(len(with_classes(agents)), 2)
-    with (
-        progress(total, csv, spreadsheets.DUEL_COLUMNS) as played,
-        workers_for(workers, address, batch) as pool,
-    ):
+    in_cache = journal_in_cache(agents, games, seed, rules, start_card)
+    with contextlib.nullcontext(journal) if journal else in_cache as folder:
+        with (
+            progress(total, csv, spreadsheets.DUEL_COLUMNS) as played,
+            workers_for(workers, address, batch) as pool,
+        ):
 
-        def on_batch(names: list[str], done: Any) -> None:
-            played(2 * len(done.numbers), spreadsheets.duel_rows(names, done))
+            def on_batch(names: list[str], done: Any) -> None:
+                played(2 * len(done.numbers), spreadsheets.duel_rows(names, done))
 
-        result = tournaments.tournament(
-            agents,
-            games,
-            seed,
-            workers=pool,
-            on_batch=on_batch,
-            rules=rules,
-            start_card=options.start_card_from(start_card),
-            time_limit=time_limit,
-            memory_limit=memory_limit,
-            journal=folder,
-        )
-    if result.resumed:
-        told = f"Went on from {result.resumed} finished duels; --fresh would play them again."
-        console(stderr=True).print(told)
-    data = result.to_dict()
-    timed = data | {"seconds_per_move": result.seconds_per_move()}
-    if report:
-        from yatzy_agents.reports.pages import tournament_report
+            result = tournaments.tournament(
+                agents,
+                games,
+                seed,
+                workers=pool,
+                on_batch=on_batch,
+                rules=rules,
+                start_card=options.start_card_from(start_card),
+                time_limit=time_limit,
+                memory_limit=memory_limit,
+                journal=folder,
+                fresh=fresh,
+            )
+        if result.resumed:
+            tell(f"Went on from {result.resumed} finished duels, whose agents play as they did.")
+        if result.changed:
+            tell(f"Played {result.changed} finished duels anew, since an agent plays otherwise.")
+        data = result.to_dict()
+        timed = data | {"seconds_per_move": result.seconds_per_move()}
+        show(data, as_json, lambda _: tables.tournament(timed))
+        if report:
+            from yatzy_agents.reports.pages import tournament_report
 
-        tournament_report(report, timed)
-    show(data, as_json, lambda _: tables.tournament(timed))
-    if folder and not journal:
-        DuelJournal(folder).clear()
-        with contextlib.suppress(OSError):
-            folder.rmdir()
+            tournament_report(report, timed)
     if data["failures"]:
         raise AgentError("; ".join(data["failures"].values()))

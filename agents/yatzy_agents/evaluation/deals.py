@@ -7,9 +7,12 @@ has its own range too, so a reported figure never comes from the games that chos
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from yatzy_env import Card, Games
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.rules import RulesLike
+from yatzy_env.rules.rows import read_turns
 
 EVALUATION = 10**14
 SELECTION = 2 * 10**14
@@ -22,6 +25,19 @@ def batches(count: int, first: int, size: int) -> Iterator[range]:
         range(start, min(start + size, first + count))
         for start in range(first, first + count, size)
     )
+
+
+def slots_to_move(games: Games) -> np.ndarray:
+    """Of two-player games that began together, those that have yet to end the current turn.
+
+    A deal is played in both seats. If one of its games ran ahead, the opponent's card there would
+    show an agent the dice that it is yet to get in the other.
+    """
+    live = np.flatnonzero(~games.done)
+    turns = (
+        np.bitwise_count(read_turns(games.rows(live), games.rules).filled) * 2 + games.seat[live]
+    )
+    return live[turns == turns.min(initial=2 * games.rules.n_boxes)]
 
 
 def checked_start(start_card: object, rules: RulesLike) -> Card:

@@ -2,7 +2,7 @@
 
 import functools
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -13,10 +13,10 @@ from yatzy_agents.evaluation.entries import entered, source_of
 from yatzy_agents.evaluation.luck import Estimator, Luck, weighted
 from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.evaluation.workers import Workers
+from yatzy_agents.players.asking import actions_in
+from yatzy_agents.players.limits import Limits
 from yatzy_agents.players.loading import Player, win_estimator
 from yatzy_agents.players.outside import OutsideBot
-from yatzy_agents.players.processes import Limits
-from yatzy_agents.players.reseeding import actions_in
 from yatzy_agents.stats.intervals import GuardedMean, Mean, share_interval
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_env import Card, Games
@@ -40,6 +40,49 @@ class DuelBatch:
     unscaled_luck: np.ndarray | None = None
 
 
+class DuelGames:
+    """Slot 2i holds deal i with the first agent in seat 0, and slot 2i + 1 with it in seat 1."""
+
+    def __init__(
+        self,
+        players: Sequence[Player],
+        seed: int,
+        numbers: range,
+        rules: RulesLike = None,
+        start_card: object = None,
+    ) -> None:
+        self.games = Games(2 * len(numbers), 2, seed, start_card=start_card, rules=rules)
+        self.games.deal(np.repeat(numbers, 2))
+        self.seconds, self.move_counts = [0.0, 0.0], [0, 0]  # by agent
+        self._players = players
+        for name, agent in players:
+            if isinstance(agent, OutsideBot):  # so that its start is no part of its time
+                try:
+                    agent.start()
+                except AgentError as error:
+                    raise error.by(name) from None
+
+    def moves(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Plays to the end. It gives the slots and their actions just before each step."""
+        games = self.games
+        while len(moving := deals.slots_to_move(games)):
+            actions, mover = np.zeros(len(moving), np.int64), games.seat[moving] ^ (moving % 2)
+            for index, (name, agent) in enumerate(self._players):
+                if len(own := moving[mover == index]):
+                    start = time.perf_counter()
+                    actions[mover == index] = actions_in(agent, games, own, name)
+                    self.seconds[index] += time.perf_counter() - start
+                    self.move_counts[index] += len(own)
+            yield moving, actions
+            games.step(actions, which=moving)
+
+    def totals(self) -> np.ndarray:
+        """As in a `DuelBatch`."""
+        totals = self.games.totals.reshape(-1, 2, 2)
+        totals[:, 1] = totals[:, 1, ::-1]
+        return totals
+
+
 def play_duel(
     players: Sequence[Player],
     estimator: Estimator | None,
@@ -49,42 +92,23 @@ def play_duel(
     rules: RulesLike = None,
     start_card: object = None,
 ) -> DuelBatch:
-    """Slot 2i holds deal i with the first agent in seat 0, and slot 2i + 1 with it in seat 1."""
-    games = Games(2 * len(numbers), 2, seed, start_card=start_card, rules=rules)
-    games.deal(np.repeat(numbers, 2))
-    first_agents_seat = np.arange(len(games)) % 2
+    playing = DuelGames(players, seed, numbers, rules, start_card)
+    games, names = playing.games, [name for name, _ in players]
     luck = Luck(estimator or win_estimator(rules), len(games))
-    names = [name for name, _ in players]
     kept = 2 * len(range(numbers.start, min(numbers.stop, recorded.stop)))
     records = [Record(names[:: 1 - 2 * (slot % 2)], rules=games.rules) for slot in range(kept)]
-    actions, seconds, moves = np.zeros(len(games), np.int64), [0.0, 0.0], [0, 0]
-    for name, agent in players:
-        if isinstance(agent, OutsideBot):  # so that its start is no part of its time
-            try:
-                agent.start()
-            except AgentError as error:
-                raise error.by(name) from None
-    while len(live := np.flatnonzero(~games.done)):
-        mover = games.seat[live] ^ first_agents_seat[live]
-        for index, (name, agent) in enumerate(players):
-            if len(own := live[mover == index]):
-                start = time.perf_counter()
-                actions[own] = actions_in(agent, games, own, name)
-                seconds[index] += time.perf_counter() - start
-                moves[index] += len(own)
-        for slot in live[live < kept]:
+    for slots, actions in playing.moves():
+        for slot, action in zip(slots[slots < kept], actions, strict=False):
             position = games.position(slot)
-            records[slot].steps.append(
-                Step(position.seat, position.dice, position.move(actions[slot]))
-            )
-        luck.note(games, live, actions[live])
-        games.step(actions)
-    totals = games.totals.reshape(-1, 2, 2)
-    totals[:, 1] = totals[:, 1, ::-1]
+            records[slot].steps.append(Step(position.seat, position.dice, position.move(action)))
+        luck.note(games, slots, actions)
+    totals = playing.totals()
     results = (outcome(totals[..., 0] - totals[..., 1]) + 1) / 2
     own_luck = luck.first_seat.reshape(-1, 2) * [1, -1]
     scaled = weighted(own_luck, results)
-    return DuelBatch(numbers, totals, results, scaled, records, seconds, moves, own_luck)
+    return DuelBatch(
+        numbers, totals, results, scaled, records, playing.seconds, playing.move_counts, own_luck
+    )
 
 
 def _as_share(mean: Mean, prefix: str = "") -> dict[str, Any]:
@@ -160,7 +184,7 @@ def duel(
     first: Any,
     second: Any,
     games: int = 2000,
-    seed: int = 0,
+    seed: int | None = None,
     *,
     test: SequentialTest | None = None,
     first_game: int = deals.EVALUATION,
@@ -170,18 +194,18 @@ def duel(
     on_batch: Callable[[DuelBatch], object] | None = None,
     rules: RulesLike = None,
     start_card: object = None,
-    isolate: bool = False,
+    isolate: bool = True,
     time_limit: float | None = None,
     memory_limit: float | None = None,
 ) -> Duel:
     """Play up to `games` games, rounded up to whole deals. A `test` may stop sooner.
 
-    With a `start_card`, both players begin every game from that part-filled card. `isolate` and
-    the limits are as in `evaluate`.
+    With a `start_card`, both players begin every game from that part-filled card. The seed,
+    `isolate` and the limits are as in `evaluate`.
     """
     deals.check_games(games, 3)
     limits, workers = Limits(time_limit, memory_limit), workers or Workers()
-    with entered([first, second], seed, rules, limits, isolate) as (players, rules):
+    with entered([first, second], seed, rules, limits, isolate) as (players, rules, seed):
         require_rules(estimator, rules, "that estimates luck")
         game: dict[str, Any] = {
             "rules": rules,

@@ -1,16 +1,18 @@
-"""Turns what a caller names into the players of one measure."""
+"""Turns what a caller names into the players of one measure, with its rules and its seed."""
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from yatzy_agents.players.loading import Player, is_users, line_up, named
+from yatzy_agents.players.limits import Limits
+from yatzy_agents.players.loading import Player, is_users, load, named, plays_any_rules
 from yatzy_agents.players.outside import COMMAND, CommandBot, FileBot, OutsideBot
-from yatzy_agents.players.processes import Limits
-from yatzy_agents.players.reseeding import Reseeded
-from yatzy_agents.players.user_code import is_ours
-from yatzy_env.errors import YatzyError
+from yatzy_agents.players.seeds import drawn_seed, seed_for_bots
+from yatzy_agents.players.user_code import IMPORT_PATH, is_ours
+from yatzy_env.envs.agent import Agent, declared_rules
+from yatzy_env.errors import AgentError, YatzyError
 from yatzy_env.rules import Rules, RulesLike
 
 
@@ -33,54 +35,118 @@ def is_command(agent: Any) -> bool:
     return isinstance(source := source_of(agent), str) and source.startswith(COMMAND)
 
 
+def is_users_bot(agent: Any) -> bool:
+    """Whether it runs a user's own code, which could work out the dice of a seed that it knew."""
+    source = source_of(agent)
+    if is_named(agent):
+        return is_command(agent) or is_users(source)
+    return isinstance(source, OutsideBot) or not is_ours(source)
+
+
+def _is_imported(source: str) -> bool:
+    """A module that the caller imported may hold state that no other process has."""
+    match = IMPORT_PATH.fullmatch(source)
+    return match is not None and match["module"] in sys.modules
+
+
 class Entries(contextlib.ExitStack):
-    """Use it in a `with` block, which ends the processes of the bots that it entered."""
+    """Use it in a `with` block, which ends the processes of the bots that it entered.
 
-    def __init__(self, seed: int, limits: Limits | None = None) -> None:
+    If they are `too_many` to run at once, each ends once it has loaded, and starts again to play.
+    """
+
+    def __init__(
+        self, seed: int, limits: Limits | None = None, isolate: bool = True, too_many: bool = False
+    ) -> None:
         super().__init__()
-        self.seed, self.limits = seed, limits or Limits()
+        self.too_many = too_many
+        self._seed, self._limits, self._isolate = seed, limits or Limits(), isolate
+        self._has_limits = self._limits != Limits()
+        if self._has_limits and not isolate:
+            raise YatzyError("a limit needs a process of the bot's own: leave out --no-isolate")
 
-    def outside(self, agent: Any, rules: RulesLike, isolate: bool) -> Any:
-        """A user's bot as a name and a `FileBot`, if `isolate` or a limit asks for that."""
-        source, has_limits = source_of(agent), self.limits != Limits()
-        if has_limits and not is_named(agent) and not is_ours(source):
+    def player(self, agent: Any, rules: RulesLike) -> Player:
+        """An agent of other `rules` is refused. One that is there but fails to load raises
+        `AgentError`."""
+        name, source = name_of(agent), source_of(agent)
+        if is_named(agent):
+            source = self._loaded(source, rules)
+        elif self._has_limits and not is_ours(source):
             raise YatzyError(
-                f"a limit needs a process of the bot's own: give {name_of(agent)} as FILE.py:Name"
+                f"a limit needs a process of the bot's own: give {name} as FILE.py:Name"
             )
-        if not ((isolate or has_limits) and is_named(agent) and is_users(source)):
-            return agent
-        return name_of(agent), self._kept(FileBot(os.fspath(source), self.seed, rules, self.limits))
+        return named((name, source), rules=rules)
 
-    def players(self, agents: Sequence[Any], rules: RulesLike) -> tuple[list[Player], Rules]:
-        """As `line_up`. A command plays any rules. An agent of ours that is given by name gets a
-        seed of its own in each game, and an object is measured as it is."""
-        others, rules = line_up([each for each in agents if not is_command(each)], self.seed, rules)
-        players: list[Player] = []
-        for agent in agents:
-            if is_command(agent):
-                bot = CommandBot(source_of(agent), rules, self.limits)
-                players.append((name_of(agent), self._kept(bot)))
-                continue
-            name, made = others.pop(0)
-            is_ours = is_named(agent) and not is_users(source_of(agent))
-            players.append(
-                (name, Reseeded(made) if is_ours and hasattr(made, "act_with") else made)
-            )
-        return players, rules
+    def players(
+        self, agents: Sequence[Any], rules: RulesLike, failures: dict[str, str] | None = None
+    ) -> tuple[list[Player], Rules]:
+        """With the rules: those given, or else those of the first agent that declares any.
 
-    def _kept(self, bot: OutsideBot) -> Any:
+        Given `failures`, an agent that fails to load is noted there by its name, and left out.
+        """
+
+        def tried(agent: Any, rules: RulesLike) -> Player | None:
+            try:
+                return self.player(agent, rules)
+            except AgentError as error:
+                if failures is None:
+                    raise
+                failures[name_of(agent)] = str(error)
+                return None
+
+        entries = list(agents)
+        if rules is None:
+            may_declare = [not (is_command(each) or plays_any_rules(each)) for each in agents]
+            entries = [
+                tried(each, None) if is_asked else each
+                for each, is_asked in zip(agents, may_declare, strict=True)
+            ]
+            declared = (declared_rules(source_of(each)) for each in entries)
+            rules = next(filter(None, declared), None)
+        rules = Rules.named(rules)
+        made = [tried(each, rules) for each in entries if each is not None]
+        return [each for each in made if each is not None], rules
+
+    def _loaded(self, source: Any, rules: RulesLike) -> Agent:
+        text = os.fspath(source)
+        bot: OutsideBot
+        if is_command(source):
+            bot = CommandBot(text, rules, self._limits)
+        elif not is_users(source):
+            return load(source, self._seed, rules)
+        elif not self._isolate or (_is_imported(text) and not self._has_limits):
+            return load(source, seed_for_bots(self._seed), rules)
+        else:
+            bot = FileBot(text, seed_for_bots(self._seed), rules, self._limits)
         self.callback(bot.close)
+        bot.start()
+        if self.too_many:
+            bot.close()
         return bot
+
+
+class Lineup(NamedTuple):
+    players: list[Player]
+    rules: Rules
+    seed: int  # of the dice
 
 
 @contextlib.contextmanager
 def entered(
-    agents: Sequence[Any], seed: int, rules: RulesLike, limits: Limits, isolate: bool
-) -> Iterator[tuple[list[Player], Rules]]:
-    """The players and the rules of an evaluation or a duel."""
-    with Entries(seed, limits) as entries:
-        agents = [entries.outside(each, rules, isolate) for each in agents]
-        for bot in map(source_of, agents):
-            if isinstance(bot, FileBot):
-                bot.start()  # which tells its rules
-        yield entries.players(agents, rules)
+    agents: Sequence[Any],
+    seed: int | None,
+    rules: RulesLike,
+    limits: Limits | None = None,
+    isolate: bool = True,
+) -> Iterator[Lineup]:
+    """With no seed, it is drawn if a user's bot plays, and otherwise 0."""
+    is_drawn = seed is None and any(map(is_users_bot, agents))
+    seed = drawn_seed() if is_drawn else seed or 0
+    with Entries(seed, limits, isolate) as entries:
+        lineup = Lineup(*entries.players(agents, rules), seed)
+        try:
+            yield lineup
+        except AgentError as error:
+            if is_drawn:  # there is no result to report it
+                error.args = (f"{error} (seed {seed})",)
+            raise

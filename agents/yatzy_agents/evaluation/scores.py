@@ -15,10 +15,9 @@ from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.entries import entered
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.exact.solver import solution
+from yatzy_agents.players.asking import actions_in, think_ahead
 from yatzy_agents.players.baselines import Optimal
-from yatzy_agents.players.outside import FileBot
-from yatzy_agents.players.processes import Limits
-from yatzy_agents.players.reseeding import actions_in
+from yatzy_agents.players.limits import Limits
 from yatzy_agents.stats.intervals import GuardedMean, Mean, count_interval
 from yatzy_env import Card, Games, Position
 from yatzy_env.envs.agent import Agent
@@ -78,8 +77,7 @@ def play_solo(
     costs, mistakes = np.zeros((rules.n_boxes, rules.n_boxes, 2)), list[Mistake]()
     while len(live := np.flatnonzero(~games.done)):
         rows = games.rows(live)
-        if isinstance(agent, FileBot):
-            agent.think_about(rows)
+        think_ahead(agent, games, live)
         values, actions = solved.action_values(rows), actions_in(agent, games, live, name)
         best, each = values.argmax(1), np.arange(len(live))
         cost = values[each, best] - values[each, actions]
@@ -186,26 +184,26 @@ class Evaluation:
 def evaluate(
     agent: Any,
     games: int = 10_000,
-    seed: int = 0,
+    seed: int | None = None,
     *,
     first_game: int = deals.EVALUATION,
     workers: Workers | None = None,
     on_batch: Callable[[SoloBatch], object] | None = None,
     rules: RulesLike = None,
     start_card: object = None,
-    isolate: bool = False,
+    isolate: bool = True,
     time_limit: float | None = None,
     memory_limit: float | None = None,
 ) -> Evaluation:
     """Play solo games with an agent, or with anything that `load` takes.
 
-    With a `start_card`, every game begins from that part-filled card. With `isolate`, a bot from a
-    file plays in a process of its own, as it does under a `time_limit` in seconds a move or a
-    `memory_limit` in megabytes.
+    With no `seed`, one is drawn for a user's bot, and ours get 0. With a `start_card`, every game
+    begins from that part-filled card. A bot from a file plays in a process of its own, unless
+    `isolate` is false, within a `time_limit` in seconds a move and a `memory_limit` in megabytes.
     """
     deals.check_games(games, 2)
     with entered([agent], seed, rules, Limits(time_limit, memory_limit), isolate) as line:
-        ((name, agent),), rules = line
+        ((name, agent),), rules, seed = line
         game: dict[str, Any] = {
             "rules": rules,
             "start_card": deals.checked_start(start_card, rules),

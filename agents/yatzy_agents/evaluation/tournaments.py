@@ -1,7 +1,7 @@
 """Round-robin tournaments, rated in Elo."""
 
 import itertools
-import sys
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, field
@@ -11,13 +11,16 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.duels import Duel, DuelBatch, duel
-from yatzy_agents.evaluation.entries import Entries, is_named, name_of, source_of
+from yatzy_agents.evaluation.duels import Duel, DuelBatch
+from yatzy_agents.evaluation.entries import Entries, is_named, is_users_bot, name_of, source_of
 from yatzy_agents.evaluation.journals import DuelJournal, digest
+from yatzy_agents.evaluation.round_robin import RoundRobin
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.players.folders import is_class, with_classes
+from yatzy_agents.players.limits import Limits
+from yatzy_agents.players.loading import Player
 from yatzy_agents.players.outside import OutsideBot
-from yatzy_agents.players.processes import Limits
+from yatzy_agents.players.seeds import drawn_seed
 from yatzy_agents.stats.ratings import groups, rate
 from yatzy_env import Card
 from yatzy_env.errors import AgentError, YatzyError
@@ -38,6 +41,7 @@ class Tournament:
     agents: list[str] = field(default_factory=list)
     limits: Limits = field(default_factory=Limits)
     resumed: int = 0  # duels that came from a journal
+    changed: int = 0  # duels of the journal that were played again, as their agents had changed
 
     def ratings(self) -> list[dict[str, Any]]:
         """Best first. An agent that forfeited has none, and its duels count for nobody's."""
@@ -96,7 +100,7 @@ class Tournament:
 def tournament(
     agents: Sequence[Any],
     games: int = 1000,
-    seed: int = 0,
+    seed: int | None = None,
     *,
     first_game: int = deals.EVALUATION,
     workers: Workers | None = None,
@@ -106,140 +110,90 @@ def tournament(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     journal: Path | str | None = None,
+    fresh: bool = False,
 ) -> Tournament:
     """Play `games` games between every two agents, each pair on deals of its own.
 
     A folder stands for all its bots. Each bot from a file plays in a process of its own, within
     `time_limit` seconds a move and `memory_limit` megabytes. One that fails forfeits, and the
-    others go on. Duels that the folder `journal` holds already are not played again.
+    others go on. With no `seed`, one is drawn if a folder or a user's bot plays.
+
+    The folder `journal` keeps that seed and the finished duels. A duel there is not played again
+    if its agents still play as they did, unless the tournament is `fresh`.
     """
     given = [agents] if is_named(agents) and not isinstance(agents, tuple) else list(agents)
-    listed = with_classes(given)
-    of_a_class = [not any(each is own for own in given) for each in listed]
+    listed, has_class = with_classes(given), any(map(is_class, given))
     if not 2 <= len(listed) <= MOST_AGENTS:
         raise YatzyError(f"a tournament takes 2 to {MOST_AGENTS} agents, not {len(listed)}")
     deals.check_games(games, 3)
-    seconds = CLASS_SECONDS if time_limit is None and any(map(is_class, given)) else time_limit
-    result = Tournament(seed, limits=Limits(seconds, memory_limit))
-    with Entries(seed, result.limits) as entries:
-        players = _enter(result, entries, listed, of_a_class, rules)
+    limits = Limits(CLASS_SECONDS if time_limit is None and has_class else time_limit, memory_limit)
+    names, kept, workers = _distinct_names(listed), DuelJournal(journal), workers or Workers()
+    is_drawn = seed is None and (has_class or any(map(is_users_bot, listed)))
+    asked_rules = None if rules is None else Rules.named(rules).stored()
+    sources = [os.fspath(source_of(each)) for each in listed if is_named(each)]
+    key = digest(names, sources, games, first_game, asked_rules, repr(start_card), astuple(limits))
+    if is_drawn:
+        seed = (None if fresh else kept.seed(key)) or drawn_seed()
+    result = Tournament(seed or 0, agents=names, limits=limits)
+    with Entries(result.seed, limits, too_many=len(names) > _MOST_RUNNING) as entries:
+        in_class = [not any(each is own for own in given) for each in listed]
+        players = _enter(result, entries, list(map(source_of, listed)), in_class, rules)
         result.start_card = deals.checked_start(start_card, result.rules)
-        rounds = _RoundRobin(result, players, games, workers or Workers(), DuelJournal(journal))
-        for index, names in enumerate(itertools.combinations(result.agents, 2)):
-            if not result.failures.keys() & names:
-                rounds.play(list(names), first_game + index * deals.MOST_GAMES, on_batch)
+        if is_drawn:
+            kept.save_seed(key, result.seed)
+        game = result.seed, result.rules, result.start_card
+        rounds = RoundRobin(names, games, first_game, *game, limits, workers, kept)
+        pairs = list(map(list, itertools.combinations(players, 2)))
+        for pair in pairs if fresh else ():
+            rounds.forget(pair)
+        for pair in pairs:
+            if not any(name in result.failures for name, _ in pair):
+                _meet(result, rounds, pair, on_batch)
+                for name, bot in pair:
+                    if isinstance(bot, OutsideBot) and (
+                        entries.too_many or name in result.failures
+                    ):
+                        bot.close()
     return result
 
 
-def _is_imported(agent: Any) -> bool:
-    """A module that the caller imported may hold state that no other process has."""
-    return isinstance(source := source_of(agent), str) and source.partition(":")[0] in sys.modules
+def _distinct_names(agents: list[Any]) -> list[str]:
+    names: list[str] = []
+    for number, name in enumerate(map(name_of, agents), 1):
+        names.append(f"{name} #{number}" if name in names else name)
+    return names
 
 
 def _enter(
-    result: Tournament,
-    entries: Entries,
-    agents: list[Any],
-    of_a_class: list[bool],
-    rules: RulesLike,
-) -> dict[str, Any]:
-    """The agents that could be loaded, by name. A class's bots have no say in the rules."""
-    for number, name in enumerate(map(name_of, agents), 1):
-        result.agents.append(f"{name} #{number}" if name in result.agents else name)
-    pairs = list(zip(result.agents, map(source_of, agents), strict=True))
-
-    def loaded(pair: Any) -> bool:
+    result: Tournament, entries: Entries, sources: list[Any], in_class: list[bool], rules: RulesLike
+) -> list[Player]:
+    """The agents that could be loaded, in their order. A class's bots have no say in the rules,
+    and whatever is wrong with one is its own fault."""
+    named = list(zip(result.agents, sources, strict=True))
+    singles = [each for each, is_in in zip(named, in_class, strict=True) if not is_in]
+    players, result.rules = entries.players(singles, rules, result.failures)
+    for agent in itertools.compress(named, in_class):
         try:
-            if isinstance(bot := pair[1], OutsideBot):
-                bot.start()
-                if len(agents) > _MOST_RUNNING:
-                    bot.close()
-        except AgentError as error:
-            result.failures[pair[0]] = str(error)
-        return pair[0] not in result.failures
-
-    singles = [
-        entries.outside(pair, rules, not _is_imported(pair))
-        for pair, in_class in zip(pairs, of_a_class, strict=True)
-        if not in_class
-    ]
-    players, result.rules = entries.players(list(filter(loaded, singles)), rules)
-    players = list(filter(loaded, players))
-    for pair in itertools.compress(pairs, of_a_class):
-        try:
-            if loaded(entry := entries.outside(pair, result.rules, True)):
-                players += entries.players([entry], result.rules)[0]
+            players.append(entries.player(agent, result.rules))
         except YatzyError as error:
-            result.failures[pair[0]] = str(error)
-    return dict(players)
+            result.failures[agent[0]] = str(error)
+    return sorted(players, key=lambda player: result.agents.index(player[0]))
 
 
-class _RoundRobin:
-    def __init__(
-        self,
-        result: Tournament,
-        players: dict[str, Any],
-        games: int,
-        workers: Workers,
-        journal: DuelJournal,
-    ) -> None:
-        self.result, self.players, self.games = result, players, games
-        self.workers, self.journal = workers, journal
-        game = result.seed, games, result.rules.stored(), deals.start_facts(result.start_card)
-        self._keys = {
-            name: digest(name, _version(agent), *game, *astuple(result.limits))
-            for name, agent in players.items()
-        }
+def _meet(
+    result: Tournament, rounds: RoundRobin, pair: list[Player], on_batch: Callable[..., Any] | None
+) -> None:
+    def tell(batch: DuelBatch) -> None:
+        if on_batch:
+            on_batch([name for name, _ in pair], batch)
 
-    def play(self, names: list[str], first_game: int, on_batch: Callable[..., Any] | None) -> None:
-        result, agents = self.result, [self.players[name] for name in names]
-        size = self.workers.batch_for(*agents)
-        key = digest([self._keys[name] for name in names], first_game, size)
-        for name in names:
-            if reason := self.journal.forfeit(digest(key, name)):
-                result.failures[name] = reason
-                return
-        batches = self.journal.batches(key)
-        if batches:
-            met = Duel(names, result.seed, rules=result.rules, start_card=result.start_card)
-            for batch in batches:
-                met.add(batch)
-                if on_batch:
-                    on_batch(names, batch)
-            result.duels.append(met)
+    try:
+        stored = rounds.stored(pair)
+        if stored and rounds.is_repeated(pair, stored):
+            result.duels.append(rounds.resumed(pair, stored, tell))
             result.resumed += 1
-            return
-
-        def played(batch: DuelBatch) -> None:
-            batches.extend([batch] if self.journal.folder else [])
-            if on_batch:
-                on_batch(names, batch)
-
-        try:
-            result.duels.append(
-                duel(
-                    (names[0], agents[0]),
-                    (names[1], agents[1]),
-                    games=self.games,
-                    seed=result.seed,
-                    first_game=first_game,
-                    workers=self.workers,
-                    on_batch=played,
-                    rules=result.rules,
-                    start_card=result.start_card,
-                )
-            )
-            self.journal.save(key, batches)
-        except AgentError as error:
-            result.failures[str(error.agent)] = str(error)
-            self.journal.save(digest(key, error.agent), forfeit=str(error))
-        for name, agent in zip(names, agents, strict=True):
-            is_done = name in result.failures or len(self.players) > _MOST_RUNNING
-            if is_done and isinstance(agent, OutsideBot):
-                agent.close()
-
-
-def _version(agent: Any) -> Any:
-    """What tells an agent from an earlier one of its name: its files' hash, and its level."""
-    inner = getattr(agent, "agent", agent)
-    return [str(getattr(inner, name, "")) for name in ("code", "hash", "level")]
+        else:
+            result.duels.append(rounds.played(pair, tell))
+            result.changed += bool(stored)
+    except AgentError as error:
+        result.failures[str(error.agent)] = str(error)

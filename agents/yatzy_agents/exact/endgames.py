@@ -21,7 +21,8 @@ from yatzy_env.rules.boxes import OPEN
 from yatzy_env.rules.rows import as_rows, read_turns
 from yatzy_env.rules.tables import Floats, Integers
 
-MOST_PAIRS = 150_000  # of states, of about 4 KB each; most positions with six boxes have fewer
+MOST_PAIRS = 150_000  # of states; most positions with six boxes have fewer
+BYTES_PER_PAIR = 4096  # about
 QUICK_PAIRS = 1500  # for hints and reviews: a few tenths of a second at most
 _MOST_QUICK_BOXES = 5  # with more, too few positions are small enough to be worth counting
 _KEPT_BYTES = 128 * 2**20  # of solved endgames, beside the newest
@@ -51,7 +52,7 @@ def _counts(space: Space, state: int) -> list[int]:
 
 
 def _pairs(space: Space, own: int, other: int) -> int:
-    """How many pairs of states can follow. Past the limit it may be too few."""
+    """How many pairs of states can follow. Past some millions it may be too few."""
     movers, waiters = _counts(space, own), _counts(space, other)
     return sum(a * b for side in (movers, movers[1:]) for a, b in zip(side, waiters, strict=False))
 
@@ -59,12 +60,12 @@ def _pairs(space: Space, own: int, other: int) -> int:
 class Endgame:
     """Turn t is that of `states[t]`, while `states[t + 1]` waits, and leads to `states[t + 2]`."""
 
-    def __init__(self, space: Space, own: int, other: int) -> None:
-        if (pairs := _pairs(space, own, other)) > MOST_PAIRS:
+    def __init__(self, space: Space, own: int, other: int, most_pairs: int) -> None:
+        if (pairs := _pairs(space, own, other)) > most_pairs:
             boxes = [_open_boxes(space.rules, state) for state in (own, other)]
             raise YatzyError(
                 f"with {boxes[0]} and {boxes[1]} boxes open, this position has at least {pairs:,} "
-                f"pairs of states, and the limit is {MOST_PAIRS:,}: solve a later one, or use the "
+                f"pairs of states, and the limit is {most_pairs:,}: solve a later one, or use the "
                 "estimates of `hint`"
             )
         self.space, self.states = space, [np.array([own]), np.array([other])]
@@ -98,7 +99,7 @@ _one_at_a_time = threading.Lock()
 
 
 @functools.lru_cache(maxsize=_KEPT_TURNS)
-def _turn(space: Space, own: int, other: int, lead: int) -> np.ndarray:
+def _turn(space: Space, own: int, other: int, lead: int, most_pairs: int) -> np.ndarray:
     with _one_at_a_time:
         for endgame in _solved:
             if (
@@ -108,7 +109,7 @@ def _turn(space: Space, own: int, other: int, lead: int) -> np.ndarray:
                 return wins
         while len(_solved) >= _KEPT_ENDGAMES or sum(each.size for each in _solved) > _KEPT_BYTES:
             _solved.pop()
-        _solved.insert(0, Endgame(space, own, other))
+        _solved.insert(0, Endgame(space, own, other, most_pairs))
         return _solved[0].outcome_wins(own, other, lead)  # type: ignore[return-value]
 
 
@@ -127,24 +128,32 @@ def is_within(rows: Any, boxes: int, rules: RulesLike = None) -> np.ndarray:
     return (rows[:, -1] != OPEN) & (filled >= rules.n_boxes - boxes)
 
 
-def is_quick(rows: Any, rules: RulesLike = None, pairs: int = QUICK_PAIRS) -> np.ndarray:
-    """bool [n]: whether a row is a late one of two players, with at most so many pairs to come."""
+def pairs_to_come(rows: Any, rules: RulesLike = None) -> np.ndarray:
+    """float [n]: the size of each two-player row's endgame, or infinity for an unreal card."""
     space = space_of(rules)
-    rules, rows = space.rules, as_rows(rows, space.rules)
-    is_late = is_within(rows, _MOST_QUICK_BOXES, rules)
-    cards = (read_turns(rows[is_late], rules, opponent=each) for each in (False, True))
-    own, other = (pack(rules, card.filled, card.upper, card.armed) for card in cards)
+    cards = (read_turns(rows, space.rules, opponent=each) for each in (False, True))
+    own, other = (pack(space.rules, card.filled, card.upper, card.armed) for card in cards)
     is_real = space.reachable[own] & space.reachable[other]
     both = zip(is_real, space.futures(own).tolist(), space.futures(other).tolist(), strict=True)
-    is_late[is_late] = [real and _pairs(space, *states) <= pairs for real, *states in both]
+    return np.array([_pairs(space, *states) if real else np.inf for real, *states in both])
+
+
+def is_quick(rows: Any, rules: RulesLike = None, pairs: int = QUICK_PAIRS) -> np.ndarray:
+    """bool [n]: whether a row is a late one of two players, with at most so many pairs to come."""
+    rules = Rules.named(rules)
+    rows = as_rows(rows, rules)
+    is_late = is_within(rows, _MOST_QUICK_BOXES, rules)
+    is_late[is_late] = pairs_to_come(rows[is_late], rules) <= pairs
     return is_late
 
 
-def exact_win_chances(rows: Any, rules: RulesLike = None) -> np.ndarray:
+def exact_win_chances(
+    rows: Any, rules: RulesLike = None, most_pairs: int = MOST_PAIRS
+) -> np.ndarray:
     """float64 [n, actions]: the mover's chance of winning after each action, if both then play
     perfectly. A draw counts half, and an illegal action has minus infinity.
 
-    A position with more than `MOST_PAIRS` pairs of states to come is refused.
+    A position with more than `most_pairs` pairs of states to come is refused.
     """
     space = space_of(rules)
     rules, rows = space.rules, as_rows(rows, space.rules)
@@ -159,5 +168,5 @@ def exact_win_chances(rows: Any, rules: RulesLike = None) -> np.ndarray:
     turns = np.column_stack([*map(space.futures, states), own.total - other.total])
     outcomes = np.empty((len(rows), len(space.outcomes)))
     for index, turn in enumerate(turns.tolist()):
-        outcomes[index] = _turn(space, *turn)
+        outcomes[index] = _turn(space, *turn, most_pairs)
     return lookahead.action_values(outcomes, own.roll, own.rolls_left, rules=rules)

@@ -14,8 +14,9 @@ import numpy as np
 from yatzy_agents.players import user_code
 from yatzy_agents.players.loading import load
 from yatzy_agents.players.processes import await_briefly
+from yatzy_agents.players.seeds import act_in_games, draws_its_moves
 from yatzy_env import Rules
-from yatzy_env.envs.agent import as_array, declared_rules
+from yatzy_env.envs.agent import as_array, declared_rules, why_no_actions
 
 
 class _Host:
@@ -29,13 +30,21 @@ class _Host:
     def load(self, source: str, seed: int, rules: Any) -> dict[str, Any]:
         self._agent = load(source, seed, rules and Rules.from_stored(rules))
         declared = declared_rules(self._agent)
-        return {"rules": declared and declared.stored(), "code": user_code.fingerprint()}
+        return {
+            "rules": declared and declared.stored(),
+            "code": user_code.fingerprint(),
+            "draws": draws_its_moves(self._agent),
+        }
 
-    def act(self, shape: list[int]) -> dict[str, Any]:
+    def act(self, shape: list[int], numbers: list[int] | None) -> dict[str, Any]:
         data = self._requests.read(shape[0] * shape[1])
-        answer = as_array(self._agent.act(np.frombuffer(data, np.int8).reshape(shape).astype(int)))
-        if answer.shape != (shape[0],) or answer.dtype.kind not in "iu":
-            return {"wrong": f"{answer.dtype} {list(answer.shape)}"}
+        rows = np.frombuffer(data, np.int8).reshape(shape).astype(np.int64)
+        if numbers is None:
+            answer = as_array(self._agent.act(rows))
+        else:
+            answer = act_in_games(self._agent, rows, np.array(numbers, np.int64))
+        if wrong := why_no_actions(answer, shape[0]):
+            return {"wrong": wrong}
         return {"actions": answer.tolist()}
 
 

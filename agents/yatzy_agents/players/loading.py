@@ -82,11 +82,11 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
         raise YatzyError(f"in {shown(text)}, write a number after the @, or {', '.join(LEVELS)}")
     if os.path.isdir(place):  # noqa: PTH112 - unlike Path.is_dir, it takes overlong names
         if _holds_python(Path(place)) and not (Path(place) / ROBOT_FILE).exists():
-            raise YatzyError(
+            raise AgentError(
                 f"{place} holds no {user_code.BOT_FILE}: move its bot there, under that name"
             )
         if not (Path(place) / ROBOT_FILE).exists():
-            raise YatzyError(
+            raise AgentError(
                 f"{place} holds no {ROBOT_FILE}: finish the run with `yatzy train --resume --out "
                 f"{place}`, or export its best checkpoint with `yatzy export {place}`"
             )

@@ -13,9 +13,8 @@ _ALWAYS_BOXES, _MOST_PAIRS = 4, 3000
 _TIE = 1e-12
 
 
-def perfect_actions(rows: np.ndarray, rules: RulesLike = None) -> np.ndarray:
-    """Of the moves with the best chance of winning, the one that expects most points."""
-    chances = exact_win_chances(rows, rules)
+def likeliest_winners(chances: np.ndarray, rows: np.ndarray, rules: Rules) -> np.ndarray:
+    """Of the moves with the best `chances` of winning, the one that expects most points."""
     is_best = chances >= chances.max(1, keepdims=True) - _TIE
     return np.where(is_best, solution(rules).action_values(rows), -np.inf).argmax(1)
 
@@ -35,5 +34,6 @@ class Master:
         )
         actions = np.zeros(len(rows), np.int64)
         actions[~is_late] = self.early.act(rows[~is_late])
-        actions[is_late] = perfect_actions(rows[is_late], self.rules)
+        chances = exact_win_chances(rows[is_late], self.rules)
+        actions[is_late] = likeliest_winners(chances, rows[is_late], self.rules)
         return actions

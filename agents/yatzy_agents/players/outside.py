@@ -17,7 +17,8 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.players import user_code
-from yatzy_agents.players.processes import BotProcess, Limits, Misbehaviour
+from yatzy_agents.players.limits import FLUSH_CURE, Limits, Misbehaviour
+from yatzy_agents.players.processes import BotProcess
 from yatzy_env import Move, Position
 from yatzy_env.envs.agent import Forfeit, as_array
 from yatzy_env.errors import AgentError, YatzyError, shown
@@ -86,7 +87,7 @@ class FileBot(OutsideBot):
             (path := Path(self._copy.name, self._file.name)).write_bytes(self._text)
             self._loading["source"] = f"{path}:{self._attribute}".rstrip(":")
         host = [sys.executable, "-P", "-m", "yatzy_agents.players.host"]
-        self._process = BotProcess(host, self.limits, self._folder)
+        self._process = BotProcess(host, self.limits, self._folder, may_idle=True)
         try:
             self._call(_request("hello", path=sys.path), math.inf)
             reply = self._call(_request("load", **self._loading), self.limits.for_loading)
@@ -98,30 +99,36 @@ class FileBot(OutsideBot):
             if not reason.startswith("cannot load"):
                 reason = f"cannot load the agent {self.name}: {reason}"
             raise AgentError(reason) from None
-        self.code = str(reply.get("code"))
+        self.code, self._draws = str(reply.get("code")), bool(reply.get("draws"))
         self.rules = Rules.from_stored(reply["rules"]) if reply.get("rules") else None
 
-    def act(self, rows: np.ndarray) -> np.ndarray:
+    def act(self, rows: np.ndarray, numbers: np.ndarray | None = None) -> np.ndarray:
+        """`numbers` are those of the rows' games, as `act_in_games` takes them."""
         self.ready()
         try:
-            return self._act(rows, self.limits.for_moves(len(rows)))
+            return self._act(self._act_request(rows, numbers), self.limits.for_moves(len(rows)))
         except Misbehaviour as error:
             row = self._failing_row(rows)
             self.close()
             raise Forfeit(str(error), row) from None
 
-    def think_about(self, rows: np.ndarray) -> None:
-        """Let it begin on the rows of the next `act`, while the caller does other work."""
+    def think_about(self, rows: np.ndarray, numbers: np.ndarray) -> None:
+        """Let it begin on the next `act`, while the caller does other work."""
         if self._process:
-            self._sent = self._process, _act_request(rows)
-            self._process.send(self._sent[1], self.limits.for_moves(len(rows)))
+            self._sent = self._process, self._act_request(rows, numbers)
+            with self._process.within(self.limits.for_moves(len(rows))):
+                self._process.send(self._sent[1])
 
-    def _act(self, rows: np.ndarray, seconds: float) -> np.ndarray:
-        request = _act_request(rows)
+    def _act_request(self, rows: np.ndarray, numbers: np.ndarray | None = None) -> bytes:
+        told = numbers.tolist() if self._draws and numbers is not None else None
+        rows = np.asarray(rows, np.int8)
+        return _request("act", shape=rows.shape, numbers=told) + rows.tobytes()
+
+    def _act(self, request: bytes, seconds: float) -> np.ndarray:
         is_sent, self._sent = self._sent == (self._process, request), None
         reply = self._call(b"" if is_sent else request, seconds, "raised ")
         if "wrong" in reply:
-            raise Misbehaviour(f"must return integers of shape [{len(rows)}], not {reply['wrong']}")
+            raise Misbehaviour(str(reply["wrong"])[:_LONGEST_REASON])
         return as_array(reply.get("actions"))
 
     def _failing_row(self, rows: np.ndarray) -> int | None:
@@ -135,13 +142,16 @@ class FileBot(OutsideBot):
             return None
         for index in range(len(rows)):
             try:  # its first move may take longer, as in a batch
-                self._act(rows[[index]], self.limits.for_moves(1 if index else 3))
+                self._act(
+                    self._act_request(rows[[index]]), self.limits.for_moves(1 if index else 3)
+                )
             except Misbehaviour:
                 return index
         return None
 
     def _call(self, request: bytes, seconds: float, verb: str = "") -> dict[str, Any]:
-        (line,) = self._process.ask([request], seconds)
+        with self._process.within(seconds):
+            line = self._process.ask(request)
         try:
             reply = dict(json.loads(line))
         except (ValueError, TypeError, RecursionError):
@@ -172,45 +182,41 @@ class CommandBot(OutsideBot):
     def start(self) -> None:
         if self._process:
             return
-        try:
-            self._process = BotProcess(self._command, self.limits, self._folder)
-        except OSError as error:
-            raise AgentError(f"cannot start the agent {self.name}: {error.strerror}") from None
+        self._process = BotProcess(self._command, self.limits, self._folder, may_idle=False)
         files = [Path(word) for word in self._command if os.path.isfile(word)]  # noqa: PTH113
         self.code = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
-        self._to_load = self.limits.for_loading  # it says nothing until its first move
+        self._has_answered = False
 
     def act(self, rows: np.ndarray) -> np.ndarray:
         positions = [Position.from_row(row, self.rules) for row in as_rows(rows, self.rules)]
         lines = [_question(position) for position in positions]
         self.ready()
-        is_first = self._to_load > 0
-        seconds, self._to_load = self.limits.for_moves(len(lines)) + self._to_load, 0
+        actions: list[int] = []
         try:
-            replies = self._process.ask(lines, seconds)
+            if lines and not self._has_answered:  # it says nothing until its first move
+                with self._process.within(self.limits.for_loading + self.limits.for_moves(1)):
+                    actions.append(self._action(positions[0], lines[0]))
+                self._has_answered = True
+            with self._process.within(self.limits.for_moves(len(lines))):
+                for index in range(len(actions), len(lines)):
+                    actions.append(self._action(positions[index], lines[index]))
         except Misbehaviour as error:
             self.close()
-            is_mute = is_first and error.is_late and not error.answered
-            cure = " (it must end each move with a newline, and flush)" * is_mute
-            raise Forfeit(f"{error}{cure}", min(error.answered, len(lines) - 1)) from None
-        actions = np.zeros(len(lines), np.int64)
-        for index, (position, reply) in enumerate(zip(positions, replies, strict=True)):
-            text = reply.decode(errors="replace").strip()
-            try:
-                actions[index] = position.action(Move.from_dict(parse_json(text, "it")))
-            except YatzyError as error:
-                self.close()
-                cure = "" if text.startswith("{") else "; anything but moves goes to standard error"
-                raise Forfeit(f"answered {shown(text)} ({error}{cure})", index) from None
-        return actions
+            cure = f" ({FLUSH_CURE})" if error.is_late and not self._has_answered else ""
+            raise Forfeit(f"{error}{cure}", len(actions)) from None
+        return np.array(actions, np.int64)
+
+    def _action(self, position: Position, question: bytes) -> int:
+        text = self._process.ask(question).decode(errors="replace").strip()
+        try:
+            return position.action(Move.from_dict(parse_json(text, "it")))
+        except YatzyError as error:
+            cure = "" if text.startswith("{") else "; anything but moves goes to standard error"
+            raise Misbehaviour(f"answered {shown(text)} ({error}{cure})") from None
 
 
 def _request(name: str, **arguments: Any) -> bytes:
     return json.dumps([name, arguments]).encode() + b"\n"
-
-
-def _act_request(rows: np.ndarray) -> bytes:
-    return _request("act", shape=rows.shape) + rows.astype(np.int8).tobytes()
 
 
 def _question(position: Position) -> bytes:

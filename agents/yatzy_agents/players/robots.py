@@ -14,7 +14,7 @@ from yatzy_agents.players.levels import LEVELS, Level
 from yatzy_agents.players.quick import UNSURE, QuickRobot
 from yatzy_env import Games
 from yatzy_env.engine.sampling import draw_actions
-from yatzy_env.errors import YatzyError, one_of, shown
+from yatzy_env.errors import AgentError, YatzyError, one_of, shown
 from yatzy_env.files import check_version, parse_json, read_bytes
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.dice import as_seed
@@ -61,7 +61,11 @@ class Robot:
             int(as_seed(seed)),
             threads,
         )
-        self._open(read_bytes(self.path, "robot file", MAX_ROBOT_BYTES))
+        data = read_bytes(self.path, "robot file", MAX_ROBOT_BYTES)
+        try:
+            self._open(data)
+        except YatzyError as error:  # the file's fault and not the caller's, so it may forfeit
+            raise AgentError(str(error)) from None
         self.place_of(level)
 
     def _open(self, data: bytes) -> None:

@@ -18,7 +18,7 @@ import traceback
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import MethodType, ModuleType
 from typing import Any
 
 from yatzy_env.errors import YatzyError, shown, suggestion
@@ -104,8 +104,9 @@ def module_of(place: str, what: str) -> ModuleType:
 
 
 def is_ours(thing: object) -> bool:
-    """Whether a class, or an object's class, is of this project."""
-    module = thing.__module__ if isinstance(thing, type) else type(thing).__module__
+    """Whether a class, a method, or an object's class is of this project."""
+    is_code = isinstance(thing, type | MethodType)
+    module = str(thing.__module__ if is_code else type(thing).__module__)
     return module.startswith(("yatzy_env.", "yatzy_agents.")) and not module.startswith(_PREFIX)
 
 
@@ -208,9 +209,9 @@ class _Loader(SourceFileLoader):
         return self.source_to_code(self.get_data(self.path), self.path)
 
     def exec_module(self, module: ModuleType) -> None:
-        package = _PREFIX + module.__name__.removeprefix(_PREFIX).partition(".")[0]
+        package = _package_of(module.__name__)
         folder = sys.modules[package].__path__[0]
-        if folder not in sys.path:  # for a pickle that names a neighbour
+        if folder not in sys.path:  # for a pickle that a thread or a child process of its reads
             sys.path.append(folder)
         vars(module)["__builtins__"] = vars(builtins) | {
             "__import__": functools.partial(_import, package)
@@ -219,12 +220,48 @@ class _Loader(SourceFileLoader):
         super().exec_module(module)
 
 
+def _package_of(module: str) -> str:
+    return _PREFIX + module.removeprefix(_PREFIX).partition(".")[0]
+
+
+def _callers_package(name: str) -> str | None:
+    """That of the nearest user's file among the callers that has a neighbour of this name."""
+    for frame, _ in traceback.walk_stack(None):
+        caller = str(frame.f_globals.get("__name__"))
+        is_users = caller.startswith(_PREFIX) and caller in sys.modules
+        if is_users and _is_neighbour(_package_of(caller), name.partition(".")[0]):
+            return _package_of(caller)
+    return None
+
+
+class _PlainName:
+    """Loads a neighbour under its plain name, which is how a pickle asks for a class.
+
+    Python keeps one module a name, so this one hands each caller the neighbour of its own folder.
+    """
+
+    def __init__(self, package: str) -> None:
+        self._first = package
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        def neighbour() -> ModuleType:
+            package = _callers_package(module.__name__) or self._first
+            return importlib.import_module(f"{package}.{module.__name__}")
+
+        neighbour()
+        vars(module)["__getattr__"] = lambda attribute: getattr(neighbour(), attribute)
+
+
 class _Finder:
     """Finds the private packages, and gives every file in them the same loader."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if not name.startswith(_PREFIX):
-            return None
+            loader: Any = (package := _callers_package(name)) and _PlainName(package)
+            return ModuleSpec(name, loader, is_package=True) if loader else None
         parent, _, last = name.rpartition(".")
         if parent == __name__:
             folder = ModuleSpec(name, None, is_package=True)

@@ -9,7 +9,6 @@ from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.graphs.levels import Level
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.players.levels import targets
-from yatzy_agents.players.reseeding import Reseeded
 
 __getattr__ = released_names(__name__)
 _GAMES = 500
@@ -23,7 +22,7 @@ def calibrate(policy: Policy) -> list[float]:
 
     @functools.cache
     def mean(octave: float) -> float:
-        level = Reseeded(Level(policy, 2.0**octave))
+        level = Level(policy, 2.0**octave)
         return evaluate(level, _GAMES, first_game=deals.SELECTION).adjusted.mean
 
     def width(target: float) -> float:

@@ -12,10 +12,11 @@ from typing import IO, Any
 import numpy as np
 
 from yatzy_agents.evaluation import deals
+from yatzy_agents.evaluation.entries import entered
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.loading import Player, line_up
+from yatzy_agents.players.asking import actions_in
+from yatzy_agents.players.loading import Player
 from yatzy_env import Games
-from yatzy_env.envs.agent import ask
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.files import atomic, check_writable
 from yatzy_env.rules import RulesLike
@@ -30,7 +31,8 @@ def _decisions(player: Player, games: Games) -> dict[str, np.ndarray]:
     """One entry a decision, game after game."""
     (name, agent), steps, slots = player, [], []
     while len(live := np.flatnonzero(~games.done)):
-        rows, masks, actions = games.rows(live), games.masks(live), ask(agent, games, live, name)
+        rows, masks = games.rows(live), games.masks(live)
+        actions = actions_in(agent, games, live, name)
         steps.append(
             {
                 "rows": rows,
@@ -58,7 +60,7 @@ def dataset(
     agent: Any,
     out: Path | str,
     games: int = 10_000,
-    seed: int = 0,
+    seed: int | None = None,
     *,
     rules: RulesLike = None,
     start_card: object = None,
@@ -66,16 +68,20 @@ def dataset(
 ) -> dict[str, Any]:
     """Write an .npz file, as `docs/formats.md` specifies it, and say what it holds.
 
-    The games are the environments' first of that seed, so no evaluation deals them.
+    The games are the environments' first of that seed, so no evaluation deals them. The seed
+    and a user's bot are as in `evaluate`.
     """
     if not isinstance(games, int) or not 1 <= games <= deals.MOST_GAMES:
         raise YatzyError(f"games must be from 1 to {deals.MOST_GAMES:,}, not {shown(games)}")
     if (out := Path(out)).suffix != ".npz":
         raise YatzyError(f"a dataset is a NumPy archive: name it {out.stem}.npz, not {out.name}")
     check_writable(out)
-    (player,), rules = line_up([agent], seed, rules)
     count, parts = 0, dict[str, IO[bytes]]()
-    with atomic(out) as file, contextlib.ExitStack() as scratch:
+    with (
+        entered([agent], seed, rules) as ((player,), rules, seed),
+        atomic(out) as file,
+        contextlib.ExitStack() as scratch,
+    ):
         for numbers in deals.batches(games, 0, _BATCH):
             dealt = Games(
                 len(numbers), 1, seed, first_game=numbers.start, start_card=start_card, rules=rules

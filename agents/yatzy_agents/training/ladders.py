@@ -12,7 +12,6 @@ from yatzy_agents.graphs.ladder import OnRung
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.players.ladders import RUNGS, Ladder, digest_of_habits
 from yatzy_agents.players.levels import lowest_strength
-from yatzy_agents.players.reseeding import Reseeded
 from yatzy_env import Games
 
 LEAST_GAMES = 500  # for each rung; its mean then has a standard error of about a point
@@ -26,7 +25,7 @@ def measure_ladder(policy: Policy, games: int = LEAST_GAMES) -> Ladder:
     unit, lowest = _unit(policy), lowest_strength(policy.rules)
     found: list[tuple[float, float, list[float]]] = []
     for width, odds in reversed(RUNGS):
-        agent = Reseeded(OnRung(policy, width * unit, odds))
+        agent = OnRung(policy, width * unit, odds)
         mean = evaluate(agent, max(games, LEAST_GAMES), first_game=deals.SELECTION).adjusted.mean
         if not found or mean < found[0][0] - _LEAST_STEP:
             found.insert(0, (round(mean, 2), width * unit, list(odds)))

@@ -15,16 +15,16 @@ from yatzy_agents.training.config_files import load_config
 
 #: The example bot, which notes where it runs, and whose worker dies once in the middle of a batch.
 BOT = """
-import os, signal, sys
+import os, psutil
 
 class Mortal(MyBot):
     def act(self, rows):
-        ray = sys.modules.get("ray")
-        if ray and ray.is_initialized():
-            open(f"{FOLDER}/node-{ray.get_runtime_context().get_node_id()}", "w").close()
+        _, worker, node, *_ = psutil.Process().parents()
+        if node.name() == "raylet":
+            open(f"{FOLDER}/node-{node.pid}", "w").close()
             if rows[0, 6:19].max() > 0 and not os.path.exists(f"{FOLDER}/killed"):
                 open(f"{FOLDER}/killed", "w").close()
-                os.kill(os.getpid(), signal.SIGKILL)
+                worker.kill()
         return super().act(rows)
 
 class Broken:
@@ -64,7 +64,7 @@ def test_two_nodes__give_exactly_the_results_of_one_process_though_a_worker_dies
         ("duel", "mortal:Mortal", "easy", "--games", 60, "--batch", 16),
         ("tournament", "mortal:Mortal", "greedy", "random", "--games", 20, "--batch", 8),
     ]
-    for command in commands:
+    for command in ((*each, "--seed", 0) for each in commands):
         assert json.loads(run(*YATZY, *command, "--json", "--address", address)) == yatzy_json(
             *command
         )

@@ -135,6 +135,8 @@ def test_tournament__rates_and_keeps_its_results_when_a_bot_fails():
         "random",
         "--games",
         60,
+        "--seed",
+        0,
         "--json",
     )
     data = json.loads(done.stdout)

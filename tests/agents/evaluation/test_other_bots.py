@@ -1,21 +1,18 @@
 """Bots as people hand them in, and as they misbehave."""
 
-import csv
 import json
 import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
-from tests.support.commands import ROOT, YATZY, refusal, run, wait_until, yatzy, yatzy_json
+from tests.support.bots import MY_BOT, acting, running_here, write
+from tests.support.commands import ROOT, YATZY, refusal, run, yatzy, yatzy_json
 from tests.support.samples import sample_rows
-from yatzy_agents import duel, evaluate, load, tournament
-from yatzy_agents.evaluation.journals import folder_in_cache
+from yatzy_agents import duel, evaluate, load
 from yatzy_env import AgentError
 
-MY_BOT = (ROOT / "examples/my_bot.py").read_text()
 JS_BOT = f"cmd:node '{ROOT}/examples/bot.js'"
 AS_HELPER_SAYS = """
 import random, yatzy_agents
@@ -26,28 +23,6 @@ class Bot:
         import helper
         return yatzy_agents.load(helper.NAME).act(rows)
 """
-
-
-def write(**files):
-    """A double underscore in a name stands for a slash."""
-    for name, text in files.items():
-        path = Path(name.replace("__", "/") + ".py")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
-
-
-def acting(*lines):
-    body = "".join(f"        {line}\n" for line in (*lines, "return load('greedy').act(rows)"))
-    header = "import ctypes, os, subprocess, sys, time\nfrom yatzy_agents import load\n"
-    return f"{header}class Bot:\n    def act(self, rows):\n{body}"
-
-
-def running_here():
-    here, found = str(Path.cwd()), []
-    for process in psutil.process_iter(["cwd", "pid", "status"]):
-        if process.info["cwd"] == here and process.info["status"] != "zombie":
-            found.append(process)
-    return [process for process in found if process != psutil.Process()]
 
 
 def test_load__keeps_files_of_one_name_and_their_neighbours_apart():
@@ -71,7 +46,12 @@ def test_bot__can_start_processes_that_import_it_anew():
 
 def test_bot__called_random_plays_from_its_own_folder():
     write(random=f"import random\nrandom.random()\n{MY_BOT}")
-    assert json.loads(run(*YATZY, "evaluate", "random.py", "--games", 10, "--json"))["mean"] > 100
+    assert (
+        json.loads(run(*YATZY, "evaluate", "random.py", "--games", 10, "--seed", 0, "--json"))[
+            "mean"
+        ]
+        > 100
+    )
 
 
 @pytest.mark.parametrize(
@@ -81,7 +61,7 @@ def test_bot__called_random_plays_from_its_own_folder():
         ("x = 1", "holds no agent"),
         (f"{MY_BOT}\nclass Other(MyBot): pass", "several agents (MyBot, Other)"),
         ("import sys; sys.exit(0)", "SystemExit: 0, at line 1 of bot.py"),
-        (acting("sys.exit(0)"), "raised SystemExit: 0 in {"),
+        (acting("sys.exit(0)"), "raised SystemExit: 0, at line 5 of bot.py in {"),
     ],
 )
 def test_file__without_one_working_agent_is_refused(text, words):
@@ -124,7 +104,7 @@ def test_class__plays_on_past_every_kind_of_forfeit_and_leaves_no_process():
     )
     Path("class/_shared.py").write_text("raise SystemExit")
     Path("class/late.zip").touch()
-    flags = ("--games", 6, "--time-limit", 0.5, "--memory-limit", 600, "--json")
+    flags = ("--games", 6, "--time-limit", 0.5, "--memory-limit", 600, "--seed", 0, "--json")
     done = subprocess.run([*YATZY, "tournament", "class", *map(str, flags)], capture_output=True)
     data = json.loads(done.stdout)
     assert (done.returncode, running_here()) == (1, [])
@@ -170,7 +150,7 @@ def test_leaderboard__shows_times_and_lists_a_late_forfeit_last_with_no_rating()
         )
     )
     write(bots__slow=acting("time.sleep(0.004 * len(rows))"))
-    done = yatzy("tournament", "bots", "greedy", "--games", 4)
+    done = yatzy("tournament", "bots", "greedy", "--games", 4, "--seed", 0)
     board = {line.split()[1]: line.split() for line in done.stdout.splitlines()[3:6]}
     assert float(board["slow"][-1]) >= 4
     assert list(board.values())[-1][:4] == ["-", "a", "-", "forfeited"]
@@ -179,9 +159,12 @@ def test_leaderboard__shows_times_and_lists_a_late_forfeit_last_with_no_rating()
 
 def test_bot__in_its_own_process_gives_the_same_results():
     write(bot=MY_BOT)
-    assert evaluate("bot.py", 130, isolate=True).to_dict() == evaluate("bot.py", 130).to_dict()
-    command = ("duel", "bot.py", "greedy", "--games", 6, "--rules", "scandinavian")
-    assert yatzy_json(*command, "--time-limit", 5) == yatzy_json(*command)
+    assert (
+        evaluate("bot.py", 130, 0, isolate=False).to_dict() == evaluate("bot.py", 130, 0).to_dict()
+    )
+    command = ("duel", "bot.py", "greedy", "--games", 6, "--rules", "scandinavian", "--seed", 0)
+    assert yatzy_json(*command, "--time-limit", 5) == yatzy_json(*command, "--no-isolate")
+    assert "leave out --no-isolate" in refusal(*command, "--time-limit", 5, "--no-isolate")
     assert running_here() == []
     with pytest.raises(ValueError, match=r"give MyBot as FILE\.py:Name"):
         evaluate(load("bot.py"), time_limit=1)
@@ -191,40 +174,12 @@ def test_bot__in_its_own_process_gives_the_same_results():
 def test_json__stands_alone_whatever_way_a_bot_prints():
     write(bot=acting("os.write(1, b'a'); ctypes.CDLL(None).puts(b'b'); sys.__stdout__.write('c')"))
     assert json.loads(run(*YATZY, "evaluate", "bot.py", "--games", 2, "--json"))["games"] == 2
-
-
-def test_tournament__goes_on_after_a_kill_and_replays_only_an_edited_bot():
-    write(bots__a=acting(), bots__b=MY_BOT, bots__c=acting("while os.path.exists('wait'): pass"))
-    command = ("tournament", "bots", "--games", 6, "--time-limit", 60, "--csv", "games.csv")
-    straight, games = yatzy_json(*command), Path("games.csv").read_text()
-    Path("wait").touch()
-    killed = subprocess.Popen([*YATZY, *map(str, command)])
-    wait_until(lambda: list(journal_files()))
-    killed.kill()
-    killed.wait()
-    wait_until(lambda: running_here() == [], 10)
-    Path("wait").unlink()
-    done = yatzy(*command, "--json")
-    assert "Went on from 1 finished duels" in done.stderr
-    assert json.loads(done.stdout)["ratings"] == straight["ratings"]
-    assert (Path("games.csv").read_text(), list(journal_files())) == (games, [])
-    assert len(list(csv.reader(games.splitlines()))) == 1 + 3 * 6
-
-    assert tournament("bots", 6, journal="kept").resumed == 0
-    write(bots__b=MY_BOT + "# an edit")
-    assert tournament("bots", 6, journal="kept").resumed == 1
-    for path in Path("kept").iterdir():
-        path.write_bytes(path.read_bytes()[:-40])
-    assert tournament("bots", 6, journal="kept").to_dict()["ratings"] == straight["ratings"]
-
-
-def journal_files():
-    return folder_in_cache(["bots"], 6, 0, None, None).glob("*.npz")
+    assert json.loads(run(*YATZY, "evaluate", "bot.py", "--games", 2, "--json", "--no-isolate"))
 
 
 def test_javascript_bot__plays_any_rules_and_beats_greedy():
-    assert yatzy_json("duel", JS_BOT, "greedy", "--games", 60)["ci95"][0] > 0.6
-    assert evaluate(JS_BOT, 10, rules="scandinavian").plain.mean > 80
+    assert yatzy_json("duel", JS_BOT, "greedy", "--games", 60, "--seed", 0)["ci95"][0] > 0.6
+    assert evaluate(JS_BOT, 10, 0, rules="scandinavian").plain.mean > 80
     assert running_here() == []
 
 

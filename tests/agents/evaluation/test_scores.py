@@ -58,7 +58,7 @@ def test_count_interval__covers_every_rate():
             assert stats.binom.pmf(hits, count, rate) @ ((low <= rate) & (rate <= high)) > 0.94
 
 
-def test_evaluate__varies_a_named_agents_seed_and_takes_an_object_as_it_is():
+def test_evaluate__gives_an_agent_that_draws_its_moves_a_seed_in_each_game():
     card = dict.fromkeys(BOXES[:-2], 0)  # with few positions, one seed's habits show plainly
     games, rng = Games(200_000, start_card=card), np.random.default_rng(0)
     while not games.done.all():
@@ -69,7 +69,14 @@ def test_evaluate__varies_a_named_agents_seed_and_takes_an_object_as_it_is():
         for make in (lambda seed: "random", lambda seed: load("random", seed))
     )
     assert max(abs(each.mean - uniform) / each.error for each in named) < 3.5
-    assert max(abs(each.mean - uniform) / each.error for each in objects) > 3.5
+    assert max(abs(each.mean - uniform) / each.error for each in objects) < 3.5
+
+
+def test_level__is_measured_alike_by_name_as_an_object_and_from_a_users_file():
+    Path("mine.py").write_text("from yatzy_agents import load\nbot = load('easy', seed=3)")
+    game = {"games": 200, "seed": 3, "start_card": dict.fromkeys(BOXES[:-2], 0)}
+    means = [evaluate(each, **game).plain.mean for each in ("easy", load("easy", 3), "mine.py")]
+    assert means == pytest.approx([means[0]] * 3, abs=1e-9)
 
 
 def test_evaluate__accounts_for_every_lost_point():
@@ -126,7 +133,7 @@ def test_evaluate__deals_the_same_games_at_any_batch_size_and_none_of_trainings(
 def test_evaluate__names_a_bad_bot_with_its_position(body, words, request):
     module = f"bad_{request.node.callspec.indices['body']}"
     Path(f"{module}.py").write_text(f"class Bot:\n    def act(self, rows):\n        {body}\n")
-    line = refusal("evaluate", f"{module}:Bot", "--games", 10, "--csv", "games.csv")
+    line = refusal("evaluate", f"{module}:Bot", "--games", 10, "--seed", 0, "--csv", "games.csv")
     assert re.search(words, line)
     assert f"agent {module}:Bot" in line
     assert '"rolls_left"' in line

@@ -4,6 +4,7 @@ import functools
 import itertools
 
 import numpy as np
+import psutil
 import pytest
 
 from tests.support import plain_rules
@@ -12,7 +13,7 @@ from tests.support.samples import card_without, sample_rows
 from tests.support.training import THREE_ROUNDS
 from yatzy_agents import duel, evaluate_endgame, exact_win_chances, hint, load, review
 from yatzy_agents.exact import endgames
-from yatzy_env import Position, Rules, YatzyError
+from yatzy_env import BOXES, Position, Rules, YatzyError
 
 
 def brute_force(rules):
@@ -138,6 +139,28 @@ def test_master__is_the_robot_and_then_gives_nothing_away():
     early = rows[~endgames.is_within(rows, 5)]
     assert (load("master").act(early) == load("robot").act(early)).all()
     assert evaluate_endgame("master", 3, 40).given_away.mean < 1e-11
+
+
+@pytest.mark.parametrize(
+    ("boxes", "seed", "rules"),
+    [
+        (5, 0, {"extends": "no-bonus", "boxes": list(BOXES[:5]), "upper_goal": 25}),
+        pytest.param(6, 36, None, marks=pytest.mark.slow),
+    ],
+)
+def test_given_away__is_measured_on_a_deal_of_over_150_000_pairs(boxes, seed, rules):
+    batches = []
+    evaluate_endgame("greedy", boxes, 3, seed, on_batch=batches.append, rules=rules)
+    endgames.forget()
+    assert np.vstack(batches).shape == (2, 2)
+    assert (np.vstack(batches) > 0).all()
+
+
+def test_given_away__is_refused_at_the_start_if_a_deal_would_not_fit(monkeypatch):
+    little = psutil.virtual_memory()._replace(available=500e6)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: little)
+    line = refusal("evaluate", "greedy", "--endgame", 6, "--games", 4, "--seed", 36)
+    assert "needs 0.8 GB, and 0.5 GB are free: ask for an endgame of 5 boxes" in line
 
 
 def test_given_away__is_what_an_agent_loses_to_a_perfect_player():

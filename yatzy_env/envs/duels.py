@@ -14,6 +14,18 @@ from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.text.position import Position
 
 
+class OpponentName(str):
+    """An opponent in an environment's spec. In memory it holds the agent; JSON keeps its name."""
+
+    agent: Agent
+
+    @classmethod
+    def of(cls, agent: Agent) -> "OpponentName":
+        name = cls(getattr(agent, "name", type(agent).__name__))
+        name.agent = agent
+        return name
+
+
 class DuelEpisodes(Episodes):
     """Two-player games in which `opponent` plays the other seat.
 
@@ -36,9 +48,11 @@ class DuelEpisodes(Episodes):
         self._fixed_seat = seat
 
     def set_opponent(self, opponent: Agent | None) -> None:
+        if isinstance(opponent, OpponentName):
+            opponent = opponent.agent
         if opponent is not None and not callable(getattr(opponent, "act", None)):
             raise YatzyError(
-                f"opponent must have act(rows), but is {shown(opponent)}; "
+                f"opponent must have act(rows), but is {shown(opponent)}: pass opponent=AGENT; "
                 "yatzy_agents.load(name) gives a built-in one"
             )
         require_rules(opponent, self.games.rules, _name(opponent))

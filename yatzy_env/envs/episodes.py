@@ -24,6 +24,7 @@ from yatzy_env.text.position import Position
 
 Observation = Literal["features", "position"]
 _NOTHING_TO_UNDO = contextlib.nullcontext()
+_RULES_OF_SPACE = "yatzy_rules"
 #: The observations, the masks as int8, the rewards, and what ended.
 Step = tuple[np.ndarray, np.ndarray, np.ndarray, Endings]
 
@@ -36,6 +37,12 @@ def card_summary(cards: np.ndarray, rules: RulesLike = None) -> dict[str, np.nda
         "upper_bonus": (cards["upper"] >= rules.upper_goal) & (rules.upper_bonus > 0),
         "yatzy": cards["armed"] > 0,
     }
+
+
+def rules_of_space(space: object) -> Rules | None:
+    """Those of the environment that made an observation space, if one of ours did."""
+    stored = getattr(space, _RULES_OF_SPACE, None)
+    return None if stored is None else Rules.from_stored(stored)
 
 
 class Episodes:
@@ -80,10 +87,14 @@ class Episodes:
         self._seeded = False
 
     def observation_space(self) -> spaces.Box:
+        """It notes its rules, so that a model that is saved with it says which game it learned."""
         games = self.games
         if self.observation == "position":
-            return spaces.Box(*row_bounds(games.rules), dtype=np.int64)
-        return spaces.Box(*features.bounds(games.seats, games.rules), dtype=np.float32)
+            space = spaces.Box(*row_bounds(games.rules), dtype=np.int64)
+        else:
+            space = spaces.Box(*features.bounds(games.seats, games.rules), dtype=np.float32)
+        vars(space)[_RULES_OF_SPACE] = games.rules.stored()
+        return space
 
     def action_space(self) -> spaces.Discrete:
         return spaces.Discrete(self.games.rules.n_actions)

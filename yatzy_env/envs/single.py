@@ -9,6 +9,7 @@ import numpy as np
 from yatzy_env.envs.beginning import SeededByGymnasium
 from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
 from yatzy_env.envs.episodes import Episodes
+from yatzy_env.envs.specs import HasJsonSpec
 from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.rules import Rules
 from yatzy_env.text import rendering
@@ -26,7 +27,7 @@ def as_action(action: Any) -> int:
     return number if -(2**63) <= number < 2**63 else -1
 
 
-class YatzyEnv(gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
+class YatzyEnv(HasJsonSpec, gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
     """`Yatzy-v0`: one card, played alone. The sizes here are those of the default rules.
 
     Observation: float32 [72], or the row with `observation="position"`.
@@ -34,8 +35,8 @@ class YatzyEnv(gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
     Reward: what the card's total gained, bonuses included.
     End: after 13 boxes, or with a reward of 0 after an illegal action.
 
-    With `info_keys="mask"` the last `info` has only the mask, as the others do, which recorders
-    such as Minari's need. `Episodes` lists the other arguments.
+    With `info_keys="mask"` every `info` has just `action_mask` and `illegal_action`: recorders
+    such as Minari's need the same keys at each step. `Episodes` lists the other arguments.
     """
 
     metadata = rendering.METADATA
@@ -76,20 +77,26 @@ class YatzyEnv(gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
         if self.render_mode == "human":
             self.render()
         observations, masks = episodes.view()
-        return observations[0], {"action_mask": masks[0]}
+        return observations[0], self._info(masks[0], False)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         reward, done, observation, mask = self.episodes.advance_one(as_action(action))
-        info = {"action_mask": mask}
-        if done and self._tells_results:
-            summary = self.episodes.summary(_ONLY)
-            info |= {key: value.item() for key, value in summary.items() if key != "outcome"}
+        info = self._info(mask, done)
         if self.render_mode == "human":
             self.render()
         return observation, reward, done, False, info
 
     def render(self) -> Any:
         return rendering.render(self.episodes.games, 0, self.render_mode)
+
+    def _info(self, mask: np.ndarray, done: bool) -> dict[str, Any]:
+        info: dict[str, Any] = {"action_mask": mask}
+        if not self._tells_results:
+            info["illegal_action"] = done and self.episodes.summary(_ONLY)["illegal_action"].item()
+        elif done:
+            summary = self.episodes.summary(_ONLY)
+            info |= {key: value.item() for key, value in summary.items() if key != "outcome"}
+        return info
 
 
 class YatzyDuelEnv(HasOpponent, YatzyEnv):

@@ -14,6 +14,7 @@ from yatzy_env.envs.beginning import SeededByGymnasium, Seeds
 from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
 from yatzy_env.envs.episodes import Episodes
 from yatzy_env.envs.members import HasMembers
+from yatzy_env.envs.specs import HasJsonSpec
 from yatzy_env.errors import YatzyError, one_of
 from yatzy_env.text import rendering
 
@@ -32,7 +33,7 @@ def _batch_box(single: Any, n: int) -> spaces.Space:
     return space
 
 
-class YatzyVectorEnv(HasMembers, VectorEnv, SeededByGymnasium):
+class YatzyVectorEnv(HasJsonSpec, HasMembers, VectorEnv, SeededByGymnasium):
     """`Yatzy-v0` in a batch. Environment i plays games i, i + n, and so on, of one seed.
 
     Given a list of seeds, each plays as a single environment does with its own.

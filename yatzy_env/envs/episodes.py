@@ -89,6 +89,7 @@ class Episodes:
     def observation_space(self) -> spaces.Box:
         """It notes its rules, so that a model that is saved with it says which game it learned."""
         games = self.games
+        space: spaces.Box
         if self.observation == "position":
             space = spaces.Box(*row_bounds(games.rules), dtype=np.int64)
         else:

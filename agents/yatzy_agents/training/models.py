@@ -24,7 +24,8 @@ def from_sb3(model: Any, vec_normalize: Any = None, rules: RulesLike = None) -> 
 
     It takes MaskablePPO, PPO, A2C and DQN, trained on either environment. `vec_normalize` is the
     `VecNormalize` of the training; by default, the one around the model's own environment.
-    `rules` are by default that environment's, so give them for a model that was loaded alone.
+    `rules` are by default those that the model learned. The agent's moves are checked against the
+    model's own, and a model that it would not play as it learned is refused.
     """
     from yatzy_agents.graphs import sb3_models
 

@@ -30,7 +30,7 @@ def review(
     paths = game_file if isinstance(game_file, list) else [game_file]
     if len(paths) == 1 and not (report or csv or archives.holds_many(paths[0])):
         one = reviews.review(paths[0], rules, against)
-        show(one, as_json, lambda data: tables.review(data, every))
+        show(one, as_json, lambda data: tables.review(data, every) + player_tables.advice(data))
         return
     if every or against:
         flag = "--all lists" if every else "--against judges"

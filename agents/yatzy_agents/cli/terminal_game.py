@@ -9,11 +9,12 @@ from rich.text import Text
 
 from yatzy_agents.cli.terminal import console, printable, show_tables
 from yatzy_agents.evaluation import hints, reviews
+from yatzy_agents.evaluation.against import CHAMPION, shipped_like
 from yatzy_agents.evaluation.reasons import LANGUAGES
-from yatzy_agents.evaluation.records import Record, Step
+from yatzy_agents.evaluation.records import POINTS, Record, Step
 from yatzy_agents.players.loading import line_up
 from yatzy_agents.players.robots import Robot
-from yatzy_agents.reports import tables
+from yatzy_agents.reports import player_tables, tables
 from yatzy_env import Games, Move, Position, YatzyError
 from yatzy_env.envs.agent import ask
 from yatzy_env.errors import one_of
@@ -47,10 +48,14 @@ class TerminalGame:
         one_of("--lang", language, LANGUAGES)
         ((_, self._agent),), rules = line_up([agent], seed, rules)
         self._name, self._seat = printable(agent), seat
-        self._language, self._against = language, (agent, self._agent)
+        self._language = language
         self._games = Games(1, 2, seed, rules=rules)
         self._out = console()
+        self._has_seen_hint = False  # for the decision at hand
         self.record = Record(["you", agent][:: 1 - 2 * seat], rules=rules)
+        self.record.against, self.record.against_seat = CHAMPION, 1 - seat
+        if isinstance(self._agent, Robot) and rules == DEFAULT:
+            self.record.against = shipped_like(self._agent, self._agent.level)
 
     def play(self) -> None:
         games = self._games
@@ -67,6 +72,9 @@ class TerminalGame:
                 self._out.print("You left the game.")
                 return
             self.record.steps.append(Step(position.seat, position.dice, move))
+            if self._has_seen_hint:
+                self.record.advised[len(self.record.steps)] = None
+                self._has_seen_hint = False
             gain = games.step([position.action(move)])[0]
             if move.score:
                 who = "You score" if position.seat == self._seat else f"{self._name} scores"
@@ -77,7 +85,8 @@ class TerminalGame:
         own, other = games.totals[0, [self._seat, 1 - self._seat]]
         verdict = {1: "You win", 0: "A draw", -1: "You lose"}[outcome(own - other)]
         self._out.print(f"{verdict}: {own} to {other}.\n", style="bold yellow")
-        show_tables(tables.review(reviews.review(self.record))[-1:])
+        review = reviews.review(self.record, against=POINTS)  # no chance of winning is shown
+        show_tables(tables.review(review)[-1:] + player_tables.advice(review))
 
     def _agents_move(self, position: Position) -> Move:
         move = position.move(ask(self._agent, self._games, _ONLY, self._name)[0])
@@ -103,8 +112,8 @@ class TerminalGame:
             if line in ("q", "quit", "exit"):
                 return None
             if line == "hint":
-                against = self._against if isinstance(self._agent, Robot) else None
-                hint = hints.hint(position, None, against, [self._language])
+                self._has_seen_hint = True
+                hint = hints.hint(position, None, self.record.against, [self._language])
                 show_tables(tables.hint(hint, most=5))
             elif line == "card":
                 self._show_cards(position)

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_agents.evaluation.against import Assumed, opponent_from
 from yatzy_agents.evaluation.opponents import Opponent
 from yatzy_agents.evaluation.reasons import reason
+from yatzy_agents.evaluation.records import POINTS
 from yatzy_agents.exact.endgames import exact_win_chances, is_quick
 from yatzy_agents.exact.outlook import Outlook, outlook
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.loading import named, win_estimator
-from yatzy_agents.players.robots import Robot
-from yatzy_env import Position, Rules, YatzyError, action_masks
+from yatzy_agents.players.loading import win_estimator
+from yatzy_env import Position, YatzyError, action_masks
 from yatzy_env.files import read_json
 from yatzy_env.rules import RulesLike
 
@@ -28,11 +29,11 @@ def read_position(path: Path, rules: RulesLike = None) -> Position:
     return Position.from_dict(read_json(path, "position file", MAX_POSITION_BYTES), rules)
 
 
-def ranked_moves(positions: Sequence[Any], against: Opponent | None = None) -> list[list[Entry]]:
+def ranked_moves(positions: Sequence[Any], against: Assumed = None) -> list[list[Entry]]:
     """For each position its moves, best first by expected final total under optimal solo play.
 
     Where there is an opponent, a move also has a chance of winning. It is `against` that one, or
-    else against the best play, and then exact where that is quick.
+    else against the best play, and then exact where that is quick. With "points" it has none.
     """
     if not positions:
         return []
@@ -40,7 +41,7 @@ def ranked_moves(positions: Sequence[Any], against: Opponent | None = None) -> l
     positions = [Position.from_dict(position, rules) for position in positions]
     rows = np.array([position.to_row() for position in positions])
     totals, masks = solution(rules).action_values(rows), action_masks(rows, rules)
-    wins, is_exact = _win_chances(positions, rows, against)
+    chances = None if against == POINTS else _win_chances(positions, rows, against)
     rankings = []
     for i, position in enumerate(positions):
         actions, best = np.flatnonzero(masks[i]), totals[i].max()
@@ -51,7 +52,8 @@ def ranked_moves(positions: Sequence[Any], against: Opponent | None = None) -> l
                 "expected_total": float(totals[i, action]),
                 "cost": float(best - totals[i, action]),
             }
-            if position.opponent is not None:
+            if chances and position.opponent is not None:
+                wins, is_exact = chances
                 entry["win_chance"] = float(wins[i, action])
                 entry["win_chance_is_exact"] = bool(is_exact[i])
             moves.append(entry)
@@ -78,9 +80,11 @@ def _win_chances(
     return wins, is_exact
 
 
-def assumed(entry: Entry, against: Opponent | None) -> str:
+def assumed(entry: Entry, against: Assumed) -> str:
     """The opponent whom a move's chance of winning assumes."""
-    return against.name if against else "perfect" if entry["win_chance_is_exact"] else "champion"
+    if isinstance(against, Opponent):
+        return against.name
+    return "perfect" if entry["win_chance_is_exact"] else "champion"
 
 
 def is_for_the_win(entry: Entry, moves: Sequence[Entry]) -> bool:
@@ -104,16 +108,6 @@ def move_to_play(moves: Sequence[Entry]) -> Entry:
     return max(trades, key=lambda entry: entry["win_chance"]) if trades else moves[0]
 
 
-def opponent_from(against: Any, rules: RulesLike) -> Opponent | None:
-    """From a robot, or what `load` takes for one, such as "easy" or "robot@190"."""
-    if against is None or isinstance(against, Opponent):
-        return against
-    name, robot = named(against, rules=Rules.named(rules))
-    if not isinstance(robot, Robot):
-        raise YatzyError(f"chances are against a robot, such as easy or robot@190, and not {name}")
-    return Opponent.unless_champion(robot, robot.level, None if robot is against else name)
-
-
 def hint(
     position: Position | dict[str, Any],
     rules: RulesLike = None,
@@ -123,10 +117,10 @@ def hint(
     """Every legal move with its `why`, and in each of `languages` ("en", "fa") its `reason`.
 
     One has `play` true. The chances of winning are `against` a robot such as "easy" or
-    "robot@190", or else against the best play.
+    "robot@190", or else against the best play. With "points" there are none.
     """
     position = Position.from_dict(position, rules)
-    if against is not None and position.opponent is None:
+    if against not in (None, POINTS) and position.opponent is None:
         raise YatzyError("a chance against an opponent needs their card: give it, even if empty")
     against = opponent_from(against, position.rules)
     (moves,), seen = ranked_moves([position], against), outlook(position)
@@ -137,7 +131,7 @@ def hint(
             asked = [languages] if isinstance(languages, str) else languages
             entry["reason"] = {each: reason(position, entry, each) for each in asked}
     answer = {"position": position.to_dict(), "moves": moves}
-    if position.opponent is None:
+    if "win_chance" not in moves[0]:
         return answer
     return answer | {
         "win_chance_is_estimate": not moves[0]["win_chance_is_exact"],

@@ -2,11 +2,12 @@
 
 import os
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from yatzy_agents.evaluation import skill
 from yatzy_agents.evaluation.archives import Repeats, find_records
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
 from yatzy_agents.exact.solver import solution
@@ -22,23 +23,13 @@ class NoGamesError(YatzyError):
     """The records are good, but none counts. It is so for every new player."""
 
 
-def points_lost(record: Record, replay: Replay, seat: int) -> float:
-    """What one seat's decisions cost. Unlike its total, this hardly depends on the dice."""
-    own = [
-        pair for pair in zip(record.steps, replay.positions, strict=True) if pair[0].seat == seat
-    ]
-    values = solution(record.rules).action_values([position.to_row() for _, position in own])
-    actions = [step.move.to_action(step.dice, record.rules) for step, _ in own]
-    return float((values.max(1) - values[np.arange(len(own)), actions]).sum())
-
-
 def recommend_strength(
     games: Any, player: str | int | None = None, seat: int | None = None, robot: Any = "robot"
 ) -> dict[str, Any]:
     """From one player's records, oldest first, in any form that `review_players` takes.
 
-    Say who they are by their name, or by their `seat` in all the records. Their last ten finished
-    games count, less any in which a move was taken back. Only the robot's moves are matched.
+    Say who they are by their name, or by their `seat` in all the records. The last ten games that
+    show their own skill count: advised moves do not. Only the robot's moves are matched.
     """
     if player is not None and seat is not None:
         raise YatzyError("give the player's name or their seat, not both")
@@ -58,7 +49,7 @@ def recommend_strength(
         except YatzyError as error:
             raise YatzyError(f"{source}: {error}") from None
         names.update(record.players)
-        if own is None or not replay.finished or record.take_backs or repeats.has(data, record):
+        if own is None or not skill.shows_skill(record, replay, own) or repeats.has(data, record):
             passed_over += 1
         else:
             recent.append((record, replay, own))
@@ -67,19 +58,20 @@ def recommend_strength(
         cure = "begin with a level, such as easy"
         if player is not None and names and str(player) not in names:
             cure = f"the players are {shown(sorted(names))}"
-        raise NoGamesError(f"there is no finished game{whose} without take-backs: {cure}")
-    return matched([points_lost(*game) for game in recent], robot) | {"passed_over": passed_over}
+        raise NoGamesError(f"there is no finished game{whose} {skill.GAME_THAT_COUNTS}: {cure}")
+    return matched(recent, robot) | {"passed_over": passed_over}
 
 
-def matched(losses: list[float], robot: Robot) -> dict[str, Any]:
-    """For the points that a player lost in each game. A robot without strengths gets a level."""
+def matched(games: Iterable[tuple[Record, Replay, int]], robot: Robot) -> dict[str, Any]:
+    """For games that show the skill of a seat. A robot without strengths gets a level."""
+    losses = np.array([skill.points_lost(*game) for game in games], float)
     optimum = solution(robot.rules).expected_score
-    mean, ladder = optimum - float(np.mean(losses[-RECENT:])), robot.ladder
+    mean, ladder = optimum - float(losses.mean()), robot.ladder
     return {
         "strength": ladder and min(max(round(mean), ladder.lowest), ladder.highest),
         "nearest_level": nearest_level(mean, robot.rules),
         "player_mean": mean,
-        "games": len(losses[-RECENT:]),
+        "games": len(losses),
     }
 
 

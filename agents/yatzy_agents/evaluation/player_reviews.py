@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_agents.evaluation import skill
 from yatzy_agents.evaluation.archives import Repeats, find_records
 from yatzy_agents.evaluation.habits import habit_of
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
@@ -16,7 +17,7 @@ from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.levels import nearest_level
 from yatzy_agents.players.loading import win_estimator
 from yatzy_agents.stats.intervals import GuardedMean, count_interval
-from yatzy_env import action_masks
+from yatzy_env import Move, Position, action_masks
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
@@ -28,9 +29,24 @@ _AT_ONCE = 32  # records
 
 class _Player:
     def __init__(self, optimum: float) -> None:
-        self.lost, self.unfinished = GuardedMean(highest=optimum), 0
+        self.lost = GuardedMean(highest=optimum)
+        self.unfinished = self.hinted = 0  # games that are left out
         self.habits: dict[str, float] = {}
         self.close = self.as_optimal = self.as_robot = 0
+
+    def add_choice(
+        self, position: Position, move: Move, costs: np.ndarray, is_close: bool, robots: int
+    ) -> float:
+        """`costs` are of every action, and `robots` is the robot's. Returns the move's cost."""
+        action = move.to_action(position.dice, position.rules)
+        if (cost := float(costs[action])) >= _AS_GOOD:
+            habit = habit_of(position, move, position.move(int(costs.argmin())))
+            self.habits[habit] = self.habits.get(habit, 0) + cost
+        if is_close:
+            self.close += 1
+            self.as_optimal += cost < _AS_GOOD
+            self.as_robot += action == robots
+        return cost
 
     def to_dict(self, rules: Rules) -> dict[str, Any]:
         games, mean = self.lost.count, self.lost.highest - self.lost.mean
@@ -38,6 +54,7 @@ class _Player:
         data = {
             "games": games,
             "unfinished": self.unfinished,
+            "hinted": self.hinted,
             "points_lost": self.lost.mean if games else None,
             "points_lost_ci95": list(self.lost.ci95) if games > 1 else None,
             "nearest_level": nearest_level(mean, rules) if games else None,
@@ -79,14 +96,20 @@ class _Summary:
             yield record, replay
 
     def add(self, games: list[tuple[Record, Replay]]) -> None:
+        counted = []
         for record, replay in games:
-            for name in record.players:
+            for seat, name in enumerate(record.players):
                 if name not in self.players:
                     self.players[name] = _Player(solution(self.rules).expected_score)
-                self.players[name].unfinished += not replay.finished or record.take_backs > 0
-        if not (games := [game for game in games if game[1].finished and not game[0].take_backs]):
+                if skill.shows_skill(record, replay, seat):
+                    counted.append((record, replay, seat, skill.own_choices(record, seat)))
+                elif skill.is_whole(record, replay):
+                    self.players[name].hinted += 1
+                else:
+                    self.players[name].unfinished += 1
+        if not counted:
             return
-        rows = np.array([position.to_row() for _, each in games for position in each.positions])
+        rows = np.array([each.positions[i].to_row() for _, each, _, own in counted for i in own])
         values = solution(self.rules).action_values(rows)
         values[~action_masks(rows, self.rules)] = -np.inf  # a twin is no other move
         second, top = np.sort(values, 1)[:, -2:].T
@@ -94,24 +117,11 @@ class _Summary:
         if self.rules == DEFAULT:
             robots[is_close] = win_estimator().act(rows[is_close])
         decisions = zip(top[:, None] - values, is_close.tolist(), robots.tolist(), strict=True)
-        for record, replay in games:
-            self._add_game(record, replay, decisions)
-
-    def _add_game(self, record: Record, replay: Replay, decisions: Iterator[Any]) -> None:
-        players, lost = [self.players[name] for name in record.players], [0.0, 0.0]
-        for step, position in zip(record.steps, replay.positions, strict=True):
-            costs, is_close, robots = next(decisions)
-            player, action = players[step.seat], step.move.to_action(step.dice, self.rules)
-            lost[step.seat] += (cost := float(costs[action]))
-            if cost >= _AS_GOOD:
-                habit = habit_of(position, step.move, position.move(int(costs.argmin())))
-                player.habits[habit] = player.habits.get(habit, 0) + cost
-            if is_close:
-                player.close += 1
-                player.as_optimal += cost < _AS_GOOD
-                player.as_robot += action == robots
-        for player, points in zip(players, lost, strict=False):
-            player.lost.add(np.array([points]))
+        for record, replay, seat, own in counted:
+            player, costs = self.players[record.players[seat]], {}
+            for index, move in own.items():
+                costs[index] = player.add_choice(replay.positions[index], move, *next(decisions))
+            player.lost.add(np.array([skill.charged(record, seat, costs)]))
 
 
 def review_players(
@@ -119,7 +129,8 @@ def review_players(
 ) -> dict[str, Any]:
     """Figures for each player, from folders, files, JSON Lines, records or dicts.
 
-    A bad record is listed under `skipped`. Only games finished without take-backs count.
+    A bad record is listed under `skipped`. Only a player's own choices count, and only in games
+    that were finished without take-backs or many hints.
     """
     is_one = isinstance(games, str | os.PathLike | Record | Mapping)
     summary = _Summary(rules)

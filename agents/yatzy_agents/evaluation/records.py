@@ -1,10 +1,14 @@
 """The record of a game, and its replay against the rules. `docs/formats.md` specifies it."""
 
+import contextlib
+import math
+import numbers
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
+from yatzy_agents.players.levels import LEVELS, Level, split_level
 from yatzy_env import Card, Games, Move, Position
 from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.files import check_version, read_json, write_json
@@ -24,9 +28,14 @@ _KEYS = (
     "take_backs",
     "ending",
     "ended_by",
+    "advised",
+    "against",
+    "against_seat",
 )
 #: How a game can end before its last box: by giving up, or by the other's staying away.
 ENDINGS = ("resigned", "abandoned", "cancelled")
+#: As `against`: no chances of winning, so that moves are graded by their points alone.
+POINTS: Final = "points"
 
 
 class Step(NamedTuple):
@@ -66,6 +75,10 @@ class Record:
     take_backs: int = 0  # decisions that were undone, and are not among the steps
     ending: str | None = None  # one of ENDINGS
     ended_by: int | None = None  # the seat that ended it so
+    #: By a step's number, from 1: what the player chose before the advice, or None if nothing.
+    advised: dict[int, Move | None] = field(default_factory=dict)
+    against: Level | None = None  # whom its chances of winning assume, or POINTS
+    against_seat: int | None = None  # the seat of that opponent
 
     def __post_init__(self) -> None:
         self.rules = Rules.named(self.rules)
@@ -80,6 +93,7 @@ class Record:
         return replayer.result()
 
     def to_dict(self) -> dict[str, Any]:
+        opponent = {"against": self.against, "against_seat": self.against_seat}
         return {
             "format": FORMAT,
             "version": VERSION,
@@ -88,12 +102,18 @@ class Record:
             "steps": [step.to_dict() for step in self.steps],
             "totals": [card.total for card in self.replay().cards],
             **self.marks(),
+            **{key: value for key, value in opponent.items() if value is not None},
         }
 
     def marks(self) -> dict[str, Any]:
         """What sets it apart from a game that was simply played."""
         ended = {"ending": self.ending, "ended_by": self.ended_by} if self.ending else {}
-        return ({"take_backs": self.take_backs} if self.take_backs else {}) | ended
+        advised = [
+            {"step": number} | ({"first_choice": move.to_dict()} if move else {})
+            for number, move in sorted(self.advised.items())
+        ]
+        helps = {"take_backs": self.take_backs, "advised": advised}
+        return {key: value for key, value in helps.items() if value} | ended
 
     @classmethod
     def from_dict(
@@ -130,6 +150,7 @@ def read_record(
         record.steps.append(replayer.play(number, entry, ignored))
     _read_marks(record, entries)
     replay, claimed = replayer.result(), entries.get("totals")
+    record.advised = _read_advised(entries.get("advised"), replay, ignored)
     if isinstance(claimed, list):
         claimed = [read_number(total, "a total") for total in claimed]
     if claimed not in (None, totals := [card.total for card in replay.cards]):
@@ -146,6 +167,54 @@ def _read_marks(record: Record, entries: dict[str, Any]) -> None:
         record.ending = entries["ending"]
         record.ended_by = read_number(entries.get("ended_by"), '"ended_by"')
         one_of('"ended_by"', record.ended_by, (0, 1))
+    if entries.get("against") is not None:
+        record.against = read_against(entries["against"])
+    if entries.get("against_seat") is not None:
+        record.against_seat = read_number(entries["against_seat"], '"against_seat"')
+        one_of('"against_seat"', record.against_seat, (0, 1))
+
+
+def read_against(value: object) -> Level:
+    """A level, POINTS, or a strength, which may also be written "190" or "robot@190"."""
+    if isinstance(value, str):
+        robot, level = split_level(value if "@" in value else f"robot@{value}")
+        if value == POINTS:
+            return POINTS
+        if robot == "robot" and level is not None:
+            return level
+    elif isinstance(value, numbers.Real) and not isinstance(value, bool):
+        with contextlib.suppress(OverflowError):
+            if math.isfinite(value):
+                return float(value)
+    raise YatzyError(
+        f'"against" must be a level ({", ".join(LEVELS)}), a strength such as 190, or '
+        f'"{POINTS}", not {shown(value)}: change it, or leave it out'
+    )
+
+
+def _read_advised(
+    entries: object, replay: Replay, ignored: set[str] | None
+) -> dict[int, Move | None]:
+    if not isinstance(entries, list | None):
+        raise YatzyError(f'"advised" must be a list such as [{{"step": 3}}], not {shown(entries)}')
+    advised: dict[int, Move | None] = {}
+    for data in entries or ():
+        entry = read_keys(data, ("step", "first_choice"), 'an entry of "advised"', ignored)
+        number = read_number(entry.get("step"), 'each "step" in "advised"')
+        if number in advised or not 1 <= number <= len(replay.positions):
+            raise YatzyError(
+                f'"advised" cannot have step {shown(number)}: '
+                f"name steps from 1 to {len(replay.positions)}, each once"
+            )
+        advised[number] = None
+        if entry.get("first_choice") is not None:
+            try:
+                advised[number] = move = Move.from_dict(entry["first_choice"], ignored)
+                replay.positions[number - 1].action(move)
+            except YatzyError as error:
+                reason = f'the "first_choice" at step {number} is impossible: {error}'
+                raise YatzyError(reason) from None
+    return advised
 
 
 def with_names(data: Any) -> Any:

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.evaluation import hints
-from yatzy_agents.evaluation.records import MAX_RECORD_BYTES, Record, read_record
+from yatzy_agents.evaluation import hints, skill
+from yatzy_agents.evaluation.against import opponents_in
+from yatzy_agents.evaluation.records import MAX_RECORD_BYTES, POINTS, Record, read_record
 from yatzy_agents.exact.solver import solution
 from yatzy_env.files import read_json
 from yatzy_env.rules import RulesLike
@@ -34,7 +35,11 @@ def review(
 
     A record says its own rules. If `rules` are given, one of others is refused. Keys that a
     record does not have, such as a site's ids and times, are listed under `ignored_keys`.
-    `against` is the robot in the second seat, such as "easy", for the first seat's chances.
+    `against` overrides the record's own: the robot, such as "easy" or 190, whom the other
+    player's chances of winning assume, or "points" for no chances.
+
+    `skill` is of the moves as played. `points_lost` has, for each seat, what the player's own
+    choices cost, with advice taken out, or None if the game does not show that.
     """
     data, source, ignored = game, "the record", set[str]()
     if isinstance(game, str | os.PathLike):
@@ -46,7 +51,7 @@ def review(
         for name, card in zip(record.players, replay.cards, strict=True)
     ]
     decisions = []
-    opponents = [hints.opponent_from(against, record.rules), None]
+    opponents = opponents_in(record, against)
     rankings = [
         iter(hints.ranked_moves([each for each in replay.positions if each.seat == seat], opponent))
         for seat, opponent in enumerate(opponents)
@@ -78,10 +83,13 @@ def review(
         decisions.append(decision)
     answer = {"finished": replay.finished, "optimum": optimum, "players": players}
     answer["rules"] = record.rules.stored()
+    answer["points_lost"] = [skill.points_lost(record, replay, s) for s in range(len(players))]
     answer |= record.marks()
     if ignored:
         answer["ignored_keys"] = sorted(ignored)
     if len(players) == 2:
         margin = {key: players[0][key] - players[1][key] for key in ("result", "skill", "luck")}
-        answer |= {"margin": margin, "win_chance_is_estimate": True}  # but where a decision says
+        answer["margin"] = margin
+        if POINTS not in opponents:
+            answer["win_chance_is_estimate"] = True  # but where a decision says
     return answer | {"decisions": decisions}

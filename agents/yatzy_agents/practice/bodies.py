@@ -12,6 +12,7 @@ from pydantic import (
     ModelWrapValidatorHandler,
     PlainValidator,
     PrivateAttr,
+    StrictBool,
     StrictInt,
     ValidationError,
     ValidationInfo,
@@ -189,6 +190,7 @@ class PlayersMove(Body):
     step: Count  # the game's `step` when the player chose
     move: AMove
     revision: Count | None = None  # after a take-back, a step's number comes again
+    tutor: StrictBool = False  # a costly move is then not made, and the answer has a `warning`
 
 
 class TakeBack(Body):

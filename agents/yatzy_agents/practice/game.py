@@ -7,6 +7,7 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
+from yatzy_agents.evaluation.against import CHAMPION, within_shipped_range
 from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.players.levels import Level
 from yatzy_agents.players.robots import Robot
@@ -32,8 +33,9 @@ _STORED = (
     "finished",
     "steps",
 )
+_SHOWN = ("strength", "take_backs", "ending", "ended_by", "rematch", "rematch_by")
 #: Since schema 2.
-_STORED_IF_SET = ("strength", "take_backs", "ending", "ended_by", "rematch", "rematch_by")
+_STORED_IF_SET = (*_SHOWN, "against", "advised", "advice_saves")
 
 
 def roll_dice() -> list[int]:
@@ -79,12 +81,16 @@ class Game:
     ended_by: int | None = None
     rematch: str | None = None  # the id of the game that follows, and the seat that asked for it
     rematch_by: int | None = None
+    against: Level | None = None  # as in a record; by default the strength or the level
+    #: By a step's number, from 1: the action that the player chose before the advice, or None.
+    advised: dict[str, int | None] = field(default_factory=dict)
+    advice_saves: int = 0  # the revisions that only noted advice
     # The store keeps these beside the game.
     updated: float = field(default=0, compare=False)
     seen: list[float] = field(default_factory=lambda: [0, 0], compare=False)
 
     def to_json(self) -> str:
-        changed = (name for name in _STORED_IF_SET if getattr(self, name) != getattr(Game, name))
+        changed = (name for name in _STORED_IF_SET if getattr(self, name) != getattr(_NEW, name))
         return json.dumps({name: getattr(self, name) for name in (*_STORED, *changed)})
 
     @classmethod
@@ -113,9 +119,25 @@ class Game:
         return len(self.names) == 2
 
     @property
-    def shows_skill(self) -> bool:
-        """Whether it was played to its last box, with no move taken back."""
-        return self.finished and not (self.ending or self.take_backs)
+    def shown_revision(self) -> int:
+        """The one that clients know. Advice leaves it alone, so that it makes no move stale."""
+        return self.revision - self.advice_saves
+
+    @property
+    def assumed_opponent(self) -> Level:
+        """Whom its chances of winning assume: a level or strength of the shipped robot."""
+        return self.against or within_shipped_range(self.strength or self.level or CHAMPION)
+
+    @property
+    def is_advised(self) -> bool:
+        """Whether the decision at hand is."""
+        return str(len(self.steps) + 1) in self.advised
+
+    def note_advice(self, first_choice: Move | None) -> None:
+        """Mark the decision at hand. Store the game next, with no other change."""
+        action = self.position().action(first_choice) if first_choice else None
+        self.advised[str(len(self.steps) + 1)] = action
+        self.advice_saves += 1
 
     def sit(self, name: str, token: str | None = None) -> str:
         """Take the next seat, and return its token. Only the token's hash is kept."""
@@ -166,6 +188,9 @@ class Game:
     def take_back(self, number: int, position: Position) -> None:
         """Go back to the first seat's position at that step. The rolls after it are forgotten."""
         assert position.opponent is not None
+        undone = position.action(_read_step(self.steps[number])[0].move)
+        earlier = {step: each for step, each in self.advised.items() if int(step) <= number + 1}
+        self.advised = {str(number + 1): undone} | earlier
         self.steps, self.take_backs = self.steps[:number], self.take_backs + 1
         self.cards = [position.card.columns, position.opponent.columns]
         self.turn, self.dice, self.rolls_left = 0, list(position.dice), position.rolls_left
@@ -182,17 +207,24 @@ class Game:
     def record(self) -> Record:
         names = [name or f"player {seat + 1}" for seat, name in enumerate(self.names)]
         steps = [_read_step(text)[0] for text in self.steps]
-        return Record(names, steps, DEFAULT, self.take_backs, self.ending, self.ended_by)
+        record = Record(names, steps, DEFAULT, self.take_backs, self.ending, self.ended_by)
+        record.against, record.against_seat = self.assumed_opponent, 1 if self.level else None
+        for number, step in enumerate(steps, 1):
+            if str(number) in self.advised:
+                action = self.advised[str(number)]
+                first_choice = None if action is None else Move.from_action(action, step.dice)
+                record.advised[number] = first_choice
+        return record
 
     def view(self, seat: int) -> dict[str, Any]:
         cards = [Card.from_columns(card) for card in self.cards]
         view = {
             "id": self.id,
-            "revision": self.revision,
+            "revision": self.shown_revision,
             "step": len(self.steps),
             "seat": seat,
             "level": self.level,
-            **{name: getattr(self, name) for name in _STORED_IF_SET},
+            **{name: getattr(self, name) for name in _SHOWN},
             "names": self.names,
             "status": "finished" if self.finished else "playing" if self.is_full else "waiting",
             "turn": self.turn,
@@ -211,3 +243,6 @@ class Game:
         elif self.finished:
             view["outcome"] = int(transition.outcome(cards[seat].total - cards[1 - seat].total))
         return view
+
+
+_NEW = Game(None)

@@ -4,8 +4,10 @@ import re
 
 from fastapi import APIRouter, Request, Response
 
+from yatzy_agents.evaluation.against import shipped_like
 from yatzy_agents.players.levels import nearest_level
-from yatzy_agents.practice import bodies, reviewing, seats
+from yatzy_agents.practice import advice, bodies, reviewing, seats
+from yatzy_agents.practice.advice import stale
 from yatzy_agents.practice.bodies import read_body
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.replies import Refusal, reply, written
@@ -32,10 +34,6 @@ def _require_turn(game: Game, seat: int) -> None:
         raise Refusal(409, "not_your_turn", "it is not your turn: wait for the other player")
 
 
-def _stale(game: Game) -> Refusal:
-    return Refusal(409, "stale", f"the game is at step {len(game.steps)}: fetch it, and move again")
-
-
 async def _open(request: Request, game: Game, name: str) -> Response:
     token = game.sit(name)
     await seats.add(request, game)
@@ -48,7 +46,8 @@ async def new_practice_game(request: Request) -> Response:
     body = await read_body(request, bodies.NewPractice)
     level = body.level_for(robot := request.app.state.at_table.robot)
     name = level if isinstance(level, str) else nearest_level(level, robot.rules)
-    return await _open(request, Game(name, strength=body.strength), body.name)
+    game = Game(name, strength=body.strength, against=shipped_like(robot, level))
+    return await _open(request, game, body.name)
 
 
 @router.post("/rooms", **described(bodies.Seating, _SEATED, 201))
@@ -100,7 +99,8 @@ async def see_game(
     watcher: Watcher = request.app.state.watcher
 
     def is_known(game: Game, seat: int) -> bool:
-        return known == str(game.revision) and presence in ("", watcher.presence(game, seat))
+        is_same_presence = presence in ("", watcher.presence(game, seat))
+        return known == str(game.shown_revision) and is_same_presence
 
     game, seat = await own_game(request, game_id)
     if float(wait) and is_known(game, seat):
@@ -114,21 +114,31 @@ async def see_game(
 
 @router.post("/games/{game_id}/moves", **described(bodies.PlayersMove, GAME, needs="token"))
 async def play(request: Request, game_id: str) -> Response:
-    """Make a move, and then the robot's turn if it follows. A repeated move changes nothing."""
+    """Make a move, and then the robot's turn if it follows. A repeated move changes nothing.
+    With `tutor`, a mistake is not made: the game comes back with the hint as its `warning`."""
     body = await read_body(request, bodies.PlayersMove)
     game, seat = await own_game(request, game_id)
-    if body.step == len(game.steps) and body.revision in (None, game.revision):
+    if body.tutor:
+        seats.require_no_contest(game)
+    revision = game.shown_revision if body.revision is None else body.revision
+    while (body.step, revision) == (len(game.steps), game.shown_revision):
         _require_turn(game, seat)
+        position = game.position()
         try:
-            game.play(game.position(), body.move)
+            position.action(body.move)
         except IllegalActionError as error:
             raise Refusal(422, "illegal_move", str(error)) from None
+        if body.tutor:
+            view = seats.view(request, game, seat)
+            if warning := await advice.warning(request, game, body.move):
+                return reply(view | {"warning": warning})
+        game.play(position, body.move)
         if game.is_robots_turn:
             await request.app.state.at_table.play(game)
         if not await seats.save(request, game):  # another request came first, and its dice stand
             game = await find_game(request, game_id)
     if not game.made(body.step, seat, body.move):
-        raise _stale(game)
+        raise stale(game)
     return reply(seats.view(request, game, seat))
 
 
@@ -139,28 +149,30 @@ async def take_back(request: Request, game_id: str) -> Response:
     game, seat = await own_game(request, game_id)
     if game.level is None:
         raise Refusal(403, "take_backs_off", "only a game against the robot has take-backs")
-    _require_turn(game, seat)
-    if body.revision != game.revision:
-        raise _stale(game)
-    if not (own := game.steps_of(seat)):
-        raise Refusal(409, "no_step", "there is no move to take back")
-    back_room = request.app.state.back_room
-    game.take_back(own[-1], await back_room.run(reviewing.position_at, game, own[-1], urgent=True))
-    if not await seats.save(request, game):
-        raise _stale(await find_game(request, game_id))
-    return reply(seats.view(request, game, seat))
+    while True:
+        _require_turn(game, seat)
+        if body.revision != game.shown_revision:
+            raise stale(game)
+        if not (own := game.steps_of(seat)):
+            raise Refusal(409, "no_step", "there is no move to take back")
+        back_room = request.app.state.back_room
+        position = await back_room.run(reviewing.position_at, game, own[-1], urgent=True)
+        game.take_back(own[-1], position)
+        if await seats.save(request, game):
+            return reply(seats.view(request, game, seat))
+        game = await find_game(request, game_id)
 
 
 @router.get("/games/{game_id}/hint", **described(None, HINT, needs="token"))
 async def hint_in_game(request: Request, game_id: str, revision: str = "") -> Response:
     """The player's moves, best first, each with its `grade` and `reason`. It is off in rooms.
-    With a `revision`, it is refused if the game has moved on."""
+    With a `revision`, it is refused if the game has moved on. The decision counts as advised."""
     game, seat = await own_game(request, game_id)
     seats.require_no_contest(game)
     _require_turn(game, seat)
-    if revision not in ("", str(game.revision)):
-        raise _stale(game)
-    return written(await request.app.state.back_room.run(reviewing.hint, game, urgent=True))
+    if revision not in ("", str(game.shown_revision)):
+        raise stale(game)
+    return written(await advice.hint(request, game))
 
 
 @router.get("/games/{game_id}/review", **described(None, OBJECT, needs="token"))

@@ -51,7 +51,8 @@ async def _held(request: Request) -> list[tuple[str, Game | None, int | None]]:
 
 @router.post("/summaries", **described(bodies.Seats, object_of(games=array_of(OBJECT))))
 async def summaries(request: Request) -> Response:
-    """How each of a player's games stands, with `points_lost` if it was played to its end."""
+    """How each of a player's games stands, with `points_lost` if it was played to its end.
+    That is null for a game that does not show the player's own skill."""
     back_room = request.app.state.back_room
     return written(await back_room.run(reviewing.summaries, await _held(request), urgent=True))
 
@@ -60,7 +61,4 @@ async def summaries(request: Request) -> Response:
 async def match(request: Request) -> Response:
     """The strength that gives an even game, from the player's games here, oldest first."""
     held = [(game, seat) for _, game, seat in await _held(request) if game and seat is not None]
-    if not (counted := [(game, seat) for game, seat in held if game.shows_skill]):
-        message = "none of these is a finished game without take-backs: begin with a level"
-        raise Refusal(422, "no_games", message)
-    return written(await request.app.state.back_room.run(reviewing.match, counted, urgent=True))
+    return written(await request.app.state.back_room.run(reviewing.match, held, urgent=True))

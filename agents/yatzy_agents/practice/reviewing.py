@@ -1,26 +1,29 @@
 """The table's hints and reviews. Those that take `Robots` are jobs for the back room."""
 
+import itertools
 from typing import Any
 
-from yatzy_agents.evaluation import hints, matching, reviews
-from yatzy_agents.evaluation.opponents import Opponent
+from yatzy_agents.evaluation import hints, matching, reviews, skill
+from yatzy_agents.evaluation.against import Assumed, opponent_from
 from yatzy_agents.evaluation.reasons import LANGUAGES
+from yatzy_agents.evaluation.records import Record, Replay
 from yatzy_agents.practice import views
 from yatzy_agents.practice.back_room import Robots
 from yatzy_agents.practice.game import Game
-from yatzy_agents.practice.replies import as_json
-from yatzy_env import Position
+from yatzy_agents.practice.replies import Refusal, as_json
+from yatzy_env import Move, Position
+from yatzy_env.rules import DEFAULT
 
 _COSTLY = (*reviews.FAULTS, "for_the_win")
+_WORTH_A_WARNING = ("mistake", "blunder")
 _LEFT_OUT_OF_A_SUMMARY = ("dice", "rolls_left", "cards", "recent", "offers", "joker")
 
 
-def _opponent(robots: Robots, game: Game) -> Opponent | None:
-    robot = robots.at_table
-    return Opponent.unless_champion(robot, game.level_for(robot)) if game.level else None
+def _opponent(game: Game) -> Assumed:
+    return opponent_from(game.assumed_opponent, DEFAULT)
 
 
-def graded_hint(position: Position, against: Opponent | None = None) -> dict[str, Any]:
+def graded_hint(position: Position, against: Assumed = None) -> dict[str, Any]:
     found = hints.hint(position, None, against, LANGUAGES)
     for entry in (moves := found["moves"]):
         entry["grade"] = reviews.grade(entry, moves[0], moves)
@@ -28,7 +31,14 @@ def graded_hint(position: Position, against: Opponent | None = None) -> dict[str
 
 
 def hint(robots: Robots, game: Game) -> str:
-    return as_json(graded_hint(game.position(), _opponent(robots, game)))
+    return as_json(graded_hint(game.position(), _opponent(game)))
+
+
+def warning(robots: Robots, game: Game, move: Move) -> dict[str, Any] | None:
+    """The hint, if the tutor objects to this legal move."""
+    found = graded_hint(game.position(), _opponent(game))
+    entry = next(each for each in found["moves"] if each["move"] == move.to_dict())
+    return found if entry["grade"] in _WORTH_A_WARNING else None
 
 
 def position_at(robots: Robots, game: Game, number: int) -> Position:
@@ -39,12 +49,12 @@ def decision(robots: Robots, game: Game, number: int) -> str:
     position, step = position_at(robots, game, number), game.record().steps[number]
     names = game.names[::-1] if step.seat else game.names
     facts = {"level": game.level, "strength": game.strength, "names": names}
-    found = graded_hint(position, _opponent(robots, game)) | {"played": step.move.to_dict()}
+    found = graded_hint(position, _opponent(game)) | {"played": step.move.to_dict()}
     return as_json(views.of_position(position) | facts | found)
 
 
 def review(robots: Robots, game: Game) -> str:
-    found = reviews.review(record := game.record(), None, _opponent(robots, game))
+    found = reviews.review(record := game.record())
     for each, position in zip(found["decisions"], record.replay().positions, strict=True):
         if each["grade"] in _COSTLY:
             each["cards"] = views.of_cards(position)
@@ -55,8 +65,9 @@ def record(robots: Robots, game: Game) -> str:
     return as_json(game.record().to_dict())
 
 
-def _points_lost(game: Game, seat: int) -> float:
-    return matching.points_lost(record := game.record(), record.replay(), seat)
+def _replayed(game: Game, seat: int) -> tuple[Record, Replay, int]:
+    record = game.record()
+    return record, record.replay(), seat
 
 
 def summaries(robots: Robots, held: list[tuple[str, Game | None, int | None]]) -> str:
@@ -66,12 +77,17 @@ def summaries(robots: Robots, held: list[tuple[str, Game | None, int | None]]) -
         view = game.view(seat)
         found = {key: value for key, value in view.items() if key not in _LEFT_OUT_OF_A_SUMMARY}
         found["totals"] = [card["total"] for card in view["cards"]]
-        is_whole = game.finished and not game.ending
-        return found | ({"points_lost": _points_lost(game, seat)} if is_whole else {})
+        if game.finished and not game.ending:
+            found["points_lost"] = skill.points_lost(*_replayed(game, seat))
+        return found
 
     return as_json({"games": [summary(*each) for each in held]})
 
 
 def match(robots: Robots, games: list[tuple[Game, int]]) -> str:
-    losses = [_points_lost(*each) for each in games[-matching.RECENT :]]
-    return as_json(matching.matched(losses, robots.at_table))
+    newest_first = (_replayed(game, seat) for game, seat in reversed(games) if game.finished)
+    counted = (each for each in newest_first if skill.shows_skill(*each))
+    if not (recent := list(itertools.islice(counted, matching.RECENT))):
+        message = f"none of these is a finished game {skill.GAME_THAT_COUNTS}: begin with a level"
+        raise Refusal(422, "no_games", message)
+    return as_json(matching.matched(reversed(recent), robots.at_table))

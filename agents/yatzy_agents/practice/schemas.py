@@ -61,6 +61,7 @@ GAME = object_of(
     joker={"enum": ["own", "lower", "zero", None]},
     ending={"enum": [*ENDINGS, None]},
     presence={"enum": ["here", "away", "left", None]},
+    warning=OBJECT | {"description": "The hint, if the tutor held a move back."},
 )
 _ROLLS = "11146 22256 33314 44412 55523 66612 55534 66665 22333 12346 23456 12256 45566"
 #: The shortest finished game: each first roll goes in the next box.

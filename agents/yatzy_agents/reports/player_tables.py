@@ -1,14 +1,29 @@
-"""The review of many games, as tables."""
+"""Players' own figures, as tables."""
 
 from typing import Any
 
 from yatzy_agents.evaluation.player_reviews import CLOSE
+from yatzy_agents.evaluation.skill import GAME_THAT_COUNTS
 from yatzy_agents.reports.tables import Table, estimate, under
 
 _ACCUSES_NOBODY = (
     "Strong players agree with the best moves often, so agreement alone shows nothing about how a "
     "move was found."
 )
+_ONLY_THESE = f"A game counts only if it was finished {GAME_THAT_COUNTS}."
+
+
+def advice(review: dict[str, Any]) -> list[Table]:
+    """For the review of one game, if any of its decisions was advised."""
+    seats = [review["decisions"][each["step"] - 1]["seat"] for each in review.get("advised", ())]
+    rows = []
+    for seat in sorted(set(seats)):
+        lost = review["points_lost"][seat]
+        own = "the game does not count" if lost is None else f"{lost:.2f}"
+        rows.append([review["players"][seat]["name"], str(seats.count(seat)), own])
+    header = ("player", "advised decisions", "points lost without the advice")
+    note = f"Skill above is of the moves as played. {_ONLY_THESE}"
+    return [Table("Advice", header, rows, note)] if rows else []
 
 
 def _figure(player: dict[str, Any], key: str, style: str) -> list[str]:
@@ -39,8 +54,8 @@ def players(data: dict[str, Any]) -> list[Table]:
         for player in everyone
     ]
     notes = [f"Points are lost against optimal solo play, which expects {data['optimum']:.1f}."]
-    if any(player["unfinished"] for player in everyone):
-        notes.append("Unfinished games are left out.")
+    if any(player["unfinished"] or player["hinted"] for player in everyone):
+        notes.append(_ONLY_THESE)
     if data["ignored_keys"]:
         notes.append(f"Keys that were not read: {', '.join(data['ignored_keys'])}.")
     skipped = [[each["source"], each["reason"]] for each in data["skipped"]]

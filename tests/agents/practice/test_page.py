@@ -32,7 +32,7 @@ from tests.support.pages import (
 from tests.support.samples import card_without
 from tests.support.server import Seat, Server
 from yatzy_agents.practice.app import STATIC
-from yatzy_env import Card
+from yatzy_env import BOXES, Card
 
 
 @pytest.mark.parametrize(
@@ -130,6 +130,20 @@ def test_tutor__warns_before_a_costly_move_and_says_why(server, visit, language)
     page.wait_for_selector("main:not([aria-busy])")
     press(page, "#box-large_straight", "#confirm")
     expect(page.locator("#total-own")).to_have_text(re.compile("40|۴۰"))
+    assert stored(server, game_id(page))["advised"] == {"1": 31 + BOXES.index("yatzy")}
+
+
+def test_tutor__marks_nothing_when_silent_and_lets_the_player_insist(server, visit):
+    page = visit(server.url)
+    page.check("#tutor")
+    start(page, "champion")
+    arrange(server, page, dice=[2, 3, 4, 5, 6])
+    press(page, "#box-large_straight", "#confirm")
+    skip_to_my_turn(page, 0)
+    assert "advised" not in stored(server, game_id(page))
+    arrange(server, page, dice=[6] * 5)
+    press(page, "#box-sixes", "#confirm", "#anyway")
+    expect(page.locator("#total-own")).to_have_text("70")
 
 
 def test_table__keeps_the_others_last_score_and_names_its_bonus_apart(server, visit, language):

@@ -206,3 +206,19 @@ def test_review__praises_only_when_true_and_gives_each_move_its_own_figure(serve
     text = shown(chances | {"move": ones, "best": twos, "play": threes})
     assert "Most points: Score Twos" in text
     assert "under 0.1% after your move, and 20% after “Score Threes”" in text
+
+
+def test_copied_hints__stay_out_of_progress_and_match(server, visit, language):
+    seat, page = Seat(server), visit(server.url, SMALL, language)
+    for _ in range(13):
+        seat.get("/hint")
+        seat.score_best()
+    give_seat(page, seat, "review")
+    expect(page.locator("#hinted")).to_have_text(say(page, "hintedText"))
+    look(page, "hinted")
+    press(page, "[href='#history']")
+    expect(page.locator("[href^='#review']")).to_contain_text(say(page, "hinted"))
+    assert page.locator("#trend").count() == 0
+    press(page, "h1 a")
+    page.check("[value=match]")
+    expect(page.locator("#opponent")).to_have_text(say(page, "noMatchYet"))

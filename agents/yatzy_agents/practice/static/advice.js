@@ -34,10 +34,9 @@ export function showHint(hint) {
   return ask(t("hint"), [advised(best, "playThis"), table([t("move"), t("expected"), chanceText(hint.win_chance_against, best.win_chance_is_exact)], rows)]);
 }
 
-/** Whether to play the move: yes if it is sound, or if the player insists. */
+/** Whether the player insists on a move that the tutor warns about. */
 export async function tutorAllows({ moves }, move) {
   const entry = entryOf(moves, move);
-  if (!["mistake", "blunder"].includes(entry?.grade)) return true;
   const content = [h("p", {}, costText(entry, moves)), advised(toPlay(moves), "playThis")];
   return (await ask(t("warning"), content, ["rethink", "anyway"])) === "anyway";
 }

@@ -13,7 +13,7 @@ export default {
   match: "Match me", custom: "Any strength", strength: "Strength",
   averages: "This robot averages {mean} points a game.", fullStrength: "Full strength: it plays to win.",
   matched: "Chosen for you: strength {strength}, from your last {count} games.",
-  noMatchYet: "It is Beginner until you finish a game without a take-back.",
+  noMatchYet: "It is Beginner until you finish a game with few hints and no take-back.",
   tutor: "Tutor: warn me before a costly move",
   unfinished: "Games under way", allUnderWay: "All {count} games under way",
 
@@ -47,6 +47,7 @@ export default {
   "joker.zero": "Joker! Its own box and all lower boxes are filled, so it goes in an upper box for zero.",
   takeBack: "Take back", takeIt: "Take it back", marked: "take-backs",
   takeBackText: "Your last decision is undone, and the next roll is a new one. This game will then count for neither your progress nor “Match me”.",
+  hinted: "many hints", hintedText: "Hints led many of your moves, so this game counts for neither your progress nor “Match me”.",
   markedText: "A move was taken back, so this game counts for neither your progress nor “Match me”.",
 
   away: "away", "presence.here": "{name} is back.",
@@ -83,7 +84,7 @@ export default {
   result1: "Won", result0: "Draw", "result-1": "Lost", waitingShort: "Waiting", theirsShort: "Their turn", missing: "Not on the server",
   lost: "{lost} points lost", removeNamed: "Remove the game with {name}, {date}", removeTitle: "Remove this game?", removeIt: "Remove it",
   removeText: "It leaves this browser for good, with its drills.", removeLive: "It is still under way. If you have moved, you resign it; otherwise it is cancelled.",
-  progressTitle: "Progress", progress: "Points lost to decisions in each whole game without take-backs. Lower is better.",
+  progressTitle: "Progress", progress: "Points lost to your own decisions in each whole game with few hints and no take-backs. Lower is better.",
   improving: "You are improving: {now} points lost a game lately, against {before} before.",
   steady: "No clear gain yet: {now} points lost a game lately, against {before} before.",
   tooFew: "After four games you will see whether you are improving.",

@@ -7,7 +7,7 @@ const REMATCH_MS = 7 * 24 * 3600 * 1000; // for which the list looks for a frien
 
 export const isOver = (entry) => entry.status === "finished" || Boolean(entry.result);
 export const underWay = () => allGames().filter((entry) => !isOver(entry) && !entry.missing);
-export const countsForProgress = (entry) => entry.result && !entry.takeBacks;
+export const countsForProgress = (entry) => entry.result && entry.result.lost !== null && !entry.takeBacks;
 const seats = (entries) => ({ games: entries.map(({ id, token }) => ({ id, token })) });
 
 /** Notes how a game stands, from the server's view or summary of it. */

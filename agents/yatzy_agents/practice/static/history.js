@@ -29,7 +29,7 @@ export function gameLine(entry) {
     isBegun && round && t("round", { round, rounds: ROUNDS }),
     isBegun && own !== undefined && t("finalScore", { own, other }),
     isBegun && ending && t(ending),
-    result && t("lost", { lost: result.lost }),
+    result && (result.lost === null ? !takeBacks && t("hinted") : t("lost", { lost: result.lost })),
     takeBacks > 0 && t("marked"),
   ];
   return h("a", { class: "game", href: `#${isOver(entry) ? "review" : "game"}/${id}` },

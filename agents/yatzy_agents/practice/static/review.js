@@ -58,7 +58,8 @@ function split(game, review) {
   return h("section", { class: "panel", id: "split" },
     h("h2", {}, t("review")),
     table([t("player"), t("luck"), t("skill"), t("total")], rows),
-    h("p", { class: "quiet" }, t("split", { optimum: review.optimum })));
+    h("p", { class: "quiet" }, t("split", { optimum: review.optimum })),
+    review.points_lost[game.seat] === null && !game.take_backs && h("p", { id: "hinted", class: "quiet" }, t("hintedText")));
 }
 
 export async function showReview(id, step, signal) {
@@ -86,7 +87,7 @@ export async function showReview(id, step, signal) {
   guarded(() => followRematch(game, signal));
 
   const review = await inGame(id, "/review", signal);
-  if (!game.ending) amend(id, { result: { own, other, lost: -review.players[game.seat].skill || 0 } });
+  if (!game.ending) amend(id, { result: { own, other, lost: review.points_lost[game.seat] } });
   fileDrills(id, costly(review, game.seat));
   fill("analysis", !game.ending && split(game, review), decisionList(game, review));
   document.getElementById(`decision-${step}`)?.scrollIntoView();

@@ -133,9 +133,9 @@ export class Table extends Board {
 
   play(move) {
     this.act(async ({ level, step, revision }) => {
-      const tutored = level && preferences().tutor;
-      if (tutored && !(await tutorAllows(await this.request(`/hint?revision=${revision}`), move))) return null;
-      return this.request("/moves", { step, revision, move });
+      const game = await this.request("/moves", { step, revision, move, tutor: Boolean(level && preferences().tutor) });
+      if (!game.warning) return game;
+      return (await tutorAllows(game.warning, move)) && this.request("/moves", { step, revision, move });
     });
   }
 

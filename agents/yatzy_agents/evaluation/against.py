@@ -65,8 +65,10 @@ def shipped_like(robot: Robot, level: Level) -> Level:
 
 
 def within_shipped_range(level: Level) -> Level:
+    if isinstance(level, str):
+        return level
     ladder = win_estimator().ladder
-    return level if isinstance(level, str) else min(max(level, ladder.lowest), ladder.highest)
+    return min(max(level, ladder.lowest), ladder.highest)
 
 
 def _recordable(against: Any) -> Level | None:

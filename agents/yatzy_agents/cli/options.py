@@ -29,7 +29,11 @@ Language = Annotated[
 ]
 Against = Annotated[
     str | None,
-    Option(metavar="ROBOT", help="Whom the chances of winning assume, such as easy or robot@190."),
+    Option(
+        metavar="ROBOT",
+        help="Whom the chances of winning assume: a level, a strength such as 190, a robot, or "
+        "points for no chances. A review's default is its record's.",
+    ),
 ]
 StartCard = Annotated[
     str | None,

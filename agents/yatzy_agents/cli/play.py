@@ -21,19 +21,19 @@ def play(
     The agent is by default robot, or optimal under other rules. The levels are beginner, easy,
     medium, hard and champion, and robot@190 plays for a mean of 190.
     """
-    import secrets
-
     from yatzy_agents.cli.options import check_outputs
     from yatzy_agents.cli.terminal_game import TerminalGame
+    from yatzy_agents.evaluation.entries import entered
+    from yatzy_agents.players.seeds import drawn_seed
     from yatzy_env.rules import DEFAULT, Rules
 
     check_outputs(save)
     agent = agent or ("robot" if Rules.named(rules) == DEFAULT else "optimal")
-    seed = secrets.randbits(63) if seed is None else seed
-    game = TerminalGame(agent, seat, seed, rules, language or "en")
-    try:
-        game.play()
-    finally:
-        if save and game.record.steps:
-            game.record.save(save)
-            print(f"Saved the game. Review it with: yatzy review {save}")
+    with entered([agent], drawn_seed() if seed is None else seed, rules) as lineup:
+        game = TerminalGame(lineup, seat, language or "en")
+        try:
+            game.play()
+        finally:
+            if save and game.record.steps:
+                game.record.save(save)
+                print(f"Saved the game. Review it with: yatzy review {save}")

@@ -10,15 +10,15 @@ from rich.text import Text
 from yatzy_agents.cli.terminal import console, printable, show_tables
 from yatzy_agents.evaluation import hints, reviews
 from yatzy_agents.evaluation.against import CHAMPION, shipped_like
+from yatzy_agents.evaluation.entries import Lineup
 from yatzy_agents.evaluation.reasons import LANGUAGES
 from yatzy_agents.evaluation.records import POINTS, Record, Step
-from yatzy_agents.players.loading import line_up
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.reports import player_tables, tables
 from yatzy_env import Games, Move, Position, YatzyError
 from yatzy_env.envs.agent import ask
 from yatzy_env.errors import one_of
-from yatzy_env.rules import DEFAULT, RulesLike
+from yatzy_env.rules import DEFAULT
 from yatzy_env.rules.transition import ANY_BOX, outcome
 from yatzy_env.text.rendering import card_lines
 
@@ -42,11 +42,9 @@ def read_move(line: str) -> Move:
 
 
 class TerminalGame:
-    def __init__(
-        self, agent: str, seat: int, seed: int, rules: RulesLike = None, language: str = "en"
-    ) -> None:
+    def __init__(self, lineup: Lineup, seat: int, language: str = "en") -> None:
         one_of("--lang", language, LANGUAGES)
-        ((_, self._agent),), rules = line_up([agent], seed, rules)
+        ((agent, self._agent),), rules, seed = lineup
         self._name, self._seat = printable(agent), seat
         self._language = language
         self._games = Games(1, 2, seed, rules=rules)

@@ -18,6 +18,8 @@ RUN python -m venv venv \
 # Solves the game and compiles the kernels, so that a container starts in seconds.
 RUN yatzy hint --dice 11666 --opponent "ones=3" --against easy
 
+# SQLite keeps the games here. A new volume takes its owner from the folder that was made above.
+VOLUME /app/yatzy-data
 EXPOSE 8000
 HEALTHCHECK --start-period=120s CMD ["python", "-c", "import os, urllib.request as web; web.build_opener(web.ProxyHandler({})).open(f'http://127.0.0.1:{os.environ[\"YATZY_SERVE_PORT\"]}/readyz', timeout=10)"]
 CMD ["yatzy", "serve"]

@@ -7,12 +7,12 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
 CONFIG ?=
 
-.PHONY: train test test-slow lint format bench serve setup browser postgres
+.PHONY: train test test-slow lint format bench serve setup browser postgres strace
 
 train: $(TRAIN)
 	$(BIN)/python train.py $(CONFIG)
 
-test: $(READY) browser postgres
+test: $(READY) browser postgres strace
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-slow: $(READY)
@@ -58,11 +58,20 @@ browser: $(NPM_PACKAGES)
 	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
 	  || { echo "The tests need Chromium: run 'sudo apt-get install chromium', or set YATZY_CHROMIUM to its path."; exit 1; }
 
-# The tests start a PostgreSQL server of their own, in a scratch folder.
+# The tests start a PostgreSQL server and a PgBouncer of their own, in scratch folders.
 postgres:
 	@{ command -v initdb || ls /usr/lib/postgresql/*/bin/initdb; } >/dev/null 2>&1 \
 	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq postgresql >/dev/null; } \
 	  || { echo "The tests need PostgreSQL's server: run 'sudo apt-get install postgresql'."; exit 1; }
+	@PATH="$$PATH:/usr/sbin" command -v pgbouncer >/dev/null \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq pgbouncer >/dev/null; } \
+	  || { echo "The tests need PgBouncer: run 'sudo apt-get install pgbouncer'."; exit 1; }
+
+# On Linux, the tests watch the server flush its files.
+strace:
+	@[ "$$(uname)" != Linux ] || command -v strace >/dev/null \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq strace >/dev/null; } \
+	  || { echo "The tests need strace: run 'sudo apt-get install strace'."; exit 1; }
 
 %/node_modules/.package-lock.json: %/package.json
 	@command -v npm >/dev/null || { echo "The tests need npm: run 'sudo apt-get install npm'."; exit 1; }

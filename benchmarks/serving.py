@@ -133,7 +133,7 @@ def median_ms(port: int, beside: Sequence[bytes] = ()) -> float:
     return 1000 * statistics.median(asyncio.run(lone_player(port, beside)))
 
 
-def show_crowd(label: str, servers: list[Server], games_each: int, target: str) -> None:
+def show_crowd(label: str, servers: list[Server], games_each: int) -> None:
     lone = statistics.median(median_ms(servers[0].port) for _ in range(3))
     psutil.cpu_times_percent()
     waits = asyncio.run(crowd([server.port for server in servers], games_each))
@@ -144,7 +144,7 @@ def show_crowd(label: str, servers: list[Server], games_each: int, target: str) 
     print(
         f"{GAMES_AT_ONCE} games at once {label}, {len(waits):,} moves, none failed or lost: median "
         f"{marks[49]:.1f} ms; 99th percentile {marks[98]:.1f} ms, {marks[98] / lone:.1f}x a lone "
-        f"move's median of {lone:.2f} ms{target}; MB of a worker and its back room: {memory}; "
+        f"move's median of {lone:.2f} ms; MB of a worker and its back room: {memory}; "
         f"the host took {stolen:.1f}% of the processors' time",
         flush=True,
     )
@@ -176,10 +176,10 @@ def main() -> None:
                 "at most 3",
             )
         for _ in range(3):
-            show_crowd("on SQLite", [server], 2, "; target at most 20")
+            show_crowd("on SQLite", [server], 2)
     with (
         Postgres() as postgres,
         Server(url := postgres.new_database(), "--rate-limit", 0) as one,
         Server(url, "--rate-limit", 0) as other,
     ):
-        show_crowd("on PostgreSQL, over two replicas", [one, other], 2, "")
+        show_crowd("on PostgreSQL, over two replicas", [one, other], 2)

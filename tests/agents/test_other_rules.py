@@ -14,13 +14,15 @@ from yatzy_env.sb3 import make_vec_env
 from tests.support.commands import ROOT, refusal, sets, yatzy, yatzy_json
 from tests.support.plain_rules import EVERY, HOUSES
 from tests.support.samples import sample_rows
-from tests.support.server import Seat, Server
+from tests.support.server import Server
 from yatzy_agents import duel, evaluate, export, from_sb3, load
 from yatzy_agents.exact.solver import Solution, solution
 from yatzy_agents.graphs.observation import Observation
 from yatzy_agents.graphs.reading import Reader
 from yatzy_agents.graphs.solved import OptimalPolicy
 from yatzy_agents.graphs.value import ValuePolicy
+from yatzy_agents.practice.app import create_app
+from yatzy_agents.practice.settings import Settings
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.runs import Run
 from yatzy_env import Games, Position, Rules, YatzyError, action_masks
@@ -200,11 +202,18 @@ def test_from_sb3__takes_the_rules_of_the_models_environment():
         from_sb3(model, rules="scandinavian")
 
 
-def test_server__moves_by_its_robots_rules_while_the_table_keeps_the_default(robot, tmp_path):
+def test_server__refuses_a_table_beside_a_robot_of_other_rules(robot):
+    assert "add --api-only" in refusal("serve", "--port", 0, "--robot", robot)
+    with pytest.raises(YatzyError, match="add --api-only"):
+        create_app(Settings(robot=str(robot)))
+    assert not Path("yatzy-data").exists()
+
+
+def test_server__without_a_table_moves_by_its_robots_rules(robot):
     rows = sample_rows(2, games=2, rules=SHORT)
     positions = [Position.from_row(row, SHORT) for row in rows]
     expected = [p.move(a).to_dict() for p, a in zip(positions, load(robot).act(rows), strict=True)]
-    with Server(tmp_path, "--robot", robot) as server:
+    with Server(None, "--api-only", "--robot", robot) as server:
         bare = [position.to_dict() | {"rules": None} for position in positions]
         for sent in (bare, [position.to_dict() for position in positions]):
             assert (
@@ -220,6 +229,3 @@ def test_server__moves_by_its_robots_rules_while_the_table_keeps_the_default(rob
         )
         assert (refused.status_code, "no-bonus" in refused.json()["detail"]) == (422, True)
         assert Rules.named(server.http.get("/healthz").json()["rules"]) == Rules.named(SHORT)
-        seat = Seat(server)
-        seat.score_best()
-        assert (len(seat.game["offers"]), len(seat.game["cards"][1]["boxes"])) == (12, 1)

@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import shutil
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +15,8 @@ from ruamel.yaml import YAML
 
 from tests.support.commands import ROOT, run, wait_until
 from tests.support.postgres import PASSWORD
+from tests.support.server import free_port
+from yatzy_agents.practice.settings import Settings
 
 LINES = [
     line.split(" ", 1)
@@ -35,8 +36,7 @@ def variables(postgres, app):
     for name, text in SERVICE["environment"].items():
         text = re.sub(r"\$\{(\w+):\?[^}]*}", lambda match: given[match[1]], text)
         found[name] = text.replace("database:5432/yatzy", place)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        found |= {"YATZY_SERVE_HOST": "127.0.0.1", "YATZY_SERVE_PORT": str(probe.getsockname()[1])}
+    found |= {"YATZY_SERVE_HOST": "127.0.0.1", "YATZY_SERVE_PORT": str(free_port())}
     return os.environ | found
 
 
@@ -71,6 +71,13 @@ def test_image__serves_with_the_compose_files_settings_and_not_as_root(postgres,
     env |= {name: os.environ[name] for name in os.environ.keys() & {"YATZY_CACHE"}}
     assert "play this" in run("sh", "-c", STEPS["RUN"], env=env)
     check_that_it_serves(env)
+
+
+def test_image__keeps_its_games_in_a_volume_that_its_user_made():
+    assert STEPS["VOLUME"] == f"{STEPS['WORKDIR']}/{Settings().data}"
+    order = [kind for kind, _ in LINES]
+    as_user = LINES[order.index("USER") : order.index("VOLUME")]
+    assert any(kind == "RUN" and f"mkdir {Settings().data}" in text for kind, text in as_user)
 
 
 @pytest.mark.slow

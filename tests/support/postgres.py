@@ -3,12 +3,13 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import psycopg
+
+from tests.support.server import free_port
 
 PASSWORD = "s3cret-word"
 
@@ -28,8 +29,7 @@ class Postgres:
         (self._folder / "password").write_text(PASSWORD)
         if self._user:
             shutil.chown(self._folder, self._user)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         login = ("-U", "yatzy", "-A", "scram-sha-256", "--pwfile", "password")
         self._run("initdb", "-D", "data", "-E", "UTF8", "--locale", "C", "--no-sync", *login)
         self.start()
@@ -43,21 +43,23 @@ class Postgres:
         options = f"-p {self.port} -h 127.0.0.1 -k {self._folder}"
         self._run("pg_ctl", "start", "--wait", "-D", "data", "-l", "log", "-o", options)
 
-    def stop(self):
-        self._run("pg_ctl", "stop", "--wait", "-D", "data", "-m", "fast")
+    def stop(self, mode="fast"):
+        self._run("pg_ctl", "stop", "--wait", "-D", "data", "-m", mode)
 
     def url(self, name):
         return f"postgresql://yatzy:{PASSWORD}@127.0.0.1:{self.port}/{name}"
 
     def execute(self, url, statement):
-        with psycopg.connect(url, autocommit=True) as connection:
-            connection.execute(statement)
+        """Returns the rows, if it has any."""
+        with psycopg.connect(url, autocommit=True, client_encoding="utf8") as connection:
+            cursor = connection.execute(statement)
+            return cursor.description and cursor.fetchall()
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"games_{next(self._numbers)}"
-        self.execute(self.url("postgres"), f"CREATE DATABASE {name}")
+        self.execute(self.url("postgres"), f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
     def __exit__(self, *_):
-        self.stop()
+        self.stop("immediate")
         shutil.rmtree(self._folder)

@@ -3,27 +3,43 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import tempfile
+from pathlib import Path
 
 import httpx
 
 from tests.support.commands import YATZY, wait_until
 
 
-class Server:
-    """`data` is a folder, a PostgreSQL address, or None. Keywords are variables."""
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
-    def __init__(self, data, *flags, **variables):
+
+def is_listening(port, host="127.0.0.1"):
+    try:
+        socket.create_connection((host, port)).close()
+    except ConnectionError:
+        return False
+    return True
+
+
+class Server:
+    """`data` is a folder, a PostgreSQL address, or None. `under` is a command that runs the
+    server. Other keywords are variables."""
+
+    def __init__(self, data, *flags, under=(), **variables):
         self.data, self.flags, self.port = data, list(map(str, flags)), 0
-        self.variables = variables
+        self.under, self.variables = under, variables
         if data is not None:
             self.flags += ["--database" if "://" in str(data) else "--data", str(data)]
 
     def start(self):
         self._log = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115 - it outlives this call
         self.process = subprocess.Popen(
-            [*YATZY, "serve", "--port", str(self.port), *self.flags],
+            [*self.under, *YATZY, "serve", "--port", str(self.port), *self.flags],
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,
@@ -32,14 +48,15 @@ class Server:
         first = self.process.stdout.readline()
         assert first, self.log_text()
         self.port = int(re.search(r":(\d+)/", first)[1])
-        self.url = f"http://127.0.0.1:{self.port}"
+        host = "[::1]" if "[::1]" in first else "127.0.0.1"
+        self.was_listening_when_announced = is_listening(self.port, host.strip("[]"))
+        self.url = f"http://{host}:{self.port}"
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
         wait_until(self._is_healthy)
         return self
 
     def log_text(self):
-        self._log.seek(0)
-        return self._log.read()
+        return Path(self._log.name).read_text()
 
     def log(self):
         return [json.loads(line) for line in self.log_text().split("\n")[:-1]]

@@ -22,7 +22,12 @@ def serve(
     host: Annotated[str, _option("host", "0.0.0.0 opens it to other machines.")] = "127.0.0.1",
     data: Data = _DATA,
     robot: Annotated[
-        str | None, _option("robot", "Instead of the shipped robot.", metavar="FILE")
+        str | None,
+        _option(
+            "robot",
+            "Instead of the shipped robot. One of other rules needs --api-only.",
+            metavar="FILE",
+        ),
     ] = None,
     workers: Annotated[int, _option("workers", "Processes.", min=1, max=256)] = 1,
     threads: Annotated[int, _option("threads", "Inference threads in each.", min=1, max=256)] = 1,
@@ -37,7 +42,7 @@ def serve(
     ] = 10_000,
     proxies: Annotated[
         str, _option("proxies", "Addresses whose X-Forwarded-For is believed.")
-    ] = "127.0.0.1",
+    ] = "127.0.0.1,::1",
     rules: Annotated[
         str | None, _option("rules", "Refuse a robot of other rules.", metavar="NAME|FILE")
     ] = None,
@@ -45,7 +50,7 @@ def serve(
         str | None, _option("database", f"Keep the games in {_DATABASE}.", metavar="URL")
     ] = None,
     api_key: Annotated[
-        str | None, _option("api-key", "The robot's routes then need it, as X-API-Key.")
+        str | None, _option("api-key", "The robot's routes and /metrics then need it.")
     ] = None,
     api_only: Annotated[bool, _option("api-only", "Serve no table, and keep no games.")] = False,
     delete_after: Annotated[
@@ -100,8 +105,13 @@ def copy_games(
     from yatzy_agents.extras import require
 
     require("serve")
-    from yatzy_agents.practice import store
+    from yatzy_agents.practice import copying
 
-    counts = store.copy_games(data, database)
+    counts = copying.copy_games(data, database)
     said = "Copied {copied:,} games; {already_there:,} were there already.".format(**counts)
+    if counts["diverged"]:
+        said += (
+            f" {counts['diverged']:,} went different ways on the two servers: "
+            "each database keeps its own version."
+        )
     print(json.dumps(counts) if as_json else said)

@@ -13,6 +13,7 @@ from yatzy_agents.practice import bodies
 from yatzy_agents.practice.back_room import Robots
 from yatzy_agents.practice.replies import Refusal, as_json
 from yatzy_env import Card, Games, Move, Position, YatzyError
+from yatzy_env.rules import DEFAULT
 
 
 def of_move(body: bodies.MoveRequest, move: Move, hardness: float, seed: int) -> dict[str, Any]:
@@ -87,12 +88,11 @@ def recommendation(robots: Robots, raw: bytes) -> str:
 
 def warm_up(robots: Robots) -> None:
     """Compile and load all that a job needs, so that the first one does not wait."""
-    for robot in dict.fromkeys(robots):
-        rules = robot.rules
-        hints.hint(position := Games(1, 2, rules=rules).position())
-        robot.act_at(position.to_row()[None], "easy", 0)
-    rules = robots.at_table.rules
-    Card.from_dict({"yatzy": 50, "ones": 5, "yatzy_bonuses": 1})
-    card = Card.from_dict(dict.fromkeys(rules.boxes[:-2], 0))  # late enough to be solved exactly
-    hints.hint(late := Position(position.dice, 2, card, card))
-    hints.hint(late, against=Opponent(robots.at_table, "easy"))
+    robot = robots.served
+    hints.hint(position := Games(1, 2, rules=robot.rules).position())
+    robot.act_at(position.to_row()[None], "easy", 0)
+    if robot.rules == DEFAULT:
+        Card.from_dict({"yatzy": 50, "ones": 5, "yatzy_bonuses": 1})
+        card = Card.from_dict(dict.fromkeys(DEFAULT.boxes[:-2], 0))  # late enough to be solved
+        hints.hint(late := Position(position.dice, 2, card, card))
+        hints.hint(late, against=Opponent(robot, "easy"))

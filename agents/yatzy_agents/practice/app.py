@@ -22,7 +22,7 @@ from yatzy_agents.players.levels import LEVELS
 from yatzy_agents.players.loading import load, win_estimator
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.practice import answers, endings_api, games_api, learning_api, robot_api
-from yatzy_agents.practice.back_room import BackRoom, Robots
+from yatzy_agents.practice.back_room import BackRoom
 from yatzy_agents.practice.database import reason_of
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.guards import Guards
@@ -57,7 +57,7 @@ def served_robot(settings: Settings) -> Robot:
         if (rules := Rules.named(settings.rules)) != DEFAULT:
             raise YatzyError(
                 f"the shipped robot is for the rules {DEFAULT}, not {rules}: give --robot, "
-                "such as `optimal` exported under those rules"
+                "such as `optimal` exported under those rules, and --api-only"
             )
         return win_estimator()
     robot = load(settings.robot, rules=settings.rules)
@@ -67,18 +67,23 @@ def served_robot(settings: Settings) -> Robot:
         raise YatzyError(
             f"--robot takes a whole robot, not {settings.robot}: requests name a level"
         )
+    if robot.rules != DEFAULT and not settings.api_only:
+        raise YatzyError(
+            f"{settings.robot} is for the rules {robot.rules}, and the table has only {DEFAULT}: "
+            "add --api-only to serve the robot without the table"
+        )
     return robot
 
 
-async def _warm_up(inference: Inference, at_table: Turns) -> None:
+async def _warm_up(inference: Inference, has_table: bool) -> None:
     """Compile and load all that a move needs, so that the first one does not wait."""
     Card.from_dict({"yatzy": 50, "ones": 5, "yatzy_bonuses": 1})
     for level in ("champion", "easy"):
         await inference.judged_move(Games(1, 2, rules=inference.robot.rules).position(), level, 0)
         (game := Game(level)).sit("")
-        while not game.finished:
+        while has_table and not game.finished:
             game.play(position := game.position(), position.legal_moves()[-1])
-            play_turns(at_table.robot, [game])
+            play_turns(inference.robot, [game])
 
 
 async def _refused(request: Request, error: Exception) -> Response:
@@ -109,18 +114,22 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         def closed_at_the_end(part: Any) -> Any:
             return stack.enter_context(contextlib.closing(part))
 
-        robots = Robots.serving(served_robot(settings))
-        state.back_room = closed_at_the_end(BackRoom(robots.served, settings.threads))
+        robot = served_robot(settings)
+        state.back_room = closed_at_the_end(BackRoom(robot, settings.threads))
         is_warm = state.back_room.run(answers.warm_up)
-        state.inference = closed_at_the_end(Inference(robots.served, settings.threads))
-        state.at_table = Turns(robots.at_table)
+        state.inference = closed_at_the_end(Inference(robot, settings.threads))
+        await _warm_up(state.inference, has_table=not settings.api_only)
+        await is_warm
+        # The store comes last, so that a start that fails migrates nothing, and so that the
+        # players' absence counts only from now.
         if not settings.api_only:
-            state.store = closed_at_the_end(Store(settings.data, settings.database))
+            state.at_table = Turns(robot)
+            store = await asyncio.to_thread(
+                Store, settings.data, settings.database, may_be_down=True
+            )
+            state.store = closed_at_the_end(store)
             state.upkeep = Upkeep(state.store, settings)
             stack.callback(asyncio.create_task(state.upkeep.run()).cancel)
-        await _warm_up(state.inference, state.at_table)
-        await is_warm
-        if not settings.api_only:  # only now, since it counts the players' absence from its start
             state.watcher = Watcher(state.store, settings.away_after)
             stack.callback(asyncio.create_task(state.watcher.run()).cancel)
             stack.enter_context(state.watcher.stopping_with_the_server())
@@ -146,6 +155,7 @@ def _describe(app: FastAPI) -> None:
 def create_app(settings: Settings | None = None) -> FastAPI:
     """Without settings, they come from the variables."""
     settings = settings or Settings.published()
+    served_robot(settings)  # refuses one that cannot be served
     app = FastAPI(
         title="Yatzy practice robot",
         version=metadata.version("yatzy-env"),
@@ -158,13 +168,13 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     for route in [] if settings.api_only else games_api.router.routes:
         if isinstance(route, APIRoute) and route.endpoint in (games_api.play, games_api.see_game):
             add_plain_route(app, route)
-    app.include_router(robot_api.router)
+    table = [] if settings.api_only else [games_api.router, endings_api.router, learning_api.router]
+    routers = [robot_api.router, *table, robot_api.probes]
+    for router in routers:
+        app.include_router(router)
     if not settings.api_only:
-        for part in (games_api, endings_api, learning_api):
-            app.include_router(part.router)
         _serve_file(app, "/", "index.html")
         _serve_file(app, "/worker.js", "worker.js")
-    app.include_router(robot_api.probes)
     _describe(app)
     mimetypes.add_type("text/javascript", ".js")  # some systems' own tables say text/plain
     app.mount("/static", _Files(directory=STATIC))
@@ -179,5 +189,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             allow_headers=["authorization", "content-type", "x-api-key", "x-request-id"],
             expose_headers=["retry-after"],
         )
-    app.add_middleware(Monitor, metrics=app.state.metrics)
+    routes = [route for router in (app.router, *routers) for route in router.routes]
+    app.add_middleware(Monitor, metrics=app.state.metrics, routes=routes)
     return app

@@ -11,19 +11,20 @@ import heapq
 import itertools
 import os
 import pickle
+import queue
 import signal
 import subprocess
 import sys
+import threading
 import time
-import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
 from yatzy_agents.players.loading import win_estimator
 from yatzy_agents.players.robots import Robot
+from yatzy_agents.practice.logs import JobError, bare_traceback
 from yatzy_agents.practice.replies import Refusal
-from yatzy_env.rules import DEFAULT
 
 MOST_WAITING, MOST_WAITING_BYTES = 512, 32 * 2**20
 _HEAD_START_SECONDS = 10  # of a job for which a player waits
@@ -33,11 +34,10 @@ Result = TypeVar("Result")
 
 class Robots(NamedTuple):
     served: Robot
-    at_table: Robot  # the table keeps the default rules, and so their robot
 
-    @classmethod
-    def serving(cls, robot: Robot) -> "Robots":
-        return cls(robot, robot if robot.rules == DEFAULT else win_estimator())
+    @property
+    def at_table(self) -> Robot:
+        return self.served
 
 
 class BackRoom:
@@ -90,13 +90,14 @@ class BackRoom:
             (answer.set_exception if isinstance(result, Exception) else answer.set_result)(result)
 
     def _exchange(self, message: bytes) -> Any:
+        messages = [message]
         if self._process is None or self._process.poll() is not None:
             self._end_process()
             self._process = self._started()
-            message = pickle.dumps(self._robot) + message
+            messages.insert(0, pickle.dumps(self._robot))
         assert self._process.stdin and self._process.stdout
         try:
-            self._process.stdin.write(message)
+            self._process.stdin.writelines(map(pickle.dumps, messages))
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -125,21 +126,32 @@ def serve_jobs() -> None:
     """The process itself. Its server decides when it ends, once the last requests are answered."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
-    jobs, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        robots, is_first = Robots.serving(pickle.load(jobs) or win_estimator()), True
+    received: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_receive, args=[received], daemon=True).start()
+    with contextlib.suppress(BrokenPipeError):
+        robots, is_first = Robots(pickle.loads(received.get()) or win_estimator()), True
         while True:
-            job, arguments = pickle.load(jobs)
+            job, arguments = pickle.loads(received.get())
             try:
                 result = job(robots, *arguments)
             except Refusal as refusal:
                 result = refusal
-            except Exception:
-                result = RuntimeError(traceback.format_exc())
-            pickle.dump(result, answers)
-            answers.flush()
+            except Exception as error:
+                result = JobError(bare_traceback(error))
             if is_first and hasattr(os, "nice"):  # only now, so that a busy machine can start it
                 os.nice(_NICENESS)
             is_first = False
+            pickle.dump(result, answers)
+            answers.flush()
+    os._exit(0)
+
+
+def _receive(received: queue.SimpleQueue[bytes]) -> None:
+    """In a thread, so that the end of the input ends the process even in the middle of a job.
+    Each message is pickled twice, so that this thread handles only bytes, and imports nothing."""
+    with contextlib.suppress(EOFError, pickle.UnpicklingError), os.fdopen(os.dup(0), "rb") as jobs:
+        while True:
+            received.put(pickle.load(jobs))
     os._exit(0)

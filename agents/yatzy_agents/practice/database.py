@@ -1,20 +1,26 @@
-"""Opens the games' database, in SQLite or PostgreSQL, and brings its schema up to date."""
+"""The games' database, in SQLite or PostgreSQL: its schema, connections and transactions."""
 
+import enum
+import itertools
+import logging
+import re
 import sqlite3
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sql
-from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError, SQLAlchemyError
 from sqlalchemy.schema import CreateColumn
 
 from yatzy_agents.extras import require
+from yatzy_agents.practice import sqlite_files
 from yatzy_env.errors import YatzyError
 
 FILE_NAME = "yatzy.sqlite3"
 VERSION = 2
-_LOCK = 0x7A7A  # of PostgreSQL's advisory locks, held by the replica that migrates
 _ADDED_IN_2 = ("room", "unplayed", "seen_0", "seen_1")
 #: Each is by time, and of the games in which that column is true.
 _INDEXES = {"open_rooms": "open_room", "rooms": "room", "unplayed_games": "unplayed"}
@@ -25,6 +31,38 @@ _OPTIONS: dict[str, Any] = {
 }
 CONNECTIONS = 4  # to PostgreSQL, of each worker
 LOCK_SECONDS = 10  # for which to wait for another writer of SQLite's file
+_DOUBT_SECONDS = 10  # for which to seek a database that went away in the middle of a commit
+#: Whatever the database's defaults, each statement sees all earlier commits, and the commit is
+#: flushed. A lost connection cannot keep its locks. No setting outlasts the transaction, since a
+#: pooler then hands the connection to another client.
+_BEGIN_IN_POSTGRESQL = """
+    BEGIN ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL idle_in_transaction_session_timeout = '10s';
+    SELECT set_config('synchronous_commit', 'on', true)
+        WHERE current_setting('synchronous_commit') = 'off'
+"""
+_log = logging.getLogger("yatzy")
+Result = TypeVar("Result")
+#: A transaction's statements. The flag says that an earlier attempt may have been committed.
+Work = Callable[[sql.Connection, bool], Result]
+
+
+class Lock(enum.IntEnum):
+    """Keys of PostgreSQL's advisory locks."""
+
+    SCHEMA = 0x7A7A
+    ROOMS = 0x7A7B
+
+
+class LaterSchemaError(SQLAlchemyError):
+    """The database is from a later release."""
+
+
+def check_version(version: int, name: object) -> None:
+    if version > VERSION:
+        raise LaterSchemaError(
+            f"{name} has schema version {version}, from a later release: upgrade yatzy-env"
+        )
 
 
 def reason_of(error: Exception) -> str:
@@ -34,28 +72,80 @@ def reason_of(error: Exception) -> str:
 
 
 class Database:
-    """Each statement is a transaction of its own."""
+    """With `may_be_down`, one that cannot be reached yet is opened at its first use instead."""
 
-    def __init__(self, folder: Path | str, url: str | None = None) -> None:
-        self.is_file, path = url is None, Path(folder) / FILE_NAME
-        self.engine = _sqlite(path) if url is None else _postgresql(url)
-        self.name = str(path) if self.is_file else self.engine.url.set("postgresql", query={})
+    def __init__(
+        self, folder: Path | str, url: str | None = None, may_be_down: bool = False
+    ) -> None:
+        self.is_file, self._path = url is None, Path(folder) / FILE_NAME
+        self.engine = _sqlite(self._path) if url is None else _postgresql(url)
+        self.name = self._path if self.is_file else self.engine.url.set("postgresql", query={})
         self._declare("" if self.is_file else "yatzy_")  # a site's own tables may be beside them
+        self._is_open = False
         try:
             if self.is_file:
-                path.parent.mkdir(parents=True, exist_ok=True)
-            with self.engine.connect() as connection:
-                self._migrate(connection)
+                sqlite_files.make_folder(self._path.parent)
+            self._open()
         except (OSError, SQLAlchemyError, YatzyError) as error:
             self.engine.dispose()
-            if isinstance(error, YatzyError):
-                raise
-            cure = "choose another --data" if self.is_file else "check --database"
-            if _is_locked(error):
-                cure = "close the other program that has it open, and try again"
-            raise YatzyError(
-                f"cannot keep games in {self.name}: {reason_of(error)}; {cure}"
-            ) from None
+            is_down = _is_locked(error) if self.is_file else isinstance(error, OperationalError)
+            if not (is_down and may_be_down):
+                raise self._refusal(error) from None
+
+    def _refusal(self, error: Exception) -> YatzyError:
+        if isinstance(error, LaterSchemaError | YatzyError):
+            return YatzyError(str(error))
+        cure = "choose another --data" if self.is_file else "check --database"
+        if _is_locked(error):
+            cure = "close the other program that has it open, and try again"
+        return YatzyError(f"cannot keep games in {self.name}: {reason_of(error)}; {cure}")
+
+    def read(self, select: Any, values: Any = None, retries: int = 1) -> Sequence[Any]:
+        """The rows. It outlives a restart of the database's server."""
+        self._open()
+        try:
+            with self.engine.connect() as connection:
+                return connection.execute(select, values).all()
+        except DBAPIError as error:
+            if error.connection_invalidated and retries:
+                return self.read(select, values, retries - 1)
+            raise
+
+    def write(self, work: Work[Result]) -> Result:
+        """Do the work in one transaction. If the connection breaks, it is done again."""
+        self._open()
+        return self._transact(work)
+
+    def _transact(self, work: Work[Result]) -> Result:
+        begin = "BEGIN IMMEDIATE" if self.is_file else _BEGIN_IN_POSTGRESQL
+        in_doubt_until, attempts = 0.0, itertools.count(1)
+        while True:
+            attempt, is_committing = next(attempts), False
+            try:
+                with self.engine.connect() as connection:
+                    connection.exec_driver_sql(begin)
+                    result = work(connection, bool(in_doubt_until))
+                    is_committing = True
+                    connection.exec_driver_sql("COMMIT")
+                    return result
+            except DBAPIError as error:
+                is_broken = error.connection_invalidated
+                if is_broken and is_committing and not in_doubt_until:
+                    in_doubt_until = time.monotonic() + _DOUBT_SECONDS
+                is_away = is_broken or isinstance(error, OperationalError)
+                if is_away and time.monotonic() < in_doubt_until:
+                    time.sleep(0.1)
+                elif not is_broken or attempt > 1:
+                    raise
+
+    def lock(self, connection: sql.Connection, key: Lock) -> None:
+        """Hold it until the transaction ends. In SQLite, every write holds the one lock."""
+        if not self.is_file:
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({key.value})")
+
+    def insert_unless_there(self, table: sql.Table) -> sql.Insert:
+        insert: Any = sqlite.insert if self.is_file else postgresql.insert
+        return insert(table).on_conflict_do_nothing()
 
     def _declare(self, prefix: str) -> None:
         self._tables = sql.MetaData()
@@ -84,30 +174,45 @@ class Database:
             sql.Column("checked", sql.Double, nullable=False),
         )
 
-    def _migrate(self, connection: sql.Connection) -> None:
-        run = connection.exec_driver_sql
+    def _open(self) -> None:
+        if self._is_open:
+            return
+        self._transact(lambda connection, _: self._migrate(connection))
         if self.is_file:
-            run("BEGIN IMMEDIATE")
-            version = run("PRAGMA user_version").scalar_one()
-        else:
-            run("BEGIN")
-            run(f"SELECT pg_advisory_xact_lock({_LOCK})")
-            is_new = not sql.inspect(connection).has_table(self.facts.name)
-            version = 0 if is_new else connection.scalar(sql.select(self.facts.c.version))
-        if version > VERSION:
-            raise YatzyError(
-                f"{self.name} has schema version {version}, from a later release: upgrade yatzy-env"
-            )
-        if version == 1:
+            with self.engine.connect() as connection:
+                _switch_to_wal(connection)
+            sqlite_files.flush_folder(self._path.parent)
+        self._is_open = True
+
+    def _migrate(self, connection: sql.Connection) -> None:
+        self.lock(connection, Lock.SCHEMA)
+        version = self._version(connection)
+        check_version(version, self.name)
+        if version == 1:  # only SQLite had it
+            self._back_up(version)
             self._from_1(connection)
         if version < VERSION:
             self._tables.create_all(connection)
             connection.execute(self.facts.insert().values(version=VERSION, checked=0))
+        if self.is_file:  # always, which shows that the file can be written
+            connection.exec_driver_sql(f"PRAGMA user_version = {VERSION}")
+
+    def _version(self, connection: sql.Connection) -> int:
         if self.is_file:
-            run(f"PRAGMA user_version = {VERSION}")
-        run("COMMIT")
-        if self.is_file:
-            _switch_to_wal(connection)
+            return connection.exec_driver_sql("PRAGMA user_version").scalar_one()
+        if not sql.inspect(connection).has_table(self.facts.name):
+            return 0
+        return connection.execute(sql.select(self.facts.c.version)).scalar_one()
+
+    def _back_up(self, version: int) -> None:
+        try:
+            backup = sqlite_files.back_up(self._path, version)
+        except (OSError, sqlite3.Error) as error:
+            raise YatzyError(
+                f"cannot back up {self.name} before its migration: {reason_of(error)}; "
+                "make room for a copy in its folder, and try again"
+            ) from None
+        _log.warning({"event": "migrating", "version": version, "backup": str(backup.absolute())})
 
     def _from_1(self, connection: sql.Connection) -> None:
         games = self.games
@@ -143,12 +248,7 @@ def _switch_to_wal(connection: sql.Connection) -> None:
 def _sqlite(path: Path) -> sql.Engine:
     address = sql.URL.create("sqlite", database=str(path))
     engine = sql.create_engine(address, connect_args={"timeout": LOCK_SECONDS}, **_OPTIONS)
-
-    @sql.event.listens_for(engine, "connect")
-    def tune(connection: Any, _: Any) -> None:
-        # A commit then survives any end of the process. A power cut may lose the last few.
-        connection.execute("PRAGMA synchronous = NORMAL")
-
+    sql.event.listen(engine, "connect", lambda new, _: sqlite_files.flush_every_commit(new))
     return engine
 
 
@@ -161,9 +261,14 @@ def _postgresql(url: str) -> sql.Engine:
         raise YatzyError(
             "--database takes postgresql://USER:PASSWORD@HOST/NAME; for SQLite, give --data"
         )
-    if "@" in (address.host or ""):
+    # A bare @ ends the password, and an error would show the rest of it as the host or the name.
+    if re.search("://[^:/]*:[^@]*@[^=]*@", url):
         raise YatzyError("in --database, write an @ in the password as %40")
     require("postgres")
     limits = {"connect_timeout": "5", "tcp_user_timeout": "10000"}
     address = address.set("postgresql+psycopg", query=limits | dict(address.query))
-    return sql.create_engine(address, pool_size=CONNECTIONS + 1, **_OPTIONS)
+    always = {
+        "client_encoding": "utf8",  # or an SQL_ASCII database would answer in bytes
+        "prepare_threshold": None,  # a pooler's next connection would lack a prepared statement
+    }
+    return sql.create_engine(address, pool_size=CONNECTIONS + 1, connect_args=always, **_OPTIONS)

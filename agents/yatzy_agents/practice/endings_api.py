@@ -65,9 +65,9 @@ async def rematch(request: Request, game_id: str) -> Response:
             raise Refusal(409, "no_rematch", "a rematch follows a finished game with a friend")
         following = await seats.store_of(request).read(game.rematch or "")
         if following is None or following.ending == "cancelled":
-            await seats.add(request, following := game.next_game())
+            following = game.next_game()
             game.rematch, game.rematch_by = following.id, seat
-            if not await seats.save(request, game):
+            if not await seats.add_rematch(request, game, following):
                 continue
         own = following.token_digests.index(game.token_digests[seat])
         return reply(seats.view(request, following, own))

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from yatzy_agents.practice.replies import Refusal
+from yatzy_agents.practice.seats import token_of
 from yatzy_agents.practice.settings import BURST_SECONDS
 
 _MOST_CLIENTS = 50_000
@@ -74,8 +75,10 @@ def _relative_location(scope: Scope) -> str:
 
 
 def require_key(request: Request) -> None:
-    key, sent = request.app.state.settings.api_key, request.headers.get("x-api-key")
+    """Prometheus sends it as a bearer token."""
+    key = request.app.state.settings.api_key
+    sent = request.headers.get("x-api-key", token_of(request))
     if key is not None and not secrets.compare_digest(key.encode(), (sent or "").encode()):
         if sent is None:
             raise Refusal(401, "no_key", "send the server's API key as 'X-API-Key: KEY'")
-        raise Refusal(401, "wrong_key", "this X-API-Key is not the server's")
+        raise Refusal(401, "wrong_key", "this API key is not the server's")

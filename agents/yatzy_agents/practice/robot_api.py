@@ -117,7 +117,8 @@ async def readiness(request: Request) -> Response:
     return reply({"status": "ready"})
 
 
-@probes.get("/metrics", response_class=Response)
+@probes.get("/metrics", response_class=Response, openapi_extra={"security": [{"key": []}]})
 async def metrics(request: Request) -> Response:
     """For Prometheus, summed over all the workers."""
+    require_key(request)
     return await run_in_threadpool(request.app.state.metrics.response)

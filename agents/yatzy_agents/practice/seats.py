@@ -6,7 +6,7 @@ from starlette.requests import Request
 
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.replies import Refusal
-from yatzy_agents.practice.store import Store
+from yatzy_agents.practice.store import Store, TooManyRoomsError
 
 
 def store_of(request: Request) -> Store:
@@ -47,11 +47,31 @@ def view(request: Request, game: Game, seat: int) -> dict[str, Any]:
 
 
 async def add(request: Request, game: Game) -> None:
-    state = request.app.state
-    if not await store_of(request).add(game, most := state.settings.max_rooms):
-        raise Refusal(429, "too_many_rooms", f"{most:,} rooms are open, the limit: try again later")
-    state.upkeep.note_new_game()
-    state.metrics.games.labels(game.kind, "begun").inc()
+    if not await store_of(request).add(game, most := request.app.state.settings.max_rooms):
+        raise _too_many_rooms(most)
+    _note_begun(request, game)
+
+
+async def add_rematch(request: Request, game: Game, following: Game) -> bool:
+    """Store both. False, with neither stored, if another request came first."""
+    most = request.app.state.settings.max_rooms
+    try:
+        if not await store_of(request).add_rematch(game, following, most):
+            return False
+    except TooManyRoomsError:
+        raise _too_many_rooms(most) from None
+    request.app.state.watcher.wake(game.id)
+    _note_begun(request, following)
+    return True
+
+
+def _too_many_rooms(most: int) -> Refusal:
+    return Refusal(429, "too_many_rooms", f"{most:,} rooms are open, the limit: try again later")
+
+
+def _note_begun(request: Request, game: Game) -> None:
+    request.app.state.upkeep.note_new_game()
+    request.app.state.metrics.games.labels(game.kind, "begun").inc()
 
 
 async def save(request: Request, game: Game) -> bool:
@@ -59,6 +79,6 @@ async def save(request: Request, game: Game) -> bool:
     if not await store_of(request).replace(game):
         return False
     request.app.state.watcher.wake(game.id)
-    if game.finished and not game.rematch:
+    if game.finished:
         request.app.state.metrics.games.labels(game.kind, game.ending or "finished").inc()
     return True

@@ -122,12 +122,20 @@ def _origin(typed: str) -> str:
     return origin
 
 
-def check_proxies(typed: str) -> None:
+def trusted_proxies(typed: str) -> list[str]:
+    """The networks of `--proxies`. On a socket for both kinds of address, an IPv4 client has an
+    IPv4-mapped IPv6 address, so each IPv4 network is also given in that form."""
+    if typed.strip() == "*":
+        return ["*"]
+    networks = []
     for each in filter(None, map(str.strip, typed.split(","))):
         try:
-            if typed.strip() != "*":
-                ipaddress.ip_network(each)
+            network = ipaddress.ip_network(each)
         except ValueError:
             raise YatzyError(
                 f"--proxies takes addresses and networks, such as 10.0.0.0/8, not {shown(each)}"
             ) from None
+        networks.append(str(network))
+        if network.version == 4:
+            networks.append(f"::ffff:{network.network_address}/{96 + network.prefixlen}")
+    return networks

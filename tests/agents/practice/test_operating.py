@@ -1,7 +1,9 @@
 """Settings, the key, the log, the metrics, and what bad clients may cost."""
 
+import contextlib
 import json
 import socket
+import sqlite3
 import time
 import tracemalloc
 from pathlib import Path
@@ -34,6 +36,13 @@ def test_api_only__takes_variables_needs_its_key_and_keeps_a_released_robots_lev
             assert server.http.post(f"/api/v1/{route}").json()["code"] == "no_key"
             wrong = server.http.post(f"/api/v1/{route}", headers={"x-api-key": b"\xe9"})
             assert (wrong.status_code, wrong.json()["code"]) == (401, "wrong_key")
+        for headers, status in (
+            ({}, 401),
+            ({"authorization": "Bearer open"}, 401),
+            ({"authorization": "Bearer open-sesame"}, 200),
+            ({"x-api-key": "open-sesame"}, 200),
+        ):
+            assert server.http.get("/metrics", headers=headers).status_code == status
         assert [server.http.head(path).status_code for path in ("/healthz", "/readyz")] == [200] * 2
         assert (
             server.http.get("/").status_code == server.http.post("/api/v1/games").status_code == 404
@@ -116,6 +125,44 @@ def test_log_and_metrics__count_each_request_once_across_workers(tmp_path):
     assert (lost["route"], lost["code"], lost["request_id"]) == ("unmatched", "no_route", "abc-1")
     for secret in (seats[0].token, seats[0].game["id"], "secret name"):
         assert secret not in server.log_text()
+
+
+def test_log_and_metrics__name_only_templates_whatever_is_sent(server):
+    seat = Seat(server, "rooms")
+    game_id, start = seat.game["id"], len(server.log())
+    paths = [seat.path + tail for tail in ("", "/", "/moves", "/moves/", "/join", "/static/a")]
+    paths += [f"{head}/{game_id}" for head in ("", "/static", "/static/viewer", "/docs", "/api")]
+    for path in (*paths, "/", "/docs", "/worker.js", "/openapi.json", "/static/table.js"):
+        for method in ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS", "PROPFIND"):
+            server.http.request(method, path)
+    server.http.put(seat.path, headers={"x-request-id": "last"})
+    wait_until(lambda: any(line.get("request_id") == "last" for line in server.log()[start:]))
+    (last,) = (line for line in server.log()[start:] if line.get("request_id") == "last")
+    assert (last["status"], last["route"]) == (405, "/api/v1/games/{game_id}")
+    metrics = server.http.get("/metrics").text
+    samples = (each for one in text_string_to_metric_families(metrics) for each in one.samples)
+    labels = {each.labels["route"] for each in samples if "route" in each.labels}
+    others = {"/", "/docs", "/worker.js", "/openapi.json", "/static", "unmatched"}
+    assert labels - server.http.get("/openapi.json").json()["paths"].keys() == others
+    assert game_id not in metrics + server.log_text()
+
+
+def test_log__has_a_failures_traceback_without_the_values_that_it_quotes(server):
+    seat = Seat(server, "rooms")
+    game_id = seat.game["id"]
+    with contextlib.closing(sqlite3.connect(server.data / "yatzy.sqlite3")) as file, file:
+        damage = ('"steps": []', f'"steps": ["0 11111 {game_id} 0"]', game_id)
+        file.execute("UPDATE games SET state = replace(state, ?, ?) WHERE id = ?", damage)
+    hang_up = seat.headers | {"connection": "close"}
+    for path in ("", "/record"):  # one fails in the worker, and one in its second process
+        assert server.http.get(seat.path + path, headers=hang_up).status_code == 500
+
+    def notes():
+        return [line["text"] for line in server.log() if "_read_step" in line.get("text", "")]
+
+    wait_until(lambda: len(notes()) == 2)
+    assert all("ValueError" in text for text in notes())
+    assert game_id not in server.log_text()
 
 
 def test_workers__outlive_a_stall_and_leave_a_line_in_the_log_when_they_die():

@@ -11,7 +11,7 @@ import pytest
 from tests.support.commands import refusal, wait_until, yatzy_json
 from tests.support.players import Slipping, recorded_games
 from tests.support.samples import sample_rows
-from tests.support.server import Seat, Server
+from tests.support.server import Seat, Server, is_listening
 from yatzy_agents import load, recommend_strength
 from yatzy_agents.players.loading import SHIPPED
 from yatzy_agents.players.robots import LEVELS
@@ -235,11 +235,6 @@ def test_serve__takes_its_flags_and_finishes_a_request_after_sigterm(tmp_path):
         with under_way, under_way.makefile("rb") as answer:
             assert b'"keep":[6,6,6]' in answer.read()
         assert server.process.wait(30) == 0
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_serve__shares_games_between_workers(tmp_path):

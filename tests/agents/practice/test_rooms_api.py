@@ -70,7 +70,14 @@ def test_cancelled_room__seats_nobody_and_is_no_longer_open(tmp_path):
         assert host.post("/cancel").json()["ending"] == "cancelled"
         assert server.http.post(host.path + "/join").json()["code"] == "finished"
         assert [host.get(path).status_code for path in ("/review", "/record")] == [200, 200]
-        assert server.http.post("/api/v1/rooms").status_code == 201
+        host, guest = room(server)
+        guest.post("/resign")
+        other = Seat(server, "rooms")
+        assert (host.post("/rematch").status_code, host.look()["rematch"]) == (429, None)
+        other.post("/cancel")
+        with ThreadPoolExecutor(4) as pool:  # one room is enough for both to ask
+            answers = pool.map(lambda seat: seat.post("/rematch").status_code, [host, guest] * 2)
+            assert list(answers) == [200] * 4
 
 
 def test_rematch__asked_by_both_at_once_is_one_game_that_the_other_begins(server):

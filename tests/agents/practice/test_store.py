@@ -82,6 +82,20 @@ def test_store__deletes_the_old_and_the_oldest_unplayed(store):
     assert (store.delete_older(6 * DAY), left()) == (1, [0, 0, 1, 0, 1, 1])
 
 
+def test_store__keeps_an_unplayed_room_that_is_joined_as_it_is_deleted(store):
+    waiting, _ = [added(store, None, days_ago=3)], added(store)
+    game_id = waiting[0].id
+
+    def join(connection, cursor, statement, *_):
+        if statement.startswith("SELECT") and waiting:
+            (game := waiting.pop()).sit("guest")
+            assert asyncio.run(store.replace(game))
+
+    sqlalchemy.event.listen(store.database.engine, "after_cursor_execute", join)
+    assert store.delete_unplayed(1) == 0
+    assert store.get(game_id).is_full
+
+
 def test_store__opens_in_many_workers_at_once_and_refuses_a_later_schema(place):
     with ThreadPoolExecutor(4) as pool:
         stores = list(pool.map(lambda _: Store(*place), range(4)))
@@ -135,9 +149,10 @@ def test_store__sends_sqlite_no_returning():
     """SQLite has it only since 3.35."""
     sent = []
     with contextlib.closing(Store("data")) as store:
-        store._impatient.driver.set_trace_callback(sent.append)
+        engine = store.database.engine
+        sqlalchemy.event.listen(engine, "before_cursor_execute", lambda *a: sent.append(a[2]))
         asyncio.run(store.replace(added(store, None)))
-    assert [text.split()[0] for text in sent] == ["INSERT", "UPDATE"]
+    assert {"INSERT", "UPDATE"} <= {text.split()[0] for text in sent}
     assert "RETURNING" not in " ".join(sent).upper()
 
 
@@ -225,19 +240,20 @@ def test_copy_games__moves_a_released_database_and_never_undoes_a_move(postgres)
     shutil.copytree(RELEASE / "data", "yatzy-data")
     url = postgres.new_database()
     postgres.execute(url, "CREATE TABLE games (of_the_site int)")
-    assert yatzy_json("copy-games", "--database", url) == {"copied": 3, "already_there": 0}
+    command, none = ("copy-games", "--database", url), {"diverged": 0}
+    assert yatzy_json(*command) == none | {"copied": 3, "already_there": 0}
     with Server(url) as server:
         seats = [Seat.again(server, **seat) for seat in stored("seats.json")]
         assert all(s.game.items() <= s.look().items() for s in seats)
         seats[0].score_best()
-        assert yatzy_json("copy-games", "--database", url) == {"copied": 0, "already_there": 3}
+        assert yatzy_json(*command) == none | {"copied": 0, "already_there": 3}
         assert seats[0].game == seats[0].look()
     with contextlib.closing(Store("yatzy-data")) as store:
         asyncio.run(store.replace(store.get(seats[3].game["id"])))
         with store.database.engine.connect() as connection:
             unplayed = sqlalchemy.select(store.games.c.id).where(store.games.c.unplayed)
             assert connection.scalars(unplayed).all() == [seats[3].game["id"]]
-    assert yatzy_json("copy-games", "--database", url) == {"copied": 1, "already_there": 2}
+    assert yatzy_json(*command) == none | {"copied": 1, "already_there": 2}
 
 
 def test_database__that_cannot_be_used_is_refused_without_its_password(postgres):
@@ -245,6 +261,7 @@ def test_database__that_cannot_be_used_is_refused_without_its_password(postgres)
         (postgres.url("missing"), "does not exist"),
         (postgres.url("postgres").replace(PASSWORD, f"{PASSWORD}2"), "authentication failed"),
         (f"mysql://yatzy:{PASSWORD}@127.0.0.1/x", "postgresql://"),
+        (f"postgresql://yatzy:a@127.0.0.1:{postgres.port}/{PASSWORD}@127.0.0.1/x", "%40"),
         ("games.db", "--data"),
     ):
         line = refusal("serve", "--port", 0, "--database", url)

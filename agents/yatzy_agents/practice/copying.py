@@ -1,0 +1,79 @@
+"""Copies a server's games from SQLite to PostgreSQL, while either side may be in use."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from yatzy_agents.practice import sqlite_files
+from yatzy_agents.practice.database import FILE_NAME, LaterSchemaError, check_version, reason_of
+from yatzy_agents.practice.game import Game
+from yatzy_agents.practice.history import follows
+from yatzy_agents.practice.scratch import remove_leftovers, scratch_folder
+from yatzy_agents.practice.store import Store, game_of
+from yatzy_env.errors import YatzyError
+
+_PAGE = 500  # games
+
+
+def copy_games(folder: Path | str, database: str) -> dict[str, int]:
+    """Counts the games that it `copied`, those `already_there` in the same or a later state, and
+    those that have `diverged`, which stay as they are."""
+    path = Path(folder) / FILE_NAME
+    if Path(folder).is_file():
+        raise YatzyError(f"--data takes the folder that holds {FILE_NAME}: {Path(folder).parent}")
+    if not path.is_file():
+        raise YatzyError(f"there is no {FILE_NAME} in {folder}: give the server's --data")
+    remove_leftovers()
+    counts = {"copied": 0, "already_there": 0, "diverged": 0}
+    try:
+        with _rows_in(path) as rows, contextlib.closing(Store(folder, database)) as target:
+            while games := [game_of(*row) for row in rows.fetchmany(_PAGE)]:
+                held = target.get_many([game.id for game in games])
+                missing = [game for game in games if game.id not in held]
+                target.insert_missing(missing)
+                counts["copied"] += len(missing)
+                for game in games:
+                    if game.id in held:
+                        counts[_bring_up_to_date(target, held[game.id], game)] += 1
+    except LaterSchemaError as error:
+        raise YatzyError(str(error)) from None
+    except SQLAlchemyError as error:
+        raise YatzyError(f"the copy stopped: {reason_of(error)}; run it again to go on") from None
+    except sqlite3.Error as error:
+        raise YatzyError(f"cannot read games from {path}: {error}; check --data") from None
+    return counts
+
+
+@contextlib.contextmanager
+def _rows_in(path: Path) -> Iterator[sqlite3.Cursor]:
+    """The arguments of `game_of` for each game, from a snapshot of the database."""
+    with scratch_folder("snapshot") as scratch:
+        try:
+            copy = sqlite_files.snapshot(path, scratch)
+        except OSError as error:
+            raise YatzyError(
+                f"cannot copy {path} into {scratch.parent}: {reason_of(error)}; check that it can "
+                "be read, or set TMPDIR to a folder with room for it"
+            ) from None
+        with contextlib.closing(sqlite3.connect(copy)) as connection:
+            (version,) = connection.execute("PRAGMA user_version").fetchone()
+            check_version(version, path)
+            seen = "0, 0" if version == 1 else "seen_0, seen_1"
+            yield connection.execute(f"SELECT state, updated, {seen} FROM games")
+
+
+def _bring_up_to_date(target: Store, held: Game | None, game: Game) -> str:
+    """Returns the name of the count that it falls under."""
+    while held is not None:
+        if follows(held, game):
+            return "already_there"
+        if game.revision <= held.revision or not follows(game, held):
+            return "diverged"
+        if target.overwrite(game, held.revision):
+            return "copied"
+        held = target.get(game.id)  # a server has just changed it, or deleted it
+    target.insert_missing([game])
+    return "copied"

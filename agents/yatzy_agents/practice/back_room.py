@@ -2,7 +2,7 @@
 
 In a thread, batches, hints and reviews would hold the interpreter's lock against the table. The
 process is a plain child rather than one of `multiprocessing`, which would run a user's main script
-again. It ends when its input does, so it never outlives its server.
+again.
 """
 
 import asyncio
@@ -12,10 +12,8 @@ import itertools
 import os
 import pickle
 import queue
-import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -107,7 +105,7 @@ class BackRoom:
     def _started(self) -> subprocess.Popen[bytes]:
         threads = dict.fromkeys(("YATZY_THREADS", "OPENBLAS_NUM_THREADS"), str(self._threads))
         return subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve_jobs; serve_jobs()"],
+            [sys.executable, "-P", "-m", "yatzy_agents.practice.back_room_main"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | threads | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
@@ -122,14 +120,10 @@ class BackRoom:
                 process.communicate()
 
 
-def serve_jobs() -> None:
-    """The process itself. Its server decides when it ends, once the last requests are answered."""
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_IGN)
+def serve_jobs(received: queue.SimpleQueue[bytes]) -> None:
+    """Runs in the second process. It receives the robot, and then the jobs."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    received: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_receive, args=[received], daemon=True).start()
     with contextlib.suppress(BrokenPipeError):
         robots, is_first = Robots(pickle.loads(received.get()) or win_estimator()), True
         while True:
@@ -145,13 +139,4 @@ def serve_jobs() -> None:
             is_first = False
             pickle.dump(result, answers)
             answers.flush()
-    os._exit(0)
-
-
-def _receive(received: queue.SimpleQueue[bytes]) -> None:
-    """In a thread, so that the end of the input ends the process even in the middle of a job.
-    Each message is pickled twice, so that this thread handles only bytes, and imports nothing."""
-    with contextlib.suppress(EOFError, pickle.UnpicklingError), os.fdopen(os.dup(0), "rb") as jobs:
-        while True:
-            received.put(pickle.load(jobs))
     os._exit(0)

@@ -68,10 +68,14 @@ def _rows_in(path: Path) -> Iterator[sqlite3.Cursor]:
 def _bring_up_to_date(target: Store, held: Game | None, game: Game) -> str:
     """Returns the name of the count that it falls under."""
     while held is not None:
-        if follows(held, game):
+        is_behind, is_ahead = follows(game, held), follows(held, game)
+        if is_behind and is_ahead:  # the same play, so the one that was stored more often stands
+            is_ahead = held.revision >= game.revision
+        if is_ahead:
             return "already_there"
-        if game.revision <= held.revision or not follows(game, held):
+        if not is_behind:
             return "diverged"
+        game.revision = max(game.revision, held.revision + 1)  # servers see a change by it
         if target.overwrite(game, held.revision):
             return "copied"
         held = target.get(game.id)  # a server has just changed it, or deleted it

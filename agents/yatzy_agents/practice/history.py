@@ -8,8 +8,7 @@ def follows(later: Game, earlier: Game) -> bool:
     ending and rematch. A state follows itself. A move that was taken back is not held."""
     seats, steps = len(earlier.token_digests), len(earlier.steps)
     return (
-        later.revision >= earlier.revision
-        and later.token_digests[:seats] == earlier.token_digests
+        later.token_digests[:seats] == earlier.token_digests
         and later.steps[:steps] == earlier.steps
         and (not earlier.is_full or _dice_before(later, steps) == earlier.dice)
         and later.take_backs >= earlier.take_backs

@@ -11,14 +11,13 @@ from multiprocessing.process import BaseProcess
 from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 
-from yatzy_env.errors import YatzyError
-
 
 def create_worker_app() -> ASGIApp:
     """For one of several workers. It ends with the main process, however that ends."""
     main = multiprocessing.parent_process()
     threading.Thread(target=_exit_after, args=[main], name="main's end", daemon=True).start()
     from yatzy_agents.practice.app import create_app
+    from yatzy_env.errors import YatzyError
 
     try:
         return create_app()

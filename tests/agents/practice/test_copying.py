@@ -126,6 +126,20 @@ def test_copy_games__replaces_only_an_earlier_state_of_the_same_game(source, tar
     assert [game_id for game_id in ids if game_id in said] == []
 
 
+def test_copy_games__compares_the_play_and_not_how_often_it_was_stored(source, target, url):
+    ahead, behind = new_room(source, join), new_room(source, join)
+    copied(url)
+    stored_again = [lambda game: None] * 3
+    for game_id, moved, idle in ((ahead, source, target), (behind, target, source)):
+        change(moved, game_id, score)
+        change(idle, game_id, *stored_again)
+    read_before = target.get(ahead)
+    assert copied(url) == counts(copied=1, already_there=1)
+    assert [len(target.get(game_id).steps) for game_id in (ahead, behind)] == [1, 1]
+    assert target.get(ahead).revision > read_before.revision
+    assert copied(url) == counts(already_there=2)
+
+
 def test_copy_games__keeps_a_move_that_is_made_just_before_its_write(source, target, url):
     game_id = new_room(source, join)
     copied(url)

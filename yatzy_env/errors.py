@@ -1,11 +1,14 @@
 """The errors that name a user's mistake. The CLI prints them as one line."""
 
-import difflib
+import itertools
+import re
 import reprlib
 from collections.abc import Iterable
 
 _BRIEF = reprlib.Repr()  # a few lines of YAML can describe a list of billions
 _BRIEF.maxlevel, _BRIEF.maxlist, _BRIEF.maxstring, _BRIEF.maxother = 2, 38, 200, 200
+_LOOK_ALIKES = str.maketrans("0", "o")
+_SHORT_WORD, _LONG_WORD = 4, 6  # letters
 
 
 class YatzyError(ValueError):
@@ -36,10 +39,40 @@ def shown(value: object, limit: int = 60) -> str:
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:
-    """The nearest choice as a question, or all of them when none is near."""
-    choices = list(choices)
-    near = difflib.get_close_matches(str(word)[:100], choices, n=1)
-    return f"did you mean '{near[0]}'?" if near else f"choose from {', '.join(choices)}"
+    """The one choice that a word misspells, as a question, or else all of the choices.
+
+    Mere likeness is not enough: `n_layers` is like `layers`, and means something else.
+    """
+    choices, typed = list(choices), _words(str(word)[:100])
+    meant = [each for each in choices if "".join(_words(each)) == "".join(typed)]
+    meant = meant or [each for each in choices if _has_one_typo(typed, _words(each))]
+    return f"did you mean '{meant[0]}'?" if len(meant) == 1 else f"choose from {', '.join(choices)}"
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.casefold().translate(_LOOK_ALIKES))
+
+
+def _has_one_typo(typed: list[str], right: list[str]) -> bool:
+    if len(typed) != len(right):
+        return False
+    differing = [pair for pair in zip(typed, right, strict=True) if pair[0] != pair[1]]
+    return len(differing) == 1 and _is_typo(*differing[0])
+
+
+def _is_typo(typed: str, right: str) -> bool:
+    """Another letter makes another word of a short one, as with `seed` and `speed`."""
+    if not (typed.isalpha() and right.isalpha()):
+        return False
+    places = range(1, len(right))
+    typos = {right[: i - 1] + right[i] + right[i - 1] + right[i + 1 :] for i in places}  # swapped
+    if len(right) >= _SHORT_WORD:
+        typos |= {right[:i] + right[i + 1 :] for i in places}  # left out
+        typos |= {right[:i] + right[i] + right[i:] for i in places}  # doubled
+    if len(right) >= _LONG_WORD:
+        for letter, i in itertools.product(set(typed), range(1, len(right) + 1)):
+            typos |= {right[:i] + letter + right[i:], right[:i] + letter + right[i + 1 :]}
+    return typed in typos
 
 
 def one_of(name: str, value: object, choices: tuple[object, ...]) -> None:

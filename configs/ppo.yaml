@@ -6,8 +6,5 @@ n_envs: 512
 n_steps: 8
 batch_size: 1024
 layers: [128, 128]
-learning_rate: 4e-3
 gae_lambda: 0.3
-entropy_start: 0.2
-entropy_end: 0.015
 final_games: 100_000

@@ -3,7 +3,6 @@ version: 1
 learner: selfplay
 steps: 2_400_000
 layers: [128, 128]
-learning_rate: 3e-3
 evaluations: 4
 eval_games: 1000
 final_games: 5000

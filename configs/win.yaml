@@ -3,7 +3,8 @@ version: 1
 learner: win
 steps: 16_000_000
 layers: [128, 128]
-learning_rate: 2e-3
 evaluations: 8
 eval_games: 2000
 final_games: 20_000
+without_init:
+  learning_rate: 2e-3

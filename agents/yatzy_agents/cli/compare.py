@@ -17,8 +17,13 @@ def compare(
     """Group runs by config, with intervals across seeds and between groups."""
     from yatzy_agents.cli.terminal import console, show
     from yatzy_agents.reports import tables
-    from yatzy_agents.training import comparing
+    from yatzy_agents.training import comparing, outputs
+    from yatzy_env.errors import YatzyError
 
+    if report:
+        outputs.check_apart(report)
+        if figure and report.resolve() == figure.resolve():
+            raise YatzyError(f"--report and --figure both name {report}: give each its own file")
     check_outputs(report)
     if figure:
         from yatzy_agents.reports import figure_files, pages

@@ -29,7 +29,7 @@ def sweep(
     import shlex
 
     from yatzy_agents.cli.terminal import show, working
-    from yatzy_agents.cli.training_progress import program
+    from yatzy_agents.cli.training_progress import program, tell_of_gain
     from yatzy_agents.cluster import sweeps
     from yatzy_agents.reports import tables
 
@@ -62,3 +62,4 @@ def sweep(
             bars.console.print(f"Stopped. Go on with: {program()} sweep --resume --out {folder}")
             raise Exit(130) from None
     show(result, as_json, tables.sweep)
+    tell_of_gain(result, as_json)

@@ -36,7 +36,7 @@ def train(
     import shlex
 
     from yatzy_agents.cli.terminal import console, show, working
-    from yatzy_agents.cli.training_progress import TrainingProgress, program
+    from yatzy_agents.cli.training_progress import TrainingProgress, program, tell_of_gain
     from yatzy_agents.extras import require
     from yatzy_agents.reports import tables
     from yatzy_agents.training import runner
@@ -65,14 +65,12 @@ def train(
 
     show(result, as_json, shown)
     robot = shlex.quote(result["robot"])
-    where = (
-        "In a browser:"
-        if result.get("rules", "forced-joker") == "forced-joker"
-        else "As a move API:"
-    )
+    is_for_the_table = result.get("rules", "forced-joker") == "forced-joker"
+    where, flags = ("In a browser:", "") if is_for_the_table else ("As a move API:", " --api-only")
+    tell_of_gain(result, as_json)
     console(stderr=as_json).print(
         f"Wrote {robot}\n"
         f"  Play against it:  {program()} play {robot}\n"
-        f"  {where:<18}{program()} serve --robot {robot}",
+        f"  {where:<18}{program()} serve --robot {robot}{flags}",
         soft_wrap=True,
     )

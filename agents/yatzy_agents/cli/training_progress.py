@@ -10,6 +10,7 @@ from typing import Any
 from rich.markup import escape
 from rich.progress import Progress, TaskID
 
+from yatzy_agents.cli.terminal import console
 from yatzy_agents.reports.tables import estimate
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
@@ -21,6 +22,16 @@ def program() -> str:
     if not own.exists() or shutil.which("yatzy") == str(own):
         return "yatzy"
     return shlex.quote(min(str(own), os.path.relpath(own), key=len))
+
+
+def tell_of_gain(result: dict[str, Any], as_json: bool) -> None:
+    if result.get("gained") is False:
+        steps = result["start"]["steps"]
+        start = f"that of step {steps:,}" if steps else "that of init"
+        console(stderr=as_json).print(
+            f"Nothing was gained: no later policy was clearly better than {start}, which is kept.",
+            soft_wrap=True,
+        )
 
 
 class TrainingProgress(Listener):

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import os
-import tempfile
 from collections.abc import Callable
 from typing import Any
 from unittest import mock
@@ -15,6 +14,7 @@ from ray.tune.search.optuna import OptunaSearch
 
 from yatzy_agents.cluster.trials import run_trial
 from yatzy_agents.training.journal import Journal, Trial
+from yatzy_env.files import scratch_in
 
 _RETRIES = 3  # of a trial whose worker died
 _TUNE_VARIABLES = {
@@ -69,9 +69,7 @@ def search(journal: Journal, workers: int, on_trial: Callable[[Trial], object]) 
     folder = journal.folder.resolve()
     with (
         contextlib.redirect_stdout(io.StringIO()),  # Tune's banner names a folder that is scratch
-        tempfile.TemporaryDirectory(
-            prefix=".tune-", dir=folder, ignore_cleanup_errors=True
-        ) as scratch,
+        scratch_in(folder) as scratch,
         mock.patch.dict(os.environ, _TUNE_VARIABLES),
     ):
         tune.Tuner(
@@ -84,7 +82,7 @@ def search(journal: Journal, workers: int, on_trial: Callable[[Trial], object]) 
                 reuse_actors=True,
             ),
             run_config=tune.RunConfig(
-                storage_path=scratch,
+                storage_path=str(scratch),
                 failure_config=tune.FailureConfig(max_failures=_RETRIES),
                 callbacks=[_Noter(journal, on_trial)],
                 verbose=0,

@@ -34,10 +34,12 @@ def sweep(
     A `space` is searched on Ray. A `grid` needs Ray only with an `address`. It runs in this
     process, or in `workers` new ones, for which a script needs `if __name__ == "__main__"`.
     """
-    journal = _resumed(config, out, changes) if resume else _begun(config, out, changes)
+    run, journal = _resumed(config, out, changes) if resume else _begun(config, out, changes)
     folder, settings = journal.folder, journal.config
     require("train")
-    with Run(folder).locked():
+    from yatzy_agents.training.selection import gain_of
+
+    with run.locked():
         journal.save()
         if settings.is_grid and address is None:
             run_grid(journal, workers or 1, on_trial)
@@ -57,6 +59,7 @@ def sweep(
         if export:
             games = settings.base["final_games"]
             result = exporting.export(list(map(Path, runs)), folder / "robot.onnx", games)
+        result |= gain_of(Run(result["winner"]))
         write_text(
             folder / "best.yaml", to_yaml(settings.at(best["point"], runs[result["winner"]]))
         )
@@ -82,7 +85,7 @@ def _search_on_ray(
 
 def _begun(
     name: str | Path | None, out: str | Path | None, changes: Mapping[str, Any] | None
-) -> Journal:
+) -> tuple[Run, Journal]:
     if name is None:
         raise YatzyError("name the config to search, such as `yatzy sweep sweep`")
     config = SweepConfig.load(name, changes or {})
@@ -96,16 +99,16 @@ def _begun(
             f"{run.folder} already holds a sweep: add --resume, or choose another --out"
         )
     run.check_free()
-    return Journal(run.folder, config, {})
+    return run, Journal(run.folder, config, {})
 
 
 def _resumed(
     name: str | Path | None, out: str | Path | None, changes: Mapping[str, Any] | None
-) -> Journal:
+) -> tuple[Run, Journal]:
     if out is None:
         raise YatzyError("name the sweep to resume with --out")
     journal = Journal.load(Path(out))
     asked = name and SweepConfig.load(name, changes or {}).to_dict()
     if (name or changes) and asked != journal.config.to_dict():
         raise YatzyError(f"{out} began with another config: resume with --out alone")
-    return journal
+    return Run(out), journal

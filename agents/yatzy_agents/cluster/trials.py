@@ -24,7 +24,10 @@ class _PauseAtEvaluation(Listener):
 
 
 def _curve_point(run: Run, config: LearnerConfig, index: int) -> dict[str, Any]:
-    """A point of a run's learning curve, after as much training as that takes."""
+    """A point of a run's learning curve, after as much training as that takes.
+
+    The point of `init`'s weights, at step 0, is not counted.
+    """
     from yatzy_agents.training.fitting import Fitting
     from yatzy_agents.training.torch_setup import keep_freed_memory, tuned_torch
 
@@ -32,7 +35,7 @@ def _curve_point(run: Run, config: LearnerConfig, index: int) -> dict[str, Any]:
     with run.locked(wait=True), tuned_torch(config.threads):
         if not run.exists:
             run.create(config)
-        while len(curve := run.read()["curve"]) <= index:
+        while len(curve := [point for point in run.read()["curve"] if point["steps"]]) <= index:
             if curve and curve[-1]["steps"] >= config.steps:
                 return curve[-1]
             with contextlib.suppress(_Paused):

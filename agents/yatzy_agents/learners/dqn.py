@@ -1,6 +1,7 @@
 """DQN with masks. The network gives illegal actions the lowest value, so the target's maximum
 never picks one, and exploration draws among legal actions only."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,18 +12,27 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 
 from yatzy_agents.graphs.moves import MovePolicy
+from yatzy_agents.graphs.policy import perceptron
 from yatzy_agents.learners.on_sb3 import RewardsLearner, move_policy
 from yatzy_agents.learners.settings import DQNConfig
 from yatzy_env import action_masks
+
+_OFFSET_LAYERS = (64, 64)
 
 
 class MaskedValues(torch.nn.Module):
     def __init__(self, config: DQNConfig, make_policy: Any = None) -> None:
         super().__init__()
         self.policy = (make_policy or DQNLearner.make_policy)(config)
+        #: With `init`: adds one value to all of a position's actions, so it changes no move.
+        self.offset: torch.nn.Module | None = None
 
     def forward(self, rows: Tensor) -> Tensor:
-        return self.policy(rows.long())
+        values = self.policy(rows.long())
+        if self.offset is None:
+            return values
+        inputs, _, _ = self.policy.inputs(self.policy.reader(rows.long()))
+        return values + self.offset(inputs)
 
     def set_training_mode(self, mode: bool) -> None:
         self.train(mode)
@@ -84,6 +94,22 @@ class DQNLearner(RewardsLearner):
         )
         self.policy = model.q_net.policy
         return model
+
+    def critic_for_init(self) -> torch.nn.Module | None:
+        """Solo values are points, and a duel's are results. The offset learns the difference."""
+        if not isinstance(self.policy, MovePolicy):
+            return None
+        offset = torch.nn.Sequential(
+            perceptron(self.policy.inputs.width, _OFFSET_LAYERS),
+            torch.nn.Linear(_OFFSET_LAYERS[-1], 1),
+        ).to(self.config.device)
+        self.model.q_net.offset, self.model.q_net_target.offset = offset, copy.deepcopy(offset)
+        return offset
+
+    def without_critic_for_init(self) -> None:
+        self.model.q_net.offset = self.model.q_net_target.offset = None
+        super().without_critic_for_init()
+        self.optimizer.param_groups[0]["params"] = list(self.policy.parameters())
 
     def start_from(self, policy: Mapping[str, Any], network: Mapping[str, Any] | None) -> None:
         super().start_from(policy, network)

@@ -15,11 +15,17 @@ from yatzy_env import Games, Rules
 SCORE_NAMES = {"total": "score", "upper_bonus": "upper_bonus_rate", "yatzy": "yatzy_rate"}
 
 
+def seed_generators(seed: int) -> None:
+    torch.manual_seed(seed)
+    np.random.seed(seed)
+    random.seed(seed)
+
+
 class Learner:
     """A subclass sets the attributes below, and implements `make_policy` and `advance`.
 
-    It may draw from the global generators: a run gives it its own, and stores them. Whatever else
-    changes as it learns goes in `arrays` or `state_dict`, or a resume would not be exact.
+    It may draw from the global generators: a run gives it its own, and stores them. It also stores
+    attributes of plain values, arrays and tensors. Any other state goes in `state_dict`.
     """
 
     Config: Any = LearnerConfig  # subclass it to declare more settings, and defaults
@@ -33,9 +39,7 @@ class Learner:
         self.config: Any = config
         self.rules, self.steps = Rules.named(config.rules), 0
         self._finished: dict[str, list[float]] = defaultdict(list)
-        torch.manual_seed(config.seed)
-        np.random.seed(config.seed)
-        random.seed(config.seed)
+        seed_generators(config.seed)
 
     @staticmethod
     def make_policy(config: Any) -> Policy:

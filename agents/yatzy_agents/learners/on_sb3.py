@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 import numpy as np
+import torch
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
@@ -14,6 +15,8 @@ from yatzy_agents.players import user_code
 from yatzy_env.envs.sb3 import YatzyVecEnv
 
 _STEPS_PER_ADVANCE = 16_384
+_CRITIC_RATE = 3e-3  # with `init`
+_WARM_UP_STEPS, _MOST_WARM_UP = 100_000, 0.25  # with `init`; the second as a share of the run
 
 
 def move_policy(config: RewardsConfig, unit: str = "logits") -> MovePolicy:
@@ -71,6 +74,35 @@ class RewardsLearner(EpisodeLearner):
         )
         self.model.set_logger(Logger(None, []))
         self.network, self.optimizer = self.model.policy, self.model.policy.optimizer
+        if config.init and (critic := self.critic_for_init()):
+            self._add_group(critic)
+
+    def critic_for_init(self) -> torch.nn.Module | None:
+        """The part of `network` that values positions, and has no say in the moves.
+
+        With `init` it may be untrained, or trained on other rewards, and its errors would wipe out
+        the policy. So it learns at a new network's rate, and at first alone.
+        """
+        return None
+
+    def _add_group(self, critic: torch.nn.Module) -> None:
+        own, (group,) = list(critic.parameters()), self.optimizer.param_groups
+        group["params"] = [each for each in group["params"] if not any(each is x for x in own)]
+        self.optimizer.add_param_group({"params": own})
+        self._rates_hook = self.optimizer.register_step_pre_hook(self._set_rates)
+
+    def _set_rates(self, *_: Any) -> None:
+        """Just before each step, since SB3 gives all groups one rate."""
+        of_policy, of_critic = self.optimizer.param_groups
+        of_critic["lr"] = self.between(_CRITIC_RATE, 0)
+        if self.steps <= min(_WARM_UP_STEPS, _MOST_WARM_UP * self.config.steps):
+            of_policy["lr"] = 0.0
+
+    def without_critic_for_init(self) -> None:
+        """Undo `critic_for_init`, for a stored run that began with `init` and no such critic."""
+        self._rates_hook.remove()
+        self.optimizer.param_groups.pop()
+        self.optimizer.param_groups[0]["params"] = list(self.network.parameters())
 
     def make_model(self, **common: Any) -> Any:
         """The algorithm. This also sets `self.policy`."""
@@ -94,6 +126,8 @@ class RewardsLearner(EpisodeLearner):
         return super().arrays() | {"episode_starts": self.model._last_episode_starts}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        if len(state["optimizer"]["param_groups"]) < len(self.optimizer.param_groups):
+            self.without_critic_for_init()
         super().load_state_dict(state)
         self.model.num_timesteps = self.steps
         self.model._last_obs = self.env.reset()

@@ -86,5 +86,8 @@ class PPOLearner(RewardsLearner):
         self.policy = model.policy.actor
         return model
 
+    def critic_for_init(self) -> torch.nn.Module:
+        return self.model.policy.critic
+
     def set_schedules(self) -> None:
         self.model.ent_coef = self.between(self.config.entropy_start, self.config.entropy_end)

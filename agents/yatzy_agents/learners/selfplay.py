@@ -4,7 +4,8 @@ It counts which roll follows each keep in its own games, and looks ahead on thos
 learner, it is told what a move is: the dice that it keeps, or the card that it leaves.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,6 +23,7 @@ from yatzy_env.rules.dice import FIRST_ROLL, N_ROLLS, REROLLS
 from yatzy_env.rules.rows import read_turns
 
 _FIRST_EXPLORER = 10**13  # apart from the games that it learns from, and from those of measures
+_TRIES_OF_INIT = 10_000  # for each keep: how many rolls the shares of `init` count as
 _POINTS_WEIGHT = 1e-3  # of the squared error in points, beside the error in the chance of winning
 
 
@@ -38,6 +40,12 @@ class SelfPlayLearner(TurnLearner):
     @staticmethod
     def make_policy(config: SelfPlayConfig) -> SelfPlayPolicy:
         return SelfPlayPolicy(config.layers, config.curve_steps, config.rules)
+
+    def start_from(self, policy: Mapping[str, Any], network: Mapping[str, Any] | None) -> None:
+        """Its shares of rolls stay too, or the first few counts would replace them."""
+        super().start_from(policy, network)
+        chances = self.policy.solo.look_ahead.chances.cpu().numpy()
+        self._seen[:] = np.rint(chances * _TRIES_OF_INIT)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {"seen": self._seen}

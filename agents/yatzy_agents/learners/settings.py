@@ -1,20 +1,24 @@
 """The built-in learners' settings, each documented where it is declared. This needs no torch."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from yatzy_agents.learners.typed_numbers import any_number, whole_number
 from yatzy_env import Games as Engine
 from yatzy_env import Rules
 
 SELF = "self"  # as an opponent: the learner's own policy
-
-
-def _no_bool(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("it should be a number")
-    return value
+_LOWER_WITH_INIT = 30  # how many times, for the learning rate of a learner that does not say
 
 
 def _stored_card(card: Any, info: ValidationInfo) -> Any:
@@ -39,8 +43,8 @@ def rivals(settings: Mapping[str, Any]) -> list[str]:
 
 
 Name = Annotated[str, Field(min_length=1)]
-Whole = Annotated[int, BeforeValidator(_no_bool)]
-Number = Annotated[float, BeforeValidator(_no_bool), Field(ge=0, allow_inf_nan=False)]
+Whole = Annotated[int, BeforeValidator(whole_number)]
+Number = Annotated[float, BeforeValidator(any_number), Field(ge=0, allow_inf_nan=False)]
 Positive = Annotated[Number, Field(gt=0)]
 Fraction = Annotated[Number, Field(le=1)]
 Batch = Annotated[Whole, Field(ge=2, le=2**20)]
@@ -65,6 +69,15 @@ class Common(BaseModel):
     #: The filled boxes from which every game begins, in training and in its measures.
     start_card: Annotated[Any, BeforeValidator(_stored_card)] = None
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _typed_number(cls, value: Any, info: ValidationInfo) -> Any:
+        """Also for the plain `int` and `float` settings of a user's learner."""
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if not isinstance(value, str) or kind not in (int, float):
+            return value
+        return whole_number(value) if kind is int else any_number(value)
+
     def model_dump(self, **options: Any) -> dict[str, Any]:
         """By default in the plain values that files hold, whatever types a learner declares."""
         options.setdefault("mode", "json")
@@ -80,6 +93,21 @@ class LearnerConfig(Common):
     eval_games: Games = 1000  # for each of them
     checkpoint_seconds: Number = 15  # a checkpoint is also written at each evaluation
     init: Name | None = None  # a run folder or a robot, whose weights it starts from
+
+    #: The defaults with `init`. Those for a new network would wipe out what trained weights know.
+    with_init: ClassVar[dict[str, Any]] = {}
+
+    @classmethod
+    def defaults_with_init(cls) -> dict[str, Any]:
+        rate = cls.model_fields["learning_rate"].default
+        lowered = {"learning_rate": rate / _LOWER_WITH_INIT} if isinstance(rate, float) else {}
+        return lowered | cls.with_init
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suit_trained_weights(cls, settings: Any) -> Any:
+        has_init = isinstance(settings, dict) and settings.get("init")
+        return cls.defaults_with_init() | settings if has_init else settings
 
 
 class EpisodeConfig(LearnerConfig):
@@ -122,6 +150,8 @@ class PPOConfig(RewardsConfig):
     entropy_end: Number = 0.015  # to here
     value_weight: Number = 0.5
 
+    with_init: ClassVar = {"learning_rate": 3e-5, "entropy_start": 0.005, "entropy_end": 0.005}
+
     @model_validator(mode="after")
     def _whole_batches(self) -> "PPOConfig":
         rollout = self.n_envs * self.n_steps
@@ -141,6 +171,8 @@ class DQNConfig(RewardsConfig):
     target_interval: Annotated[Whole, Field(ge=1)] = 2048  # steps between copies to the target
     explore_start: Fraction = 0.15  # the share of random legal moves goes linearly from here
     explore_end: Fraction = 0.02  # to here
+
+    with_init: ClassVar = {"learning_rate": 3e-5, "explore_start": 0.02}
 
 
 class ValueConfig(LearnerConfig):

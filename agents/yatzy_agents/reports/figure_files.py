@@ -11,13 +11,15 @@ from yatzy_env.errors import YatzyError
 from yatzy_env.files import atomic, check_writable
 
 _KINDS = ("svg", "pdf", "png")
+#: In the metadata of a file whose name the user did not choose, so that it may be written again.
+_FURTHER = "yatzy-further-plot"
 
 
-def drawn(figure: Figure, kind: str) -> bytes:
+def drawn(figure: Figure, kind: str, metadata: dict[str, str] | None = None) -> bytes:
     image = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # a name in another script
-        figure.savefig(image, format=kind, dpi=130)
+        figure.savefig(image, format=kind, dpi=130, metadata=metadata)
     return image.getvalue()
 
 
@@ -29,10 +31,15 @@ def check_figure(path: Path) -> None:
 
 def write_figures(path: Path, figures: Mapping[str, Figure]) -> dict[Path, str]:
     """The first goes to `path`, and the others to NAME-2, NAME-3 and so on. Returns captions."""
-    written = {}
-    for number, (caption, figure) in enumerate(figures.items(), 1):
-        own = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+    further = [path.with_stem(f"{path.stem}-{number}") for number in range(2, len(figures) + 1)]
+    for own in further:
+        if own.is_dir() or (own.exists() and _FURTHER.encode() not in own.read_bytes()):
+            raise YatzyError(
+                f"a further plot would replace {own}: move that, or give --figure another name"
+            )
+    written = dict(zip([path, *further], figures, strict=False))
+    for own, caption in written.items():
+        metadata = None if own == path else {"Creator": _FURTHER}
         with atomic(own) as file:
-            file.write(drawn(figure, path.suffix[1:].lower()))
-        written[own] = caption
+            file.write(drawn(figures[caption], path.suffix[1:].lower(), metadata))
     return written

@@ -76,16 +76,3 @@ def _check_registered(module: torch.nn.Module) -> None:
 def check_export(policy: Policy) -> None:
     width, odds = RUNGS[-1]
     to_onnx(LadderGraph(copy.deepcopy(policy).cpu(), Ladder([0], [width], [list(odds)], 0, "")))
-
-
-def resumes_exactly(learner: Learner, twin: Learner) -> bool:
-    """Whether a twin that is given a learner's state then learns the same."""
-    learner.advance()
-    state = copy.deepcopy(learner.state_dict())
-    if learner.steps >= learner.config.steps:
-        return True
-    learner.advance()
-    twin.load_state_dict(state)
-    twin.advance()
-    pairs = zip(learner.network.parameters(), twin.network.parameters(), strict=True)
-    return all(torch.allclose(*pair, rtol=0, atol=0, equal_nan=True) for pair in pairs)

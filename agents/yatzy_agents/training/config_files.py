@@ -16,47 +16,31 @@ from yatzy_agents.learners.settings import Common, LearnerConfig
 from yatzy_agents.players.user_code import IMPORT_PATH
 from yatzy_agents.training import sources
 from yatzy_agents.training.config import CONFIGS, Config
+from yatzy_agents.training.unknown_keys import why_unknown
 from yatzy_env.errors import YatzyError, shown, suggestion
 from yatzy_env.files import parse_yaml, read_text
 from yatzy_env.rules import NAMED, Rules, house
+from yatzy_env.values import folded
 
 MAX_CONFIG_BYTES = 64 * 1024
 _MOST_EXTENDS = 8
 _OF_RULES = {"boxes", "joker", *house.NUMBERS}
-#: What stable-baselines3 and its Zoo call the settings, and what to write here.
-_FROM_SB3 = {
-    "n_timesteps": "use 'steps'",
-    "total_timesteps": "use 'steps'",
-    "ent_coef": "use 'entropy_start' and 'entropy_end', the same for a constant weight",
-    "vf_coef": "use 'value_weight'",
-    "net_arch": "use 'layers'",
-    "policy_kwargs": "use 'layers', or name your own 'network'",
-    "policy": "leave it out, and set 'layers' or 'network'",
-    "normalize": "leave it out, since inputs are scaled already; 'reward_scale' scales rewards",
-    "target_update_interval": "use 'target_interval'",
-    "exploration_initial_eps": "use 'explore_start'",
-    "exploration_final_eps": "use 'explore_end'",
-    "exploration_fraction": "leave it out: 'explore_start' moves to 'explore_end' over all steps",
-    "eval_freq": "use 'evaluations', the number of them",
-    "n_eval_episodes": "use 'eval_games'",
-    **dict.fromkeys(
-        ("max_grad_norm", "learning_starts", "train_freq", "gradient_steps", "tau"),
-        "it is fixed here, so leave it out, or train with SB3 itself and use from_sb3",
-    ),
-}
+#: A section of settings that count only for a run with no `init`.
+WITHOUT_INIT = "without_init"
 _PACKAGE = Path(__file__).parents[1]
 #: A wheel carries a copy of the repository's `configs` folder.
 STOCK = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
 
 
 def find_config(name: str | Path, beside: Path = Path()) -> Path:
-    """A file, or a stock config: `ppo`, `ppo.yaml` and `configs/ppo.yaml` all work anywhere."""
+    """A file, or a stock config: `ppo`, `PPO`, `ppo.yaml` and `configs/ppo.yaml` work anywhere."""
     path = Path(name)
     if (beside / path).is_file():
         return beside / path
     stock = {file.stem: file for file in sorted(STOCK.glob("*.yaml"))}
-    if path.parent in (Path(), Path("configs")) and path.name.removesuffix(".yaml") in stock:
-        return stock[path.stem]
+    for stem, file in stock.items() if path.parent in (Path(), Path("configs")) else ():
+        if folded(path.name.lower().removesuffix(".yaml")) == folded(stem):
+            return file
     raise YatzyError(
         f"no config file or stock config {shown(str(name))}: {suggestion(path.stem, stock)}"
     )
@@ -117,9 +101,9 @@ def with_changes(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dic
     for path, value in changes.items():
         key, _, rest = path.partition(".")
         if rest and not isinstance(changed.get(key), dict):
-            raise YatzyError(
-                f"cannot set {path}: '{key}' is no section; {suggestion(key, map(str, changed))}"
-            )
+            sections = [str(name) for name, each in changed.items() if isinstance(each, dict)]
+            cure = suggestion(key, sections) if sections else "write the key without dots"
+            raise YatzyError(f"cannot set {path}: '{key}' is no section; {cure}")
         changed[key] = with_changes(changed[key], {rest: value}) if rest else value
     return changed
 
@@ -131,12 +115,12 @@ def validated(settings: Any, prefix: str = "") -> Config:
     learner = settings.get("learner", "ppo")
     if isinstance(learner, str) and not IMPORT_PATH.fullmatch(learner):
         learner = learner.lower()
-    model, settings = _model_of(learner, prefix), settings | {"learner": learner}
+    model, settings = _model_of(learner, prefix), _for_its_start(settings) | {"learner": learner}
     if settings.get("device") == "auto":
         settings["device"] = _best_device()
     for key in settings:
         if key not in model.model_fields:
-            raise YatzyError(_why_unknown(key, settings, list(model.model_fields), prefix))
+            raise YatzyError(why_unknown(key, settings, list(model.model_fields), prefix))
     if settings.get("version", 1) != 1:
         raise YatzyError(f"config version {shown(settings['version'])} is not 1: upgrade yatzy-env")
     if learner == "tournament" and isinstance(settings.get("entrants"), dict):
@@ -162,24 +146,12 @@ def _model_of(learner: Any, prefix: str) -> type[Config]:
     return CONFIGS[learner]
 
 
-def _why_unknown(key: Any, settings: dict[str, Any], keys: list[str], prefix: str) -> str:
-    learner, entrants = settings["learner"], settings.get("entrants")
-    takers = [name for name, model in CONFIGS.items() if key in model.model_fields]
-    if learner == "tournament" and isinstance(entrants, dict):
-        if takers:
-            inner = [f"entrants.{name}.{key}" for name in entrants]
-            return f"'{key}' is set for each entrant: use {' or '.join(inner)}"
-        keys = [*keys, *(key for model in CONFIGS.values() for key in model.model_fields)]
-    elif key in _FROM_SB3:
-        return f"'{prefix}{key}' is stable-baselines3's name: {_FROM_SB3[key]}"
-    elif key == "sweep":
-        return "this config has a `sweep` section: run it with `yatzy sweep`"
-    elif takers:
-        return (
-            f"the learner {Path(learner).name} takes no '{prefix}{key}': leave it out, "
-            f"or use {' or '.join(takers)}"
-        )
-    return f"unknown config key {shown(f'{prefix}{key}')}: {suggestion(key, dict.fromkeys(keys))}"
+def _for_its_start(settings: dict[str, Any]) -> dict[str, Any]:
+    """With the section for a run without `init` taken in or left out. Other settings win."""
+    own = dict(settings)
+    if not isinstance(section := own.pop(WITHOUT_INIT, {}), dict):
+        raise YatzyError(f"{WITHOUT_INIT} must hold settings, not {shown(section)}")
+    return own if own.get("init") else section | own
 
 
 def _entrants(tournament: dict[str, Any]) -> dict[str, Config]:

@@ -1,40 +1,47 @@
 """Measures a point of a run's learning curve."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.duels import duel
-from yatzy_agents.evaluation.scores import evaluate
-from yatzy_agents.learners.learner import Learner
+from yatzy_agents.evaluation.duels import DuelBatch, duel
+from yatzy_agents.evaluation.scores import SoloBatch, evaluate
+from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.learners.opponents import labels
-from yatzy_agents.learners.settings import rivals
+from yatzy_agents.learners.settings import LearnerConfig, rivals
 
 _SOLO_FIGURES = ("mean", "adjusted_mean", "upper_bonus_rate", "yatzy_rate", "yatzy_bonus_rate")
 
 
-def measure(learner: Learner) -> dict[str, Any]:
-    """Its `score` is the luck-adjusted figure that the learner aims at."""
-    config, policy = learner.config, learner.policy
+class Measured(NamedTuple):
+    figures: dict[str, Any]  # its `score` is the luck-adjusted figure that the learner aims at
+    by_deal: np.ndarray  # the scores of which that is the mean
+
+
+def measure(policy: Policy, config: LearnerConfig) -> Measured:
+    """Every policy of a run gets the same deals."""
     if policy.plays_to_win or getattr(config, "opponent", None):
-        return _against_rivals(learner)
+        return _against_rivals(policy, config)
+    batches: list[SoloBatch] = []
     data = evaluate(
         policy,
         config.eval_games,
         config.seed,
         first_game=deals.SELECTION,
         start_card=config.start_card,
+        on_batch=batches.append,
     ).to_dict()
     point = {"score": data["adjusted_mean"], "ci95": data["adjusted_ci95"]}
-    return point | {name: data[name] for name in _SOLO_FIGURES}
+    point |= {name: data[name] for name in _SOLO_FIGURES}
+    return Measured(point, np.concatenate([batch.adjusted for batch in batches]))
 
 
-def _against_rivals(learner: Learner) -> dict[str, Any]:
+def _against_rivals(policy: Policy, config: LearnerConfig) -> Measured:
     """The rivals share the games, each on deals of its own, and count alike."""
-    config, policy = learner.config, learner.policy
     sources = rivals(config.model_dump())
+    batches: list[DuelBatch] = []
     met = [
         duel(
             policy,
@@ -44,16 +51,18 @@ def _against_rivals(learner: Learner) -> dict[str, Any]:
             first_game=deals.SELECTION + place * deals.MOST_GAMES,
             estimator=policy if hasattr(policy, "win_chances") else None,
             start_card=config.start_card,
+            on_batch=batches.append,
         ).to_dict()
         for place, source in enumerate(sources)
     ]
     shares = [each["win_share"] for each in met]
     share, ends = float(np.mean(shares)), np.array([each["ci95"] for each in met]).T
     below, above = (math.dist(end, shares) / len(met) for end in ends)
-    return {
+    figures = {
         "score": share,
         "ci95": [share - below, share + above],
         "win_share": share,
         "mean": float(np.mean([each["mean_totals"][0] for each in met])),
         **{f"win_share/{name}": each for name, each in zip(labels(sources), shares, strict=True)},
     }
+    return Measured(figures, np.concatenate([(x.results - x.luck).mean(1) for x in batches]))

@@ -3,7 +3,6 @@
 import copy
 import json
 import os
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,7 +23,7 @@ from yatzy_agents.players.user_code import blaming_users_code
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sources import without_folders
 from yatzy_env.errors import YatzyError
-from yatzy_env.files import atomic, check_writable
+from yatzy_env.files import atomic, check_writable, scratch_beside
 from yatzy_env.rules import RulesLike
 
 _GAMES_PER_DUEL_GAME = 5  # a duel's game takes about that much longer
@@ -178,11 +177,14 @@ def export(
     seed: int = 0,
     rules: RulesLike = None,
     start_card: object = None,
+    *,
+    replace: bool = True,
 ) -> dict[str, Any]:
     """Write the best of one or more runs, robots or policies to `out`, and say what was measured.
 
     The strength in the file is that of the file itself, on games that played no part in the choice.
     They begin from `start_card`, which is by default the one on which all the sources trained.
+    Unless `replace`, an `out` that exists is refused.
     """
     require("train")
     from yatzy_agents.graphs.onnx_file import with_metadata
@@ -190,7 +192,7 @@ def export(
 
     out = Path(out)
     deals.check_games(games, 10)
-    check_writable(out)
+    check_writable(out, replace)
     listed: Sequence[Any] = sources if isinstance(sources, list | tuple) else [sources]
     candidates = _candidates(listed, rules)
     if not candidates:
@@ -205,8 +207,8 @@ def export(
         winner = candidates[scores.index(max(scores))]
 
     model, metadata = _model(winner, games)
-    with tempfile.TemporaryDirectory() as folder:
-        (draft := Path(folder, "draft.onnx")).write_bytes(with_metadata(model, metadata))
+    with scratch_beside(out) as draft:
+        draft.write_bytes(with_metadata(model, metadata))
         robot = Robot(draft)
     strength = evaluate(robot, games, seed, start_card=start_card).headline()
     if robot.plays_to_win:
@@ -215,7 +217,7 @@ def export(
             robot, "optimal", _duel_games(games), seed, estimator=estimator, start_card=start_card
         ).headline()
         strength["against_optimal"] = {key: against[key] for key in ("games", "win_share", "ci95")}
-    with atomic(out) as file:
+    with atomic(out, replace) as file:
         file.write(with_metadata(model, metadata | {"strength": json.dumps(strength)}))
     return {
         "robot": str(out),

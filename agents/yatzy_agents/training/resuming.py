@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from yatzy_agents.training import sources
-from yatzy_agents.training.config import Config
+from yatzy_agents.training.config import Config, TournamentConfig
 from yatzy_agents.training.config_files import (
     defaults_of,
     load_config,
@@ -69,6 +69,15 @@ def source_of(name: str | Path | None, resume: bool = True) -> Config | None:
         return None
 
 
+def _is_default_with_init(config: Config, key: str) -> bool:
+    """Such a default is no edit, though a stored run may have begun with another."""
+    if isinstance(config, TournamentConfig):
+        parts = key.split(".")
+        return len(parts) == 3 and _is_default_with_init(config.entrants[parts[1]], parts[2])
+    defaults = config.defaults_with_init() if config.init else {}
+    return key in defaults and getattr(config, key) == defaults[key]
+
+
 def resumed_config(run: Run, name: str | Path | None, changes: Mapping[str, Any]) -> Config:
     """The run's config, with what the command changes.
 
@@ -77,13 +86,15 @@ def resumed_config(run: Run, name: str | Path | None, changes: Mapping[str, Any]
     """
     settings, edits = run.settings(), {}
     if name is not None:
-        now, then = (source_of(name) or load_config(name, changes)).model_dump(), run.source()
+        source = source_of(name) or load_config(name, changes)
+        now, then = source.model_dump(), run.source()
         if not sources.has_moved("learner", settings["learner"], now["learner"]):
             raise YatzyError(
                 f"{run.folder} trains {settings['learner']}, not {now['learner']}: "
                 "resume with --out alone"
             )
         edits = {key: new for key, _, new in differences(then or now, now)}
+        edits = {key: new for key, new in edits.items() if not _is_default_with_init(source, key)}
     began = began_with(run) if run.exists else run.config().model_dump()
     for entrant in settings.get("entrants", {}).values():  # they take these from their tournament
         entrant.pop("rules", None)

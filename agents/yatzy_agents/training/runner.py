@@ -17,8 +17,6 @@ from yatzy_agents.training.resuming import began_with, check_changes, resumed_co
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError
 
-_GENTLE_RATE = 1e-3
-
 
 def train(
     config: str | Path | None = None,
@@ -39,7 +37,7 @@ def train(
         settings = load_config(config or "default", changes)
     warnings, listener = check(settings, is_new=not resume), listener or Listener()
     if not resume:
-        run = Run(out) if out else Run.fresh(Path(config or "default").stem)
+        run = Run(out) if out else Run.fresh(Path(config or "default").stem, settings)
         run.check_free(settings)
     for warning in warnings:
         listener.stage(run, f"warning: {warning}")
@@ -49,7 +47,8 @@ def train(
 def check(config: Config, is_new: bool = True) -> list[str]:
     """Refuse what would fail later, before a folder is made. Returns any warnings."""
     require("train")
-    from yatzy_agents.training.fitting import check_device, try_out
+    from yatzy_agents.training.fitting import check_device
+    from yatzy_agents.training.trying import try_out
 
     check_device(config.device)
     learners = config.entrants.values() if isinstance(config, TournamentConfig) else [config]
@@ -80,6 +79,8 @@ def complete(
 def _go_on(run: Run, config: Config, listener: Listener, source: Config | None) -> None:
     """Take up any safe changes, whether the command makes them or an edit of config.yaml does."""
     changed = check_changes(run, began_with(run), config)
+    if any(key.endswith("steps") for key in changed):
+        _check_resumable(run, config)
     told = f", and new {', '.join(changed)}" if changed else ""
     listener.stage(run, f"resuming with the settings in its own config.yaml{told}")
     if any(key.endswith(("steps", "final_games")) for key in changed):
@@ -88,6 +89,17 @@ def _go_on(run: Run, config: Config, listener: Listener, source: Config | None) 
     run.update(config=config.model_dump(), **({"source": source.model_dump()} if source else {}))
     for key in run.note_code(config):
         listener.stage(run, f"the file of its {key} was edited, and the steps to come use the edit")
+
+
+def _check_resumable(run: Run, config: Config) -> None:
+    """Before more steps are stored, so that a refusal leaves a finished run finished."""
+    from yatzy_agents.training import checkpoints, trying
+
+    if isinstance(config, TournamentConfig):
+        for name, entrant in config.entrants.items():
+            _check_resumable(Run(run.folder / name), entrant)
+    elif run.last.exists():
+        trying.check_resumable(run, config, checkpoints.load(run.last, "learner"))
 
 
 def _plays(robot: Path) -> bool:
@@ -100,18 +112,14 @@ def _plays(robot: Path) -> bool:
 
 def _train_one(run: Run, config: LearnerConfig, listener: Listener) -> dict[str, Any]:
     from yatzy_agents.training.fitting import Fitting
+    from yatzy_agents.training.selection import gain_of
 
-    if config.init and config.learning_rate > _GENTLE_RATE and not run.last.exists():
-        listener.stage(
-            run,
-            f"a learning_rate of {config.learning_rate} may wipe out the weights of init: "
-            "try 1e-4, and for ppo an entropy_start of 0.01",
-        )
     Fitting(run, config).fit(listener)
     listener.stage(run, "calibrating the levels, exporting and measuring")
     best = best_of_run(run)
     measured = export(best, run.robot, config.final_games, config.seed)
     facts = {key: value for key, value in best.facts.items() if key not in ("config", "seed")}
+    facts |= gain_of(run)
     return facts | {
         key: value for key, value in measured.items() if key not in ("robot", "winner", "selection")
     }
@@ -137,4 +145,5 @@ def _hold_tournament(run: Run, config: TournamentConfig, listener: Listener) -> 
         start_card=config.start_card,
     )
     kept = {key: value for key, value in measured.items() if key not in ("robot", "selection")}
+    kept |= {key: results[winner][key] for key in ("start", "gained") if key in results[winner]}
     return kept | {"winner": winner, "given": results[winner]["given"], "tournament": standings}

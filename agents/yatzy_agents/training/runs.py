@@ -1,12 +1,15 @@
 """A run's folder. `docs/formats.md` lists what it holds. Reading one needs no torch."""
 
 import contextlib
+import functools
 import itertools
 import platform
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from yatzy_agents.players.loading import ROBOT_FILE
 from yatzy_agents.training import sources
@@ -41,20 +44,48 @@ class Run:
         self._config = self.folder / "config.yaml"
         self._index = self.folder / "run.json"
 
+    @functools.cached_property
+    def _lock(self) -> FileLock:
+        return FileLock(self.folder / _LOCK)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Run, (self.folder,)  # a lock does not travel
+
     @property
     def exists(self) -> bool:
         return self._index.is_file()
 
     @classmethod
-    def fresh(cls, name: str) -> "Run":
-        """The first free folder `runs/NAME-1`, `runs/NAME-2`, and so on."""
+    def fresh(cls, name: str, config: Config | None = None) -> "Run":
+        """The first free folder `runs/NAME-1`, `runs/NAME-2`, and so on, locked until the end of
+        `locked`. That of a start which was cut short is free again."""
         with _writing(RUNS):
             RUNS.mkdir(exist_ok=True)
-            for number in itertools.count(1):
-                with contextlib.suppress(FileExistsError):
-                    (folder := RUNS / f"{name}-{number}").mkdir()
-                    break
-        return cls(folder)
+        runs = (cls(RUNS / f"{name}-{number}") for number in itertools.count(1))
+        return next(run for run in runs if run._claim(config))
+
+    def _claim(self, config: Config | None) -> bool:
+        if not (self._is_free(config) and self._acquire(wait=False)):
+            return False
+        if not (is_free := self._is_free(config)):  # another process came and went meanwhile
+            self._lock.release()
+        return is_free
+
+    def _is_free(self, config: Config | None) -> bool:
+        try:
+            self.check_free(config)
+        except YatzyError:
+            return False
+        return True
+
+    def _acquire(self, wait: bool) -> bool:
+        with _writing(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                self._lock.acquire(timeout=-1 if wait else 0)
+            except Timeout:
+                return False
+        return True
 
     @classmethod
     def latest(cls) -> "Run":
@@ -66,21 +97,12 @@ class Run:
     @contextlib.contextmanager
     def locked(self, wait: bool = False) -> Iterator[None]:
         """Keeps a second process out. The system frees the lock if this one is killed."""
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self.folder / _LOCK, timeout=-1 if wait else 0)
-        with _writing(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            try:
-                lock.acquire()
-            except Timeout:
-                raise YatzyError(
-                    f"another process is training in {self.folder}: wait for it"
-                ) from None
+        if not self._acquire(wait):
+            raise YatzyError(f"another process is training in {self.folder}: wait for it")
         try:
             yield
         finally:
-            lock.release()
+            self._lock.release(force=True)
 
     def check_free(self, config: Config | None = None) -> None:
         """A folder that holds only this very config is of a start that was cut short."""

@@ -24,6 +24,7 @@ from yatzy_env.errors import YatzyError
 Weights = Mapping[str, Tensor]
 _SHAPING = ("learner", "network", "inputs", "layers", "curve_steps")
 _TRIED_MOVES = 20  # in each of a few games, to see that a robot's weights were read rightly
+_LOGITS_PER_POINT = 5  # with which PPO mostly draws the best move
 
 
 def start(learner: Learner) -> None:
@@ -89,7 +90,7 @@ def _fitted(learner: Learner, weights: Weights, theirs: Mapping[str, Any]) -> We
     if widens and ours.get("inputs") == "position":
         raise YatzyError("solo weights cannot start a duel with inputs=position: use the features")
     if _shapes(fitted) == _shapes(own) and reads_alike:
-        return fitted
+        return _in_our_unit(fitted, ours, theirs)
     needs = [
         f"{key}={theirs[key]}" for key in _SHAPING if theirs.get(key) not in (None, ours.get(key))
     ]
@@ -97,6 +98,19 @@ def _fitted(learner: Learner, weights: Weights, theirs: Mapping[str, Any]) -> We
     needs += ["an opponent"] * bool(theirs.get("opponent") and not ours.get("opponent"))
     cure = f"they were trained with {', '.join(needs)}" if needs else "they are of another network"
     raise YatzyError(f"the weights of init={ours['init']} do not fit this config: {cure}")
+
+
+def _in_our_unit(weights: Weights, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Weights:
+    """PPO's logits and DQN's values rank moves alike, on scales that differ hundreds of times."""
+    if not {ours["learner"], theirs.get("learner")} <= {"ppo", "dqn"}:
+        return weights
+    our_unit, their_unit = (
+        _LOGITS_PER_POINT if each["learner"] == "ppo" else each["reward_scale"]
+        for each in (ours, theirs)
+    )
+    factor = our_unit / their_unit
+    last = ("head.query.weight", "head.query.bias", "head.gain_weight")
+    return {name: part * factor if name in last else part for name, part in weights.items()}
 
 
 def _widened(part: Tensor, like: Tensor) -> Tensor:

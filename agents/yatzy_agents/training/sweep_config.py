@@ -13,6 +13,7 @@ from yatzy_agents.learners.settings import LearnerConfig, Number, Whole
 from yatzy_agents.training import sources
 from yatzy_agents.training.config import TournamentConfig
 from yatzy_agents.training.config_files import (
+    WITHOUT_INIT,
     explained,
     load_settings,
     read_settings,
@@ -22,6 +23,7 @@ from yatzy_agents.training.config_files import (
 from yatzy_env.errors import YatzyError, shown, suggestion
 
 MOST_TRIALS = 100_000
+_SPACE_WITH_INIT = {"learning_rate": {"low": 1e-5, "high": 3e-4, "log": True}}
 
 
 class Range(BaseModel):
@@ -74,7 +76,11 @@ class SweepConfig:
             if (trials := math.prod(map(len, search.grid.values()))) > MOST_TRIALS:
                 raise YatzyError(f"sweep.grid has over {MOST_TRIALS:,} combinations: shorten it")
             search = search.model_copy(update={"space": search.grid, "trials": trials})
-        config = cls(base.model_dump(), search)
+        elif base.init and "space" not in search.model_fields_set:
+            search = search.model_copy(update={"space": _SPACE_WITH_INIT})
+        config = cls(
+            _shared(base, settings) if "init" in search.space else base.model_dump(), search
+        )
         config._check()
         return config
 
@@ -125,7 +131,7 @@ class SweepConfig:
         for key, span in self.search.space.items():
             if isinstance(span, list):
                 found[key] = distributions.CategoricalDistribution(range(len(span)))
-            elif isinstance(self.base[key], int):
+            elif isinstance(self.base.get(key), int):
                 bounds = Range(**span)
                 found[key] = distributions.IntDistribution(
                     int(bounds.low), int(bounds.high), bounds.log
@@ -148,6 +154,13 @@ class SweepConfig:
     def to_dict(self) -> dict[str, Any]:
         unused = {"space", "trials"} if self.is_grid else {"grid"}
         return self.base | {"sweep": self.search.model_dump(exclude=unused)}
+
+
+def _shared(base: LearnerConfig, settings: dict[str, Any]) -> dict[str, Any]:
+    """For trials that differ in `init`: the settings, less the defaults that depend on it."""
+    section = settings.get(WITHOUT_INIT, {})
+    unset = {*base.defaults_with_init(), *section} - settings.keys()
+    return base.model_dump(exclude=unset) | ({WITHOUT_INIT: section} if section else {})
 
 
 def _parsed(model: Any, data: Any, key: str) -> Any:

@@ -1,10 +1,13 @@
+import re
 from pathlib import Path
 
 import pytest
 
-from tests.support.commands import refusal
-from yatzy_agents.training.config_files import STOCK, load_config, parse_sets, to_yaml
+from tests.support.commands import ROOT, refusal
+from yatzy_agents.training.config import CONFIGS
+from yatzy_agents.training.config_files import STOCK, load_config, parse_sets, to_yaml, validated
 from yatzy_agents.training.sweep_config import SweepConfig
+from yatzy_env import YatzyError
 
 TEXT = "learner: ppo\nlearning_rate: 3e-4\nsteps: 5_000_000\n"
 
@@ -16,6 +19,9 @@ TEXT = "learner: ppo\nlearning_rate: 3e-4\nsteps: 5_000_000\n"
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
         TEXT.replace("ppo", "PPO").encode("utf-16"),
         TEXT.replace("5_000_000", "5e6").replace(": ", ":\t").encode(),
+        TEXT.replace("5_000_000", "5,000,000").replace("learner: ppo", "extends: PPO").encode(),
+        TEXT.replace("5_000_000", "5 000 000").encode(),
+        b"{steps: 5,000,000, learning_rate: 3e-4}",
     ],
 )
 def test_config__reads_as_meant(data):
@@ -46,6 +52,12 @@ def test_set__reaches_entrants_and_the_seed_reaches_all():
         ("learning_rat: 1", "did you mean 'learning_rate'"),
         ("learner: pp0", "did you mean 'ppo'"),
         ("steps: many", "bad value 'many' for 'steps'"),
+        ("layers: [1,024]", "line 1: '1,024' may be one number or several"),
+        ("learning_rate: 0,001", "without a comma, as 0.001"),
+        ("{learning_rate: 1,5}", "without a comma, as 1.5"),
+        ("value_weight: 1,000", "as 1.000 or 1_000"),
+        ("steps: 500.000", "such as 500_000"),
+        ("without_init: 1", "must hold settings"),
         ("steps: true", "should be a number"),
         ("steps: 1.5", "for 'steps'"),
         ("gamma: 2", "less than or equal to 1"),
@@ -88,8 +100,41 @@ def test_train__refuses_a_bad_config_before_it_makes_a_folder(text, words):
         ("sweep.space={gamma: {low: 0.5, high: 2}}", "less than or equal to 1"),
         ("sweep.space={gamma: {low: 1, high: 0}}", "low under high"),
         ("sweep.seeds=[1, 1]", "repeats a seed"),
+        ("sweep.space={steps: [1,000,000, 2,000,000]}", "write 1_000_000"),
         ("steps", "key=value"),
     ],
 )
 def test_sweep__refuses_a_bad_search(change, words):
     assert words in refusal("sweep", "sweep", "--set", change)
+
+
+def test_grouped_number__is_read_in_a_set_an_entrant_and_a_users_own_setting():
+    Path("mine.yaml").write_text("entrants: {a: {steps: 1,000,000}, b: {gamma: 1.000}}")
+    first, second = load_config("mine.yaml", {"learner": "tournament"}).entrants.values()
+    assert (first.steps, second.gamma) == (1_000_000, 1)
+    assert load_config(ROOT / "examples/my_learner.yaml", parse_sets(["steps=1,024"])).steps == 1024
+
+
+#: Keys that people try, and the only settings that an answer to each may lead to.
+TRIED = {
+    **dict.fromkeys(["epochs", "batch", "eval_steps", "lambda", "epsilon", "n_games", "eps"], ""),
+    **dict.fromkeys(["timesteps", "episodes", "games"], "steps"),
+    **dict.fromkeys(["entropy", "ent_coef"], "entropy_start entropy_end"),
+    "lr": "learning_rate",
+    "n_step": "n_steps gae_lambda",
+    "num_envs": "n_envs",
+    "n_layers": "layers",
+    "seeds": "seed",
+    "rewards": "reward",
+    "exploration_final_eps": "explore_end",
+}
+
+
+@pytest.mark.parametrize("learner", ["ppo", "dqn", "value", "win", "selfplay"])
+def test_unknown_key__leads_only_to_a_setting_of_its_meaning_that_the_learner_has(learner):
+    for key, allowed in TRIED.items():
+        with pytest.raises(YatzyError) as error:
+            validated({"learner": learner, key: 1})
+        named = set(re.findall(r"'(\w+)'", str(error.value))) - {key}
+        assert named <= set(allowed.split()) & CONFIGS[learner].model_fields.keys(), key
+        assert named or "choose from" in str(error.value)

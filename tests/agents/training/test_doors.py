@@ -17,9 +17,9 @@ from tests.support.training import BRIEF, StopAtEvaluation, fitted, weights
 from yatzy_agents import compare, load
 from yatzy_agents.learners.built_in import LEARNERS
 from yatzy_agents.players.user_code import find
+from yatzy_agents.training.building import begun
 from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.exporting import best_of_run
-from yatzy_agents.training.fitting import begun
 from yatzy_agents.training.runner import check
 from yatzy_agents.training.runs import Run
 from yatzy_env import Position, observations
@@ -131,7 +131,7 @@ def test_reward__sees_each_move_before_any_autoreset_and_is_what_is_learned(oppo
 
 
 BAD = """
-import numpy as np, torch
+import itertools, numpy as np, torch
 from yatzy_agents import from_torch
 from yatzy_agents.learners.episodes import EpisodeLearner
 
@@ -167,12 +167,13 @@ class Unsaved(Idle):
         self.optimizer.add_param_group({"params": torch.nn.Linear(1, 1).parameters()})
 
 class Forgetful(Idle):
-    calls = 0
+    def build(self):
+        super().build()
+        self.calls = itertools.count(1)
     def advance(self):
-        self.calls += 1
         scores = self.policy(self.rows())
         self.play(scores.argmax(1))
-        return self.learn_from((scores.amax(1) * self.calls**4).mean())
+        return self.learn_from((scores.amax(1) * next(self.calls)**4).mean())
 
 class Listed(torch.nn.Module):
     def __init__(self, width):
@@ -229,11 +230,15 @@ def test_door__refuses_what_does_not_fit_in_one_line(changes, words):
     assert changes == {"learner": "bad.py:Idle"} or not Path("runs").exists()
 
 
-def test_learner__that_would_not_resume_exactly_is_told_so():
+def test_learner__that_would_not_resume_exactly_is_told_so_and_its_resume_refused():
     Path("bad.py").write_text(BAD)
     changes = {"steps": 64, "n_envs": 8, "learning_rate": 1e-3}
     Path("mine.yaml").write_text(json.dumps(changes | {"learner": "bad.py:Forgetful"}))
-    assert "would not give the same weights" in check(load_config("mine.yaml"))[0]
+    assert "cannot be resumed" in check(load_config("mine.yaml"))[0]
+    with pytest.raises(KeyboardInterrupt):
+        fitted("run", "mine.yaml", StopAtEvaluation(), eval_games=10)
+    told = yatzy("train", "--resume", "--out", "run")
+    assert (told.returncode, "a trial resume gave other weights" in told.stderr) == (1, True)
     assert check(load_config(ROOT / "examples/my_learner.yaml", changes)) == []
 
 

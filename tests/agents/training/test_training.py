@@ -133,7 +133,20 @@ def test_train__leaves_other_files_alone():
     assert "not an empty folder" in refusal("train", "ppo", "--out", "mine")
     assert "cannot write" in refusal("train", "ppo", "--out", "mine/notes.txt/run")
     assert "not a run folder" in refusal("train", "--resume", "--out", "mine")
-    assert [Run.fresh("ppo").folder.name for _ in range(2)] == ["ppo-1", "ppo-2"]
+    held = [Run.fresh("ppo") for _ in range(2)]
+    assert [run.folder.name for run in held] == ["ppo-1", "ppo-2"]
+
+
+def test_fresh_run__takes_the_folder_of_a_killed_start_and_no_other():
+    Path("runs/ppo-1").mkdir(parents=True)
+    Path("runs/ppo-1/notes.txt").write_text("keep")
+    script = (
+        "import os; from yatzy_agents.training.runs import Run; "
+        "run = Run.fresh('ppo'); os.kill(os.getpid(), 9)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert Path("runs/ppo-2").is_dir()
+    assert Run.fresh("ppo").folder.name == "ppo-2"
 
 
 def test_compare__gives_intervals_across_seeds_and_none_for_one():

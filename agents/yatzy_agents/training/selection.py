@@ -1,0 +1,63 @@
+"""Chooses which of a run's evaluated policies is its best, and so its robot."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import torch
+
+from yatzy_agents.learners.learner import Learner
+from yatzy_agents.stats.intervals import Mean
+from yatzy_agents.training import checkpoints, curves
+from yatzy_agents.training.runs import Run
+
+Point = dict[str, Any]
+
+
+class Selection:
+    """A run with weights to protect has a `start`: the point of `init`'s weights, or of the robot
+    that the run had when it was given more steps."""
+
+    def __init__(self, run: Run, start: Point | None = None) -> None:
+        self.start, self._run = start, run
+
+    def begin_from_best(self) -> None:
+        best = checkpoints.load(self._run.best, "policy")
+        self.start = {key: best[key] for key in ("steps", "score", "ci95")}
+
+    def consider(
+        self, learner: Learner, point: Point, by_deal: np.ndarray, curve: list[Point]
+    ) -> None:
+        """Make the learner's policy the best if it is, given the earlier points."""
+        if self.start:
+            best = self._best_on_todays_deals(learner, len(by_deal))
+            gain = Mean().add(by_deal - best["by_deal"].numpy())
+            is_start = best["steps"] == self.start["steps"]
+            is_best = (gain.ci95[0] if is_start else gain.mean) > 0  # luck must not beat the start
+        else:  # noise must not pick the best: the newest is it, unless it is clearly worse
+            is_best = all(point["ci95"][1] >= earlier["ci95"][0] for earlier in curve)
+        if is_best:
+            self._save(learner.policy.state_dict(), point, by_deal)
+
+    def _best_on_todays_deals(self, learner: Learner, deals: int) -> dict[str, Any]:
+        """The best checkpoint. It is measured again if a resume has changed `eval_games`."""
+        best = checkpoints.load(self._run.best, "policy")
+        if len(best.get("by_deal", ())) == deals:
+            return best
+        policy = copy.deepcopy(learner.policy)
+        policy.load_state_dict(best["policy"])
+        figures, by_deal = curves.measure(policy, learner.config)
+        point = {key: best[key] for key in ("steps", "seconds")} | figures
+        self._save(best["policy"], point, by_deal)
+        return checkpoints.load(self._run.best, "policy")
+
+    def _save(self, weights: Any, point: Point, by_deal: np.ndarray) -> None:
+        checkpoints.save(self._run.best, policy=weights, by_deal=torch.tensor(by_deal), **point)
+
+
+def gain_of(run: Run) -> dict[str, Any]:
+    """For the result of a run with a start: that point, and whether a later policy did better."""
+    start = checkpoints.load(run.last, "learner").get("start")
+    if not start:
+        return {}
+    return {"start": start, "gained": checkpoints.load(run.best)["steps"] != start["steps"]}

@@ -1,0 +1,1 @@
+"""Finds, saves and puts back the state that a user's code keeps."""

@@ -17,7 +17,7 @@ NAMES = (
     "cluster",
     "training",
     "endgames",
-    "doors",
+    "user_code",
     "judging",
     "intervals",
     "opponent",

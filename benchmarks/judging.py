@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.measure import compare, peak_megabytes, seconds
 from yatzy_agents import duel, evaluate
-from yatzy_agents.players.outside import FileBot
+from yatzy_agents.bots.external import FileBot
 
 BOT = """
 from yatzy_agents import load

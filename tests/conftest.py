@@ -10,6 +10,13 @@ from tests.support.server import Server
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"chromium", "postgres"} & set(item.fixturenames):
+            item.add_marker("full")
+
+
 @pytest.fixture(autouse=True)
 def _in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,10 +1,10 @@
 """Yatzy for one or two players, under several rule sets, on a compiled engine."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from yatzy_env.aliases import released_names
 from yatzy_env.engine.games import Games
 from yatzy_env.engine.masks import action_masks
 from yatzy_env.engine.observing import observations
@@ -39,7 +39,6 @@ __all__ = [
 ]
 #: Those of the default rules.
 BOXES = DEFAULT.boxes
-__getattr__ = released_names(__name__)  # such as `sb3`, which imports torch on first use
 
 gymnasium.register(
     "Yatzy-v0",
@@ -58,3 +57,10 @@ def aec_env(**kwargs: Any) -> "YatzyAEC":
     from yatzy_env.envs.aec import YatzyAEC
 
     return YatzyAEC(**kwargs)
+
+
+def __getattr__(name: str) -> Any:
+    """`yatzy_env.sb3` imports torch, so it is loaded on first use."""
+    if name == "sb3":
+        return importlib.import_module("yatzy_env.sb3")
+    raise AttributeError(f"module 'yatzy_env' has no attribute {name!r}")

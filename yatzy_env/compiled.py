@@ -9,14 +9,12 @@ from typing import Any, TypeVar
 import numba
 from numba.extending import register_jitable
 
-from yatzy_env.aliases import released_names
 from yatzy_env.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Without the runtime (_nrt), passing an array to a helper costs no reference count.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False}
 _NUMBA: Any = numba.config
-__getattr__ = released_names(__name__)
 
 
 def kernel(function: Callable[..., Any]) -> Any:

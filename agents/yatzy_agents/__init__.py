@@ -5,21 +5,21 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from yatzy_agents.coaching.hints import hint
+    from yatzy_agents.coaching.matching import recommend_strength
+    from yatzy_agents.coaching.profiles import review_players
+    from yatzy_agents.coaching.reviews import review
     from yatzy_agents.evaluation.duels import duel
     from yatzy_agents.evaluation.endgames import evaluate_endgame
-    from yatzy_agents.evaluation.hints import hint
-    from yatzy_agents.evaluation.matching import recommend_strength
-    from yatzy_agents.evaluation.player_reviews import review_players
-    from yatzy_agents.evaluation.reviews import review
     from yatzy_agents.evaluation.scores import evaluate
     from yatzy_agents.evaluation.tournaments import tournament
     from yatzy_agents.exact.endgames import exact_win_chances
     from yatzy_agents.exact.solver import solve
+    from yatzy_agents.exporting.models import from_sb3, from_torch
     from yatzy_agents.players import load
-    from yatzy_agents.training.comparing import compare
+    from yatzy_agents.sweeps.comparing import compare
     from yatzy_agents.training.datasets import dataset
     from yatzy_agents.training.exporting import export
-    from yatzy_agents.training.models import from_sb3, from_torch
     from yatzy_agents.training.runner import train
 
 # Otherwise onnxruntime reports its use to Microsoft, from a server and from every worker.
@@ -45,20 +45,20 @@ __all__ = [
     "train",
 ]
 _HOMES = {
-    "compare": "training.comparing",
+    "compare": "sweeps.comparing",
     "dataset": "training.datasets",
     "duel": "evaluation.duels",
     "evaluate": "evaluation.scores",
     "evaluate_endgame": "evaluation.endgames",
     "exact_win_chances": "exact.endgames",
     "export": "training.exporting",
-    "from_sb3": "training.models",
-    "from_torch": "training.models",
-    "hint": "evaluation.hints",
+    "from_sb3": "exporting.models",
+    "from_torch": "exporting.models",
+    "hint": "coaching.hints",
     "load": "players",
-    "recommend_strength": "evaluation.matching",
-    "review": "evaluation.reviews",
-    "review_players": "evaluation.player_reviews",
+    "recommend_strength": "coaching.matching",
+    "review": "coaching.reviews",
+    "review_players": "coaching.profiles",
     "solve": "exact.solver",
     "tournament": "evaluation.tournaments",
     "train": "training.runner",

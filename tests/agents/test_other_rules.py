@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
-from yatzy_env.sb3 import make_vec_env
 
 from tests.support.commands import ROOT, refusal, sets, yatzy, yatzy_json
 from tests.support.plain_rules import EVERY, HOUSES
@@ -26,6 +25,7 @@ from yatzy_agents.practice.settings import Settings
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.runs import Run
 from yatzy_env import Games, Position, Rules, YatzyError, action_masks
+from yatzy_env.sb3 import make_vec_env
 
 SHORT = HOUSES["short"]
 BRIEF = {"evaluations": 1, "eval_games": 20, "final_games": 50, "layers": [32], "n_envs": 64}

@@ -4,20 +4,15 @@ With that release first on the path: python -m tests.released.freeze tests/relea
 A folder that exists is never written again.
 """
 
-import ast
 import json
 import os
-import pickle
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import gymnasium
-
 import yatzy_agents
-import yatzy_env
 from tests.released import trajectories
 from tests.support.commands import YATZY, run, sets, wait_until
 from tests.support.samples import sample_rows
@@ -53,47 +48,6 @@ def freeze_play():
     write_json(
         "trajectories.json", {name: " ".join(play()) for name, play in trajectories.CASES.items()}
     )
-    things = {
-        "solo": gymnasium.make("Yatzy-v0"),
-        "duel": gymnasium.make("YatzyDuel-v0", opponent=yatzy_agents.load("heuristic")),
-        "vector": gymnasium.make_vec("YatzyDuel-v0", 4, autoreset_mode="same_step"),
-        "aec": yatzy_env.aec_env(),
-    }
-    for name, env in things.items():
-        env.reset(seed=2**70 + 5)
-        env.step([43] * 4 if name == "vector" else 43)
-    things["games"] = yatzy_env.Games(5, 2, 7, start_card=trajectories.START)
-    things["games"].step([43, 0, 1, 2, 43])
-    things |= {name: yatzy_agents.load(name, 2) for name in ("random", "greedy", "heuristic")}
-    things["position"] = yatzy_env.Position("11666", 1, {"ones": 3}, {"yatzy": 50})
-    things["optimal"] = yatzy_agents.load("optimal")
-    Path("objects.pickle").write_bytes(pickle.dumps(things))
-    write_json(
-        "objects.json",
-        {name: " ".join(play(things[name])) for name, play in trajectories.PICKLES.items()},
-    )
-
-
-def freeze_names():
-    """What each module defines. Kernels that take the engine's records are its own affair."""
-    found = {}
-    for package in (yatzy_env, yatzy_agents):
-        root = Path(package.__file__).parent
-        for path in sorted(root.rglob("*.py")):
-            parts = [package.__name__, *path.relative_to(root).with_suffix("").parts]
-            if parts[-1] not in ("__main__", "engine", "lanes"):
-                body = ast.parse(path.read_text()).body
-                names = [getattr(node, "name", "_") for node in body if not takes_records(node)]
-                module = ".".join(parts).removesuffix(".__init__")
-                found[module] = " ".join(name for name in names if name[0] != "_")
-    write_json("names.json", found)
-
-
-def takes_records(node):
-    return isinstance(node, ast.FunctionDef) and [a.arg for a in node.args.args][:2] == [
-        "games",
-        "cards",
-    ]
 
 
 def freeze_runs():
@@ -145,7 +99,6 @@ def main(out):
         for part in (freeze_play, freeze_runs, freeze_robot, freeze_record, freeze_sweep):
             part()
         freeze_database()
-        freeze_names()
         Path("runs").rename("training")  # git ignores folders called runs
         shutil.copytree(scratch, out, ignore=shutil.ignore_patterns(".*", "tensorboard"))
 

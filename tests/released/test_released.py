@@ -1,13 +1,9 @@
 """What a release played and stored, this one plays and opens. `freeze.py` made the folders."""
 
-import importlib
 import json
-import pickle
 import shutil
-import sys
 from pathlib import Path
 
-import gymnasium
 import numpy as np
 import pytest
 import torch
@@ -16,14 +12,12 @@ from tests.released import trajectories
 from tests.released.freeze import RUNS
 from tests.support.commands import YATZY, run, yatzy_json
 from tests.support.server import Seat, Server
-from yatzy_agents import aliases as agents_aliases
 from yatzy_agents import dataset, load, review, tournament
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.training import checkpoints
 from yatzy_agents.training.fitting import Fitting
 from yatzy_agents.training.runs import Run
-from yatzy_env import Position, Rules
-from yatzy_env import aliases as env_aliases
+from yatzy_env import Rules
 
 RELEASE = Path(__file__).with_name("d90e66a")
 NEW = RELEASE.with_name("new-formats")  # those that came after it
@@ -36,14 +30,6 @@ def stored(name):
 @pytest.mark.parametrize("case", trajectories.CASES)
 def test_trajectory__is_the_released_one(case):
     assert list(trajectories.CASES[case]()) == stored("trajectories.json")[case].split()
-
-
-def test_pickles__play_on_as_they_did():
-    things = pickle.loads((RELEASE / "objects.pickle").read_bytes())
-    for name, expected in stored("objects.json").items():
-        assert list(trajectories.PICKLES[name](things[name])) == expected.split(), name
-    assert things["position"] == Position("11666", 1, {"ones": 3}, {"yatzy": 50})
-    assert things["optimal"].act(Position("11666").to_row()[None]) == [0b11100]
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -136,30 +122,3 @@ def test_record_with_marks_and_robot_with_ladder__open_whole():
     known = json.loads((NEW / "robot-with-ladder.json").read_text())
     actions = load(NEW / "robot-with-ladder.onnx").act_at(known["rows"], known["strength"], 7)
     assert actions.tolist() == known["actions"]
-
-
-def test_released_names__are_where_they_were():
-    """`names.json` lists every module's functions and classes, less the engine's own kernels."""
-    missing = [
-        f"{module}.{name}"
-        for module, names in stored("names.json").items()
-        for name in names.split()
-        if not hasattr(importlib.import_module(module), name)
-    ]
-    assert missing == []
-    moved = {f"yatzy_env.{name}" for name in env_aliases.MOVED if name != "engine"}
-    assert moved | {f"yatzy_agents.{name}" for name in agents_aliases.MOVED} <= set(
-        stored("names.json")
-    )
-
-
-@pytest.mark.parametrize("old", ["files", "evaluation.intervals", "training.tuning"])
-def test_released_path__imports_as_a_programs_first_line(old):
-    name = stored("names.json")[f"yatzy_agents.{old}"].split()[0]
-    script = f"from yatzy_agents.{old} import {name}; print({name}.__name__)"
-    assert run(sys.executable, "-c", script).strip() == name
-
-
-def test_released_entry_points__still_make_environments():
-    spec = gymnasium.envs.registration.EnvSpec("Old-v0", "yatzy_env.single:YatzyDuelEnv")
-    assert type(gymnasium.make(spec).unwrapped) is type(gymnasium.make("YatzyDuel-v0").unwrapped)

@@ -143,14 +143,3 @@ CASES |= {
 CASES |= {
     f"agent {name}": functools.partial(agent, name) for name in ("random", "greedy", "heuristic")
 }
-#: For each pickle, what plays on from it.
-PICKLES = {
-    "solo": go_on,
-    "duel": go_on,
-    "vector": go_on_in_batch,
-    "aec": go_on_by_turns,
-    "games": go_on_in_games,
-    "random": play_of,
-    "greedy": play_of,
-    "heuristic": play_of,
-}

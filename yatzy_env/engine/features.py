@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from yatzy_env.compiled import inlined, kernel
-from yatzy_env.engine.blocks import ALL, prefetch, put, put_scaled
+from yatzy_env.engine.buffers import aligned_bytes
 from yatzy_env.engine.masks import put_mask
 from yatzy_env.engine.records import Bytes, CardArray, Game, GameArray
-from yatzy_env.engine.recycling import aligned_bytes
 from yatzy_env.engine.rows import viewer
+from yatzy_env.engine.simd import ALL, prefetch, put, put_scaled
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.actions import FIRST_SCORE, MASKED_KEEPS
 from yatzy_env.rules.boxes import YATZY_POINTS

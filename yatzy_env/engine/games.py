@@ -18,8 +18,8 @@ from yatzy_env.engine.arguments import (
     throws,
     whole_number,
 )
+from yatzy_env.engine.buffers import BufferPool
 from yatzy_env.engine.records import CARD, GAME
-from yatzy_env.engine.recycling import Recycler
 from yatzy_env.engine.threads import in_parts
 from yatzy_env.errors import IllegalActionError, YatzyError, one_of
 from yatzy_env.rules import Rules, RulesLike
@@ -70,7 +70,7 @@ class Games:
         self._width, self._n_actions = features.width(seats, self.rules), self.rules.n_actions
         self._all = np.arange(n)
         self._told_illegal = False
-        self._outputs = Recycler()
+        self._outputs = BufferPool()
         self._start = np.zeros(1, CARD)
         row_kernels.load_cards(self._record, self._start, np.array([self.start_card.columns]))
         self.restart(seed, first_game)
@@ -158,7 +158,7 @@ class Games:
         out = self._outputs.empty((len(self), self._n_actions), np.int8)
         return self._views(self._all, MOVERS, out), out.view(bool)
 
-    # Beginning games.
+    # Reset games.
 
     def restart(self, seed: int, first_game: int = 0, which: Any = None) -> None:
         """Begin slots anew: slot i with game `first_game + i` of `seed`."""
@@ -300,7 +300,7 @@ class Games:
         """A batch like this one, whose games are yet to be filled in."""
         twin = object.__new__(type(self))
         records = {"state": np.zeros(len(self), GAME), "cards": np.zeros(self.cards.shape, CARD)}
-        vars(twin).update(vars(self) | records | {"_outputs": Recycler()})
+        vars(twin).update(vars(self) | records | {"_outputs": BufferPool()})
         return twin
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Games":
@@ -313,7 +313,6 @@ class Games:
         return {"settings": {name: getattr(self, name) for name in names}, "arrays": self.saved()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = state if "arrays" in state else saving.from_pickled_records(state)
         Games.__init__(self, len(state["arrays"]["number"]), **state["settings"])
         self.restore(state["arrays"])
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from yatzy_env.compiled import inlined, kernel
-from yatzy_env.engine.blocks import ALL, put
 from yatzy_env.engine.records import Bytes, CardArray, GameArray
+from yatzy_env.engine.simd import ALL, put
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.actions import masked_actions
 from yatzy_env.rules.rows import read_turns

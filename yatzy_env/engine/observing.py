@@ -6,9 +6,9 @@ import numpy as np
 
 from yatzy_env.compiled import kernel
 from yatzy_env.engine import features
-from yatzy_env.engine.blocks import prefetch
 from yatzy_env.engine.records import CARD, GAME, Bytes, CardArray, GameArray
 from yatzy_env.engine.rows import load_figures
+from yatzy_env.engine.simd import prefetch
 from yatzy_env.errors import one_of
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.boxes import OPEN

@@ -3,8 +3,8 @@
 import numpy as np
 
 from yatzy_env.compiled import inlined, kernel
-from yatzy_env.engine.blocks import MIX_LANES, mix_lanes, stack
 from yatzy_env.engine.records import Bytes, Card, CardArray, Draws, Game, GameArray, set_state
+from yatzy_env.engine.simd import MIX_LANES, mix_lanes, stack
 from yatzy_env.rules import transition
 from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE, is_accepted, may_keep, may_score
 from yatzy_env.rules.dice import (

@@ -7,10 +7,10 @@ the records, for many games side by side.
 import numpy as np
 
 from yatzy_env.compiled import inlined, kernel
-from yatzy_env.engine.blocks import MIX_LANES, as_words, mix_lanes, stack
 from yatzy_env.engine.playing import play_chunk
 from yatzy_env.engine.records import CardArray, Draws, GameArray
 from yatzy_env.engine.sampling import ROW_COUNTER, fraction
+from yatzy_env.engine.simd import MIX_LANES, as_words, mix_lanes, stack
 from yatzy_env.rules.actions import FIRST_SCORE, MASKED_KEEPS
 from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, N_ROLLS, ROLL_DICE, mix
 from yatzy_env.rules.tables import Integers, RulesArray, RulesRecord

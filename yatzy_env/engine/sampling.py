@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from yatzy_env.compiled import inlined, kernel
-from yatzy_env.engine.blocks import stack
+from yatzy_env.engine.simd import stack
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.dice import as_seed, mix
 from yatzy_env.rules.rows import as_rows

@@ -1,7 +1,6 @@
 """Games as plain arrays, for pickles and checkpoints. The engine's records are never stored."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from yatzy_env.engine.records import CardArray, GameArray
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import Rules
 from yatzy_env.rules.dice import N_ROLLS, REROLLS
-from yatzy_env.text.card import Card
 
 #: Each is an array [n]. With `points` [n, seats, boxes] and `bonuses` [n, seats], they say it all.
 _GAME_FIELDS = ("seed", "own_seed", "number", "roll", "rolls_left", "seat", "done", "forfeited")
@@ -38,18 +36,6 @@ def restore(
     columns = np.dstack([arrays["points"], arrays["bonuses"]]).astype(np.int64)
     rows.load_cards(rules.record, cards.ravel(), columns.reshape(cards.size, rules.card_width))
     playing.derive(games, cards)
-
-
-def from_pickled_records(state: Mapping[str, Any]) -> dict[str, Any]:
-    """A pickle of the first release, which held that engine's records, in today's form."""
-    start = state["_start"][0]
-    settings = {name: state[name] for name in ("seats", "seed")} | {
-        "threads": max(state["threads"], 1),
-        "start_card": Card.from_columns([*start["points"], start["bonuses"]]),
-    }
-    records = (state["state"], state["cards"])
-    arrays = {name: part[name] for part in records for name in part.dtype.names}
-    return {"settings": settings, "arrays": arrays}
 
 
 def scorecards(rules: Rules, cards: CardArray) -> np.ndarray:

@@ -10,7 +10,7 @@ from yatzy_env.engine.games import Games
 from yatzy_env.engine.masks import action_masks
 from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.errors import AgentError
-from yatzy_env.rules import DEFAULT, NAMED, Rules, RulesLike
+from yatzy_env.rules import NAMED, Rules, RulesLike
 from yatzy_env.rules.dice import as_seed
 from yatzy_env.text.position import Position
 
@@ -32,8 +32,6 @@ class Forfeit(AgentError):
 
 class RandomAgent:
     """Picks uniformly among the legal moves."""
-
-    rules = DEFAULT
 
     def __init__(self, seed: int = 0, rules: RulesLike = None) -> None:
         self.seed, self.rules = int(as_seed(seed)), Rules.named(rules)

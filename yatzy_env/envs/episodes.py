@@ -16,7 +16,7 @@ from yatzy_env.engine.advancing import NEVER
 from yatzy_env.engine.games import Games, OnIllegal
 from yatzy_env.engine.last_rows import scattered
 from yatzy_env.engine.stepper import Endings, Stepper
-from yatzy_env.envs.beginning import Beginning, Seeds, read_options
+from yatzy_env.envs.reset import Reset, Seeds, read_options
 from yatzy_env.errors import YatzyError, one_of, suggestion
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.rows import row_bounds
@@ -113,16 +113,16 @@ class Episodes:
         own = [read_options(None, each, self.games) for each in options]
         self._begin(read_options(seed, None, self.games), own)
 
-    def _begin(self, beginning: Beginning, own: Sequence[Beginning] = ()) -> None:
-        for each in (beginning, *own):
+    def _begin(self, reset: Reset, own: Sequence[Reset] = ()) -> None:
+        for each in (reset, *own):
             if each.position is not None:
                 self._check(each.position)
         with self._all_or_nothing():
-            beginning.deal(self.games, is_first=not self._seeded)
+            reset.deal(self.games, is_first=not self._seeded)
             for slot, each in enumerate(own):
                 each.adjust(self.games, slot)
             openings = [(np.array([slot]), each.position) for slot, each in enumerate(own)]
-            self._open(*(openings or [(beginning.which, beginning.position)]))
+            self._open(*(openings or [(reset.which, reset.position)]))
         self._seeded = True
 
     def next_games(self, which: np.ndarray) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from yatzy_env.envs.beginning import SeededByGymnasium
 from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
 from yatzy_env.envs.episodes import Episodes
+from yatzy_env.envs.reset import SeededByGymnasium
 from yatzy_env.envs.specs import HasJsonSpec
 from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.rules import Rules

@@ -10,11 +10,11 @@ from gymnasium.vector.utils import batch_space
 
 from yatzy_env.engine.advancing import A_STEP_LATER, AT_ONCE, NEVER
 from yatzy_env.engine.stepper import Endings
-from yatzy_env.envs.beginning import SeededByGymnasium, Seeds
 from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
 from yatzy_env.envs.episodes import Episodes
-from yatzy_env.envs.members import HasMembers
+from yatzy_env.envs.reset import SeededByGymnasium, Seeds
 from yatzy_env.envs.specs import HasJsonSpec
+from yatzy_env.envs.vector_attributes import HasSlotAttributes
 from yatzy_env.errors import YatzyError, one_of
 from yatzy_env.text import rendering
 
@@ -33,7 +33,7 @@ def _batch_box(single: Any, n: int) -> spaces.Space:
     return space
 
 
-class YatzyVectorEnv(HasJsonSpec, HasMembers, VectorEnv, SeededByGymnasium):
+class YatzyVectorEnv(HasJsonSpec, HasSlotAttributes, VectorEnv, SeededByGymnasium):
     """`Yatzy-v0` in a batch. Environment i plays games i, i + n, and so on, of one seed.
 
     Given a list of seeds, each plays as a single environment does with its own.
@@ -102,7 +102,7 @@ class YatzyVectorEnv(HasJsonSpec, HasMembers, VectorEnv, SeededByGymnasium):
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Each environment's attribute, or what its method returns, as in `SyncVectorEnv`."""
-        return tuple(self._members.call(name, range(self.num_envs), *args, **kwargs))
+        return tuple(self._slots.call(name, range(self.num_envs), *args, **kwargs))
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         return self.call(name)
@@ -112,7 +112,7 @@ class YatzyVectorEnv(HasJsonSpec, HasMembers, VectorEnv, SeededByGymnasium):
         n = self.num_envs
         if isinstance(values, list | tuple) and len(values) != n:
             raise YatzyError(f"give '{name}' one value, or a list of {n}, not of {len(values)}")
-        self._members.set(
+        self._slots.set(
             name, range(n), [*values] if isinstance(values, list | tuple) else [values] * n
         )
 
@@ -123,10 +123,9 @@ class YatzyVectorEnv(HasJsonSpec, HasMembers, VectorEnv, SeededByGymnasium):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        if isinstance(state["action_space"], np.random.Generator):
-            self._make_batched_spaces()
-            for name in _BATCHED:
-                getattr(self, name)._np_random = state[name]
+        self._make_batched_spaces()
+        for name in _BATCHED:
+            getattr(self, name).np_random.bit_generator.state = state[name].bit_generator.state
 
     def _make_batched_spaces(self) -> None:
         self.observation_space = _batch_box(self.single_observation_space, self.num_envs)

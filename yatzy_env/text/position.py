@@ -56,9 +56,6 @@ class Position:
                     f"{len(card)} or {len(card) + 1}, not {len(self.opponent)}"
                 )
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"rules": DEFAULT} | state)
-
     @classmethod
     def from_dict(cls, data: object, rules: RulesLike = None) -> "Position":
         """`rules` are those of a position that names none. One that names others is refused."""

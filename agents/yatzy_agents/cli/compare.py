@@ -17,7 +17,8 @@ def compare(
     """Group runs by config, with intervals across seeds and between groups."""
     from yatzy_agents.cli.terminal import console, show
     from yatzy_agents.reports import tables
-    from yatzy_agents.training import comparing, outputs
+    from yatzy_agents.sweeps import comparing
+    from yatzy_agents.training import outputs
     from yatzy_env.errors import YatzyError
 
     if report:

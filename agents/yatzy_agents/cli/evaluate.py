@@ -28,11 +28,11 @@ def evaluate(
     ] = None,
 ) -> None:
     """Measure solo strength, and say where the points go."""
+    from yatzy_agents.bots.limits import Limits
     from yatzy_agents.cli.playing import progress, workers_for
     from yatzy_agents.cli.terminal import output_aside, show
     from yatzy_agents.evaluation import endgames, scores
     from yatzy_agents.evaluation.entries import entered
-    from yatzy_agents.players.limits import Limits
     from yatzy_agents.players.robots import Robot
     from yatzy_agents.reports import spreadsheets, tables
     from yatzy_env.errors import YatzyError

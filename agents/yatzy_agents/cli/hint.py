@@ -21,7 +21,7 @@ def hint(
 ) -> None:
     """Rank every legal move, and say which to play and why. Flags override the file."""
     from yatzy_agents.cli.terminal import show
-    from yatzy_agents.evaluation import hints
+    from yatzy_agents.coaching import hints
     from yatzy_agents.reports import tables
     from yatzy_env.errors import YatzyError
 

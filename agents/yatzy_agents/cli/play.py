@@ -21,10 +21,10 @@ def play(
     The agent is by default robot, or optimal under other rules. The levels are beginner, easy,
     medium, hard and champion, and robot@190 plays for a mean of 190.
     """
+    from yatzy_agents.bots.seeds import drawn_seed
     from yatzy_agents.cli.options import check_outputs
     from yatzy_agents.cli.terminal_game import TerminalGame
     from yatzy_agents.evaluation.entries import entered
-    from yatzy_agents.players.seeds import drawn_seed
     from yatzy_env.rules import DEFAULT, Rules
 
     check_outputs(save)

@@ -23,7 +23,7 @@ def review(
 ) -> None:
     """Grade one recorded game, or sum up many for each player."""
     from yatzy_agents.cli.terminal import show, working
-    from yatzy_agents.evaluation import archives, player_reviews, reviews
+    from yatzy_agents.coaching import archives, profiles, reviews
     from yatzy_agents.reports import player_tables, spreadsheets, tables
     from yatzy_env.errors import YatzyError
 
@@ -38,7 +38,7 @@ def review(
     check_outputs(report, csv)
     with working() as bars:
         task = bars.add_task("reviewing", total=None)
-        data = player_reviews.review_players(paths, rules, lambda count: bars.advance(task, count))
+        data = profiles.review_players(paths, rules, lambda count: bars.advance(task, count))
     with spreadsheets.spreadsheet(csv, spreadsheets.PLAYER_COLUMNS, "utf-8-sig") as add_rows:
         add_rows(spreadsheets.player_rows(data))
     if report:

@@ -8,10 +8,10 @@ import rich.table
 from rich.text import Text
 
 from yatzy_agents.cli.terminal import console, printable, show_tables
-from yatzy_agents.evaluation import hints, reviews
-from yatzy_agents.evaluation.against import CHAMPION, shipped_like
+from yatzy_agents.coaching import hints, reviews
+from yatzy_agents.coaching.against import CHAMPION, shipped_like
+from yatzy_agents.coaching.reasons import LANGUAGES
 from yatzy_agents.evaluation.entries import Lineup
-from yatzy_agents.evaluation.reasons import LANGUAGES
 from yatzy_agents.evaluation.records import POINTS, Record, Step
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.reports import player_tables, tables

@@ -13,7 +13,7 @@ from ray.tune.schedulers import ASHAScheduler
 from ray.tune.search.optuna import OptunaSearch
 
 from yatzy_agents.cluster.trials import run_trial
-from yatzy_agents.training.journal import Journal, Trial
+from yatzy_agents.sweeps.journal import Journal, Trial
 from yatzy_env.files import scratch_in
 
 _RETRIES = 3  # of a trial whose worker died

@@ -7,13 +7,13 @@ from typing import Any
 
 from yatzy_agents.cluster.session import ray_session
 from yatzy_agents.extras import require
+from yatzy_agents.sweeps.comparing import compare
+from yatzy_agents.sweeps.config import SweepConfig
+from yatzy_agents.sweeps.grids import run_grid
+from yatzy_agents.sweeps.journal import Journal, Trial, trial_run
 from yatzy_agents.training import exporting, runner
-from yatzy_agents.training.comparing import compare
 from yatzy_agents.training.config_files import to_yaml
-from yatzy_agents.training.grids import run_grid
-from yatzy_agents.training.journal import Journal, Trial, trial_run
 from yatzy_agents.training.runs import Run
-from yatzy_agents.training.sweep_config import SweepConfig
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import write_text
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from yatzy_agents.learners.settings import LearnerConfig
-from yatzy_agents.training.journal import FAILED, trial_run
+from yatzy_agents.sweeps.config import SweepConfig
+from yatzy_agents.sweeps.journal import FAILED, trial_run
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
-from yatzy_agents.training.sweep_config import SweepConfig
 from yatzy_env.errors import YatzyError
 
 

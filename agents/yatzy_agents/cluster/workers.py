@@ -9,9 +9,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from yatzy_agents.bots.user_code import users_modules
 from yatzy_agents.cluster.session import ray_session
 from yatzy_agents.evaluation.workers import Result, Workers
-from yatzy_agents.players.user_code import users_modules
 from yatzy_env.errors import YatzyError
 
 _RETRIES = 3  # of a batch whose worker died

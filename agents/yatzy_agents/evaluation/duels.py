@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_agents.bots.asking import actions_in
+from yatzy_agents.bots.external import OutsideBot
+from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.entries import entered, source_of
 from yatzy_agents.evaluation.luck import Estimator, Luck, weighted
 from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.evaluation.workers import Workers
-from yatzy_agents.players.asking import actions_in
-from yatzy_agents.players.limits import Limits
 from yatzy_agents.players.loading import Player, win_estimator
-from yatzy_agents.players.outside import OutsideBot
 from yatzy_agents.stats.intervals import GuardedMean, Mean, share_interval
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_env import Card, Games

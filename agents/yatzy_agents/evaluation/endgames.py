@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import psutil
 
+from yatzy_agents.bots.asking import actions_in
+from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.entries import entered
 from yatzy_agents.evaluation.workers import Workers
@@ -18,9 +20,7 @@ from yatzy_agents.exact.endgames import (
     is_within,
     pairs_to_come,
 )
-from yatzy_agents.players.asking import actions_in
 from yatzy_agents.players.baselines import Optimal
-from yatzy_agents.players.limits import Limits
 from yatzy_agents.players.master import likeliest_winners
 from yatzy_agents.stats.intervals import GuardedMean, Mean
 from yatzy_env import Card, Games

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from yatzy_agents.players.limits import Limits
+from yatzy_agents.bots.external import COMMAND, CommandBot, FileBot, OutsideBot
+from yatzy_agents.bots.limits import Limits
+from yatzy_agents.bots.seeds import drawn_seed, seed_for_bots
+from yatzy_agents.bots.user_code import IMPORT_PATH, is_ours
 from yatzy_agents.players.loading import Player, is_users, load, named, plays_any_rules
-from yatzy_agents.players.outside import COMMAND, CommandBot, FileBot, OutsideBot
-from yatzy_agents.players.seeds import drawn_seed, seed_for_bots
-from yatzy_agents.players.user_code import IMPORT_PATH, is_ours
 from yatzy_env.envs.agent import Agent, declared_rules
 from yatzy_env.errors import AgentError, YatzyError
 from yatzy_env.rules import Rules, RulesLike

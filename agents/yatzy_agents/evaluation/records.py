@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
-from yatzy_agents.players.levels import LEVELS, Level, split_level
+from yatzy_agents.players.strengths import LEVELS, Level, split_level
 from yatzy_env import Card, Games, Move, Position
 from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.files import check_version, read_json, write_json

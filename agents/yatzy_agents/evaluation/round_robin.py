@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_agents.bots.external import OutsideBot
+from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duels import Duel, DuelBatch, DuelGames, duel
 from yatzy_agents.evaluation.journals import DuelJournal, digest
 from yatzy_agents.evaluation.workers import Workers
-from yatzy_agents.players.limits import Limits
 from yatzy_agents.players.loading import Player
-from yatzy_agents.players.outside import OutsideBot
 from yatzy_env import Card, Rules
 
 #: Of a stored duel, this share is played again, or as much as the agents play in so many seconds,

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_agents.bots.asking import actions_in, think_ahead
+from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.entries import entered
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.asking import actions_in, think_ahead
 from yatzy_agents.players.baselines import Optimal
-from yatzy_agents.players.limits import Limits
 from yatzy_agents.stats.intervals import GuardedMean, Mean, count_interval
 from yatzy_env import Card, Games, Position
 from yatzy_env.envs.agent import Agent

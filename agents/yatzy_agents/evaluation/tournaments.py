@@ -10,6 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from yatzy_agents.bots.external import OutsideBot
+from yatzy_agents.bots.limits import Limits
+from yatzy_agents.bots.seeds import drawn_seed
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duels import Duel, DuelBatch
 from yatzy_agents.evaluation.entries import Entries, is_named, is_users_bot, name_of, source_of
@@ -17,10 +20,7 @@ from yatzy_agents.evaluation.journals import DuelJournal, digest
 from yatzy_agents.evaluation.round_robin import RoundRobin
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.players.folders import is_class, with_classes
-from yatzy_agents.players.limits import Limits
 from yatzy_agents.players.loading import Player
-from yatzy_agents.players.outside import OutsideBot
-from yatzy_agents.players.seeds import drawn_seed
 from yatzy_agents.stats.ratings import groups, rate
 from yatzy_env import Card
 from yatzy_env.errors import AgentError, YatzyError

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from yatzy_agents.players.outside import OutsideBot
-from yatzy_agents.players.user_code import is_ours
+from yatzy_agents.bots.external import OutsideBot
+from yatzy_agents.bots.user_code import is_ours
 from yatzy_env.envs.agent import Agent
 from yatzy_env.errors import YatzyError
 

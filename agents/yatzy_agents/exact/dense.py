@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from yatzy_env.compiled import kernel
-from yatzy_env.engine.blocks import vector_at
+from yatzy_env.engine.simd import vector_at
 from yatzy_env.rules.tables import Floats
 
 ROWS, COLUMNS = 4, 16  # of a tile, which then fits the processor's registers

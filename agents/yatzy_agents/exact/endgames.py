@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.exact import lookahead
-from yatzy_agents.exact.curves import Curves, Turns, chance_at, one_turn_back, turns_from
 from yatzy_agents.exact.states import NOWHERE, Space, pack, space_of, unpack
+from yatzy_agents.exact.win_by_lead import Curves, Turns, chance_at, one_turn_back, turns_from
 from yatzy_env import Position
 from yatzy_env.compiled import kernel
 from yatzy_env.errors import YatzyError

@@ -6,7 +6,7 @@ total share a block, and with it their legal outcomes and the steps of all that 
 
 import numpy as np
 
-from yatzy_agents.exact.lanes import LANES, workspace
+from yatzy_agents.exact.simd import LANES, workspace
 from yatzy_agents.exact.states import (
     MOST_OUTCOMES,
     NOWHERE,
@@ -26,7 +26,7 @@ from yatzy_agents.exact.turn import (
     score,
 )
 from yatzy_env.compiled import inlined, kernel
-from yatzy_env.engine.blocks import stack
+from yatzy_env.engine.simd import stack
 from yatzy_env.engine.threads import in_parts
 from yatzy_env.rules.dice import REROLLS
 from yatzy_env.rules.tables import Floats, Integers, RulesArray, RulesRecord

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from yatzy_agents.exact.cache import cached
-from yatzy_agents.exact.curves import Curves, Turns, one_turn_back
 from yatzy_agents.exact.lookahead import outcome_chances, outcome_values
 from yatzy_agents.exact.packing import entries, packing_of
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.exact.states import NOWHERE, Space, space_of
+from yatzy_agents.exact.win_by_lead import Curves, Turns, one_turn_back
 from yatzy_env.compiled import kernel
 from yatzy_env.rules import Rules
 from yatzy_env.rules.tables import Floats

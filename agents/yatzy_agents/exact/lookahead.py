@@ -5,8 +5,7 @@ Outcome values are float64 [n, outcomes], with minus infinity where an outcome i
 
 import numpy as np
 
-from yatzy_agents.aliases import released_names
-from yatzy_agents.exact.lanes import LANES, workspace
+from yatzy_agents.exact.simd import LANES, workspace
 from yatzy_agents.exact.states import NOWHERE, OutcomeArray, follow, space_of, unpack
 from yatzy_agents.exact.turn import (
     N_ROWS,
@@ -26,7 +25,6 @@ from yatzy_env.rules.dice import FIRST_ROLL, N_FACES, N_KEEPS, N_ROLLS, REROLLS
 from yatzy_env.rules.rows import BEFORE_ROLL
 from yatzy_env.rules.tables import Floats, Integers, RulesArray
 
-__getattr__ = released_names(__name__)
 _ONE_MORE = ONE_MORE.astype(np.uint16)
 #: [roll]: its keeps in the order of their actions, those in the mask first; and how many are.
 _MASKED_KEEPS = np.take_along_axis(ACTION_KEEP, np.argsort(~LEFTMOST, kind="stable"), 1)

@@ -32,14 +32,6 @@ def in_chunks(work: Callable[[slice], object], size: int, threads: int | None = 
     in_parts(part_by_chunks, size, threads or available_cores(), _CHUNK)
 
 
-def backwards(
-    work: Callable[[np.ndarray], object], threads: int | None = None, rules: RulesLike = None
-) -> None:
-    """Call `work` on chunks of all unfinished states, each after all that it can lead to."""
-    for states in space_of(rules).by_round[-2::-1]:
-        in_chunks(lambda chunk, states=states: work(states[chunk]), len(states), threads)  # type: ignore[misc]
-
-
 @dataclass(frozen=True)
 class Solution:
     values: np.ndarray  # float64 [state]: the points to come, bonuses included

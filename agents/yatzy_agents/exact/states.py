@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yatzy_agents.aliases import released_names
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.rules import Rules, RulesLike, transition
 from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, N_ROLLS
@@ -22,7 +21,6 @@ NOWHERE = -1  # the state after an illegal outcome
 MOST_OUTCOMES = 256
 _OUTCOME = np.dtype([(name, np.uint8) for name in ("face", "box", "upper")] + [("points", "2u1")])
 OutcomeArray = NDArray[Any]
-__getattr__ = released_names(__name__)
 
 
 @inlined

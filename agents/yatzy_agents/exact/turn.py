@@ -8,8 +8,8 @@ import functools
 
 import numpy as np
 
-from yatzy_agents.exact import lanes
-from yatzy_agents.exact.lanes import LANES
+from yatzy_agents.exact import simd
+from yatzy_agents.exact.simd import LANES
 from yatzy_agents.exact.states import MOST_OUTCOMES, Space
 from yatzy_env.compiled import called, inlined
 from yatzy_env.rules.dice import (
@@ -50,14 +50,14 @@ NEVER = WORTH + N_KEEPS
 N_ROWS = NEVER + 1
 _SO_FAR, _NO_BOX = BOX_SLOTS, BOX_SLOTS - 1  # in place of a box
 
-_average = lanes.program(
-    lanes.mean, [(WORTH + keep, WORTH + ONE_MORE[keep]) for keep in reversed(range(FIRST_ROLL))]
+_average = simd.program(
+    simd.mean, [(WORTH + keep, WORTH + ONE_MORE[keep]) for keep in reversed(range(FIRST_ROLL))]
 )
-_average_first_roll = lanes.program(
-    lanes.weighted_sum(ROLL_CHANCES[0]), [(WORTH, range(WORTH + FIRST_ROLL, NEVER))]
+_average_first_roll = simd.program(
+    simd.weighted_sum(ROLL_CHANCES[0]), [(WORTH, range(WORTH + FIRST_ROLL, NEVER))]
 )
-_choose = lanes.program(
-    lanes.maximum,
+_choose = simd.program(
+    simd.maximum,
     [
         (WORTH + keep, [own, *np.unique(WORTH + ONE_FEWER[keep])])
         for keep, own in enumerate([*range(WORTH, WORTH + FIRST_ROLL), *range(SCORED, WORTH)])
@@ -94,7 +94,7 @@ def score(work: Floats, rows: Integers, boxes: int) -> None:
         of_a, of_b, of_c, of_d, of_e = rows[a], rows[b], rows[c], rows[d], rows[e]
         for roll in range(N_ROLLS):
             targets = ((SCORED + roll) * LANES, (WORTH + FIRST_ROLL + roll) * LANES)
-            lanes.maximum_into(
+            simd.maximum_into(
                 work, targets, (of_a[roll], of_b[roll], of_c[roll], of_d[roll], of_e[roll])
             )
         if boxes == 0:

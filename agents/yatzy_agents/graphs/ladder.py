@@ -9,9 +9,8 @@ from torch import Tensor, nn
 
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.graphs.reading import MASKED, Reading, Tables, take
-from yatzy_agents.players.ladders import CHAMPION, Ladder, chances_on_rungs, mixed
-from yatzy_agents.players.levels import targets
-from yatzy_agents.players.temptations import CODES, HABITS, lure_table, prized_table
+from yatzy_agents.players.habits import CODES, HABITS, lure_table, prized_table
+from yatzy_agents.players.strengths import CHAMPION, Ladder, chances_on_rungs, mixed, targets
 from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.rules import RulesLike
 from yatzy_env.rules.actions import FIRST_SCORE

@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yatzy_agents.aliases import released_names
 from yatzy_agents.exact.last_turn import last_turn_table
 from yatzy_agents.exact.late_tables import LATE_BOXES
 from yatzy_agents.exact.win_design import DECIDED
@@ -23,8 +22,6 @@ from yatzy_agents.graphs.solved import WithMoments
 from yatzy_agents.graphs.turn import ILLEGAL, State, with_ties
 from yatzy_env.rules import RulesLike
 from yatzy_env.rules.transition import outcome
-
-__getattr__ = released_names(__name__)
 
 
 class WinPolicy(CurvePolicy, WithMoments):

@@ -7,10 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from yatzy_agents.bots import user_code
 from yatzy_agents.learners.learner import Learner
 from yatzy_agents.learners.opponents import PoolEpisodes, labels
 from yatzy_agents.learners.settings import SELF, EpisodeConfig
-from yatzy_agents.players import load, user_code
+from yatzy_agents.players import load
 from yatzy_env.engine.advancing import AT_ONCE
 from yatzy_env.engine.stepper import Endings
 from yatzy_env.envs.episodes import Episodes

@@ -3,9 +3,9 @@
 import inspect
 from typing import Any
 
+from yatzy_agents.bots import user_code
 from yatzy_agents.extras import require
 from yatzy_agents.learners.settings import LearnerConfig
-from yatzy_agents.players import user_code
 from yatzy_env.errors import YatzyError
 
 

@@ -8,11 +8,11 @@ import torch
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
+from yatzy_agents.bots import user_code
 from yatzy_agents.graphs.moves import MovePolicy
 from yatzy_agents.learners.episodes import EpisodeLearner
 from yatzy_agents.learners.settings import RewardsConfig
-from yatzy_agents.players import user_code
-from yatzy_env.envs.sb3 import YatzyVecEnv
+from yatzy_env.sb3 import YatzyVecEnv
 
 _STEPS_PER_ADVANCE = 16_384
 _CRITIC_RATE = 3e-3  # with `init`

@@ -198,6 +198,3 @@ class SelfPlayConfig(WinConfig):
     learner: str = "selfplay"
     steps: Steps = 2_400_000
     explorers: Batch = 16_384  # games that try keeps at random, for each 32 updates
-
-
-AnyLearner = LearnerConfig

@@ -5,7 +5,7 @@ import numpy as np
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.heuristic import Heuristic
 from yatzy_env import action_masks
-from yatzy_env.rules import DEFAULT, Rules, RulesLike, transition
+from yatzy_env.rules import Rules, RulesLike, transition
 from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.rules.dice import ALIKE_FACE
 from yatzy_env.rules.rows import read_turns
@@ -15,8 +15,6 @@ __all__ = ["Greedy", "Heuristic", "Optimal"]
 
 class Greedy:
     """Scores the first roll in the box that gains most."""
-
-    rules = DEFAULT
 
     def __init__(self, rules: RulesLike = None) -> None:
         self.rules = Rules.named(rules)
@@ -36,8 +34,6 @@ class Greedy:
 
 class Optimal:
     """Plays for the highest expected total, from the solver. It ignores the other card."""
-
-    rules = DEFAULT
 
     def __init__(self, rules: RulesLike = None) -> None:
         self.rules = Rules.named(rules)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from yatzy_agents.bots.user_code import BOT_FILE
 from yatzy_agents.players.loading import NAMES, ROBOT_FILE
-from yatzy_agents.players.user_code import BOT_FILE
 from yatzy_env.errors import YatzyError
 
 _OF_A_RUN = (ROBOT_FILE, "run.json", "sweep.json")

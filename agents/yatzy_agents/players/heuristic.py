@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from yatzy_env.compiled import inlined, kernel
-from yatzy_env.rules import DEFAULT, Rules, RulesLike, transition
+from yatzy_env.rules import Rules, RulesLike, transition
 from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
 from yatzy_env.rules.boxes import UPPER
 from yatzy_env.rules.dice import ALIKE_FACE, FIRST_ROLL, KEEPS, N_DICE
@@ -123,8 +123,6 @@ def _choose(
 class Heuristic:
     """It keeps the dice that are the best start on an open box (see `_merits`). It scores where
     the roll most exceeds what the box usually brings, and early only with a made pattern."""
-
-    rules = DEFAULT
 
     def __init__(self, rules: RulesLike = None) -> None:
         self.rules = Rules.named(rules)

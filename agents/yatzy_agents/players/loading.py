@@ -1,20 +1,19 @@
 """Finds an agent by name, path or `module:attribute`."""
 
 import functools
-import inspect
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.aliases import released_names
+from yatzy_agents.bots import user_code
+from yatzy_agents.bots.external import COMMAND, CommandBot
+from yatzy_agents.bots.finding import users_agent
 from yatzy_agents.exact.spread import SpreadEstimator
-from yatzy_agents.players import user_code
 from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
-from yatzy_agents.players.levels import split_level
 from yatzy_agents.players.master import Master
-from yatzy_agents.players.outside import COMMAND, CommandBot
 from yatzy_agents.players.robots import LEVELS, Robot
+from yatzy_agents.players.strengths import split_level
 from yatzy_env.envs.agent import Agent, RandomAgent, declared_rules, require_rules
 from yatzy_env.errors import AgentError, YatzyError, shown, suggestion
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
@@ -36,7 +35,6 @@ _TRAINED = {
     name: (f"{name}.onnx", LEVELS[-1]) for name in ("ppo", "dqn", "value", "selfplay", "robot")
 } | {level: (ROBOT_FILE, level) for level in LEVELS}
 NAMES = (*_FOR_ANY_RULES, "master", *_TRAINED)
-__getattr__ = released_names(__name__)
 
 
 def load(source: str | os.PathLike[str], seed: int = 0, rules: RulesLike = None) -> Agent:
@@ -71,7 +69,7 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
     if isinstance(source, str) and source.startswith(COMMAND):
         return CommandBot(source, rules)
     if is_users(source):
-        return _users_agent(text, seed, rules)
+        return users_agent(text, seed, rules)
     place, asked = (text, None) if os.path.exists(text) else split_level(text)  # noqa: PTH110
     level = LEVELS[-1] if asked is None else asked
     if isinstance(source, str) and place in NAMES:
@@ -159,62 +157,3 @@ def win_estimator(rules: RulesLike = None) -> Any:
 @functools.cache
 def _shipped_robot() -> Robot:
     return Robot(SHIPPED / ROBOT_FILE)
-
-
-def _arguments(maker: Callable[..., Any], seed: int, rules: Rules) -> dict[str, Any]:
-    """Those of `seed` and `rules` that it asks for. Its own default may serve the default rules."""
-    asked = inspect.signature(maker).parameters
-    arguments: dict[str, Any] = {"seed": seed} if "seed" in asked else {}
-    if "rules" in asked and (rules != DEFAULT or asked["rules"].default is inspect.Parameter.empty):
-        arguments["rules"] = rules
-    return arguments
-
-
-def _only_agent(place: str) -> Any:
-    """A file's own class with `act`, or its one object of that. Failing those, any agent in it."""
-    module = user_code.module_of(place, "agent")
-    acting = {
-        name: each
-        for name, each in vars(module).items()
-        if not name.startswith("_")
-        and not inspect.ismodule(each)
-        and callable(getattr(each, "act", None))
-        if not inspect.isabstract(each)
-    }
-    own = {name: each for name, each in acting.items() if each.__module__ == module.__name__}
-    made = {type(each) for each in own.values()}
-    found = {
-        name: each for name, each in own.items() if not (inspect.isclass(each) and each in made)
-    }
-    if not found and callable(getattr(module, "act", None)):
-        return module
-    found = found or {
-        name: each
-        for name, each in acting.items()
-        if not (inspect.isclass(each) and user_code.is_ours(each))
-    }
-    if len(set(map(id, found.values()))) == 1:
-        return found.popitem()[1]
-    cure = (
-        f"several agents ({', '.join(found)}): keep one, or name one as {place}:Name"
-        if found
-        else "no agent: give it a class with a method act(rows), or begin a helper's name with _"
-    )
-    raise YatzyError(f"cannot load the agent {place}: it holds {cure}")
-
-
-def _users_agent(name: str, seed: int, rules: Rules) -> Agent:
-    """The name is of an agent, or of a class or function that makes one."""
-    try:
-        place, attribute = user_code.parts_of(name)
-        found = user_code.find(name, "agent") if attribute else _only_agent(place)
-    except YatzyError as error:
-        raise AgentError(str(error)) from error
-    try:
-        if inspect.isclass(found) or (callable(found) and not hasattr(found, "act")):
-            found = found(**_arguments(found, seed, rules))
-    except (Exception, SystemExit) as error:
-        raise AgentError(f"cannot load the agent {name}: {user_code.described(error)}") from error
-    if not callable(getattr(found, "act", None)):
-        raise AgentError(f"{name} is no agent: give it a method act(rows)")
-    return found

@@ -15,9 +15,15 @@ from yatzy_agents.exact import lookahead
 from yatzy_agents.exact import win_design as design
 from yatzy_agents.exact.states import pack, space_of
 from yatzy_agents.players.graph_parts import graph_parts
-from yatzy_agents.players.ladders import CHAMPION, Ladder, chances_on_rungs, digest_of_habits, mixed
+from yatzy_agents.players.habits import CODES, HABITS, lure_table, prized_table
 from yatzy_agents.players.quick_wins import QuickWins
-from yatzy_agents.players.temptations import CODES, HABITS, lure_table, prized_table
+from yatzy_agents.players.strengths import (
+    CHAMPION,
+    Ladder,
+    chances_on_rungs,
+    digest_of_habits,
+    mixed,
+)
 from yatzy_env import Rules, action_masks
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.engine.sampling import draw_actions

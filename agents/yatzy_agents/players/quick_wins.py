@@ -16,7 +16,7 @@ from yatzy_agents.exact.packing import entries
 from yatzy_agents.exact.states import NOWHERE, Space, unpack
 from yatzy_agents.players.graph_parts import GraphParts
 from yatzy_env.compiled import kernel
-from yatzy_env.engine.blocks import stack
+from yatzy_env.engine.simd import stack
 from yatzy_env.rules.tables import Floats, Integers
 
 

@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.players.ladders import CHAMPION, Ladder, mixed
-from yatzy_agents.players.levels import LEVELS, Level
 from yatzy_agents.players.quick import UNSURE, QuickRobot
+from yatzy_agents.players.strengths import CHAMPION, LEVELS, Ladder, Level, mixed
 from yatzy_env import Games
 from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.errors import AgentError, YatzyError, one_of, shown
 from yatzy_env.files import check_version, parse_json, read_bytes
-from yatzy_env.rules import DEFAULT, Rules, RulesLike
+from yatzy_env.rules import DEFAULT, Rules
 from yatzy_env.rules.dice import as_seed
 from yatzy_env.rules.rows import as_rows, read_turns
 from yatzy_env.rules.rule_set import RULES_NAME
@@ -25,13 +24,6 @@ FORMAT, VERSION = "yatzy-robot", 1
 BLANK_CHECKSUM = "checksum" * 8  # as long as a real one
 MAX_ROBOT_BYTES = 256 * 2**20
 _BATCH = 64  # a look-ahead's intermediate values outgrow the processor's cache beyond this
-
-
-def draw_level(
-    levels: np.ndarray, rows: np.ndarray, level: str, seed: Any, rules: RulesLike = None
-) -> np.ndarray:
-    """A level's actions, from the graph's `levels` output for these rows."""
-    return draw_actions(levels[:, LEVELS.index(level)], rows, seed, rules)
 
 
 def with_checksum(data: bytes) -> bytes:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.evaluation import hints
-from yatzy_agents.evaluation.matching import NoGamesError, recommend_strength
-from yatzy_agents.evaluation.opponents import Opponent
+from yatzy_agents.coaching import hints
+from yatzy_agents.coaching.matching import NoGamesError, recommend_strength
+from yatzy_agents.coaching.opponents import Opponent
 from yatzy_agents.players.difficulty import difficulty
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.practice import bodies

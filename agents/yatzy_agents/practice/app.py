@@ -18,9 +18,9 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from yatzy_agents.players.levels import LEVELS
 from yatzy_agents.players.loading import load, win_estimator
 from yatzy_agents.players.robots import Robot
+from yatzy_agents.players.strengths import LEVELS
 from yatzy_agents.practice import answers, endings_api, games_api, learning_api, robot_api
 from yatzy_agents.practice.back_room import BackRoom
 from yatzy_agents.practice.database import reason_of

@@ -21,9 +21,9 @@ from pydantic import (
 )
 from starlette.requests import Request
 
-from yatzy_agents.evaluation.reasons import LANGUAGES
-from yatzy_agents.players.levels import LEVELS
+from yatzy_agents.coaching.reasons import LANGUAGES
 from yatzy_agents.players.robots import Robot
+from yatzy_agents.players.strengths import LEVELS
 from yatzy_agents.practice.back_room import Robots
 from yatzy_agents.practice.replies import Refusal
 from yatzy_agents.practice.schemas import MOVE, POSITION, RECORD, STRING, array_of, object_of

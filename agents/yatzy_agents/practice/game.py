@@ -7,10 +7,10 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
-from yatzy_agents.evaluation.against import CHAMPION, within_shipped_range
+from yatzy_agents.coaching.against import CHAMPION, within_shipped_range
 from yatzy_agents.evaluation.records import Record, Step
-from yatzy_agents.players.levels import Level
 from yatzy_agents.players.robots import Robot
+from yatzy_agents.players.strengths import Level
 from yatzy_agents.practice import views
 from yatzy_env import Card, Move, Position
 from yatzy_env.rules import DEFAULT, transition

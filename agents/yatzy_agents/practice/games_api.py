@@ -4,8 +4,8 @@ import re
 
 from fastapi import APIRouter, Request, Response
 
-from yatzy_agents.evaluation.against import shipped_like
-from yatzy_agents.players.levels import nearest_level
+from yatzy_agents.coaching.against import shipped_like
+from yatzy_agents.players.strengths import nearest_level
 from yatzy_agents.practice import advice, bodies, reviewing, seats
 from yatzy_agents.practice.advice import stale
 from yatzy_agents.practice.bodies import read_body

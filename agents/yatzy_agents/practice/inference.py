@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yatzy_agents.players.difficulty import difficulty
-from yatzy_agents.players.levels import Level
 from yatzy_agents.players.robots import Robot
+from yatzy_agents.players.strengths import Level
 from yatzy_env import Move, Position
 from yatzy_env.rules.dice import as_seed
 

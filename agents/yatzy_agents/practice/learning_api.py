@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from yatzy_agents.players.levels import targets
+from yatzy_agents.players.strengths import targets
 from yatzy_agents.practice import bodies, lessons, reviewing, seats
 from yatzy_agents.practice.bodies import read_body
 from yatzy_agents.practice.game import Game

@@ -3,9 +3,9 @@
 import itertools
 from typing import Any
 
-from yatzy_agents.evaluation import hints, matching, reviews, skill
-from yatzy_agents.evaluation.against import Assumed, opponent_from
-from yatzy_agents.evaluation.reasons import LANGUAGES
+from yatzy_agents.coaching import hints, matching, reviews, skill
+from yatzy_agents.coaching.against import Assumed, opponent_from
+from yatzy_agents.coaching.reasons import LANGUAGES
 from yatzy_agents.evaluation.records import Record, Replay
 from yatzy_agents.practice import views
 from yatzy_agents.practice.back_room import Robots

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from yatzy_agents.evaluation.player_reviews import CLOSE
-from yatzy_agents.evaluation.skill import GAME_THAT_COUNTS
+from yatzy_agents.coaching.profiles import CLOSE
+from yatzy_agents.coaching.skill import GAME_THAT_COUNTS
 from yatzy_agents.reports.tables import Table, estimate, under
 
 _ACCUSES_NOBODY = (

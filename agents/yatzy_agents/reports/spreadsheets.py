@@ -11,7 +11,7 @@ from typing import Any
 from yatzy_agents.evaluation.duels import DuelBatch
 from yatzy_agents.evaluation.scores import SoloBatch
 from yatzy_env.files import atomic
-from yatzy_env.rules import DEFAULT, Rules
+from yatzy_env.rules import Rules
 from yatzy_env.values import without_overrides
 
 
@@ -19,7 +19,6 @@ def solo_columns(rules: Rules) -> tuple[str, ...]:
     return ("agent", "game", "total", "adjusted_total", *rules.boxes, "yatzy_bonuses")
 
 
-SOLO_COLUMNS = solo_columns(DEFAULT)
 DUEL_COLUMNS = (
     "agent",
     "opponent",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from yatzy_agents.evaluation.reviews import FAULTS
+from yatzy_agents.coaching.reviews import FAULTS
 from yatzy_env import Move
 from yatzy_env.rules import DEFAULT, Rules
 

@@ -1,5 +1,1 @@
 """Configs, runs and checkpoints."""
-
-from yatzy_agents.aliases import released_names
-
-__getattr__ = released_names(__name__)

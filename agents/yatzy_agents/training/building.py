@@ -3,10 +3,10 @@
 import contextlib
 from collections.abc import Iterator
 
+from yatzy_agents.bots.user_code import blaming_users_code
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.learner import Learner
 from yatzy_agents.learners.settings import LearnerConfig
-from yatzy_agents.players.user_code import blaming_users_code
 from yatzy_agents.training import checking, starting
 from yatzy_agents.training.user_state.saving import UserState
 from yatzy_env.errors import YatzyError

@@ -4,11 +4,11 @@ import copy
 
 import torch
 
+from yatzy_agents.exporting.onnx_file import to_onnx
 from yatzy_agents.graphs.ladder import LadderGraph
-from yatzy_agents.graphs.onnx_file import to_onnx
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.learners.learner import Learner
-from yatzy_agents.players.ladders import RUNGS, Ladder
+from yatzy_agents.players.strengths import RUNGS, Ladder
 from yatzy_agents.training import checkpoints
 from yatzy_env import Games
 from yatzy_env.errors import YatzyError

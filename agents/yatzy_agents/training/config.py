@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, SerializeAsAny
 
-from yatzy_agents.aliases import released_names
 from yatzy_agents.learners.settings import (
     Common,
     DQNConfig,
@@ -15,8 +14,6 @@ from yatzy_agents.learners.settings import (
     ValueConfig,
     WinConfig,
 )
-
-__getattr__ = released_names(__name__)
 
 
 def _entrant(settings: Any) -> Any:

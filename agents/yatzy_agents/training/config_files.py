@@ -10,10 +10,10 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 from ruamel.yaml import YAML
 
+from yatzy_agents.bots.user_code import IMPORT_PATH
 from yatzy_agents.extras import require
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.settings import Common, LearnerConfig
-from yatzy_agents.players.user_code import IMPORT_PATH
 from yatzy_agents.training import sources
 from yatzy_agents.training.config import CONFIGS, Config
 from yatzy_agents.training.unknown_keys import why_unknown

@@ -11,10 +11,10 @@ from typing import IO, Any
 
 import numpy as np
 
+from yatzy_agents.bots.asking import actions_in
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.entries import entered
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.asking import actions_in
 from yatzy_agents.players.loading import Player
 from yatzy_env import Games
 from yatzy_env.errors import YatzyError, shown

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from yatzy_agents.bots.user_code import blaming_users_code
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duels import duel
 from yatzy_agents.evaluation.scores import evaluate
@@ -16,10 +17,9 @@ from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.players import robots
 from yatzy_agents.players.baselines import Optimal
-from yatzy_agents.players.levels import targets
 from yatzy_agents.players.loading import NAMES, line_up
 from yatzy_agents.players.robots import LEVELS, Robot, rules_as_metadata
-from yatzy_agents.players.user_code import blaming_users_code
+from yatzy_agents.players.strengths import targets
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sources import without_folders
 from yatzy_env.errors import YatzyError
@@ -118,9 +118,9 @@ def _exportable(name: str, agent: Any) -> Candidate:
 def _model(candidate: Candidate, games: int) -> tuple[Any, dict[str, str]]:
     import onnx
 
+    from yatzy_agents.exporting.calibration import measure_ladder
+    from yatzy_agents.exporting.onnx_file import to_onnx
     from yatzy_agents.graphs.ladder import LadderGraph
-    from yatzy_agents.graphs.onnx_file import to_onnx
-    from yatzy_agents.training.ladders import measure_ladder
     from yatzy_agents.training.torch_setup import tuned_torch
 
     if isinstance(candidate.agent, Robot):
@@ -187,7 +187,7 @@ def export(
     Unless `replace`, an `out` that exists is refused.
     """
     require("train")
-    from yatzy_agents.graphs.onnx_file import with_metadata
+    from yatzy_agents.exporting.onnx_file import with_metadata
     from yatzy_agents.training.torch_setup import tuned_torch
 
     out = Path(out)

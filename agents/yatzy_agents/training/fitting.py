@@ -11,9 +11,9 @@ from typing import Any
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
+from yatzy_agents.bots.user_code import blaming_users_code
 from yatzy_agents.learners.settings import LearnerConfig
-from yatzy_agents.players.user_code import blaming_users_code
-from yatzy_agents.training import checkpoints, curves
+from yatzy_agents.training import checkpoints, learning_curve
 from yatzy_agents.training.building import with_user_state, within_memory
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.resuming import check_changes
@@ -164,7 +164,7 @@ class Fitting:
     def _evaluate(self, board: SummaryWriter) -> dict[str, Any]:
         point: dict[str, Any] = {"steps": self.learner.steps, "seconds": self.seconds}
         with self._generators, OwnGenerators():  # a copy, so that measuring changes no weight
-            figures, by_deal = curves.measure(self.learner.policy, self.config)
+            figures, by_deal = learning_curve.measure(self.learner.policy, self.config)
             point |= figures
             self._selection.consider(self.learner, point, by_deal, self.curve)
         self.curve.append(point)

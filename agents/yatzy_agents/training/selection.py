@@ -8,7 +8,7 @@ import torch
 
 from yatzy_agents.learners.learner import Learner
 from yatzy_agents.stats.intervals import Mean
-from yatzy_agents.training import checkpoints, curves
+from yatzy_agents.training import checkpoints, learning_curve
 from yatzy_agents.training.runs import Run
 
 Point = dict[str, Any]
@@ -46,7 +46,7 @@ class Selection:
             return best
         policy = copy.deepcopy(learner.policy)
         policy.load_state_dict(best["policy"])
-        figures, by_deal = curves.measure(policy, learner.config)
+        figures, by_deal = learning_curve.measure(policy, learner.config)
         point = {key: best[key] for key in ("steps", "seconds")} | figures
         self._save(best["policy"], point, by_deal)
         return checkpoints.load(self._run.best, "policy")

@@ -13,7 +13,7 @@ from typing import Any
 from yatzy_agents.learners.opponents import labels
 from yatzy_agents.learners.settings import SELF
 from yatzy_agents.players import NAMES
-from yatzy_agents.players.levels import split_level
+from yatzy_agents.players.strengths import split_level
 from yatzy_agents.training.config import CONFIGS
 
 _CODE = ("learner", "network", "reward")

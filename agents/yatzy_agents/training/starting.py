@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yatzy_agents.graphs.onnx_file import weights_in
+from yatzy_agents.exporting.onnx_file import weights_in
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.learners.learner import Learner
 from yatzy_agents.players import NAMES, load

@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
+from yatzy_agents.bots.user_code import blaming_users_code
 from yatzy_agents.learners.settings import SELF, LearnerConfig
-from yatzy_agents.players.user_code import blaming_users_code
 from yatzy_agents.training import checking
 from yatzy_agents.training.building import with_user_state, within_memory
 from yatzy_agents.training.config import CONFIGS

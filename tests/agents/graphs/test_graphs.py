@@ -4,7 +4,6 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN
 from stable_baselines3.common.vec_env import VecNormalize
-from yatzy_env.sb3 import make_vec_env
 
 from tests.support.commands import refusal, yatzy_json
 from tests.support.samples import sample_rows
@@ -15,6 +14,7 @@ from yatzy_agents.graphs.reading import Reader
 from yatzy_agents.graphs.solved import OptimalPolicy
 from yatzy_agents.graphs.value import ValuePolicy
 from yatzy_env import Games, YatzyError, action_masks
+from yatzy_env.sb3 import make_vec_env
 
 
 @pytest.mark.parametrize("seats", [1, 2])

@@ -15,8 +15,9 @@ from tests.support.samples import card_without, sample_rows
 from yatzy_agents import duel, evaluate, evaluate_endgame, load
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import SHIPPED
-from yatzy_agents.players.robots import LEVELS, draw_level
+from yatzy_agents.players.robots import LEVELS
 from yatzy_env import ROLLS, Move, Position, action_masks
+from yatzy_env.engine.sampling import draw_actions
 
 FILES = ["ppo", "dqn", "value", "selfplay", "robot"]
 SEED = 4242
@@ -51,7 +52,8 @@ def test_quick_path__picks_the_files_moves_and_gives_its_chances():
     for level in LEVELS:
         places = np.full(len(rows), robot.place_of(level))
         assert (robot._quick.actions(rows, places, 5) >= 0).mean() > 0.6
-        assert (robot.act_at(rows, level, 5) == draw_level(levels, rows, level, 5)).all()
+        drawn = draw_actions(levels[:, LEVELS.index(level)], rows, 5)
+        assert (robot.act_at(rows, level, 5) == drawn).all()
     apart = np.vstack(list(map(load("robot").win_chances, np.array_split(rows[::-1], 97))))
     assert (apart[::-1] == robot.win_chances(rows)).all()  # so that no measure depends on a batch
     rows[:, 5] = 3

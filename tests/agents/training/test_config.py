@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import ROOT, refusal
+from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.training.config import CONFIGS
 from yatzy_agents.training.config_files import STOCK, load_config, parse_sets, to_yaml, validated
-from yatzy_agents.training.sweep_config import SweepConfig
 from yatzy_env import YatzyError
 
 TEXT = "learner: ppo\nlearning_rate: 3e-4\nsteps: 5_000_000\n"

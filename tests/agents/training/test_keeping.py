@@ -10,17 +10,17 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.support.commands import ROOT, refusal, sets, yatzy, yatzy_json
 from tests.support.samples import sample_rows
-from tests.support.training import THREE_ROUNDS, StopAtEvaluation, fitted
+from tests.support.training import BRIEF, THREE_ROUNDS, StopAtEvaluation, fitted
 from yatzy_agents import load
 from yatzy_agents.cluster.trials import run_trial
+from yatzy_agents.sweeps.config import SweepConfig
+from yatzy_agents.sweeps.journal import trial_run
 from yatzy_agents.training import checkpoints
 from yatzy_agents.training.building import begun
 from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.exporting import best_of_run
-from yatzy_agents.training.journal import trial_run
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.selection import gain_of
-from yatzy_agents.training.sweep_config import SweepConfig
 from yatzy_env import ROLL_CHANCES
 
 AS_SHIPPED = {"layers": [128, 128], "n_envs": 512, "batch_size": 1024, "evaluations": 1}

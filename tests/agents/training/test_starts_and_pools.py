@@ -12,7 +12,7 @@ from tests.support.commands import refusal, sets, yatzy, yatzy_json
 from tests.support.samples import sample_rows
 from tests.support.training import BRIEF, THREE_ROUNDS, StopAtEvaluation, fitted
 from yatzy_agents import duel, evaluate, load, solve
-from yatzy_agents.players.user_code import find
+from yatzy_agents.bots.user_code import find
 from yatzy_agents.training.building import begun
 from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.exporting import best_of_run

@@ -8,7 +8,7 @@ import torch
 
 from tests.support.commands import ROOT, sets, yatzy
 from tests.support.training import THREE_ROUNDS, StopAtEvaluation, fitted, weights
-from yatzy_agents.players.user_code import find
+from yatzy_agents.bots.user_code import find
 from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.runner import check
 from yatzy_agents.training.runs import Run

@@ -12,11 +12,11 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.logger import configure
 from stable_baselines3.common.monitor import Monitor, load_results
 from stable_baselines3.common.vec_env import VecMonitor
-from yatzy_env.sb3 import make_vec_env
 
 from tests.support.samples import random_actions
 from yatzy_agents import load
 from yatzy_env import Position, YatzyError
+from yatzy_env.sb3 import make_vec_env
 
 IDS = ["yatzy_env:Yatzy-v0", "yatzy_env:YatzyDuel-v0"]
 

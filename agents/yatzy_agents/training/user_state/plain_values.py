@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yatzy_agents.players import user_code
+from yatzy_agents.bots import user_code
 from yatzy_agents.training.user_state import holders
 from yatzy_agents.training.user_state.search import StateSearch
 

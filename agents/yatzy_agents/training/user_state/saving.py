@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from yatzy_agents.bots import user_code
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.learner import Learner, seed_generators
 from yatzy_agents.learners.settings import LearnerConfig
-from yatzy_agents.players import user_code
 from yatzy_agents.players.loading import is_users
 from yatzy_agents.training.config import CONFIGS
 from yatzy_agents.training.user_state import holders, plain_values

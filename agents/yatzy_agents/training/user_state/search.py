@@ -25,8 +25,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from yatzy_agents.bots import user_code
 from yatzy_agents.learners.learner import Learner
-from yatzy_agents.players import user_code
 from yatzy_agents.training.user_state import holders
 from yatzy_agents.training.user_state.holders import Holder, Parts
 

@@ -1,0 +1,1 @@
+"""Other people's bots: finding them, the line protocol, and their processes."""

@@ -1,0 +1,76 @@
+"""Runs a user's Python bot in a process of its own. `external.FileBot` is the other end.
+
+Each request is a line of JSON, and for a move the rows as bytes after it. Each reply is a line of
+JSON: nothing that comes from a bot is ever unpickled.
+"""
+
+import json
+import os
+import sys
+from typing import IO, Any
+
+import numpy as np
+
+from yatzy_agents.bots import user_code
+from yatzy_agents.bots.finding import users_agent
+from yatzy_agents.bots.processes import await_briefly
+from yatzy_agents.bots.seeds import act_in_games, draws_its_moves
+from yatzy_env import Rules
+from yatzy_env.envs.agent import as_array, declared_rules, require_rules, why_no_actions
+
+
+class _Child:
+    def __init__(self, requests: IO[bytes]) -> None:
+        self._requests = requests
+
+    def hello(self, path: list[str]) -> dict[str, Any]:
+        sys.path[:] = path
+        return {}
+
+    def load(self, source: str, seed: int, rules: Any) -> dict[str, Any]:
+        asked = Rules.from_stored(rules) if rules else Rules.named()
+        self._agent = users_agent(source, seed, asked)
+        if rules:
+            require_rules(self._agent, asked, source)
+        declared = declared_rules(self._agent)
+        return {
+            "rules": declared and declared.stored(),
+            "code": user_code.fingerprint(),
+            "draws": draws_its_moves(self._agent),
+        }
+
+    def act(self, shape: list[int], numbers: list[int] | None) -> dict[str, Any]:
+        data = self._requests.read(shape[0] * shape[1])
+        rows = np.frombuffer(data, np.int8).reshape(shape).astype(np.int64)
+        if numbers is None:
+            answer = as_array(self._agent.act(rows))
+        else:
+            answer = act_in_games(self._agent, rows, np.array(numbers, np.int64))
+        if wrong := why_no_actions(answer, shape[0]):
+            return {"wrong": wrong}
+        return {"actions": answer.tolist()}
+
+
+def main() -> None:
+    """The bot gets an empty input, and its output goes to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    child, parse, write = _Child(requests), json.loads, json.dumps  # which a bot may yet patch
+    while line := requests.readline():
+        name, arguments = parse(line)
+        try:
+            reply = getattr(child, name)(**arguments)
+        except (Exception, SystemExit, KeyboardInterrupt) as error:
+            if os.environ.get("YATZY_TRACEBACK"):
+                sys.excepthook(type(error), error, error.__traceback__)
+            is_ours = name == "load" and isinstance(error, ValueError)
+            reply = {"failed": str(error) if is_ours else user_code.described(error)}
+        replies.write(write(reply).encode() + b"\n")
+        replies.flush()
+        await_briefly(requests)
+
+
+if __name__ == "__main__":
+    main()

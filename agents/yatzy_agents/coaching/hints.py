@@ -1,0 +1,156 @@
+"""Ranks every legal move of a position, and says which to play and why."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.coaching.against import Assumed, opponent_from
+from yatzy_agents.coaching.opponents import Opponent
+from yatzy_agents.coaching.reasons import reason
+from yatzy_agents.evaluation.records import POINTS
+from yatzy_agents.exact.endgames import exact_win_chances, is_quick
+from yatzy_agents.exact.outlook import Outlook, outlook
+from yatzy_agents.exact.solver import solution
+from yatzy_agents.players.loading import win_estimator
+from yatzy_env import Position, YatzyError, action_masks
+from yatzy_env.files import read_json
+from yatzy_env.rules import RulesLike
+
+MAX_POSITION_BYTES = 64 * 1024
+#: The least gain in the chance of winning that is worth points. An estimate's is beyond its error.
+REAL_GAIN = {"exact": 1e-4, "estimate": 0.005}
+_TIE_DECIMALS, _TIE = 9, 1e-9
+Entry = dict[str, Any]
+
+
+def read_position(path: Path, rules: RulesLike = None) -> Position:
+    return Position.from_dict(read_json(path, "position file", MAX_POSITION_BYTES), rules)
+
+
+def ranked_moves(positions: Sequence[Any], against: Assumed = None) -> list[list[Entry]]:
+    """For each position its moves, best first by expected final total under optimal solo play.
+
+    Where there is an opponent, a move also has a chance of winning. It is `against` that one, or
+    else against the best play, and then exact where that is quick. With "points" it has none.
+    """
+    if not positions:
+        return []
+    rules = Position.from_dict(positions[0]).rules
+    positions = [Position.from_dict(position, rules) for position in positions]
+    rows = np.array([position.to_row() for position in positions])
+    totals, masks = solution(rules).action_values(rows), action_masks(rows, rules)
+    chances = None if against == POINTS else _win_chances(positions, rows, against)
+    rankings = []
+    for i, position in enumerate(positions):
+        actions, best = np.flatnonzero(masks[i]), totals[i].max()
+        moves = []
+        for action in actions[np.argsort(-totals[i, actions].round(_TIE_DECIMALS), kind="stable")]:
+            entry = {
+                "move": position.move(action).to_dict(),
+                "expected_total": float(totals[i, action]),
+                "cost": float(best - totals[i, action]),
+            }
+            if chances and position.opponent is not None:
+                wins, is_exact = chances
+                entry["win_chance"] = float(wins[i, action])
+                entry["win_chance_is_exact"] = bool(is_exact[i])
+            moves.append(entry)
+        rankings.append(moves)
+    return rankings
+
+
+def _win_chances(
+    positions: Sequence[Position], rows: np.ndarray, against: Opponent | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """[n, actions], and for each row whether they are exact."""
+    rules = positions[0].rules
+    wins = np.zeros((len(rows), rules.n_actions))
+    is_duel = np.array([position.opponent is not None for position in positions])
+    if against:
+        is_exact = np.array([bool(p.opponent and p.opponent.is_finished) for p in positions])
+        for i in np.flatnonzero(is_duel).tolist():
+            wins[i] = against.win_chances(positions[i])
+        return wins, is_exact
+    is_exact = is_quick(rows, rules)
+    if is_duel.any():
+        wins[:] = win_estimator(rules).win_chances(rows)
+        wins[is_exact] = exact_win_chances(rows[is_exact], rules).clip(0, 1)
+    return wins, is_exact
+
+
+def assumed(entry: Entry, against: Assumed) -> str:
+    """The opponent whom a move's chance of winning assumes."""
+    if isinstance(against, Opponent):
+        return against.name
+    return "perfect" if entry["win_chance_is_exact"] else "champion"
+
+
+def is_for_the_win(entry: Entry, moves: Sequence[Entry]) -> bool:
+    """Whether it really wins more than the move with most points, which is the first of `moves`,
+    and no other move is at least as good on both counts and better on one."""
+    if "win_chance" not in entry:
+        return False
+    chance, cost = entry["win_chance"], entry["cost"]
+    least = REAL_GAIN["exact" if entry.get("win_chance_is_exact") else "estimate"]
+    return chance > moves[0]["win_chance"] + least and not any(
+        other["win_chance"] > chance - _TIE
+        and other["cost"] < cost + _TIE
+        and (other["win_chance"] > chance + _TIE or other["cost"] < cost - _TIE)
+        for other in moves
+    )
+
+
+def move_to_play(moves: Sequence[Entry]) -> Entry:
+    """The likeliest winner if its gain is real, or else the move with most points."""
+    trades = [entry for entry in moves if is_for_the_win(entry, moves)]
+    return max(trades, key=lambda entry: entry["win_chance"]) if trades else moves[0]
+
+
+def hint(
+    position: Position | dict[str, Any],
+    rules: RulesLike = None,
+    against: Any = None,
+    languages: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Every legal move with its `why`, and in each of `languages` ("en", "fa") its `reason`.
+
+    One has `play` true. The chances of winning are `against` a robot such as "easy" or
+    "robot@190", or else against the best play. With "points" there are none.
+    """
+    position = Position.from_dict(position, rules)
+    if against not in (None, POINTS) and position.opponent is None:
+        raise YatzyError("a chance against an opponent needs their card: give it, even if empty")
+    against = opponent_from(against, position.rules)
+    (moves,), seen = ranked_moves([position], against), outlook(position)
+    to_play = move_to_play(moves)
+    for entry in moves:
+        entry |= {"play": entry is to_play, "why": _why(position, entry, seen)}
+        if languages:
+            asked = [languages] if isinstance(languages, str) else languages
+            entry["reason"] = {each: reason(position, entry, each) for each in asked}
+    answer = {"position": position.to_dict(), "moves": moves}
+    if "win_chance" not in moves[0]:
+        return answer
+    return answer | {
+        "win_chance_is_estimate": not moves[0]["win_chance_is_exact"],
+        "win_chance_against": assumed(moves[0], against),
+    }
+
+
+def _why(position: Position, entry: Entry, seen: Outlook) -> dict[str, Any]:
+    action, boxes = position.action(entry["move"]), position.rules.boxes
+    chances = zip(
+        boxes, seen.boxes[action].tolist(), seen.with_points[action].tolist(), strict=True
+    )
+    has_bonus = position.rules.upper_bonus > 0
+    return {
+        "boxes": [
+            {"box": box, "chance": round(chance, 9), "with_points": round(with_points, 9)}
+            for box, chance, with_points in sorted(chances, key=lambda each: -each[1])
+            if chance
+        ],
+        "points": float(seen.points[action]),
+        "upper_bonus": float(seen.upper_bonus[action]) * has_bonus,
+    }

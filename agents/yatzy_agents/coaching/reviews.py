@@ -1,0 +1,95 @@
+"""Grades each decision of a recorded game, and splits each total into skill and luck.
+
+A player's expected total starts at the optimum. Each roll moves it by that roll's luck, and each
+decision lowers it by its cost. So optimum + luck + skill is the final total, exactly.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from yatzy_agents.coaching import hints, skill
+from yatzy_agents.coaching.against import opponents_in
+from yatzy_agents.evaluation.records import MAX_RECORD_BYTES, POINTS, Record, read_record
+from yatzy_agents.exact.solver import solution
+from yatzy_env.files import read_json
+from yatzy_env.rules import RulesLike
+
+#: The grade of a move that costs less than so many points. A costlier one is a blunder.
+GRADES = (("best", 0.005), ("good", 0.5), ("inaccuracy", 2.0), ("mistake", 5.0))
+FAULTS = ("inaccuracy", "mistake", "blunder")
+
+
+def grade(played: hints.Entry, best: hints.Entry, moves: Sequence[hints.Entry] = ()) -> str:
+    """For two of a position's ranked `moves`. Points given up for a real gain are no fault."""
+    name = next((name for name, limit in GRADES if played["cost"] < limit), "blunder")
+    is_excused = name in FAULTS and hints.is_for_the_win(played, [best, *moves])
+    return "for_the_win" if is_excused else name
+
+
+def review(
+    game: Record | dict[str, Any] | Path | str, rules: RulesLike = None, against: Any = None
+) -> dict[str, Any]:
+    """An unfinished game is reviewed so far: its `result` is then the expected total.
+
+    A record says its own rules. If `rules` are given, one of others is refused. Keys that a
+    record does not have, such as a site's ids and times, are listed under `ignored_keys`.
+    `against` overrides the record's own: the robot, such as "easy" or 190, whom the other
+    player's chances of winning assume, or "points" for no chances.
+
+    `skill` is of the moves as played. `points_lost` has, for each seat, what the player's own
+    choices cost, with advice taken out, or None if the game does not show that.
+    """
+    data, source, ignored = game, "the record", set[str]()
+    if isinstance(game, str | os.PathLike):
+        data, source = read_json(Path(game), "game record", MAX_RECORD_BYTES), str(game)
+    record, replay = read_record(data, source, rules, ignored)
+    optimum = solution(record.rules).expected_score
+    players: list[dict[str, Any]] = [
+        {"name": name, "total": card.total, "result": optimum, "skill": 0.0, "luck": 0.0}
+        for name, card in zip(record.players, replay.cards, strict=True)
+    ]
+    decisions = []
+    opponents = opponents_in(record, against)
+    rankings = [
+        iter(hints.ranked_moves([each for each in replay.positions if each.seat == seat], opponent))
+        for seat, opponent in enumerate(opponents)
+    ]
+    for number, (step, position) in enumerate(zip(record.steps, replay.positions, strict=True), 1):
+        moves = next(rankings[step.seat])
+        player, best = players[step.seat], moves[0]
+        played = next(entry for entry in moves if entry["move"] == step.move.to_dict())
+        luck = best["expected_total"] - player["result"]
+        player["luck"] += luck
+        player["skill"] -= played["cost"]
+        player["result"] = played["expected_total"]
+        decision = {
+            "step": number,
+            "seat": step.seat,
+            "round": len(position.card) + 1,
+            "dice": list(position.dice),
+            "rolls_left": position.rolls_left,
+            **played,
+            "best": best["move"],
+            "play": (to_play := hints.move_to_play(moves))["move"],
+            "grade": grade(played, best, moves),
+            "luck": luck,
+        }
+        if "win_chance" in played:
+            decision["best_win_chance"] = max(entry["win_chance"] for entry in moves)
+            decision["play_win_chance"] = to_play["win_chance"]
+            decision["win_chance_against"] = hints.assumed(played, opponents[step.seat])
+        decisions.append(decision)
+    answer = {"finished": replay.finished, "optimum": optimum, "players": players}
+    answer["rules"] = record.rules.stored()
+    answer["points_lost"] = [skill.points_lost(record, replay, s) for s in range(len(players))]
+    answer |= record.marks()
+    if ignored:
+        answer["ignored_keys"] = sorted(ignored)
+    if len(players) == 2:
+        margin = {key: players[0][key] - players[1][key] for key in ("result", "skill", "luck")}
+        answer["margin"] = margin
+        if POINTS not in opponents:
+            answer["win_chance_is_estimate"] = True  # but where a decision says
+    return answer | {"decisions": decisions}

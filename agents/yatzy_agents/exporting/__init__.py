@@ -1,0 +1,1 @@
+"""Turns a policy or a user's model into a robot."""

@@ -1,0 +1,80 @@
+"""The trials of a sweep so far, as `sweep.json` holds them.
+
+With the trials' own run folders, that is all that a resume needs. Ray Tune's pickled state is
+never read back, since it does not outlive a Ray release.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from yatzy_agents.sweeps.comparing import across_seeds
+from yatzy_agents.sweeps.config import SweepConfig
+from yatzy_agents.training.runs import MAX_INDEX_BYTES, Run
+from yatzy_env.files import check_version, read_json, write_json
+
+FORMAT, VERSION = "yatzy-sweep", 1
+Trial = dict[str, Any]
+FAILED = -1.0  # below every score
+
+
+def trial_name(point: dict[str, Any]) -> str:
+    """The same point always has the same folder, so a repeat or a retry goes on from its runs."""
+    return hashlib.sha256(json.dumps(point, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def trial_run(folder: Path, point: dict[str, Any], seed: int) -> Run:
+    return Run(folder / "trials" / trial_name(point) / f"seed-{seed}")
+
+
+class Journal:
+    def __init__(self, folder: Path, config: SweepConfig, trials: dict[str, Trial]) -> None:
+        self.folder, self.config, self.trials = folder, config, trials
+
+    @classmethod
+    def load(cls, folder: Path) -> "Journal":
+        data = read_json(folder / "sweep.json", "sweep journal", MAX_INDEX_BYTES)
+        check_version(data, FORMAT, VERSION, folder / "sweep.json")
+        return cls(folder, SweepConfig.of(data["config"]), data["trials"])
+
+    def save(self) -> None:
+        data = {"format": FORMAT, "version": VERSION, "config": self.config.to_dict()}
+        write_json(self.folder / "sweep.json", data | {"trials": self.trials})
+
+    def is_complete(self, name: str) -> bool:
+        return self.trials.get(name, {}).get("status") == "complete"
+
+    def note(self, point: dict[str, Any], result: Mapping[str, Any], ended: bool) -> Trial:
+        name = trial_name(point)
+        if self.is_complete(name):
+            return self.trials[name]  # the search drew this point again
+        reached, scores = result.get("evaluation", 0), json.loads(result.get("scores", "[]"))
+        status = (
+            "complete"
+            if reached == self.config.base["evaluations"]
+            else "stopped"
+            if ended
+            else "running"
+        )
+        mean, ci95 = across_seeds(scores) if scores else (FAILED, None)
+        self.trials[name] = {
+            "name": name,
+            "point": point,
+            "settings": self.config.settings(point),
+            "status": "failed" if "failure" in result else status,
+            "failure": result.get("failure"),
+            "evaluations": reached,
+            "scores": scores,
+            "mean": mean,
+            "ci95": ci95,
+        }
+        self.save()
+        return self.trials[name]
+
+    def ranked(self) -> list[Trial]:
+        return sorted(
+            self.trials.values(),
+            key=lambda t: (t["status"] != "complete", -t["evaluations"], -t["mean"]),
+        )

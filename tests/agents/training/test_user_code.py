@@ -1,0 +1,267 @@
+"""A user's own network, reward and learner."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from tests.support.commands import ROOT, YATZY, refusal, run, sets, wait_until, yatzy, yatzy_json
+from tests.support.samples import sample_rows
+from tests.support.training import BRIEF, StopAtEvaluation, fitted, weights
+from yatzy_agents import compare, load
+from yatzy_agents.bots.user_code import find
+from yatzy_agents.learners.built_in import LEARNERS
+from yatzy_agents.training.building import begun
+from yatzy_agents.training.config_files import load_config
+from yatzy_agents.training.exporting import best_of_run
+from yatzy_agents.training.runner import check
+from yatzy_agents.training.runs import Run
+from yatzy_env import Position, observations
+
+SHORT = {"steps": 98_304, "evaluations": 3, "eval_games": 20, "final_games": 50}
+
+
+@pytest.mark.parametrize(
+    "doors",
+    [["network"], pytest.param(["reward", "learner"], marks=pytest.mark.slow)],
+    ids="+".join,
+)
+def test_examples__train_resume_after_a_kill_export_and_play_without_their_code(doors):
+    Path("mine").mkdir()
+    for path in (ROOT / "examples").glob("my_*"):
+        shutil.copy(path, "mine")
+    for door in doors:
+        assert len(Path(f"mine/my_{door}.py").read_text().splitlines()) <= 35
+        killed, config = Run(f"runs/{door}"), f"mine/my_{door}.yaml"
+        process = subprocess.Popen(
+            [*YATZY, "train", config, "--out", killed.folder, *sets(**SHORT)]
+        )
+        wait_until(lambda: killed.exists and killed.read()["curve"])  # noqa: B023
+        process.kill()
+        process.wait()
+        assert killed.read()["result"] is None
+        yatzy_json("train", "--resume", "--out", killed.folder)
+        assert torch.equal(weights(killed), fitted(f"straight/{door}", config, **SHORT))
+        rows = sample_rows(2)
+        assert (load(killed.folder).act(rows) == best_of_run(killed).agent.act(rows)).mean() > 0.999
+        assert json.loads(load(killed.folder).metadata["config"])[door].startswith(f"my_{door}.py:")
+        board = EventAccumulator(str(killed.folder / "tensorboard")).Reload()
+        assert {"games/score", "train/loss", "eval/score"} < set(board.Tags()["scalars"])
+    for door in doors:
+        Path(f"mine/my_{door}.py").write_text("raise SystemExit('the code was run')")
+    agents = [*(f"runs/{door}" for door in doors), "greedy"]
+    standings = json.loads(run(*YATZY, "tournament", *agents, "--games", 40, "--json"))
+    assert standings["ratings"][-1]["agent"] == "greedy"
+    assert len(json.loads(run(*YATZY, "compare", "runs", "--json"))["groups"]) == len(doors)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_copy_of_a_built_in_learner__gives_the_same_weights_and_measures(name):
+    ours = LEARNERS[name]
+    shutil.copy(sys.modules[ours.__module__].__file__, "copy.py")
+    copied = fitted(
+        "copy", name, learner=f"copy.py:{ours.__name__}", steps=BRIEF[name]["steps"] // 2
+    )
+    assert torch.equal(copied, fitted("ours", name, steps=BRIEF[name]["steps"] // 2))
+    scores = [[point["score"] for point in Run(each).read()["curve"]] for each in ("copy", "ours")]
+    assert scores[0] == scores[1]
+    if name == "value":
+        facts = [best_of_run(Run(each)).facts["exact_mean"] for each in ("copy", "ours")]
+        assert facts[0] == facts[1]
+
+
+SPY = """
+from torch import nn
+seen, calls = [], []
+
+class Spy(nn.Sequential):
+    def __init__(self, width):
+        super().__init__(nn.Linear(width, 7), nn.BatchNorm1d(7), nn.Dropout(0.3))
+
+    def forward(self, inputs):
+        seen[:] = [inputs]
+        return super().forward(inputs)
+
+def reward(*arguments):
+    calls.append(arguments)
+    return arguments[3] * 0 + 5
+"""
+
+
+@pytest.mark.parametrize("duel", [False, True])
+@pytest.mark.parametrize("inputs", ["features", "position"])
+def test_network__reads_the_inputs_that_it_asks_for(inputs, duel):
+    Path("spy.py").write_text(SPY)
+    changes = {"network": "spy.py:Spy", "inputs": inputs, "opponent": "greedy" if duel else None}
+    policy, rows = begun(load_config("dqn", changes)).policy, sample_rows(2)[:200]
+    policy.act(rows)
+    solo = np.where(np.arange(34) >= 20, -1, rows)
+    expected = observations(rows, 1 + duel) if inputs == "features" else rows if duel else solo
+    np.testing.assert_allclose(find("spy.py:seen", "")[0], expected, atol=1e-6)
+
+
+def test_network__with_dropout_learns_the_same_however_often_it_is_measured():
+    Path("spy.py").write_text(SPY)
+    own = {"network": "spy.py:Spy", "layers": [128, 128]}
+    assert torch.equal(fitted("often", "ppo", **own), fitted("once", "ppo", **own, evaluations=1))
+
+
+@pytest.mark.parametrize("opponent", [None, "greedy"])
+def test_reward__sees_each_move_before_any_autoreset_and_is_what_is_learned(opponent):
+    Path("spy.py").write_text(SPY)
+    changes = {"reward": "spy.py:reward", "opponent": opponent, "n_envs": 4, "reward_scale": 2}
+    learner = begun(load_config("dqn", changes))
+    for _ in range(14):
+        given, _ = learner.play(load("greedy").act(learner.rows().numpy()))
+        assert given.tolist() == [5 if opponent else 10] * 4
+    calls = find("spy.py:calls", "")
+    assert [done.all() for *_, done in calls] == [False] * 12 + [True, False]
+    for rows, actions, next_rows, rewards, done in calls:
+        assert ((next_rows[:, 6:19] >= 0).sum(1) == (rows[:, 6:19] >= 0).sum(1) + 1).all()
+        for row, action, reward in zip(rows, actions, rewards, strict=True):
+            position = Position.from_row(row)
+            gain = position.gains()[position.move(action).score]
+            assert reward == gain if not opponent else abs(reward) <= done.all()
+
+
+BAD = """
+import itertools, numpy as np, torch
+from yatzy_agents import from_torch
+from yatzy_agents.learners.episodes import EpisodeLearner
+
+def flat(width): return torch.nn.Flatten(0)
+def narrow(width): return torch.nn.Linear(3, 4)
+def no_width(): return torch.nn.Linear(3, 4)
+def short(rows, actions, next_rows, rewards, done): return rewards[1:]
+def infinite(rows, actions, next_rows, rewards, done): return rewards + np.inf
+def raising(rows, actions, next_rows, rewards, done): return {}["oops"]
+
+class Branching(torch.nn.Linear):
+    def __init__(self, width): super().__init__(width, 4)
+    def forward(self, x): return super().forward(x if x.sum() > 0 else -x)
+
+class Idle(EpisodeLearner):
+    @staticmethod
+    def make_policy(config): return from_torch(torch.nn.Linear(72, 44))
+    def advance(self): return {}
+
+class Bare(Idle):
+    @staticmethod
+    def make_policy(config): return torch.nn.Linear(72, 44)
+
+class Copied(Idle):
+    def build(self):
+        self.network = torch.nn.Linear(72, 44)
+        self.policy = from_torch(self.network)
+        self.optimizer = torch.optim.Adam(self.network.parameters())
+
+class Unsaved(Idle):
+    def build(self):
+        super().build()
+        self.optimizer.add_param_group({"params": torch.nn.Linear(1, 1).parameters()})
+
+class Forgetful(Idle):
+    def build(self):
+        super().build()
+        self.calls = itertools.count(1)
+    def advance(self):
+        scores = self.policy(self.rows())
+        self.play(scores.argmax(1))
+        return self.learn_from((scores.amax(1) * next(self.calls)**4).mean())
+
+class Listed(torch.nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        self.layers = [torch.nn.Linear(width, 4)]
+    def forward(self, x): return self.layers[0](x)
+
+class Sized(Branching):
+    def forward(self, x): return torch.nn.Linear.forward(self, x.view(len(x), -1))
+
+class Hoarding(Idle):
+    def state_dict(self): return super().state_dict() | {"more": np.zeros(3)}
+"""
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"network": "missing.py:Net"}, "no such file"),
+        ({"network": "bad.py"}, "must be FILE.py:Name"),
+        ({"network": "bad.py:flta"}, "did you mean 'flat'"),
+        ({"network": "bad.py:flat"}, "for n = 3 gives [123]"),
+        ({"network": "bad.py:narrow"}, "must take float32 [n, 41]"),
+        ({"network": "bad.py:no_width"}, "callable as no_width(41)"),
+        ({"network": "bad.py:flat", "layers": [8]}, "leave `layers` out"),
+        ({"network": "bad.py:Branching"}, "cannot export this network"),
+        ({"network": "bad.py:Sized"}, "x.shape[0] in place of len(x)"),
+        ({"network": "bad.py:Listed"}, "the layers in Listed.layers"),
+        ({"learner": "bad.py:Copied"}, "would never change its policy"),
+        ({"learner": "bad.py:Unsaved"}, "that no checkpoint would hold"),
+        ({"reward": "bad.py:flat"}, "must be a function of (rows,"),
+        ({"reward": "bad.py:short"}, "of shape [8], one a game, not float64 [7]"),
+        ({"reward": "bad.py:infinite"}, "not NaN or infinity"),
+        ({"reward": "bad.py:raising"}, "KeyError: 'oops', at line 11 of bad.py"),
+        ({"learner": "value", "reward": "bad.py:short"}, "value takes no 'reward'"),
+        ({"learner": "win", "network": "bad.py:flat"}, "win takes no 'network'"),
+        ({"learner": "bad.py:flat"}, "must be a subclass of"),
+        ({"learner": "bad.py:EpisodeLearner"}, "lacks the method make_policy"),
+        ({"learner": "bad.py:Idle"}, "must add to self.steps"),
+        ({"learner": "bad.py:Idle", "rules": "no-bonus"}, "ignores `rules`"),
+        ({"learner": "bad.py:Idle", "noise": 1}, "unknown config key 'noise'"),
+        ({"learner": "bad.py:Bare"}, "must set `policy` to a Policy"),
+        ({"learner": "bad.py:Hoarding"}, "only tensors and plain values, not ndarray"),
+        ({"learner": f"{ROOT}/examples/my_learner.py:QLearner", "steps": 0}, "for 'steps'"),
+    ],
+)
+def test_door__refuses_what_does_not_fit_in_one_line(changes, words):
+    Path("bad.py").write_text(BAD)
+    small = {"steps": 64, "n_envs": 8, "learning_rate": 1e-3, "eval_games": 10, "final_games": 10}
+    Path("mine.yaml").write_text(json.dumps(small | changes))
+    done = yatzy("train", "mine.yaml")
+    assert done.returncode == 1
+    assert words in done.stderr.splitlines()[-1]
+    assert changes == {"learner": "bad.py:Idle"} or not Path("runs").exists()
+
+
+def test_learner__that_would_not_resume_exactly_is_told_so_and_its_resume_refused():
+    Path("bad.py").write_text(BAD)
+    changes = {"steps": 64, "n_envs": 8, "learning_rate": 1e-3}
+    Path("mine.yaml").write_text(json.dumps(changes | {"learner": "bad.py:Forgetful"}))
+    assert "cannot be resumed" in check(load_config("mine.yaml"))[0]
+    with pytest.raises(KeyboardInterrupt):
+        fitted("run", "mine.yaml", StopAtEvaluation(), eval_games=10)
+    told = yatzy("train", "--resume", "--out", "run")
+    assert (told.returncode, "a trial resume gave other weights" in told.stderr) == (1, True)
+    assert check(load_config(ROOT / "examples/my_learner.yaml", changes)) == []
+
+
+def test_resume__follows_moved_code_and_tells_of_an_edit_which_compare_keeps_apart():
+    Path("here").mkdir()
+    for kind in ("py", "yaml"):
+        shutil.copy(ROOT / f"examples/my_learner.{kind}", "here")
+    small = {"steps": 2048, "evaluations": 2, "eval_games": 10, "final_games": 10}
+    fitted("runs/whole", "here/my_learner.yaml", **small, seed=1)
+    with pytest.raises(KeyboardInterrupt):
+        fitted("runs/cut", "here/my_learner.yaml", StopAtEvaluation(), **small)
+    shutil.copytree("here", "there")
+    resume = (
+        "train",
+        "--resume",
+        "--out",
+        "runs/cut",
+        "--set=learner=there/my_learner.py:QLearner",
+    )
+    assert "another 'learner'" in refusal(*resume)
+    shutil.rmtree("here")
+    assert "--set learner=FOLDER/my_learner.py:QLearner" in refusal(*resume[:-1])
+    with Path("there/my_learner.py").open("a") as file:
+        file.write("# an edit\n")
+    assert "the file of its learner was edited" in yatzy(*resume).stderr
+    assert ["code=" in group["name"] for group in compare("runs")["groups"]] == [True, True]

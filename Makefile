@@ -6,17 +6,24 @@ READY := .venv/.ready
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
 CONFIG ?=
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: train test test-slow lint format bench serve setup browser postgres strace
+.PHONY: train test test-all test-slow docs lint format bench serve setup programs browser postgres strace
 
 train: $(TRAIN)
 	$(BIN)/python train.py $(CONFIG)
 
-test: $(READY) browser postgres strace
-	$(BIN)/pytest -n 2 --dist loadfile
+test: $(READY)
+	$(PYTEST) -m "not full and not slow"
+
+test-all: $(READY) programs
+	$(PYTEST)
 
 test-slow: $(READY)
 	$(BIN)/pytest -m slow
+
+docs: $(READY)
+	$(BIN)/sphinx-build -W -q docs build/docs
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -52,6 +59,8 @@ $(SERVE): pyproject.toml constraints.txt | $(BIN)/pip
 $(READY): pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[train,serve,postgres,cluster,dev]'
 	touch $@ $(TRAIN) $(SERVE)
+
+programs: browser postgres strace
 
 # The tests drive Chromium, run the robot in it with onnxruntime-web, and check it with axe-core.
 browser: $(NPM_PACKAGES)

@@ -68,6 +68,13 @@ def main() -> None:
         ours, theirs = (lambda each=each, m=measure: getattr(each(), m) for each in (solo, peer))
         compare(f"solo, to {label}", ours, theirs, f"{measure} a second", target, PAIRS)
     compare(
+        "one Yatzy-v0, to OpenSpiel's yacht",
+        lambda: single_play("yatzy_env:Yatzy-v0").cards,
+        lambda: open_spiel_play().cards,
+        "cards a second",
+        repeats=PAIRS,
+    )
+    compare(
         "steps, to only copying the outputs",
         lambda: solo().steps,
         lambda: copying(solo),
@@ -92,8 +99,8 @@ def main() -> None:
         )
     compare(
         "one Yatzy-v0, to CartPole-v1",
-        lambda: single_play("yatzy_env:Yatzy-v0"),
-        lambda: single_play("CartPole-v1"),
+        lambda: single_play("yatzy_env:Yatzy-v0").steps,
+        lambda: single_play("CartPole-v1").steps,
         "steps a second",
         "1",
     )

@@ -110,9 +110,9 @@ def open_spiel_play(games: int = 300) -> Rates:
     return Rates(steps / spent, 2 * games / spent)
 
 
-def single_play(name: str, steps: int = 20_000) -> float:
-    """Steps a second through `gymnasium.make`, resets included."""
-    env, spent = gymnasium.make(name), 0.0
+def single_play(name: str, steps: int = 20_000) -> Rates:
+    """Through `gymnasium.make`, resets included. Each episode counts as a card."""
+    env, spent, episodes = gymnasium.make(name), 0.0, 0
     _, info = env.reset(seed=0)
     for _ in range(steps):
         action = random.choice(np.flatnonzero(info.get("action_mask", [1, 1])).tolist())
@@ -120,5 +120,6 @@ def single_play(name: str, steps: int = 20_000) -> float:
         _, _, terminated, truncated, info = env.step(action)
         if terminated or truncated:
             _, info = env.reset()
+            episodes += 1
         spent += perf_counter() - start
-    return steps / spent
+    return Rates(steps / spent, episodes / spent)

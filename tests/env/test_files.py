@@ -107,6 +107,8 @@ def test_write__under_a_default_name_spares_a_file_that_came_meanwhile():
         ("a:\n\tb: 1\n\tc:\n\t\td: 2", {"a": {"b": 1, "c": {"d": 2}}}),
         ("a:\n  b: 1\n\tc: 2", {"a": {"b": 1, "c": 2}}),
         ("a:\n\tb: 1\n    c: 2", {"a": {"b": 1, "c": 2}}),
+        ("\ta: 5.000\n\tb: 5.5", {"a": "5.000", "b": 5.5}),
+        ("# nothing", None),
     ],
 )
 def test_yaml__is_read_as_meant(text, meant):
@@ -125,7 +127,7 @@ def test_yaml__is_read_as_meant(text, meant):
         ("a: [250,500, 500,500]", "write 250_500"),
         ("a: [0,001]", "write 0.001"),
         ("a: [0,3, 0,95]", "write 0.3"),
-        ("a:\n\tb: 1\n   c: 2", "tab at line 2"),
+        ("a:\n\tb: 1\nc:\n  d: 2\ne:\n    f: 3", "tab at line 2"),
         ("\ta: 1\nb: 2", "tab at line 1"),
         ("a:\n  b:\n\tc: 1", "tab at line 3"),
         ("a:\n  b: 1\n\tb: 2", "duplicate key"),
@@ -135,3 +137,20 @@ def test_yaml__that_may_be_misread_is_refused_with_its_line_and_fix(text, words)
     with pytest.raises(YatzyError) as refusal:
         files.parse_yaml(text, "it")
     assert words in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("{“name”:\u00a0“مینا ۱۲”، “dice”: [۱، 2]}\x1a", {"name": "مینا ۱۲", "dice": [1, 2]}),
+        ('{"name": "“A”، ۳ \\" ", "rolls": ۲}', {"name": '“A”، ۳ " ', "rolls": 2}),
+    ],
+)
+def test_json__is_read_as_meant_and_its_strings_stay_as_they_are(text, meant):
+    assert files.parse_json(text, "it") == meant
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "utf-32-le"])
+def test_text__is_read_in_every_form_of_unicode(encoding):
+    Path("file").write_text("name: مینا", encoding)
+    assert files.read_text(Path("file"), "config", 99) == "name: مینا"

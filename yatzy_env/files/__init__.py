@@ -5,7 +5,6 @@ from typing import Any
 from yatzy_env.files.reading import (
     check_version,
     decode_text,
-    encoding_of,
     parse_json,
     read_bytes,
     read_json,
@@ -27,7 +26,6 @@ __all__ = [
     "check_version",
     "check_writable",
     "decode_text",
-    "encoding_of",
     "parse_json",
     "parse_yaml",
     "read_bytes",

@@ -1,23 +1,22 @@
 """Reads text and JSON as people save them."""
 
-import codecs
 import contextlib
 import json
+import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from yatzy_env.errors import YatzyError, shown
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# What word processors and chat programs make of the marks between JSON's values.
+_AS_TYPED = str.maketrans("\u00a0\u202f،", "  ,", "\u200b\u200e\u200f\ufeff\x1a")
+_JSON_PIECE = re.compile(
+    r"""(?P<proper> (?: " (?: [^"\\]++ | \\. )*+ "? | [^"\x1a\x80-\U0010ffff]++ )++ )
+      | [“”„] (?P<quoted> (?: [^"“”„\\]++ | \\. )*+ ) ["“”„]?
+      | .""",
+    re.VERBOSE | re.DOTALL,
 )
-# What word processors and chat programs make of typed JSON.
-_AS_TYPED = str.maketrans("“”„\u00a0\u202f،", '"""  ,', "\u200b\u200e\u200f\ufeff\x1a")
 
 
 def read_bytes(path: Path, what: str, limit: int) -> bytes:
@@ -38,15 +37,10 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
     return data
 
 
-def encoding_of(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a BOM, by the first four bytes."""
-    bare = "utf-16-be" if data[:1] == b"\0" else "utf-16-le" if data[1:2] == b"\0" else "utf-8-sig"
-    return next((name for bom, name in _BOMS if data.startswith(bom)), bare)
-
-
 def decode_text(data: bytes, source: str) -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a BOM."""
     try:
-        return data.decode(encoding_of(data))
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
         raise YatzyError(f"{source} is not Unicode text: save it as UTF-8") from None
 
@@ -64,26 +58,25 @@ def without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return entries
 
 
-def _as_written_then_as_meant(text: str) -> Iterator[str]:
-    yield text
-    digits = {ord(char): str(int(char)) for char in set(text) if char.isdecimal()}
-    yield text.translate(_AS_TYPED).translate(digits)
+def _as_meant(piece: re.Match[str]) -> str:
+    """What a string holds stays as it is."""
+    if piece["proper"]:
+        return piece[0]
+    if piece["quoted"] is not None:
+        return f'"{piece["quoted"]}"'
+    return str(int(piece[0])) if piece[0].isdecimal() else piece[0].translate(_AS_TYPED)
 
 
 def parse_json(text: str, source: str) -> Any:
     """JSON, also with Persian digits or curly quotes. A repeated key is refused."""
-    failure = ""
-    for attempt in _as_written_then_as_meant(text):
-        try:
-            return json.loads(attempt, object_pairs_hook=without_duplicates)
-        except YatzyError as error:
-            raise YatzyError(f"{source}: {error}") from None
-        except json.JSONDecodeError as error:
-            failure = (
-                f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
-            )
-        except (RecursionError, ValueError):
-            failure = "it nests too deeply, or holds a huge number"
+    try:
+        return json.loads(_JSON_PIECE.sub(_as_meant, text), object_pairs_hook=without_duplicates)
+    except YatzyError as error:
+        raise YatzyError(f"{source}: {error}") from None
+    except json.JSONDecodeError as error:
+        failure = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+    except (RecursionError, ValueError):
+        failure = "it nests too deeply, or holds a huge number"
     raise YatzyError(f"{source} is not valid JSON: {failure if text.strip() else 'it is empty'}")
 
 

@@ -1,66 +1,56 @@
 """Reads YAML as people type it: with tabs, curly quotes, and commas in numbers."""
 
-import contextlib
 import re
 import warnings
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.parser import ParserError
-from ruamel.yaml.scanner import ScannerError
 
 from yatzy_env.errors import YatzyError
-from yatzy_env.files.yaml_numbers import with_numbers_quoted
+from yatzy_env.files.yaml_numbers import keep_numbers_as_typed
 
 _MOST_YAML_VALUES = 100_000
-_TAB_WIDTHS = (2, 4, 8)
 _INDENT = re.compile(r"[ \t]*(?=[^\s#])")
+_OPENS_A_SECTION = re.compile(r"[^#]*:\s*(#|$)")
 # What word processors and chat programs make of typed YAML.
 _YAML_AS_TYPED = str.maketrans("\u00a0“”‘’", " \"\"''", "\ufeff\u200b\x1a")
 
 
 def parse(text: str, source: object) -> Any:
-    text = text.translate(_YAML_AS_TYPED)
-    if (line := _tab_among_spaces(text)) is None:
-        return _loaded(text.expandtabs(_TAB_WIDTHS[0]), source)
-    readings = []
-    for width in _TAB_WIDTHS:
-        with contextlib.suppress(_BadSyntax):
-            readings.append(_loaded(text.expandtabs(width), source))
-    if not readings or any(repr(each) != repr(readings[0]) for each in readings):
-        raise YatzyError(f"{source} has a tab at line {line}: indent that line with spaces")
-    return readings[0]
-
-
-def _tab_among_spaces(text: str) -> int | None:
-    """The first line that a tab indents, unless all is indented with tabs, from the margin."""
-    matches = {number: _INDENT.match(line) for number, line in enumerate(text.splitlines(), 1)}
-    indents = {number: match[0] for number, match in matches.items() if match}
-    tabbed = [number for number, indent in indents.items() if "\t" in indent]
-    has_spaces = any(" " in indent for indent in indents.values())
-    return tabbed[0] if tabbed and (has_spaces or tabbed[0] == min(indents)) else None
-
-
-class _BadSyntax(YatzyError):
-    """A fault that another width of the tabs might mend."""
-
-
-def _loaded(text: str, source: object) -> Any:
+    text = _without_tabs(text.translate(_YAML_AS_TYPED), source)
+    yaml = YAML(typ="safe", pure=True)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            root = YAML(typ="safe", pure=True).compose(text)
+            if (root := yaml.compose(text)) is None:
+                return None
             _check_aliases(root)
-            return YAML(typ="safe", pure=True).load(with_numbers_quoted(text, root))
+            keep_numbers_as_typed(text, root)
+            return yaml.constructor.construct_document(root)
     except YatzyError as error:
         raise YatzyError(f"{source}, {error}") from None
     except MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        kind = _BadSyntax if isinstance(error, ScannerError | ParserError) else YatzyError
-        raise kind(f"{source} is not valid YAML{line}: {error.problem}") from None
+        raise YatzyError(f"{source} is not valid YAML{line}: {error.problem}") from None
     except (YAMLError, RecursionError, ValueError, TypeError) as error:
         raise YatzyError(f"{source} is not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def _without_tabs(text: str, source: object) -> str:
+    """A tab among spaces is refused, unless the text has only one depth that it can stand for."""
+    lines = dict(enumerate(text.splitlines(), 1))
+    indents = {number: found[0] for number, line in lines.items() if (found := _INDENT.match(line))}
+    tabbed = [number for number, indent in indents.items() if "\t" in indent]
+    spaced = {indent for indent in indents.values() if " " in indent}
+    nests = any(indent and _OPENS_A_SECTION.match(lines[n]) for n, indent in indents.items())
+    if tabbed:
+        is_stray = tabbed[0] == min(indents) and "" in indents.values()
+        if is_stray or (spaced and (nests or len(spaced) > 1)):
+            raise YatzyError(
+                f"{source} has a tab at line {tabbed[0]}: indent that line with spaces"
+            )
+    return text.expandtabs(min(map(len, spaced), default=2))
 
 
 def _check_aliases(root: Any) -> None:

@@ -1,7 +1,6 @@
 """Finds the numbers that YAML would misread, such as [1,024], which it takes for 1 and 24."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
@@ -12,37 +11,32 @@ _DIGITS_AND_COMMAS = re.compile(r"[-+]?\d+(,\d+)+(\.\d+)?([eE][-+]?\d+)?(?=[\s,\
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _ONE_DIGIT_AND_THOUSANDS = re.compile(r"[1-9](,\d{3})+")
 _THOUSANDS_WITH_A_POINT = re.compile(r"[1-9]\d{0,2}\.000")
-Span = tuple[int, int]
+_TEXT = "tag:yaml.org,2002:str"
 
 
-def with_numbers_quoted(text: str, root: Any) -> str:
-    """The text, in which `{steps: 1,000}` and `steps: 5.000` are strings, as `steps: 1,000` is.
+def keep_numbers_as_typed(text: str, node: Any) -> None:
+    """Make strings of `{steps: 1,000}` and `steps: 5.000`, as YAML does of `steps: 1,000`.
 
     What they mean depends on their setting. A list in which a comma may be part of a number is
-    refused. `root` is the text's composed document.
+    refused. `node` is the text's composed document, which is changed in place.
     """
-    spans = set(_misread(text, root))
-    for start, end in sorted(spans, reverse=True):
-        text = f'{text[:start]}"{text[start:end]}"{text[end:]}'
-    return text
-
-
-def _misread(text: str, node: Any) -> Iterator[Span]:
     if isinstance(node, MappingNode):
-        for _, value in node.value:
+        entries, read = [], 0  # the place in the text
+        for key, value in node.value:
+            if key.start_mark.index < read:
+                continue  # digits after a comma, which YAML took for a key
             if node.flow_style and (number := _number_at(text, value)):
-                yield number.span()
-            else:
-                yield from _misread(text, value)
+                value.tag, value.value, read = _TEXT, number[0], number.end()
+            keep_numbers_as_typed(text, value)
+            entries.append((key, value))
+        node.value = entries
     elif isinstance(node, SequenceNode):
         if node.flow_style:
             _check_list(text, node.value)
         for item in node.value:
-            yield from _misread(text, item)
-    elif isinstance(node, ScalarNode):
-        span = node.start_mark.index, node.end_mark.index
-        if _THOUSANDS_WITH_A_POINT.fullmatch(text, *span):
-            yield span
+            keep_numbers_as_typed(text, item)
+    elif _THOUSANDS_WITH_A_POINT.fullmatch(text, node.start_mark.index, node.end_mark.index):
+        node.tag = _TEXT
 
 
 def _number_at(text: str, node: Any) -> re.Match[str] | None:

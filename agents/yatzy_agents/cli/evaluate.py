@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -31,7 +31,7 @@ def evaluate(
     from yatzy_agents.bots.limits import Limits
     from yatzy_agents.cli.playing import progress, workers_for
     from yatzy_agents.cli.terminal import output_aside, show
-    from yatzy_agents.evaluation import endgames, scores
+    from yatzy_agents.evaluation import deals, endgames, scores
     from yatzy_agents.evaluation.entries import entered
     from yatzy_agents.players.robots import Robot
     from yatzy_agents.reports import spreadsheets, tables
@@ -41,24 +41,39 @@ def evaluate(
         raise YatzyError("--endgame gives one figure: leave out --report and --csv")
     games = (10_000 if endgame is None else 1000) if games is None else games
     options.check_outputs(report, csv)
-    card, limits = options.start_card_from(start_card), Limits(time_limit, memory_limit)
+    card = options.start_card_from(start_card)
+    if endgame is not None:
+        with progress(games, None, ()) as played, workers_for(workers, address, batch) as pool:
+            given_away = endgames.evaluate_endgame(
+                agent,
+                endgame,
+                games,
+                seed,
+                workers=pool,
+                on_batch=lambda done: played(done.size, []),
+                rules=rules,
+                start_card=card,
+                isolate=isolate,
+                time_limit=time_limit,
+                memory_limit=memory_limit,
+            )
+        show(given_away.to_dict(), as_json, tables.endgame)
+        return
+    deals.check_games(games, 2)
     with (
         output_aside(),
-        entered([agent], seed, rules, limits, isolate) as ((player,), played_by, seed),
-        progress(games, csv, spreadsheets.solo_columns(played_by)) as played,
+        entered([agent], seed, rules, Limits(time_limit, memory_limit), isolate, card) as lineup,
+        progress(games, csv, spreadsheets.solo_columns(lineup.rules)) as played,
         workers_for(workers, address, batch) as pool,
     ):
-        how: dict[str, Any] = {"workers": pool, "rules": played_by, "start_card": card}
-        if endgame is None:
-            how["on_batch"] = lambda done: played(
-                len(done.numbers), spreadsheets.solo_rows(agent, done)
-            )
-            data = (result := scores.evaluate(player, games, seed, **how)).to_dict()
-        else:
-            how["on_batch"] = lambda done: played(done.size, [])
-            data = endgames.evaluate_endgame(player, endgame, games, seed, **how).to_dict()
-    show(data, as_json, tables.evaluation if endgame is None else tables.endgame)
+
+        def on_batch(done: scores.SoloBatch) -> None:
+            played(len(done.numbers), spreadsheets.solo_rows(agent, done))
+
+        result = scores.run_evaluation(lineup, games, pool, on_batch)
+    show(result.to_dict(), as_json, tables.evaluation)
     if report:
         from yatzy_agents.reports.pages import evaluation_report
 
-        evaluation_report(report, result, player[1].curve if isinstance(player[1], Robot) else [])
+        (player,) = lineup.agents
+        evaluation_report(report, result, player.curve if isinstance(player, Robot) else [])

@@ -44,7 +44,7 @@ def read_move(line: str) -> Move:
 class TerminalGame:
     def __init__(self, lineup: Lineup, seat: int, language: str = "en") -> None:
         one_of("--lang", language, LANGUAGES)
-        ((agent, self._agent),), rules, seed = lineup
+        ((agent, self._agent),), rules, seed = lineup.players, lineup.rules, lineup.seed
         self._name, self._seat = printable(agent), seat
         self._language = language
         self._games = Games(1, 2, seed, rules=rules)

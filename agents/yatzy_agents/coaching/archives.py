@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from yatzy_agents.evaluation.records import MAX_RECORD_BYTES, Record
 from yatzy_env.errors import YatzyError
-from yatzy_env.files import encoding_of, parse_json, read_json
+from yatzy_env.files import parse_json, read_json
 
 LINES = (".jsonl", ".ndjson")
 _PACKED = (".gz", ".zip", ".bz2", ".xz", ".zst", ".7z")
@@ -65,7 +66,7 @@ def _files(folder: Path) -> Iterator[Path]:
 
 def _opened(path: Path) -> io.TextIOWrapper:
     file = path.open("rb")
-    return io.TextIOWrapper(file, encoding_of(file.peek(4)), errors="replace")
+    return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), errors="replace")
 
 
 def _shape(path: Path) -> str:

@@ -12,14 +12,14 @@ from yatzy_agents.bots.asking import actions_in
 from yatzy_agents.bots.external import OutsideBot
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.entries import entered, source_of
+from yatzy_agents.evaluation.entries import Lineup, entered, source_of
 from yatzy_agents.evaluation.luck import Estimator, Luck, weighted
 from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.evaluation.workers import Workers
-from yatzy_agents.players.loading import Player, win_estimator
+from yatzy_agents.players.loading import win_estimator
 from yatzy_agents.stats.intervals import GuardedMean, Mean, share_interval
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
-from yatzy_env import Card, Games
+from yatzy_env import Card
 from yatzy_env.envs.agent import require_rules
 from yatzy_env.errors import AgentError, YatzyError
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
@@ -40,22 +40,25 @@ class DuelBatch:
     unscaled_luck: np.ndarray | None = None
 
 
+@dataclass(frozen=True)
+class DuelOptions:
+    """`duel` explains them."""
+
+    games: int
+    first_game: int = deals.EVALUATION
+    test: SequentialTest | None = None
+    recorded_games: int = 0
+    estimator: Estimator | None = None
+
+
 class DuelGames:
     """Slot 2i holds deal i with the first agent in seat 0, and slot 2i + 1 with it in seat 1."""
 
-    def __init__(
-        self,
-        players: Sequence[Player],
-        seed: int,
-        numbers: range,
-        rules: RulesLike = None,
-        start_card: object = None,
-    ) -> None:
-        self.games = Games(2 * len(numbers), 2, seed, start_card=start_card, rules=rules)
-        self.games.deal(np.repeat(numbers, 2))
+    def __init__(self, lineup: Lineup, numbers: range) -> None:
+        self.games = lineup.dealt(np.repeat(numbers, 2), seats=2)
         self.seconds, self.move_counts = [0.0, 0.0], [0, 0]  # by agent
-        self._players = players
-        for name, agent in players:
+        self._players = lineup.players
+        for name, agent in lineup.players:
             if isinstance(agent, OutsideBot):  # so that its start is no part of its time
                 try:
                     agent.start()
@@ -83,19 +86,12 @@ class DuelGames:
         return totals
 
 
-def play_duel(
-    players: Sequence[Player],
-    estimator: Estimator | None,
-    seed: int,
-    recorded: range,
-    numbers: range,
-    rules: RulesLike = None,
-    start_card: object = None,
-) -> DuelBatch:
-    playing = DuelGames(players, seed, numbers, rules, start_card)
-    games, names = playing.games, [name for name, _ in players]
-    luck = Luck(estimator or win_estimator(rules), len(games))
-    kept = 2 * len(range(numbers.start, min(numbers.stop, recorded.stop)))
+def play_duel(lineup: Lineup, options: DuelOptions, numbers: range) -> DuelBatch:
+    playing = DuelGames(lineup, numbers)
+    games, names = playing.games, lineup.names
+    luck = Luck(options.estimator or win_estimator(lineup.rules), len(games))
+    recorded_stop = options.first_game + (options.recorded_games + 1) // 2
+    kept = 2 * len(range(numbers.start, min(numbers.stop, recorded_stop)))
     records = [Record(names[:: 1 - 2 * (slot % 2)], rules=games.rules) for slot in range(kept)]
     for slots, actions in playing.moves():
         for slot, action in zip(slots[slots < kept], actions, strict=False):
@@ -134,6 +130,12 @@ class Duel:
     start_card: Card | None = None
     seconds: np.ndarray = field(default_factory=lambda: np.zeros(2))  # that each agent took
     moves: np.ndarray = field(default_factory=lambda: np.zeros(2, np.int64))
+
+    @classmethod
+    def of(cls, lineup: Lineup, test: SequentialTest | None = None) -> "Duel":
+        return cls(
+            lineup.names, lineup.seed, test, rules=lineup.rules, start_card=lineup.start_card
+        )
 
     def add(self, batch: DuelBatch) -> None:
         results = batch.results
@@ -200,34 +202,41 @@ def duel(
 ) -> Duel:
     """Play up to `games` games, rounded up to whole deals. A `test` may stop sooner.
 
+    The deals are numbered from `first_game`. The first `recorded_games` come with their records in
+    the batches that `on_batch` gets. An `estimator` gives the chances of winning that measure luck.
     With a `start_card`, both players begin every game from that part-filled card. The seed,
     `isolate` and the limits are as in `evaluate`.
     """
     deals.check_games(games, 3)
-    limits, workers = Limits(time_limit, memory_limit), workers or Workers()
-    with entered([first, second], seed, rules, limits, isolate) as (players, rules, seed):
-        require_rules(estimator, rules, "that estimates luck")
-        game: dict[str, Any] = {
-            "rules": rules,
-            "start_card": deals.checked_start(start_card, rules),
-        }
-        if recorded_games and game["start_card"]:
-            raise YatzyError("a record begins from an empty card: leave out --save or --start-card")
-        result = Duel([name for name, _ in players], seed, test, **game)
-        if _is_one_agent(source_of(first), source_of(second)):  # its share is a half, by symmetry
-            result.adjusted, result.plain = GuardedMean(is_exact=True), GuardedMean(is_exact=True)
-        recorded = range(first_game, first_game + (recorded_games + 1) // 2)
-        play = functools.partial(play_duel, players, estimator, seed, recorded, **game)
-        size = workers.batch_for(*(agent for _, agent in players)) // 2
-        size = min(size, DEALS_PER_LOOK) if test else size
-        for batch in workers.map(play, deals.batches((games + 1) // 2, first_game, size)):
-            result.add(batch)
-            if on_batch:
-                on_batch(batch)
-            if result.stronger is not None:
-                break
+    options = DuelOptions(games, first_game, test, recorded_games, estimator)
+    one, other = source_of(first), source_of(second)
+    is_mirror = isinstance(one, str) and one == other
+    limits = Limits(time_limit, memory_limit)
+    with entered([first, second], seed, rules, limits, isolate, start_card) as lineup:
+        return run_duel(lineup, options, workers or Workers(), on_batch, is_mirror)
+
+
+def run_duel(
+    lineup: Lineup,
+    options: DuelOptions,
+    workers: Workers,
+    on_batch: Callable[[DuelBatch], object] | None,
+    is_mirror: bool = False,
+) -> Duel:
+    """In a mirror match both agents come from one source, so the share is a half by symmetry."""
+    require_rules(options.estimator, lineup.rules, "that estimates luck")
+    if options.recorded_games and lineup.start_card:
+        raise YatzyError("a record begins from an empty card: leave out --save or --start-card")
+    result = Duel.of(lineup, options.test)
+    if is_mirror or lineup.agents[0] is lineup.agents[1]:
+        result.adjusted, result.plain = GuardedMean(is_exact=True), GuardedMean(is_exact=True)
+    size = workers.batch_for(*lineup.agents) // 2
+    size = min(size, DEALS_PER_LOOK) if options.test else size
+    batches = deals.batches((options.games + 1) // 2, options.first_game, size)
+    for batch in workers.map(functools.partial(play_duel, lineup, options), batches):
+        result.add(batch)
+        if on_batch:
+            on_batch(batch)
+        if result.stronger is not None:
+            break
     return result
-
-
-def _is_one_agent(first: Any, second: Any) -> bool:
-    return first is second or (isinstance(first, str) and first == second)

@@ -11,7 +11,7 @@ import psutil
 from yatzy_agents.bots.asking import actions_in
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.entries import entered
+from yatzy_agents.evaluation.entries import Lineup, entered
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.exact.endgames import (
     BYTES_PER_PAIR,
@@ -24,7 +24,6 @@ from yatzy_agents.players.baselines import Optimal
 from yatzy_agents.players.master import likeliest_winners
 from yatzy_agents.stats.intervals import GuardedMean, Mean
 from yatzy_env import Card, Games
-from yatzy_env.envs.agent import Agent
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
@@ -34,21 +33,20 @@ _SMALL_BOXES = 3  # with no more open, every endgame is small
 _SIZED_AT_ONCE = 1024
 
 
-def _late_games(numbers: np.ndarray, seed: int, boxes: int, game: dict[str, Any]) -> Games:
+def _late_games(lineup: Lineup, boxes: int, numbers: range) -> Games:
     """These deals, which `optimal` has played until each card has so many boxes open."""
-    games = Games(len(numbers), 2, seed, **game)
-    games.deal(numbers)
-    while len(early := np.flatnonzero(~is_within(games.rows(), boxes, games.rules))):
-        games.step(Optimal(games.rules).act(games.rows(early)), which=early)
+    games, optimal = lineup.dealt(numbers, seats=2), Optimal(lineup.rules)
+    while len(early := np.flatnonzero(~is_within(rows := games.rows(), boxes, lineup.rules))):
+        games.step(optimal.act(rows[early]), which=early)
     return games
 
 
-def _largest_deal(count: int, first: int, seed: int, boxes: int, game: dict[str, Any]) -> int:
+def _largest_deal(lineup: Lineup, boxes: int, count: int, first: int) -> int:
     """Its pairs of states. Leaving out a deal that is too large would bias the measure, so that is
     refused before any is solved."""
     largest, room = 0, psutil.virtual_memory().available
     for numbers in deals.batches(count, first, _SIZED_AT_ONCE):
-        games = _late_games(np.array(numbers), seed, boxes, game)
+        games = _late_games(lineup, boxes, numbers)
         largest = max(largest, int(pairs_to_come(games.rows(), games.rules).max()))
         if largest * BYTES_PER_PAIR > room:
             raise YatzyError(
@@ -58,16 +56,17 @@ def _largest_deal(count: int, first: int, seed: int, boxes: int, game: dict[str,
     return largest
 
 
-def play_endgames(
-    name: str, agent: Agent, seed: int, boxes: int, most_pairs: int, numbers: range, **game: Any
-) -> np.ndarray:
+def play_endgames(lineup: Lineup, boxes: int, most_pairs: int, numbers: range) -> np.ndarray:
     """[deal, the agent's seat]: the chance of winning that its moves gave away."""
-    games = _late_games(np.repeat(numbers, 2), seed, boxes, game)
+    ((name, agent),), games = lineup.players, lineup.dealt(np.repeat(numbers, 2), seats=2)
+    late = _late_games(lineup, boxes, numbers).saved()
+    games.restore({key: np.repeat(array, 2, axis=0) for key, array in late.items()})
     given_away = np.zeros(len(games))
     while len(moving := deals.slots_to_move(games)):
         rows, is_own = games.rows(moving), games.seat[moving] == moving % 2
         chances = exact_win_chances(rows, games.rules, most_pairs)
-        actions = likeliest_winners(chances, rows, games.rules)
+        actions = np.zeros(len(moving), np.int64)
+        actions[~is_own] = likeliest_winners(chances[~is_own], rows[~is_own], games.rules)
         if len(own := moving[is_own]):
             actions[is_own] = actions_in(agent, games, own, name)
             given_away[own] += chances[is_own].max(1) - chances[is_own, actions[is_own]]
@@ -117,18 +116,16 @@ def evaluate_endgame(
     deals.check_games(games, 3)
     if not isinstance(boxes, int) or not 1 <= boxes <= MOST_BOXES:
         raise YatzyError(f"an endgame has 1 to {MOST_BOXES} boxes, not {shown(boxes)}")
-    with entered([agent], seed, rules, Limits(time_limit, memory_limit), isolate) as line:
-        ((name, agent),), rules, seed = line
-        card = deals.checked_start(start_card, rules)
+    limits, workers = Limits(time_limit, memory_limit), workers or Workers()
+    with entered([agent], seed, rules, limits, isolate, start_card) as lineup:
+        ((name, agent),), rules, card = lineup.players, lineup.rules, lineup.start_card
         if boxes > (most := rules.n_boxes - len(card)):
             raise YatzyError(f"this game has only {most} boxes: ask for an endgame of up to {most}")
-        game: dict[str, Any] = {"rules": rules, "start_card": card}
         count, most_pairs = (games + 1) // 2, MOST_PAIRS
         if boxes > _SMALL_BOXES:
-            most_pairs = max(most_pairs, _largest_deal(count, first_game, seed, boxes, game))
-        result = EndgameEvaluation(name, seed, boxes, **game)
-        play = functools.partial(play_endgames, name, agent, seed, boxes, most_pairs, **game)
-        workers = workers or Workers()
+            most_pairs = max(most_pairs, _largest_deal(lineup, boxes, count, first_game))
+        result = EndgameEvaluation(name, lineup.seed, boxes, rules=rules, start_card=card)
+        play = functools.partial(play_endgames, lineup, boxes, most_pairs)
         size = min(workers.batch_for(agent) // 2, _DEALS[boxes])
         for batch in workers.map(play, deals.batches(count, first_game, size)):
             result.given_away.add(batch.mean(1))

@@ -4,13 +4,18 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from yatzy_agents.bots.external import COMMAND, CommandBot, FileBot, OutsideBot
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.bots.seeds import drawn_seed, seed_for_bots
 from yatzy_agents.bots.user_code import IMPORT_PATH, is_ours
+from yatzy_agents.evaluation.deals import checked_start
 from yatzy_agents.players.loading import Player, is_users, load, named, plays_any_rules
+from yatzy_env import Card, Games
 from yatzy_env.envs.agent import Agent, declared_rules
 from yatzy_env.errors import AgentError, YatzyError
 from yatzy_env.rules import Rules, RulesLike
@@ -125,10 +130,28 @@ class Entries(contextlib.ExitStack):
         return bot
 
 
-class Lineup(NamedTuple):
-    players: list[Player]
+@dataclass(frozen=True)
+class Lineup:
+    """Who plays in a measure, under which rules, on which dice, and from which card."""
+
+    players: Sequence[Player]
     rules: Rules
-    seed: int  # of the dice
+    seed: int
+    start_card: Card
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self.players]
+
+    @property
+    def agents(self) -> list[Agent]:
+        return [agent for _, agent in self.players]
+
+    def dealt(self, numbers: Any, seats: int) -> Games:
+        """The games of these numbers, at their first roll."""
+        games = Games(len(numbers), seats, self.seed, start_card=self.start_card, rules=self.rules)
+        games.deal(np.asarray(numbers))
+        return games
 
 
 @contextlib.contextmanager
@@ -138,12 +161,14 @@ def entered(
     rules: RulesLike,
     limits: Limits | None = None,
     isolate: bool = True,
+    start_card: object = None,
 ) -> Iterator[Lineup]:
     """With no seed, it is drawn if a user's bot plays, and otherwise 0."""
     is_drawn = seed is None and any(map(is_users_bot, agents))
     seed = drawn_seed() if is_drawn else seed or 0
     with Entries(seed, limits, isolate) as entries:
-        lineup = Lineup(*entries.players(agents, rules), seed)
+        players, rules = entries.players(agents, rules)
+        lineup = Lineup(players, rules, seed, checked_start(start_card, rules))
         try:
             yield lineup
         except AgentError as error:

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,10 @@ import numpy as np
 from yatzy_agents.bots.external import OutsideBot
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.duels import Duel, DuelBatch, DuelGames, duel
+from yatzy_agents.evaluation.duels import Duel, DuelBatch, DuelGames, DuelOptions, run_duel
+from yatzy_agents.evaluation.entries import Lineup
 from yatzy_agents.evaluation.journals import DuelJournal, digest
 from yatzy_agents.evaluation.workers import Workers
-from yatzy_agents.players.loading import Player
-from yatzy_env import Card, Rules
 
 #: Of a stored duel, this share is played again, or as much as the agents play in so many seconds,
 #: or so many deals: whichever is most.
@@ -24,59 +23,56 @@ _CHECKED_SHARE, _CHECKED_SECONDS, _CHECKED_DEALS = 0.1, 1.0, 10
 
 
 class RoundRobin:
-    """`names` are all the entrants, in the order that gives each pair its deals."""
+    """`names` are all the entrants, in the order that gives each pair its deals.
+
+    A `pair` is the tournament's lineup with only two of its players.
+    """
 
     def __init__(
         self,
         names: list[str],
-        games: int,
-        first_game: int,
-        seed: int,
-        rules: Rules,
-        start_card: Card,
+        options: DuelOptions,
         limits: Limits,
         workers: Workers,
         journal: DuelJournal,
     ) -> None:
-        self._games, self._seed, self._workers, self._journal = games, seed, workers, journal
-        self._game: dict[str, Any] = {"rules": rules, "start_card": start_card}
-        self._facts = seed, games, rules.stored(), deals.start_facts(start_card), *astuple(limits)
-        self._first_games = {
-            pair: first_game + index * deals.MOST_GAMES
+        self._limits, self._workers, self._journal = limits, workers, journal
+        self._options = {
+            pair: replace(options, first_game=options.first_game + index * deals.MOST_GAMES)
             for index, pair in enumerate(itertools.combinations(names, 2))
         }
 
-    def forget(self, pair: list[Player]) -> None:
+    def forget(self, pair: Lineup) -> None:
         self._journal.forget(self._key(pair))
 
-    def stored(self, pair: list[Player]) -> list[DuelBatch]:
+    def stored(self, pair: Lineup) -> list[DuelBatch]:
         return self._journal.batches(self._key(pair))
 
-    def is_repeated(self, pair: list[Player], batches: list[DuelBatch]) -> bool:
+    def is_repeated(self, pair: Lineup, batches: list[DuelBatch]) -> bool:
         """Whether the agents reach a stored duel's totals again, in the deals that are checked.
 
         No hash could show that: a bot may read any file, and an object may hold anything.
         """
         numbers, stored = zip(*_checked_deals(batches), strict=True)
-        play = functools.partial(_totals, pair, self._seed, **self._game)
+        play = functools.partial(_totals, pair)
         for totals, expected in zip(self._workers.map(play, numbers), stored, strict=True):
             if not np.array_equal(totals, expected):
-                for _, agent in pair:
+                for agent in pair.agents:
                     if isinstance(agent, OutsideBot):
                         agent.close()  # so that it does not remember the dice of those deals
                 return False
         return True
 
     def resumed(
-        self, pair: list[Player], batches: list[DuelBatch], on_batch: Callable[[DuelBatch], object]
+        self, pair: Lineup, batches: list[DuelBatch], on_batch: Callable[[DuelBatch], object]
     ) -> Duel:
-        result = Duel([name for name, _ in pair], self._seed, **self._game)
+        result = Duel.of(pair)
         for batch in batches:
             result.add(batch)
             on_batch(batch)
         return result
 
-    def played(self, pair: list[Player], on_batch: Callable[[DuelBatch], object]) -> Duel:
+    def played(self, pair: Lineup, on_batch: Callable[[DuelBatch], object]) -> Duel:
         batches: list[DuelBatch] = []
 
         def keep(batch: DuelBatch) -> None:
@@ -84,30 +80,22 @@ class RoundRobin:
                 batches.append(batch)
             on_batch(batch)
 
-        result = duel(
-            pair[0],
-            pair[1],
-            games=self._games,
-            seed=self._seed,
-            first_game=self._first_game(pair),
-            workers=self._workers,
-            on_batch=keep,
-            **self._game,
-        )
+        result = run_duel(pair, self._options_of(pair), self._workers, keep)
         self._journal.save(self._key(pair), batches)
         return result
 
-    def _first_game(self, pair: list[Player]) -> int:
-        return self._first_games[pair[0][0], pair[1][0]]
+    def _options_of(self, pair: Lineup) -> DuelOptions:
+        return self._options[pair.names[0], pair.names[1]]
 
-    def _key(self, pair: list[Player]) -> str:
-        keys = [digest(name, _version(agent), *self._facts) for name, agent in pair]
-        size = self._workers.batch_for(*(agent for _, agent in pair))
-        return digest(keys, self._first_game(pair), size)
+    def _key(self, pair: Lineup) -> str:
+        options, start = self._options_of(pair), deals.start_facts(pair.start_card)
+        facts = pair.seed, options.games, pair.rules.stored(), start, *astuple(self._limits)
+        keys = [digest(name, _version(agent), *facts) for name, agent in pair.players]
+        return digest(keys, options.first_game, self._workers.batch_for(*pair.agents))
 
 
-def _totals(pair: list[Player], seed: int, numbers: range, **game: Any) -> np.ndarray:
-    games = DuelGames(pair, seed, numbers, **game)
+def _totals(pair: Lineup, numbers: range) -> np.ndarray:
+    games = DuelGames(pair, numbers)
     for _ in games.moves():
         pass
     return games.totals()

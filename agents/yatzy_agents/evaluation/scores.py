@@ -14,13 +14,12 @@ import numpy as np
 from yatzy_agents.bots.asking import actions_in, think_ahead
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.entries import entered
+from yatzy_agents.evaluation.entries import Lineup, entered
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.baselines import Optimal
 from yatzy_agents.stats.intervals import GuardedMean, Mean, count_interval
-from yatzy_env import Card, Games, Position
-from yatzy_env.envs.agent import Agent
+from yatzy_env import Card, Position
 from yatzy_env.envs.episodes import card_summary
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.actions import FIRST_SCORE
@@ -61,18 +60,9 @@ def _costliest(mistakes: list[Mistake]) -> list[Mistake]:
     return sorted(set(mistakes), reverse=True)[:COSTLIEST]
 
 
-def play_solo(
-    name: str,
-    agent: Agent,
-    seed: int,
-    numbers: range,
-    rules: RulesLike = None,
-    start_card: object = None,
-) -> SoloBatch:
-    games = Games(
-        len(numbers), 1, seed, first_game=numbers.start, start_card=start_card, rules=rules
-    )
-    rules, solved = games.rules, solution(games.rules)
+def play_solo(lineup: Lineup, numbers: range) -> SoloBatch:
+    ((name, agent),), games = lineup.players, lineup.dealt(numbers, seats=1)
+    rules, solved = lineup.rules, solution(lineup.rules)
     lost, keep_costs = np.zeros((2, len(games)))
     costs, mistakes = np.zeros((rules.n_boxes, rules.n_boxes, 2)), list[Mistake]()
     while len(live := np.flatnonzero(~games.done)):
@@ -202,18 +192,25 @@ def evaluate(
     `isolate` is false, within a `time_limit` in seconds a move and a `memory_limit` in megabytes.
     """
     deals.check_games(games, 2)
-    with entered([agent], seed, rules, Limits(time_limit, memory_limit), isolate) as line:
-        ((name, agent),), rules, seed = line
-        game: dict[str, Any] = {
-            "rules": rules,
-            "start_card": deals.checked_start(start_card, rules),
-        }
-        workers, result = workers or Workers(), Evaluation(name, seed, **game)
-        if type(agent) is Optimal:
-            result.adjusted = GuardedMean(highest=result.optimum, is_exact=True)
-        play = functools.partial(play_solo, name, agent, seed, **game)
-        for batch in workers.map(play, deals.batches(games, first_game, workers.batch_for(agent))):
-            result.add(batch)
-            if on_batch:
-                on_batch(batch)
+    limits = Limits(time_limit, memory_limit)
+    with entered([agent], seed, rules, limits, isolate, start_card) as lineup:
+        return run_evaluation(lineup, games, workers or Workers(), on_batch, first_game)
+
+
+def run_evaluation(
+    lineup: Lineup,
+    games: int,
+    workers: Workers,
+    on_batch: Callable[[SoloBatch], object] | None,
+    first_game: int = deals.EVALUATION,
+) -> Evaluation:
+    ((name, agent),) = lineup.players
+    result = Evaluation(name, lineup.seed, rules=lineup.rules, start_card=lineup.start_card)
+    if type(agent) is Optimal:
+        result.adjusted = GuardedMean(highest=result.optimum, is_exact=True)
+    batches = deals.batches(games, first_game, workers.batch_for(agent))
+    for batch in workers.map(functools.partial(play_solo, lineup), batches):
+        result.add(batch)
+        if on_batch:
+            on_batch(batch)
     return result

@@ -14,8 +14,15 @@ from yatzy_agents.bots.external import OutsideBot
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.bots.seeds import drawn_seed
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.duels import Duel, DuelBatch
-from yatzy_agents.evaluation.entries import Entries, is_named, is_users_bot, name_of, source_of
+from yatzy_agents.evaluation.duels import Duel, DuelBatch, DuelOptions
+from yatzy_agents.evaluation.entries import (
+    Entries,
+    Lineup,
+    is_named,
+    is_users_bot,
+    name_of,
+    source_of,
+)
 from yatzy_agents.evaluation.journals import DuelJournal, digest
 from yatzy_agents.evaluation.round_robin import RoundRobin
 from yatzy_agents.evaluation.workers import Workers
@@ -141,15 +148,17 @@ def tournament(
         result.start_card = deals.checked_start(start_card, result.rules)
         if is_drawn:
             kept.save_seed(key, result.seed)
-        game = result.seed, result.rules, result.start_card
-        rounds = RoundRobin(names, games, first_game, *game, limits, workers, kept)
-        pairs = list(map(list, itertools.combinations(players, 2)))
+        rounds = RoundRobin(names, DuelOptions(games, first_game), limits, workers, kept)
+        pairs = [
+            Lineup(two, result.rules, result.seed, result.start_card)
+            for two in itertools.combinations(players, 2)
+        ]
         for pair in pairs if fresh else ():
             rounds.forget(pair)
         for pair in pairs:
-            if not any(name in result.failures for name, _ in pair):
+            if not result.failures.keys() & pair.names:
                 _meet(result, rounds, pair, on_batch)
-                for name, bot in pair:
+                for name, bot in pair.players:
                     if isinstance(bot, OutsideBot) and (
                         entries.too_many or name in result.failures
                     ):
@@ -181,11 +190,11 @@ def _enter(
 
 
 def _meet(
-    result: Tournament, rounds: RoundRobin, pair: list[Player], on_batch: Callable[..., Any] | None
+    result: Tournament, rounds: RoundRobin, pair: Lineup, on_batch: Callable[..., Any] | None
 ) -> None:
     def tell(batch: DuelBatch) -> None:
         if on_batch:
-            on_batch([name for name, _ in pair], batch)
+            on_batch(pair.names, batch)
 
     try:
         stored = rounds.stored(pair)

@@ -78,10 +78,11 @@ def dataset(
     check_writable(out)
     count, parts = 0, dict[str, IO[bytes]]()
     with (
-        entered([agent], seed, rules) as ((player,), rules, seed),
+        entered([agent], seed, rules) as lineup,
         atomic(out) as file,
         contextlib.ExitStack() as scratch,
     ):
+        (player,), rules, seed = lineup.players, lineup.rules, lineup.seed
         for numbers in deals.batches(games, 0, _BATCH):
             dealt = Games(
                 len(numbers), 1, seed, first_game=numbers.start, start_card=start_card, rules=rules

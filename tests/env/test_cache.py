@@ -2,47 +2,55 @@
 
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.support.commands import run
+from yatzy_env import Games, cache
+from yatzy_env.compiled import kernel
 
 SCRIPT = """if True:
     from yatzy_env import Games
-    from yatzy_env.engine.playing import step
 
     games = Games(3, seed=1)
-    print(games.step([43, 0, 31]).tolist(), games.rows().tolist(), len(step.stats.cache_hits))
+    print(games.step([43, 0, 31]).tolist(), games.rows().tolist())
 """
+DAMAGES = {
+    "emptied": lambda path, data, other: path.write_bytes(b""),
+    "cut off": lambda path, data, other: path.write_bytes(data[: len(data) // 2]),
+    "zeroed": lambda path, data, other: path.write_bytes(data[:900] + bytes(256) + data[1156:]),
+    "another kernel's": lambda path, data, other: path.write_bytes(other),
+    "a folder": lambda path, data, other: (path.unlink(), path.mkdir()),
+}
 
 
-def play(folder, **variables):
-    variables = os.environ | {"YATZY_CACHE": str(folder)} | variables
-    return run(sys.executable, "-c", SCRIPT, env=variables).strip().rsplit(" ", 1)
+def doubled(number):
+    return 2 * number
 
 
-@pytest.fixture(scope="module")
-def filled(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cache")
-    return folder, play(folder)[0]
+def tripled(number):
+    return 3 * number
 
 
-def test_kernels__are_compiled_anew_where_their_files_are_damaged(filled):
-    folder, expected = filled
-    assert play(folder) == [expected, "1"]
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    other = files[-1].read_bytes()
-    for number, path in enumerate(files):
-        data, middle = path.read_bytes(), path.stat().st_size // 2
-        zeroed = data[:middle] + bytes(256) + data[middle + 256 :]
-        path.write_bytes([b"", zeroed, data[:middle], other[::-1]][number % 4])
-    files[0].unlink()
-    files[0].mkdir()
-    files[1].write_bytes(other)
-    assert len(files) > 5
-    assert play(folder) == [expected, "0"]
-    assert play(folder) == [expected, "1"]
+def result_and_hits(function):
+    compiled = kernel(function)
+    return compiled(7), len(compiled.stats.cache_hits)
 
 
-def test_disable_jit__plays_the_same(filled, tmp_path):
-    assert play(tmp_path, NUMBA_DISABLE_JIT="1") == [filled[1], "0"]
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_kernel__is_compiled_anew_if_its_file_is_damaged(damage, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+    assert list(map(result_and_hits, (doubled, tripled, doubled))) == [(14, 0), (21, 0), (14, 1)]
+    own, other = sorted(tmp_path.glob("kernels/*/*led-*"))
+    DAMAGES[damage](own, own.read_bytes(), other.read_bytes())
+    assert result_and_hits(doubled) == (14, 0)
+    assert result_and_hits(doubled) == (14, damage != "a folder")
+
+
+def test_games__play_the_same_with_nowhere_to_cache_and_with_numba_disabled():
+    Path("file").touch()
+    variables = os.environ | {"YATZY_CACHE": "file/cache", "NUMBA_DISABLE_JIT": "1"}
+    games = Games(3, seed=1)
+    expected = f"{games.step([43, 0, 31]).tolist()} {games.rows().tolist()}\n"
+    assert run(sys.executable, "-c", SCRIPT, env=variables) == expected

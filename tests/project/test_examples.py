@@ -12,6 +12,7 @@ from yatzy_agents import load
 from yatzy_agents.players.robots import LEVELS
 from yatzy_env import Position
 
+pytestmark = pytest.mark.full
 EXAMPLES = ROOT / "examples"
 
 

@@ -2,7 +2,6 @@ import os
 import shutil
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -51,7 +50,7 @@ def test_wheel__holds_every_file_of_the_packages(unpacked_wheel):
             )
 
 
-def test_wheel__plays_without_the_extras_and_with_nowhere_to_cache(unpacked_wheel):
+def test_wheel__plays_without_the_extras(unpacked_wheel):
     script = """if True:
         import sys
         sys.modules.update(dict.fromkeys(["torch", "onnx", "fastapi", "ray"]))
@@ -65,8 +64,7 @@ def test_wheel__plays_without_the_extras_and_with_nowhere_to_cache(unpacked_whee
             except SystemExit as stop:
                 print(stop.code)
     """
-    Path("file").touch()
-    variables = os.environ | {"PYTHONPATH": str(unpacked_wheel), "YATZY_CACHE": "file/cache"}
+    variables = os.environ | {"PYTHONPATH": str(unpacked_wheel)}
     output = run(sys.executable, "-c", script, input="chance\nhint\n", env=variables)
     assert str(unpacked_wheel) in output
     assert "configs []" in output

@@ -177,6 +177,7 @@ def test_json__stands_alone_whatever_way_a_bot_prints():
     assert json.loads(run(*YATZY, "evaluate", "bot.py", "--games", 2, "--json", "--no-isolate"))
 
 
+@pytest.mark.full
 def test_javascript_bot__plays_any_rules_and_beats_greedy():
     assert yatzy_json("duel", JS_BOT, "greedy", "--games", 60, "--seed", 0)["ci95"][0] > 0.6
     assert evaluate(JS_BOT, 10, 0, rules="scandinavian").plain.mean > 80

@@ -92,6 +92,7 @@ def test_journal__replays_a_bot_whose_weights_changed_and_forgets_its_forfeit():
     assert own_totals[0] < 90 < 170 < own_totals[1]
 
 
+@pytest.mark.full
 def test_journal__replays_a_program_whose_module_changed():
     Path("bot.js").write_text(PROGRAM)
 
@@ -177,6 +178,7 @@ def test_cache__loses_a_journal_that_was_abandoned_for_a_month(cache):
     assert [path.name for path in cache.iterdir()] == ["recent"]
 
 
+@pytest.mark.full
 def test_stored_seed_1__is_the_seed_of_its_tournament():
     shutil.copytree(ROOT / "tests/released/new-formats/tournament-1", "kept")
     shutil.copy(ROOT / "examples/bot.js", "bot.js")

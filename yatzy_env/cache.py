@@ -14,6 +14,7 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
 
 from yatzy_env.files import atomic
 
@@ -58,7 +59,7 @@ class KernelCache(caching.NullCache):
                 data = path.read_bytes()
                 checksum, payload = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
                 if checksum == _checksum(path, payload):
-                    target_context.refresh()
+                    rtsys.initialize(target_context)  # a full `refresh` serves only compiling
                     return compiler.CompileResult._rebuild(target_context, *pickle.loads(payload))
         return None
 

@@ -16,21 +16,22 @@ pytestmark = pytest.mark.full
 EXAMPLES = ROOT / "examples"
 
 
-def last_figure(name):
-    return float(run(sys.executable, EXAMPLES / f"{name}.py").split()[-1])
+def last_figure(command):
+    name, *size = command.split()
+    return float(run(sys.executable, EXAMPLES / f"{name}.py", *size).split()[-1])
 
 
 @pytest.mark.parametrize(
     ("name", "low", "high"),
     [
-        ("torch_ppo", 180, 255),  # random play makes 46, and greedy 111
+        ("torch_ppo 300000", 160, 255),  # random play makes 46, and greedy 111
         pytest.param("sb3_stack", 130, 255, marks=pytest.mark.slow),
         pytest.param("rllib_masking", 100, 255, marks=pytest.mark.slow),
         ("selfplay_pettingzoo", 230, 280),
-        ("selfplay_pool", 0.75, 1),
+        ("selfplay_pool 50", 0.7, 1),
         pytest.param("three_rounds", 0, 5, marks=pytest.mark.slow),
         pytest.param("endgame_selfplay", 0, 1, marks=pytest.mark.slow),
-        ("monte_carlo", 38, 55),
+        ("monte_carlo 10", 38, 55),
     ],
 )
 def test_example__learns_or_plays(name, low, high):

@@ -18,6 +18,7 @@ def write(**files):
 
 
 def acting(*lines):
+    """A bot that runs these lines, and then plays as `greedy`."""
     body = "".join(f"        {line}\n" for line in (*lines, "return load('greedy').act(rows)"))
     header = "import ctypes, os, subprocess, sys, time\nfrom yatzy_agents import load\n"
     return f"{header}class Bot:\n    def act(self, rows):\n{body}"

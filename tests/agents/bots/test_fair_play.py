@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.support.bots import MY_BOT, acting, write
-from tests.support.commands import YATZY, refusal, run, yatzy, yatzy_json
+from tests.support.commands import refusal, yatzy, yatzy_json
 from tests.support.samples import sample_rows
 from yatzy_agents import dataset, duel, evaluate, evaluate_endgame, load, tournament
 from yatzy_agents.evaluation.deals import EVALUATION
@@ -58,8 +58,8 @@ def test_duel__plays_each_bots_own_pickled_class():
     write_pickled("ali", "random")
     write_pickled("mina", "optimal")
     write(model=MODEL.format(name="greedy"))
-    game = ("--games", 10, "--seed", 1, "--json")
-    data = json.loads(run(*YATZY, "duel", "ali", "mina", *game))
+    game = ("--games", 10, "--seed", 1)
+    data = yatzy_json("duel", "ali", "mina", *game)
     assert data["plain_win_share"] == 0
     assert data["mean_totals"][0] < 70
     assert data["mean_totals"][1] > 200

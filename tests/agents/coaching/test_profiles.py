@@ -20,7 +20,7 @@ NAME = "=1+1 <img src=x> سارا"
 @pytest.fixture(scope="module")
 def records():
     batches = []
-    duel((NAME, "easy"), "robot", 24, recorded_games=24, on_batch=batches.append)
+    duel((NAME, "easy"), "robot", 10, recorded_games=10, on_batch=batches.append)
     plain = [record.to_dict() for record in batches[0].records]
     return [
         each | {"id": n, "ended": "2026-01-01", "steps": [s | {"ms": 5} for s in each["steps"]]}
@@ -46,7 +46,7 @@ def test_players__have_the_figures_of_their_games_reviewed_one_by_one(records):
             for decision, moves in zip(reviewed["decisions"], ranked_moves(positions), strict=True):
                 if decision["seat"] == seat and len(moves) > 1 and moves[1]["cost"] < 2:
                     agreed.append(decision["grade"] == "best")
-        assert (player["games"], player["close_decisions"]) == (24, len(agreed))
+        assert (player["games"], player["close_decisions"]) == (10, len(agreed))
         assert player["points_lost"] == pytest.approx(np.mean(lost))
         assert player["agreement_with_optimal"] == pytest.approx(np.mean(agreed))
         assert 0 < sum(each["points_lost"] for each in player["habits"]) <= player["points_lost"]

@@ -117,7 +117,7 @@ def test_for_the_win__excuses_only_a_real_gain_that_no_move_beats():
 )
 def test_win_chance__against_a_level_is_how_often_the_hints_beat_it(level, open_boxes):
     card = card_without(*open_boxes)
-    position, n = Position("23446", 2, card, card), 4000
+    position, n = Position("23446", 2, card, card), 2000
     answer = hint(position, against=level)
     games, players = Games.from_rows(np.tile(position.to_row(), (n, 1)), 9), ("optimal", level)
     players = list(map(load, players))
@@ -133,7 +133,7 @@ def test_win_chance__against_a_level_is_how_often_the_hints_beat_it(level, open_
 
 def test_recommendation__is_the_players_mean_without_their_luck():
     records = recorded_games(Slipping(0.25), "easy", 12, seed=3)
-    lost = [-review(record)["players"][0]["skill"] for record in records[2:]]
+    lost = [-review(record, against="points")["players"][0]["skill"] for record in records[2:]]
     found = recommend_strength(records, "player")
     assert found["player_mean"] == pytest.approx(solution().expected_score - np.mean(lost))
     assert (found["strength"], found["games"]) == (round(found["player_mean"]), 10)

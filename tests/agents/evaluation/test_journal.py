@@ -38,8 +38,19 @@ def cache(monkeypatch, tmp_path):
 
 
 def test_tournament__goes_on_after_a_kill_with_its_drawn_seed_and_leaves_nothing():
-    write(bots__a=acting(), bots__b=MY_BOT, bots__c=acting("while os.path.exists('wait'): pass"))
-    command = ("tournament", "bots", "--games", 6, "--time-limit", 60, "--csv", "games.csv")
+    write(bots__c=acting("while os.path.exists('wait'): time.sleep(0.01)"))
+    command = (
+        "tournament",
+        "greedy",
+        "random",
+        "bots",
+        "--games",
+        6,
+        "--time-limit",
+        60,
+        "--csv",
+        "games.csv",
+    )
     folders = journals.cache_folder() / "tournaments"
     before = set(folders.glob("*"))
 

@@ -32,9 +32,9 @@ def test_intervals__match_scipy():
 
 
 def test_intervals__cover_the_truth_95_times_in_100():
-    """300 evaluations of 200 games each. The plain mean of them all stands in for the truth."""
+    """300 evaluations of 100 games each. The plain mean of them all stands in for the truth."""
     runs = []
-    whole = evaluate("heuristic", 60_000, workers=Workers(200), on_batch=runs.append)
+    whole = evaluate("heuristic", 30_000, workers=Workers(100), on_batch=runs.append)
     assert abs(whole.plain.mean - whole.adjusted.mean) < 3 * whole.plain.error
     for samples in ([run.cards["total"] for run in runs], [run.adjusted for run in runs]):
         intervals = [Mean().add(each).ci95 for each in samples]

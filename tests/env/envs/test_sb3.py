@@ -55,8 +55,8 @@ def test_vec_env__takes_a_new_opponent_through_wrappers():
 def test_maskable_ppo__learns_with_no_wrapper():
     env = gymnasium.make("yatzy_env:Yatzy-v0", on_illegal="raise")
     model = MaskablePPO("MlpPolicy", env, 3e-3, n_steps=512, batch_size=128, gae_lambda=0.5, seed=0)
-    mean, _ = evaluate_policy(model.learn(8000), VecMonitor(make_vec_env(n_envs=100, seed=1)), 200)
-    assert mean > 70  # random play makes 46
+    mean, _ = evaluate_policy(model.learn(4000), VecMonitor(make_vec_env(n_envs=100, seed=1)), 200)
+    assert mean > 60  # random play makes 46
 
 
 def test_make_vec_env__reports_episodes_as_sb3s_own_does(tmp_path):

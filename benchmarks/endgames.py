@@ -1,42 +1,34 @@
-"""Exact two-player play, and the robot beside that of release d90e66a, which git must have."""
+"""Exact two-player play, and the winning robot in Python beside its own graph in onnxruntime."""
 
-import os
+import functools
+import itertools
 import statistics
-import subprocess
-import sys
-from pathlib import Path
 
+import gymnasium
 import numpy as np
 import yatzy_solver
 
-from benchmarks.measure import RELEASE, ROOT, compare, importing_from, release_folder, seconds
-from benchmarks.robots import microseconds
+from benchmarks.measure import compare, seconds
 from benchmarks.strength import SEED, text
 from yatzy_agents import duel, evaluate_endgame, exact_win_chances, load
 from yatzy_agents.exact.endgames import forget, is_within
 from yatzy_agents.stats.intervals import Mean
 from yatzy_env import Games
 
-#: Each prints its games a second, once all is loaded and compiled.
-IN_THE_DUEL = """
-import time, gymnasium, yatzy_agents
-robot, greedy = map(yatzy_agents.load, ("robot", "greedy"))
-env = gymnasium.make_vec("yatzy_env:YatzyDuel-v0", 256, opponent=robot, observation="position")
-for seed in (0, 1):
-    (rows, _), ended, start = env.reset(seed=seed), 0, time.perf_counter()
-    for _ in range(13 * (1 + 3 * seed)):
-        rows, _, done, _, _ = env.step(greedy.act(rows))
-        ended += done.sum()
-        rows = env.reset()[0] if done.all() else rows
-print(ended / (time.perf_counter() - start))
-"""
-IN_A_MEASURE = """
-import time, yatzy_agents
-yatzy_agents.duel("ppo", "optimal", 4)
-start = time.perf_counter()
-yatzy_agents.duel("ppo", "optimal", 1000, 1)
-print(1000 / (time.perf_counter() - start))
-"""
+ENVIRONMENTS, DUEL_GAMES = 256, 1000
+
+
+class Graph:
+    """The shipped robot, played by its graph as a browser would."""
+
+    def __init__(self) -> None:
+        self.robot = load("robot")
+
+    def act(self, rows: np.ndarray) -> np.ndarray:
+        return self.robot.run(rows, "action")[0]
+
+    def win_chances(self, rows: np.ndarray) -> np.ndarray:
+        return self.robot.run(rows, "win_chance")[0]
 
 
 def solving() -> None:
@@ -58,28 +50,41 @@ def solving() -> None:
         )
 
 
-def beside_the_release(folder: Path) -> None:
-    def rate(script: str, root: Path) -> float:
-        command = [sys.executable, "-c", script]
-        return float(subprocess.check_output(command, env=os.environ | importing_from(root)))
+def games_in_the_environment(opponent: object, seed: int) -> int:
+    env = gymnasium.make_vec(
+        "yatzy_env:YatzyDuel-v0", ENVIRONMENTS, opponent=opponent, observation="position"
+    )
+    (rows, _), greedy = env.reset(seed=seed), load("greedy")
+    for _ in range(13):  # it scores at once, so every game then ends
+        rows = env.step(greedy.act(rows))[0]
+    return ENVIRONMENTS
 
-    for label, script in (
-        ("YatzyDuel-v0 against robot", IN_THE_DUEL),
-        ("duel ppo optimal", IN_A_MEASURE),
+
+def games_of_a_duel(estimator: object, seed: int) -> int:
+    duel("ppo", "optimal", DUEL_GAMES, seed, estimator=estimator)
+    return DUEL_GAMES
+
+
+def beside_the_graph() -> None:
+    seeds = itertools.count(SEED)  # new games each time, since the robot remembers recent turns
+
+    def rate(play, robot: object) -> float:
+        played = []
+        took = seconds(lambda: played.append(play(robot, next(seeds))))
+        return played[0] / took
+
+    for label, play in (
+        ("YatzyDuel-v0 against robot", games_in_the_environment),
+        ("duel ppo optimal, with its luck taken out", games_of_a_duel),
     ):
-        ours, theirs = (
-            lambda root=root, script=script: rate(script, root) for root in (ROOT, folder)
-        )
-        compare(f"{label}, to {RELEASE}", ours, theirs, "games a second", "5", 3)
-    new, old = load("robot"), load(folder / "agents/yatzy_agents/players/shipped/robot.onnx")
-    label = f"one position in the robot's file, to {RELEASE}'s"
-    compare(label, lambda: microseconds(new), lambda: microseconds(old), "us", "at most 2")
+        ours, theirs = (functools.partial(rate, play, each) for each in (load("robot"), Graph()))
+        compare(f"{label}, to the graph in onnxruntime", ours, theirs, "games a second", "5", 3)
 
 
-def giving_away(released: Path) -> None:
-    for name, games in (("robot", 1000), (released, 400), ("selfplay", 400), ("master", 100)):
+def giving_away() -> None:
+    for name, games in (("robot", 1000), ("selfplay", 400), ("master", 100)):
         lost = evaluate_endgame(name, 4, games, SEED).given_away
-        print(f"{Path(name).name} gives away in four rounds: {text(lost, 100)}%", flush=True)
+        print(f"{name} gives away in four rounds: {text(lost, 100)}%", flush=True)
     shares = []
     for name in ("master", "robot"):
         batches = []
@@ -91,7 +96,6 @@ def giving_away(released: Path) -> None:
 
 
 def main() -> None:
-    with release_folder() as folder:
-        solving()
-        beside_the_release(folder)
-        giving_away(folder / "agents/yatzy_agents/players/shipped/robot.onnx")
+    solving()
+    beside_the_graph()
+    giving_away()

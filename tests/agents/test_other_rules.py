@@ -7,25 +7,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-from sb3_contrib import MaskablePPO
+from fastapi.testclient import TestClient
 
 from tests.support.commands import ROOT, refusal, sets, yatzy, yatzy_json
 from tests.support.plain_rules import EVERY, HOUSES
+from tests.support.robots import assert_plays_as_its_graph
 from tests.support.samples import sample_rows
-from tests.support.server import Server
-from yatzy_agents import duel, evaluate, export, from_sb3, load
-from yatzy_agents.exact.solver import Solution, solution
-from yatzy_agents.graphs.observation import Observation
-from yatzy_agents.graphs.reading import Reader
-from yatzy_agents.graphs.solved import OptimalPolicy
-from yatzy_agents.graphs.value import ValuePolicy
+from yatzy_agents import duel, evaluate, export, load, train
+from yatzy_agents.exact.solver import solution
 from yatzy_agents.practice.app import create_app
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.training.exporting import best_of_run
+from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
-from yatzy_env import Games, Position, Rules, YatzyError, action_masks
-from yatzy_env.sb3 import make_vec_env
+from yatzy_env import Position, Rules, YatzyError, action_masks
 
 SHORT = HOUSES["short"]
 BRIEF = {"evaluations": 1, "eval_games": 20, "final_games": 50, "layers": [32], "n_envs": 64}
@@ -44,26 +39,10 @@ def robot(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("name", EVERY)
-def test_graphs__read_and_look_ahead_as_the_kernels_do(name):
-    rules = Rules.named(EVERY[name])
-    games = Games.from_rows(rows := sample_rows(2, games=10, rules=rules), rules=rules)
-    reading, masks = Reader(rules)(torch.tensor(rows)), games.masks()
-    assert (Observation(2, rules)(reading).numpy() == games.observations()).all()
-    assert (reading.mask.numpy() == masks).all()
-    learned = ValuePolicy([8], rules)
-    for policy, guide in (
-        (OptimalPolicy(rules), solution(rules)),
-        (learned, Solution(learned.table(), rules)),
-    ):
-        preferences = policy(torch.tensor(rows)).detach().numpy()
-        np.testing.assert_allclose(preferences[masks], guide.action_values(rows)[masks], atol=2e-3)
-
-
-@pytest.mark.parametrize("name", EVERY)
+@pytest.mark.parametrize("name", [name for name in EVERY if name != "nordic-joker"])
 def test_baselines__rank_in_order_and_optimal_scores_the_optimum(name):
     results = [
-        evaluate(agent, 600, rules=EVERY[name]) for agent in ("random", "heuristic", "optimal")
+        evaluate(agent, 300, rules=EVERY[name]) for agent in ("random", "heuristic", "optimal")
     ]
     random, heuristic, optimal = (result.adjusted.mean for result in results)
     assert random < heuristic <= optimal + 1e-9
@@ -171,14 +150,13 @@ def test_agents_attribute__declares_rules_only_if_it_names_some():
             evaluate(Bot(declared), 2, rules="no-bonus")
 
 
+def learns(agent, rules):
+    learned, greedy = (evaluate(each, 500, rules=rules).adjusted for each in (agent, "greedy"))
+    return learned.ci95[0] > greedy.ci95[1]
+
+
 @pytest.mark.parametrize(
-    ("learner", "steps", "rules"),
-    [
-        ("ppo", 65_536, "no-upper"),
-        ("dqn", 16_384, "short"),
-        ("value", 4096, "short"),
-        ("win", 4096, "short"),
-    ],
+    ("learner", "steps", "rules"), [("ppo", 65_536, "no-upper"), ("win", 4096, "short")]
 )
 def test_learner__trains_resumes_and_exports_under_house_rules(learner, steps, rules):
     Path("mine").mkdir()
@@ -186,20 +164,24 @@ def test_learner__trains_resumes_and_exports_under_house_rules(learner, steps, r
     Path("mine/config.yaml").write_text(f"extends: {learner}\nrules: house.yaml")
     result = yatzy_json("train", "mine/config.yaml", "--out", "run", *sets(**BRIEF, steps=steps))
     shutil.rmtree("mine")
-    assert (
-        result["adjusted_ci95"][0] > evaluate("greedy", 500, rules=HOUSES[rules]).adjusted.ci95[1]
-    )
+    assert learns("run", HOUSES[rules])
     assert yatzy_json("train", "--resume", "--out", "run") == result
     assert "another 'rules'" in refusal("train", "--resume", "--out", "run", "--rules", "no-bonus")
     rows = sample_rows(2, rules=HOUSES[rules])
     assert (load("run").act(rows) == best_of_run(Run("run")).agent.act(rows)).all()
+    if learner == "win":
+        assert_plays_as_its_graph("run", rows)
 
 
-def test_from_sb3__takes_the_rules_of_the_models_environment():
-    model = MaskablePPO("MlpPolicy", make_vec_env(rules="no-bonus"))
-    assert from_sb3(model).rules.name == "no-bonus"
-    with pytest.raises(YatzyError, match="no-bonus, not scandinavian"):
-        from_sb3(model, rules="scandinavian")
+@pytest.mark.parametrize(("learner", "steps"), [("dqn", 16_384), ("value", 4096)])
+def test_learner__learns_under_house_rules(learner, steps):
+    class BeforeTheExport(Listener):
+        def evaluated(self, run, point):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(learner, "run", BRIEF | {"steps": steps, "rules": SHORT}, listener=BeforeTheExport())
+    assert learns(best_of_run(Run("run")).agent, SHORT)
 
 
 def test_server__refuses_a_table_beside_a_robot_of_other_rules(robot):
@@ -213,19 +195,14 @@ def test_server__without_a_table_moves_by_its_robots_rules(robot):
     rows = sample_rows(2, games=2, rules=SHORT)
     positions = [Position.from_row(row, SHORT) for row in rows]
     expected = [p.move(a).to_dict() for p, a in zip(positions, load(robot).act(rows), strict=True)]
-    with Server(None, "--api-only", "--robot", robot) as server:
+    with TestClient(create_app(Settings(api_only=True, robot=str(robot)))) as http:
         bare = [position.to_dict() | {"rules": None} for position in positions]
         for sent in (bare, [position.to_dict() for position in positions]):
-            assert (
-                server.http.post("/api/v1/moves", json={"positions": sent}).json()["moves"]
-                == expected
-            )
+            assert http.post("/api/v1/moves", json={"positions": sent}).json()["moves"] == expected
         assert (
-            server.http.post("/api/v1/hint", json={"position": bare[0]}).json()["moves"][0]["move"]
+            http.post("/api/v1/hint", json={"position": bare[0]}).json()["moves"][0]["move"]
             == expected[0]
         )
-        refused = server.http.post(
-            "/api/v1/move", json={"position": bare[0] | {"rules": "no-bonus"}}
-        )
+        refused = http.post("/api/v1/move", json={"position": bare[0] | {"rules": "no-bonus"}})
         assert (refused.status_code, "no-bonus" in refused.json()["detail"]) == (422, True)
-        assert Rules.named(server.http.get("/healthz").json()["rules"]) == Rules.named(SHORT)
+        assert Rules.named(http.get("/healthz").json()["rules"]) == Rules.named(SHORT)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.exact import lookahead
-from yatzy_agents.exact.states import NOWHERE, Space, pack, space_of, unpack
+from yatzy_agents.exact.states import NOWHERE, Space, count_open, read_duel_turns, space_of
 from yatzy_agents.exact.win_by_lead import Curves, Turns, chance_at, one_turn_back, turns_from
 from yatzy_env import Position
 from yatzy_env.compiled import kernel
@@ -38,15 +38,11 @@ def _outcome_wins(
         out[k] = 1 - chance_at(later, other, nexts[k], -lead - gains[k]) if is_legal else -np.inf
 
 
-def _open_boxes(rules: Rules, state: int) -> int:
-    return rules.n_boxes - int(unpack(rules, state)[0]).bit_count()
-
-
 @functools.lru_cache(maxsize=2**15)
 def _counts(space: Space, state: int) -> list[int]:
     """How many states a card can be in now, one turn on, and so on. It stops at very many."""
     states, counts = np.array([state]), [1]
-    while len(counts) <= _open_boxes(space.rules, state) and len(states) <= MOST_PAIRS // 30:
+    while len(counts) <= count_open(space.rules, state) and len(states) <= MOST_PAIRS // 30:
         counts.append(len(states := turns_from(space, states)[1]))
     return counts
 
@@ -62,7 +58,7 @@ class Endgame:
 
     def __init__(self, space: Space, own: int, other: int, most_pairs: int) -> None:
         if (pairs := _pairs(space, own, other)) > most_pairs:
-            boxes = [_open_boxes(space.rules, state) for state in (own, other)]
+            boxes = [count_open(space.rules, state) for state in (own, other)]
             raise YatzyError(
                 f"with {boxes[0]} and {boxes[1]} boxes open, this position has at least {pairs:,} "
                 f"pairs of states, and the limit is {most_pairs:,}: solve a later one, or use the "
@@ -70,7 +66,7 @@ class Endgame:
             )
         self.space, self.states = space, [np.array([own]), np.array([other])]
         self.turns: list[Turns] = []
-        for turn in range(sum(_open_boxes(space.rules, state) for state in (own, other))):
+        for turn in range(sum(count_open(space.rules, state) for state in (own, other))):
             turns, later = turns_from(space, self.states[turn])
             self.turns.append(turns)
             self.states.append(later)
@@ -81,7 +77,7 @@ class Endgame:
 
     def outcome_wins(self, own: int, other: int, lead: int) -> np.ndarray | None:
         """[outcomes], for a mover's and a waiting state. None if they are not of this endgame."""
-        to_play = sum(_open_boxes(self.space.rules, state) for state in (own, other))
+        to_play = sum(count_open(self.space.rules, state) for state in (own, other))
         if (turn := len(self.turns) - to_play) < 0:
             return None
         places = [np.flatnonzero(self.states[turn + i] == x) for i, x in enumerate((own, other))]
@@ -131,8 +127,7 @@ def is_within(rows: Any, boxes: int, rules: RulesLike = None) -> np.ndarray:
 def pairs_to_come(rows: Any, rules: RulesLike = None) -> np.ndarray:
     """float [n]: the size of each two-player row's endgame, or infinity for an unreal card."""
     space = space_of(rules)
-    cards = (read_turns(rows, space.rules, opponent=each) for each in (False, True))
-    own, other = (pack(space.rules, card.filled, card.upper, card.armed) for card in cards)
+    _, _, own, other, _ = read_duel_turns(rows, space.rules)
     is_real = space.reachable[own] & space.reachable[other]
     both = zip(is_real, space.futures(own).tolist(), space.futures(other).tolist(), strict=True)
     return np.array([_pairs(space, *states) if real else np.inf for real, *states in both])
@@ -157,16 +152,15 @@ def exact_win_chances(
     """
     space = space_of(rules)
     rules, rows = space.rules, as_rows(rows, space.rules)
-    own, other = read_turns(rows, rules), read_turns(rows, rules, opponent=True)
-    states = [pack(rules, card.filled, card.upper, card.armed) for card in (own, other)]
+    roll, rolls_left, own, other, lead = read_duel_turns(rows, rules)
     for index, row in enumerate(rows):
         try:
             if Position.from_row(row, rules).opponent is None:
                 raise YatzyError("it is solo, and a chance of winning needs an opponent's card")
         except YatzyError as error:
             raise YatzyError(f"row {index}: {error}") from None
-    turns = np.column_stack([*map(space.futures, states), own.total - other.total])
+    turns = np.column_stack([space.futures(own), space.futures(other), lead])
     outcomes = np.empty((len(rows), len(space.outcomes)))
     for index, turn in enumerate(turns.tolist()):
         outcomes[index] = _turn(space, *turn, most_pairs)
-    return lookahead.action_values(outcomes, own.roll, own.rolls_left, rules=rules)
+    return lookahead.action_values(outcomes, roll, rolls_left, rules=rules)

@@ -16,19 +16,10 @@ from yatzy_agents.exact.states import (
     pack,
     unpack,
 )
-from yatzy_agents.exact.turn import (
-    N_ROWS,
-    WORTH,
-    average,
-    average_first_roll,
-    box_rows,
-    choose,
-    score,
-)
+from yatzy_agents.exact.turn import N_ROWS, WORTH, box_rows, roll_back_turn
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.engine.simd import stack
 from yatzy_env.engine.threads import in_parts
-from yatzy_env.rules.dice import REROLLS
 from yatzy_env.rules.tables import Floats, Integers, RulesArray, RulesRecord
 
 _LEAST_BLOCKS = 16  # for a thread
@@ -47,12 +38,8 @@ def _solve_block(
 ) -> None:
     """`block` is its first state, and `uppers` fill whole lanes."""
     lists = stack(np.uint64, 3, MOST_OUTCOMES)
-    shared, gains, nexts, varying = (
-        lists[0],
-        stack(np.float64, 1, MOST_OUTCOMES)[0],
-        lists[1],
-        lists[2],
-    )
+    shared, nexts, varying = lists[0], lists[1], lists[2]
+    gains = stack(np.float64, 1, MOST_OUTCOMES)[0]
     filled, _, armed = unpack(rules, block)
     n_shared = n_varying = 0
     for k in range(len(outcomes)):
@@ -78,11 +65,7 @@ def _solve_block(
                     rules, (filled, np.int64(uppers[first + lane]), armed), outcomes[k]
                 )
                 work[k, lane] = gain + values[np.uint64(then)]
-        score(work, rows, rules.all_boxes & ~filled)
-        for _ in range(REROLLS):
-            average(work)
-            choose(work)
-        average_first_roll(work)
+        roll_back_turn(work, rows, rules.all_boxes & ~filled)
         for lane in range(LANES):
             values[block + np.int64(uppers[first + lane])] = work[WORTH, lane]
 

@@ -12,10 +12,9 @@ from yatzy_agents.exact.turn import (
     ONE_MORE,
     SCORED,
     WORTH,
-    average,
     box_rows,
-    choose,
-    score,
+    roll_back,
+    roll_back_turn,
 )
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.errors import YatzyError
@@ -42,24 +41,13 @@ def _load(work: Floats, kinds: OutcomeArray, outcomes: Floats, first: int) -> tu
     return lanes, boxes
 
 
-@inlined
-def _roll_back(work: Floats, rows: Integers, boxes: int, rolls_left: int) -> None:
-    """Value the keeps that are made with so many rolls left, once those with fewer are valued."""
-    if rolls_left == 1:
-        score(work, rows, boxes)
-    else:
-        choose(work)
-    average(work)
-
-
 @kernel
 def _turn_values(
     work: Floats, rows: Integers, kinds: OutcomeArray, outcomes: Floats, out: Floats
 ) -> None:
     for first in range(0, len(outcomes), LANES):
         lanes, boxes = _load(work, kinds, outcomes, first)
-        for rolls_left in range(1, BEFORE_ROLL + 1):
-            _roll_back(work, rows, boxes, rolls_left)
+        roll_back_turn(work, rows, boxes)
         for lane in range(lanes):
             out[first + lane] = work[WORTH, lane]
 
@@ -85,7 +73,7 @@ def _action_values(
         _, boxes = _load(work, kinds, outcomes, first)
         for left in range(most + 1):
             if left > 0:
-                _roll_back(work, rows, boxes, left)
+                roll_back(work, rows, boxes, left)
             for i in range(start, stop):
                 lane = turn[i] - first
                 if rolls_left[i] == left == BEFORE_ROLL:
@@ -144,7 +132,7 @@ def _outcome_chances(
     for first in range(0, len(outcomes), LANES):
         lanes, boxes = _load(work, kinds, outcomes, first)
         for left in range(1, REROLLS + 1):
-            _roll_back(work, rows, boxes, left)
+            roll_back(work, rows, boxes, left)
             for keep in range(FIRST_ROLL):
                 for lane in range(LANES):
                     worth[left, keep, lane] = work[WORTH + keep, lane]

@@ -7,7 +7,7 @@ import numpy as np
 
 from yatzy_agents.exact import lookahead, moments
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.exact.states import NOWHERE, Space, pack, space_of, unpack
+from yatzy_agents.exact.states import NOWHERE, Space, count_open, space_of, state_of
 from yatzy_env import Position
 from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
 from yatzy_env.rules.dice import FIRST_ROLL, N_ROLLS, ROLL_CHANCES, ROLL_INDEX
@@ -27,7 +27,7 @@ class Outlook(NamedTuple):
 
 def outlook(position: Position) -> Outlook:
     rules, card, space = position.rules, position.card, space_of(position.rules)
-    states = np.array([pack(rules, card.filled, min(card.upper, rules.upper_goal), card.armed)])
+    states = np.array([state_of(rules, card)])
     (gains,), (nexts,) = space.steps(states)
     bonus = moments.optimal_figures(rules)[nexts, moments.UPPER_BONUS]
     boxes = np.eye(rules.n_boxes)[space.outcomes["box"]]
@@ -56,7 +56,7 @@ def points_to_come(space: Space, state: int) -> np.ndarray:
     """[points]: the chance of each. It is exact for the last boxes, and before them a lognormal
     curve with the exact mean, variance and skewness."""
     rules, out = space.rules, np.zeros(_WIDTH)
-    open_boxes = rules.n_boxes - int(unpack(rules, state)[0]).bit_count()
+    open_boxes = count_open(rules, state)
     if open_boxes > _EXACT_BOXES:
         return _lognormal(*moments.optimal_figures(rules)[state, : moments.THIRD + 1].tolist())
     if not open_boxes:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yatzy_agents.exact.states import Space, unpack
+from yatzy_agents.exact.states import Space, count_open, unpack
 
 
 class Packing(NamedTuple):
@@ -30,7 +30,7 @@ def packing_of(space: Space) -> Packing:
     every = np.flatnonzero(space.reachable)
     filled, upper, _ = unpack(rules, every)
     states = every[is_first[filled & rules.upper_boxes, upper]]
-    open_boxes = rules.n_boxes - np.bitwise_count(unpack(rules, states)[0]).astype(np.int64)
+    open_boxes = count_open(rules, states)
     order = np.argsort(open_boxes, kind="stable")
     blocks, firsts = np.unique(states[order] // space.n_uppers, return_index=True)
     start = np.zeros(space.n_blocks, np.int32)

@@ -12,7 +12,7 @@ from yatzy_agents.exact.cache import cached
 from yatzy_agents.exact.distribution import score_distribution
 from yatzy_agents.exact.induction import optimal_values
 from yatzy_agents.exact.lookahead import outcome_values
-from yatzy_agents.exact.states import NOWHERE, START, pack, space_of
+from yatzy_agents.exact.states import NOWHERE, START, space_of, state_of
 from yatzy_env import Card
 from yatzy_env.engine.threads import available_cores, in_parts
 from yatzy_env.errors import YatzyError, shown
@@ -48,19 +48,18 @@ class Solution:
 
     def expected_total(self, card: Card | Mapping[str, int]) -> float:
         """The expected final total from a `Card`, before the turn's first roll."""
-        rules, card = self.rules, Card.from_dict(card, self.rules)
-        state = pack(rules, card.filled, min(card.upper, rules.upper_goal), card.armed)
-        return card.total + float(self.values[state])
+        card = Card.from_dict(card, self.rules)
+        return card.total + float(self.values[state_of(self.rules, card)])
 
     def expected_totals(self, rows: Any) -> np.ndarray:
         """float64 [n]: `expected_total` of each row's own card, whatever its dice."""
         turns = read_turns(rows, self.rules)
-        return turns.total + self.values[pack(self.rules, turns.filled, turns.upper, turns.armed)]
+        return turns.total + self.values[state_of(self.rules, turns)]
 
     def action_values(self, rows: Any) -> np.ndarray:
         """float64 [n, actions]: the expected final total after each; -inf where illegal."""
         rules, turns = self.rules, read_turns(rows, self.rules)
-        states = pack(rules, turns.filled, turns.upper, turns.armed)
+        states = state_of(rules, turns)
         order = np.argsort(states)  # rows in the same state share one look-ahead
         out = np.empty((len(states), rules.n_actions))
 

@@ -6,13 +6,18 @@ import numpy as np
 
 from yatzy_agents.exact import lookahead
 from yatzy_agents.exact.moments import MEAN, VARIANCE, optimal_figures
-from yatzy_agents.exact.states import NOWHERE, OutcomeArray, follow, pack, space_of, unpack
+from yatzy_agents.exact.states import (
+    NOWHERE,
+    OutcomeArray,
+    follow,
+    read_duel_turns,
+    space_of,
+    unpack,
+)
 from yatzy_env.compiled import kernel
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.boxes import OPEN
-from yatzy_env.rules.dice import REROLLS
-from yatzy_env.rules.rows import BEFORE_ROLL, as_rows, read_turns
-from yatzy_env.rules.rule_set import ROLLS_LEFT
+from yatzy_env.rules.rows import as_rows
 from yatzy_env.rules.tables import Floats, Integers, RulesArray
 from yatzy_env.rules.transition import outcome
 
@@ -47,14 +52,9 @@ class SpreadEstimator:
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
         """[n, actions], as a robot gives them: 0 where illegal, and in solo rows."""
-        rules, rows = self.rules, as_rows(rows, self.rules).copy()
-        rolls_left = rows[:, ROLLS_LEFT].copy()
-        rows[rolls_left == BEFORE_ROLL, ROLLS_LEFT] = REROLLS
-        own, other = read_turns(rows, rules), read_turns(rows, rules, opponent=True)
-        states = (pack(rules, card.filled, card.upper, card.armed) for card in (own, other))
-        space = space_of(rules)
+        rules, rows, space = self.rules, as_rows(rows, self.rules), space_of(self.rules)
+        roll, rolls_left, *cards = read_duel_turns(rows, rules)
         chances = np.empty((len(rows), len(space.outcomes)))
-        figures = optimal_figures(rules)
-        _write_chances(*space.tables, figures, *states, own.total - other.total, chances)
-        wins = lookahead.action_values(chances, own.roll, rolls_left, rules=rules)
+        _write_chances(*space.tables, optimal_figures(rules), *cards, chances)
+        wins = lookahead.action_values(chances, roll, rolls_left, rules=rules)
         return wins.clip(0, 1) * (rows[:, -1:] != OPEN)

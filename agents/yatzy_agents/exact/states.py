@@ -6,14 +6,16 @@ if the dice are five alike. Under the default rules, all 252 rolls in 13 boxes m
 """
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.rules import Rules, RulesLike, transition
-from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, N_ROLLS
+from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, N_ROLLS, REROLLS
+from yatzy_env.rules.rows import BEFORE_ROLL, as_rows, read_turns
+from yatzy_env.rules.rule_set import ROLLS_LEFT
 from yatzy_env.rules.tables import Integers, RulesArray, RulesRecord
 
 START = 0
@@ -35,6 +37,40 @@ def unpack(rules: Any, state: Any) -> tuple[Any, Any, Any]:
     """A state's `filled`, `upper` and `armed`."""
     block = state // (rules.upper_goal + 1)
     return block & rules.all_boxes, state - block * (rules.upper_goal + 1), block >> rules.n_boxes
+
+
+def state_of(rules: Rules, card: Any) -> Any:
+    """The state of a `Card`, or the states of the cards that `read_turns` gives."""
+    return pack(rules, card.filled, np.minimum(card.upper, rules.upper_goal), card.armed)
+
+
+def count_open(rules: Rules, state: Any) -> Any:
+    """How many boxes are open in a state, or in each of an array."""
+    return rules.n_boxes - np.bitwise_count(unpack(rules, state)[0]).astype(np.int64)
+
+
+class DuelTurns(NamedTuple):
+    """What a two-player look-ahead needs of some rows. Every field is int64 [n]."""
+
+    roll: np.ndarray
+    rolls_left: np.ndarray  # or BEFORE_ROLL
+    own: np.ndarray  # the mover's state
+    other: np.ndarray  # the opponent's
+    lead: np.ndarray
+
+
+def with_dice_rolled(rows: np.ndarray) -> np.ndarray:
+    """A copy in which a row from before the turn's first roll stands just after it."""
+    rolled = rows.copy()
+    rolled[rows[:, ROLLS_LEFT] == BEFORE_ROLL, ROLLS_LEFT] = REROLLS
+    return rolled
+
+
+def read_duel_turns(rows: Any, rules: Rules) -> DuelTurns:
+    rolled = with_dice_rolled(rows := as_rows(rows, rules))
+    own, other = read_turns(rolled, rules), read_turns(rolled, rules, opponent=True)
+    states = state_of(rules, own), state_of(rules, other)
+    return DuelTurns(own.roll, rows[:, ROLLS_LEFT], *states, own.total - other.total)
 
 
 @inlined
@@ -98,8 +134,8 @@ class Space:
     def by_round(self) -> list[np.ndarray]:
         """The reachable states with no box filled, with one, and so on to all."""
         states = np.flatnonzero(self.reachable)
-        rounds = np.bitwise_count(unpack(self.rules, states)[0])
-        return [states[rounds == count] for count in range(self.rules.n_boxes + 1)]
+        to_play = count_open(self.rules, states)
+        return [states[to_play == count] for count in range(self.rules.n_boxes, -1, -1)]
 
     def twins(self, states: np.ndarray) -> np.ndarray:
         """For each reachable state, the first that has the same points to come."""

@@ -20,8 +20,10 @@ from yatzy_env.rules.dice import (
     N_FACES,
     N_KEEPS,
     N_ROLLS,
+    REROLLS,
     ROLL_CHANCES,
 )
+from yatzy_env.rules.rows import BEFORE_ROLL
 from yatzy_env.rules.tables import BOX_SLOTS, Floats, Integers
 
 #: [keep of under five dice, face]
@@ -50,13 +52,13 @@ NEVER = WORTH + N_KEEPS
 N_ROWS = NEVER + 1
 _SO_FAR, _NO_BOX = BOX_SLOTS, BOX_SLOTS - 1  # in place of a box
 
-_average = simd.program(
+_average_program = simd.program(
     simd.mean, [(WORTH + keep, WORTH + ONE_MORE[keep]) for keep in reversed(range(FIRST_ROLL))]
 )
-_average_first_roll = simd.program(
+_first_roll_program = simd.program(
     simd.weighted_sum(ROLL_CHANCES[0]), [(WORTH, range(WORTH + FIRST_ROLL, NEVER))]
 )
-_choose = simd.program(
+_choose_program = simd.program(
     simd.maximum,
     [
         (WORTH + keep, [own, *np.unique(WORTH + ONE_FEWER[keep])])
@@ -83,7 +85,7 @@ def _first_of(boxes: int) -> tuple[int, int]:
 
 
 @called
-def score(work: Floats, rows: Integers, boxes: int) -> None:
+def _score(work: Floats, rows: Integers, boxes: int) -> None:
     """Value each roll with no roll left, by the best of a set of boxes, five at a time."""
     a, boxes = _first_of(boxes)
     while True:
@@ -103,18 +105,41 @@ def score(work: Floats, rows: Integers, boxes: int) -> None:
 
 
 @called
-def average(work: Floats) -> None:
+def _average(work: Floats) -> None:
     """From the worth of the rolls to that of the keeps before them."""
-    _average(work)
+    _average_program(work)
 
 
 @called
-def choose(work: Floats) -> None:
+def _choose(work: Floats) -> None:
     """From the worth of the keeps to that of the rolls before them. It overwrites the keeps."""
-    _choose(work)
+    _choose_program(work)
 
 
 @called
-def average_first_roll(work: Floats) -> None:
-    """As `average`, for the keep of no dice alone."""
-    _average_first_roll(work)
+def _average_first_roll(work: Floats) -> None:
+    """As `_average`, for the keep of no dice alone."""
+    _first_roll_program(work)
+
+
+@inlined
+def roll_back(work: Floats, rows: Integers, boxes: int, rolls_left: int) -> None:
+    """Value the keeps that are made with so many rolls left, once those with fewer are valued.
+
+    `rows` are `box_rows`, and `boxes` is the set of those that are open in any of the turns.
+    """
+    if rolls_left == 1:
+        _score(work, rows, boxes)
+    else:
+        _choose(work)
+    if rolls_left <= REROLLS:
+        _average(work)
+    else:
+        _average_first_roll(work)
+
+
+@inlined
+def roll_back_turn(work: Floats, rows: Integers, boxes: int) -> None:
+    """From the worth of the outcomes to that of the whole turn, in the row WORTH."""
+    for rolls_left in range(1, BEFORE_ROLL + 1):
+        roll_back(work, rows, boxes, rolls_left)

@@ -9,18 +9,9 @@ import numpy as np
 
 from yatzy_agents.exact.simd import LANES, workspace
 from yatzy_agents.exact.states import NOWHERE, Space
-from yatzy_agents.exact.turn import (
-    N_ROWS,
-    WORTH,
-    average,
-    average_first_roll,
-    box_rows,
-    choose,
-    score,
-)
+from yatzy_agents.exact.turn import N_ROWS, WORTH, box_rows, roll_back_turn
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.engine.threads import available_cores, in_parts
-from yatzy_env.rules.dice import REROLLS
 from yatzy_env.rules.tables import Floats, Integers
 
 _CERTAIN = 1 - 1e-14  # a sum of chances that is 1 but for rounding
@@ -96,11 +87,7 @@ def _fill(
                     for lane in range(LANES):
                         behind = -(lead + lane + gains[k])
                         work[k, lane] = 1 - chance_at(later, other, nexts[k], behind)
-            score(work, rows, boxes)
-            for _ in range(REROLLS):
-                average(work)
-                choose(work)
-            average_first_roll(work)
+            roll_back_turn(work, rows, boxes)
             for lane in range(LANES):
                 out[first + lane] = work[WORTH, lane]
             if work[WORTH, LANES - 1] > _CERTAIN:

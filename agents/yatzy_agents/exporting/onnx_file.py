@@ -9,23 +9,24 @@ from typing import Any
 
 import onnx
 import torch
+import torch.fx.config
 
 from yatzy_agents.graphs.reading import Tables
-from yatzy_agents.players.graph_parts import graph_parts
-from yatzy_agents.players.robots import BLANK_CHECKSUM, with_checksum
+from yatzy_agents.players.robot_file import POLICY, named_weights
 from yatzy_env import Games
 from yatzy_env.errors import YatzyError
 
 OPSET = 18
 IR_VERSION = 8  # the newest that onnxruntime 1.16 loads
-_OUTPUTS = ("action", "preferences", "levels", "win_chance")
 
 
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
     """The exporter reports on torch's internals and on packages that no graph here uses."""
     before = logging.root.manager.disable
+    had_no_traces = getattr(torch.fx.config, "do_not_emit_stack_traces", False)
     logging.disable(logging.WARNING)
+    torch.fx.config.do_not_emit_stack_traces = True  # they take time, and the file keeps none
     try:
         with warnings.catch_warnings(), contextlib.redirect_stderr(io.StringIO()):
             warnings.simplefilter("ignore")
@@ -38,10 +39,26 @@ def _quietly() -> Iterator[None]:
         ) from error
     finally:
         logging.disable(before)
+        torch.fx.config.do_not_emit_stack_traces = had_no_traces
+
+
+def _simplify(model: Any) -> None:
+    """Works out what is constant, but for the named weights and tables. The exporter's own
+    optimizer would merge and rename those, and a runtime does the rest of its work as it loads."""
+    from onnxscript import optimizer
+
+    named = set(model.graph.initializers.values())
+    optimizer.inline(model)
+    optimizer.fold_constants(
+        model,
+        onnx_shape_inference=True,
+        should_fold=lambda node: None if named.isdisjoint(node.inputs) else False,
+    )
+    optimizer.remove_unused_nodes(model)
 
 
 def to_onnx(graph: Tables) -> onnx.ModelProto:
-    """The graph gives its outputs by name, or else the first of `_OUTPUTS` in order."""
+    """The graph gives its outputs by name. Its weights and tables keep their names."""
     example = torch.tensor(Games(3, seats=2, rules=graph.rules).rows())
     with _quietly(), torch.no_grad():
         outputs = graph.eval()(example)
@@ -49,12 +66,14 @@ def to_onnx(graph: Tables) -> onnx.ModelProto:
             graph,
             (example,),
             input_names=["position"],
-            output_names=list(outputs if isinstance(outputs, dict) else _OUTPUTS[: len(outputs)]),
+            output_names=list(outputs),
             dynamic_shapes=({0: torch.export.Dim("n")},),
             opset_version=OPSET,
             external_data=False,
+            optimize=False,
             verbose=False,
         )
+        _simplify(program.model)
     model = program.model_proto
     model.ir_version = IR_VERSION
     body = model.graph
@@ -72,16 +91,11 @@ def to_onnx(graph: Tables) -> onnx.ModelProto:
 
 def weights_in(data: bytes, like: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
     """Those of a policy's weights that a robot's file still holds, by the names of `like`."""
-    (named, turned), found = graph_parts(data), {}
+    held, found = named_weights(onnx.load_from_string(data).graph, data), {}
+    # In an earlier file, the matrix of a user's layer with no bias has only its shape to go by.
+    numbered = [part.T for name, part in held.items() if not name.startswith(POLICY)]
     for name, wanted in like.items():
-        if name in named:
-            found[name] = torch.tensor(named[name])
-        elif wanted.dim() == 2 and turned:
-            fits = [part.T.shape == wanted.shape for part in turned]  # they are in order of use
-            found[name] = torch.tensor(turned.pop(fits.index(True) if any(fits) else 0).T)
+        fitting = [part for part in numbered if part.ndim == 2 and part.shape == wanted.shape]
+        if POLICY + name in held or len(fitting) == 1:
+            found[name] = torch.tensor(held[POLICY + name] if POLICY + name in held else fitting[0])
     return found
-
-
-def with_metadata(model: onnx.ModelProto, metadata: dict[str, str]) -> bytes:
-    onnx.helper.set_model_props(model, metadata | {"checksum": BLANK_CHECKSUM})
-    return with_checksum(model.SerializeToString())

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from yatzy_agents.exact.win_design import LOGISTIC_SLOPE, POINTS_PER_WIN, WIN_TIE
+from yatzy_agents.exact.win_constants import LOGISTIC_SLOPE, POINTS_PER_WIN, WIN_TIE
 from yatzy_agents.graphs.policy import Policy, perceptron
 from yatzy_agents.graphs.reading import Cards, columns
 from yatzy_agents.graphs.turn import State, shortfall, with_ties

@@ -11,7 +11,6 @@ from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.graphs.reading import MASKED, Reading, Tables, take
 from yatzy_agents.players.habits import CODES, HABITS, lure_table, prized_table
 from yatzy_agents.players.strengths import CHAMPION, Ladder, chances_on_rungs, mixed, targets
-from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.rules import RulesLike
 from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.rules.dice import N_ROLLS
@@ -28,8 +27,8 @@ class Rungs(Tables):
             odds=np.array(odds, float),
         )
 
-    def choices(self, reading: Reading, solo: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The `tempted`, `best` and `loss` of `chances_on_rungs`."""
+    def forward(self, reading: Reading, solo: Tensor) -> Tensor:
+        """[n, rungs, actions]"""
         takes = take(self.prized, reading.roll).float() * reading.boxes
         is_bound = takes.amax(1, keepdim=True) > 0
         allowed = (nn.functional.pad(takes, (FIRST_SCORE, 0)) > 0) | (reading.mask & ~is_bound)
@@ -40,29 +39,8 @@ class Rungs(Tables):
         is_free = ~is_bound & (reading.face == 0)[:, None]
         moves = (lures * (reading.boxes & is_free)[:, None]).amax(2).long() % CODES - 1
         best = worth.argmax(1, keepdim=True) == self.actions
-        return (moves[:, :, None] == self.actions).float(), best.float(), loss
-
-    def forward(self, reading: Reading, solo: Tensor) -> Tensor:
-        """[n, rungs, actions]"""
-        return chances_on_rungs(*self.choices(reading, solo), self.widths, self.odds)
-
-
-class OnRung:
-    """A policy on one rung, as a solo agent. Export measures these."""
-
-    def __init__(self, policy: Policy, width: float, odds: Sequence[float]) -> None:
-        self.policy, self.rules, self.seed = policy, policy.rules, 0
-        self.rungs = Rungs([width], [odds], self.rules)
-
-    def act(self, rows: np.ndarray) -> np.ndarray:
-        return self.act_with(rows, self.seed)
-
-    def act_with(self, rows: np.ndarray, seeds: Any) -> np.ndarray:
-        def chances(batch: Tensor) -> Tensor:
-            reading = self.policy.reader(batch)
-            return self.rungs(reading, self.policy.judge_solo(reading))[:, 0]
-
-        return draw_actions(self.policy.in_batches(chances, rows), rows, seeds, self.rules)
+        tempted = moves[:, :, None] == self.actions
+        return chances_on_rungs(tempted.float(), best.float(), loss, self.widths, self.odds)
 
 
 class LadderGraph(Tables):

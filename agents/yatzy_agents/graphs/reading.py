@@ -112,6 +112,8 @@ def take(table: Tensor, index: Tensor) -> Tensor:
     """`table[index]`, in the form that exports as one Gather."""
     if table.dim() == 2:
         return nn.functional.embedding(index, table)
+    if index.dim() == 1:
+        return table.index_select(0, index)
     return table.index_select(0, index.reshape(-1)).reshape(index.shape)
 
 

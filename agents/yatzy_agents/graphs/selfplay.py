@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from yatzy_agents.exact.win_design import DECIDED
+from yatzy_agents.exact.win_constants import DECIDED
 from yatzy_agents.graphs.curves import CurvePolicy, for_the_win
 from yatzy_agents.graphs.policy import Judgement, perceptron
 from yatzy_agents.graphs.reading import Reading, columns

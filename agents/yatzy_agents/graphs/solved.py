@@ -8,7 +8,7 @@ from yatzy_agents.exact import moments
 from yatzy_agents.exact.packing import packing_of
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.exact.states import pack, space_of
-from yatzy_agents.exact.win_design import CHANCE_STEP, SKEW_STEP
+from yatzy_agents.exact.win_constants import CHANCE_STEP, SKEW_STEP
 from yatzy_agents.graphs.policy import Judgement, Policy
 from yatzy_agents.graphs.reading import Cards, Reading, take
 from yatzy_agents.graphs.turn import ILLEGAL, LookAhead, Outcomes, State, with_ties

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from yatzy_agents.exact.states import space_of
 from yatzy_agents.exact.turn import ONE_FEWER
-from yatzy_agents.exact.win_design import POINTS_TIE
+from yatzy_agents.exact.win_constants import POINTS_TIE
 from yatzy_agents.graphs.reading import MASKED, Cards, Reader, Reading, Tables, take
 from yatzy_env.rules import RulesLike, transition
 from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE

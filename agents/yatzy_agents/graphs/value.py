@@ -27,6 +27,7 @@ class ValuePolicy(Policy):
         super().__init__(rules)
         rules, n_uppers = self.rules, self.rules.upper_goal + 1
         self.outcomes, self.look_ahead = Outcomes(rules), LookAhead(rules, knows_odds)
+        self.knows_odds = knows_odds
         self.network = perceptron(rules.n_boxes + 1, layers)
         self.network.append(nn.Linear(layers[-1], n_uppers + 3))
         blocks = (2 * self.outcomes.next_box + self.outcomes.next_arms).numpy()

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from yatzy_agents.exact.last_turn import last_turn_table
 from yatzy_agents.exact.late_tables import LATE_BOXES
-from yatzy_agents.exact.win_design import DECIDED
+from yatzy_agents.exact.win_constants import DECIDED
 from yatzy_agents.graphs.curves import CurvePolicy, for_the_win
 from yatzy_agents.graphs.late import LateWins
 from yatzy_agents.graphs.policy import Judgement
@@ -74,7 +74,7 @@ class WinPolicy(CurvePolicy, WithMoments):
         return Judgement(preferences, with_ties(totals, reading.mask), wins)
 
     def metadata(self) -> dict[str, Any]:
-        """What `players.quick` needs beside the tables. A subclass may judge otherwise."""
+        """What `players.win_chances` needs beside the tables. A subclass may judge otherwise."""
         if type(self) is not WinPolicy:
             return {}
         layers = [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.exact.win_design import POINTS_TIE
+from yatzy_agents.exact.win_constants import POINTS_TIE
 from yatzy_env import Rules
 
 _HALVING_GAP = 2.0  # points

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yatzy_env import Move, Rules
-from yatzy_env.rules.dice import N_DICE, N_FACES, ROLLS
-from yatzy_env.rules.rows import BEFORE_ROLL
+from yatzy_env import Move, Rules, action_masks
+from yatzy_env.rules.actions import FIRST_SCORE
+from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, N_FACES, N_ROLLS, ROLLS
+from yatzy_env.rules.rows import BEFORE_ROLL, read_turns
 
 #: A weaker robot always scores these when it has made them.
 PRIZED = ("large_straight", "yatzy")
@@ -151,3 +152,29 @@ def lure_table(rules: Rules) -> np.ndarray:
 def prized_table(rules: Rules) -> np.ndarray:
     """bool [roll, box]: whether the roll makes that box, and it is a prized one."""
     return (rules.points[0] > 0) & np.isin(rules.boxes, PRIZED)
+
+
+class Habits(NamedTuple):
+    """Those of one robot: a `lure_table` and a `prized_table`."""
+
+    lures: np.ndarray
+    prized: np.ndarray
+    rules: Rules
+
+    def choices(self, rows: np.ndarray, solo: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The `tempted`, `best` and `loss` of `strengths.chances_on_rungs`, from a policy's solo
+        preferences [n, actions]. `graphs.ladder.Rungs` is the same in a graph."""
+        rules, now = self.rules, read_turns(rows, self.rules)
+        allowed = action_masks(rows, rules)
+        prizes = (self.prized[now.roll] > 0) & allowed[:, FIRST_SCORE:]
+        is_bound = prizes.any(1)
+        allowed[is_bound, :FIRST_SCORE], allowed[is_bound, FIRST_SCORE:] = False, prizes[is_bound]
+        worth = np.where(allowed, solo, -np.inf)
+        loss = np.where(allowed, worth.max(1, keepdims=True) - worth, 0)
+        is_free = ~is_bound & (ALIKE_FACE[now.roll] == 0)
+        lures = self.lures[now.rolls_left * N_ROLLS + now.roll].reshape(
+            len(rows), -1, rules.n_boxes
+        )
+        moves = (lures * (allowed[:, FIRST_SCORE:] & is_free[:, None])[:, None]).max(2) % CODES - 1
+        one_hot = np.eye(rules.n_actions + 1, rules.n_actions, dtype=np.float32)  # -1 is no move
+        return one_hot[moves], one_hot[worth.argmax(1)], loss.astype(np.float32)

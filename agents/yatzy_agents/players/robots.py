@@ -1,4 +1,4 @@
-"""Plays an exported robot with onnxruntime. Nothing here imports torch or unpickles anything."""
+"""Plays an exported robot. Nothing here imports torch or unpickles anything."""
 
 import functools
 import hashlib
@@ -9,58 +9,66 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.players.quick import UNSURE, QuickRobot
+from yatzy_agents.players import robot_file
+from yatzy_agents.players.robot_file import EXPORT_AGAIN, MAX_ROBOT_BYTES
 from yatzy_agents.players.strengths import CHAMPION, LEVELS, Ladder, Level, mixed
+from yatzy_agents.players.win_player import WinPlayer
 from yatzy_env import Games
 from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.errors import AgentError, YatzyError, one_of, shown
-from yatzy_env.files import check_version, parse_json, read_bytes
-from yatzy_env.rules import DEFAULT, Rules
+from yatzy_env.files import read_bytes
 from yatzy_env.rules.dice import as_seed
 from yatzy_env.rules.rows import as_rows, read_turns
-from yatzy_env.rules.rule_set import RULES_NAME
 
-FORMAT, VERSION = "yatzy-robot", 1
-BLANK_CHECKSUM = "checksum" * 8  # as long as a real one
-MAX_ROBOT_BYTES = 256 * 2**20
 _BATCH = 64  # a look-ahead's intermediate values outgrow the processor's cache beyond this
 
 
-def with_checksum(data: bytes) -> bytes:
-    """Fill in a file's blank checksum with the SHA-256 of the file as it is."""
-    return data.replace(BLANK_CHECKSUM.encode(), hashlib.sha256(data).hexdigest().encode())
-
-
-def _is_whole(data: bytes, checksum: str) -> bool:
-    blank = data.replace(checksum.encode(), BLANK_CHECKSUM.encode())
-    return hashlib.sha256(blank).hexdigest() == checksum
-
-
-def rules_as_metadata(rules: Rules) -> str:
-    stored = RULES_NAME if rules == DEFAULT else rules.stored()
-    return stored if isinstance(stored, str) else json.dumps(stored)
-
-
 class Robot:
-    """An ONNX robot at one level or strength. Its action depends only on the seed and the row."""
+    """An ONNX robot at one level or strength. Its action depends only on the seed and the row.
+
+    A winning robot is played from its weights, and any other by its graph, in onnxruntime.
+    """
 
     def __init__(
         self, path: Path | str, level: Level = "champion", seed: int = 0, threads: int = 1
     ):
-        self.path, self.level, self.seed, self.threads = (
-            Path(path),
-            level,
-            int(as_seed(seed)),
-            threads,
-        )
-        data = read_bytes(self.path, "robot file", MAX_ROBOT_BYTES)
+        self.path, self.level, self.threads = Path(path), level, threads
+        self.seed = int(as_seed(seed))
+        self.data = read_bytes(self.path, "robot file", MAX_ROBOT_BYTES)
         try:
-            self._open(data)
+            self._open()
         except YatzyError as error:  # the file's fault and not the caller's, so it may forfeit
             raise AgentError(str(error)) from None
         self.place_of(level)
 
-    def _open(self, data: bytes) -> None:
+    def _open(self) -> None:
+        model, self.metadata = robot_file.parse(self.data, self.path)
+        self.hash = hashlib.sha256(self.data).hexdigest()
+        self.rules = robot_file.rules_of(self.metadata, self.path)
+        self.plays_to_win = self.metadata.get("plays_to_win") == "true"
+        self.estimates_wins = any(output.name == "win_chance" for output in model.graph.output)
+        try:
+            ladder = self.metadata.get("ladder")
+            self.ladder = Ladder.from_dict(json.loads(ladder)) if ladder else None
+            self._win_player = self._win_player_of(model.graph)
+            if self._win_player is None:
+                self.run(Games(1, rules=self.rules).rows(), "action", "preferences", "levels")
+        except Exception:  # onnxruntime's errors share no other base class
+            raise YatzyError(
+                f"{self.path} lacks a robot's input or outputs, or cannot run: {EXPORT_AGAIN}"
+            ) from None
+
+    def _win_player_of(self, graph: Any) -> WinPlayer | None:
+        """Only a file with its checksum is known to have the graph that its weights stand for."""
+        facts = json.loads(self.metadata.get("quick", "{}"))
+        if not (facts.get("version") == 1 and self.ladder and self.metadata.get("checksum")):
+            return None
+        weights = robot_file.named_weights(graph, self.data)
+        has_all = WinPlayer.needs(facts) <= weights.keys()  # earlier exports merged equal tables
+        return WinPlayer(weights, facts, self.ladder, self.rules) if has_all else None
+
+    @functools.cached_property
+    def _session(self) -> Any:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
@@ -68,50 +76,15 @@ class Robot:
         options.inter_op_num_threads = 1
         options.log_severity_level = 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self.data = data
-        self.hash = hashlib.sha256(data).hexdigest()
-        cure = "export it again with `yatzy export`"
-        try:
-            self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
-        except Exception:  # onnxruntime's errors share no other base class
-            if data.startswith(b"PK"):
-                raise YatzyError(
-                    f"{self.path} is a saved model, not a robot: load it in Python, and pass it to "
-                    "yatzy_agents.from_sb3, or a torch module to from_torch"
-                ) from None
-            raise YatzyError(f"{self.path} is cut off or is not an ONNX file: {cure}") from None
-        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
-        if self.metadata.get("format") != FORMAT:
-            raise YatzyError(f"{self.path} is an ONNX file, but no robot for these rules: {cure}")
-        check_version(self.metadata, FORMAT, VERSION, self.path)
-        if (checksum := self.metadata.get("checksum")) and not _is_whole(data, checksum):
-            raise YatzyError(
-                f"{self.path} is damaged: restore it from a copy, or {cure}. "
-                "If you edited it, remove its checksum from the metadata"
-            )
-        stored = self.metadata.get("rules", "")
-        try:
-            self.rules = Rules.from_stored(parse_json(stored, "they") if "{" in stored else stored)
-        except YatzyError as error:
-            raise YatzyError(f"{self.path} is no robot for these rules: {error}") from None
-        self.plays_to_win = self.metadata.get("plays_to_win") == "true"
-        self.estimates_wins = "win_chance" in {
-            output.name for output in self._session.get_outputs()
-        }
-        try:
-            self.run(Games(1, rules=self.rules).rows(), "action", "preferences", "levels")
-            ladder = self.metadata.get("ladder")
-            self.ladder = Ladder.from_dict(json.loads(ladder)) if ladder else None
-        except Exception:
-            raise YatzyError(f"{self.path} lacks a robot's input or outputs: {cure}") from None
+        return onnxruntime.InferenceSession(self.data, options, ["CPUExecutionProvider"])
 
     def __getstate__(self) -> dict[str, Any]:
-        opened = ("_session", "_quick", "_named_places", "ladder")
+        opened = ("_session", "_win_player", "_named_places", "ladder")
         return {key: value for key, value in vars(self).items() if key not in opened}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._open(self.data)
+        self._open()
 
     @property
     def strength(self) -> dict[str, Any]:
@@ -142,22 +115,19 @@ class Robot:
         return self.act_at(rows, self.level, seeds)
 
     def act_at(self, rows: np.ndarray, level: Level | list[Level], seeds: Any) -> np.ndarray:
-        """As at another level or strength, or at one for each row.
-
-        These are the file's own moves, however they are found.
-        """
+        """As at another level or strength, or at one for each row."""
         rows, places = as_rows(rows, self.rules), np.empty(len(rows))
         places[:] = list(map(self.place_of, level if isinstance(level, list) else [level]))
-        is_open = read_turns(rows, self.rules).filled != self.rules.all_boxes
-        actions = np.full(len(rows), UNSURE)
-        if self._quick and len(rows) and is_open.all():
-            actions = self._quick.actions(rows, places, seeds)
-        if (rest := (actions == UNSURE) & (places == CHAMPION)).any():
-            actions[rest] = self.run(rows[rest], "action")[0]
-        if (rest := actions == UNSURE).any():
-            (chances,) = self.run(rows[rest], "ladder" if self.ladder else "levels")
-            own = seeds[rest] if np.ndim(seeds) else seeds
-            actions[rest] = draw_actions(mixed(chances, places[rest]), rows[rest], own, self.rules)
+        read_turns(rows, self.rules)  # refuses a malformed row, which a graph would not
+        actions, is_champion = np.zeros(len(rows), np.int64), places == CHAMPION
+        player = self._win_player
+        if len(own := rows[is_champion]):
+            actions[is_champion] = player.action(own) if player else self.run(own, "action")[0]
+        if len(own := rows[weaker := ~is_champion]):
+            output = "ladder" if self.ladder else "levels"
+            chances = player.ladder(own) if player else self.run(own, output)[0]
+            seeds = seeds[weaker] if np.ndim(seeds) else seeds
+            actions[weaker] = draw_actions(mixed(chances, places[weaker]), own, seeds, self.rules)
         return actions
 
     def place_of(self, level: Level) -> float:
@@ -188,24 +158,8 @@ class Robot:
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
         """[n, actions]: the mover's estimated chance of winning after each action in the mask."""
-        if self._quick and len(rows):
-            return self._quick.win_chances(as_rows(rows, self.rules))
-        return self.run(rows, "win_chance")[0]
-
-    @functools.cached_property
-    def _quick(self) -> QuickRobot | None:
-        """A faster way to a winning robot's answers, if it gives those of the graph."""
-        facts = json.loads(self.metadata.get("quick", "{}"))
-        if facts.get("version") != 1:
-            return None
-        try:
-            quick = QuickRobot(self.data, facts, self.ladder, self.rules)
-        except (KeyError, ValueError, ImportError):  # a table was merged away, or onnx is missing
-            return None
-        games, rows = Games(2, 2, rules=self.rules), []
-        while not games.done.any():
-            rows.append(games.rows())
-            games.step(self.rules.n_actions - 1 - games.masks()[:, ::-1].argmax(1))
-        tried = np.vstack(rows)
-        gaps = quick.win_chances(tried) - self.run(tried, "win_chance")[0]
-        return quick if np.abs(gaps).max() < 1e-5 else None
+        if self._win_player is None:
+            return self.run(rows, "win_chance")[0]
+        if not len(rows := as_rows(rows, self.rules)):
+            return np.zeros((0, self.rules.n_actions), np.float32)
+        return self._win_player.win_chance(rows)

@@ -91,7 +91,7 @@ def mixed(chances: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 def digest_of_habits(rules: Rules) -> str:
-    """Tells whether a file was made with the habits of this release."""
+    """Names the habits with which a ladder was measured. Its file holds their table."""
     return hashlib.sha256(lure_table(rules).astype("<i2").tobytes()).hexdigest()[:16]
 
 

@@ -1,6 +1,5 @@
-"""Picks the best of some agents, gives it its levels, measures it, and writes it as a robot."""
+"""Picks the best of some runs, robots or policies, for `exporting.writing` to write."""
 
-import copy
 import json
 import os
 from collections.abc import Sequence
@@ -15,19 +14,13 @@ from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.extras import require
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.settings import LearnerConfig
-from yatzy_agents.players import robots
-from yatzy_agents.players.baselines import Optimal
 from yatzy_agents.players.loading import NAMES, line_up
-from yatzy_agents.players.robots import LEVELS, Robot, rules_as_metadata
-from yatzy_agents.players.strengths import targets
+from yatzy_agents.players.robots import Robot
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sources import without_folders
 from yatzy_env.errors import YatzyError
-from yatzy_env.files import atomic, check_writable, scratch_beside
+from yatzy_env.files import check_writable
 from yatzy_env.rules import RulesLike
-
-_GAMES_PER_DUEL_GAME = 5  # a duel's game takes about that much longer
-_GAMES_PER_RUNG_GAME = 10
 
 
 @dataclass
@@ -90,76 +83,31 @@ def _as_candidate(source: Any) -> Candidate | None:
 
 
 def _candidates(sources: Sequence[Any], rules: RulesLike) -> list[Candidate]:
+    from yatzy_agents.exporting.writing import exportable
+
     made = [_as_candidate(source) for source in sources]
     agents = [
         (each.name, each.agent) if each else source
         for each, source in zip(made, sources, strict=True)
     ]
     players, _ = line_up(agents, 0, rules)
-    return [each or _exportable(*player) for each, player in zip(made, players, strict=True)]
-
-
-def _exportable(name: str, agent: Any) -> Candidate:
-    from yatzy_agents.graphs.policy import Policy
-    from yatzy_agents.graphs.solved import OptimalPolicy
-
-    if isinstance(agent, Optimal):
-        return Candidate(name, OptimalPolicy(agent.rules), {"given": "the solver"})
-    if isinstance(agent, Robot) and agent.level != LEVELS[-1]:
-        raise YatzyError(f"{name} is a level inside its robot's file: export that robot instead")
-    if not isinstance(agent, Policy | Robot):
-        raise YatzyError(
-            f"{name} has no graph, so it cannot be exported: export a run, a robot file, "
-            "`optimal`, or your own model through yatzy_agents.from_torch or from_sb3"
-        )
-    return Candidate(name, agent)
-
-
-def _model(candidate: Candidate, games: int) -> tuple[Any, dict[str, str]]:
-    import onnx
-
-    from yatzy_agents.exporting.calibration import measure_ladder
-    from yatzy_agents.exporting.onnx_file import to_onnx
-    from yatzy_agents.graphs.ladder import LadderGraph
-    from yatzy_agents.training.torch_setup import tuned_torch
-
-    if isinstance(candidate.agent, Robot):
-        return onnx.load_from_string(candidate.agent.data), dict(candidate.agent.metadata)
-    policy = copy.deepcopy(candidate.agent).cpu().eval()
-    with tuned_torch(1):
-        ladder = measure_ladder(policy, games // _GAMES_PER_RUNG_GAME)
-    levels = [{"name": name, "solo_target": targets(policy.rules).get(name)} for name in LEVELS]
-    facts = (
-        {"config": None, "seed": None, "given": "not stated"} | policy.metadata() | candidate.facts
-    )
-    facts |= {
-        "format": robots.FORMAT,
-        "version": robots.VERSION,
-        "rules": rules_as_metadata(policy.rules),
-        "preferences_unit": policy.unit,
-        "plays_to_win": policy.plays_to_win,
-        "levels": levels,
-        "ladder": ladder.to_dict(),
-    }
-    metadata = {
-        key: value if isinstance(value, str) else json.dumps(value) for key, value in facts.items()
-    }
-    return to_onnx(LadderGraph(policy, ladder)), metadata
-
-
-def _duel_games(games: int) -> int:
-    return max(games // _GAMES_PER_DUEL_GAME, 10)
+    return [
+        each or Candidate(name, *exportable(name, agent))
+        for each, (name, agent) in zip(made, players, strict=True)
+    ]
 
 
 def _selection_scores(
     candidates: list[Candidate], games: int, seed: int, start_card: object
 ) -> dict[str, Any]:
     """Solo play cannot tell apart agents that play to win, so those meet `optimal` instead."""
+    from yatzy_agents.exporting.writing import duel_games
+
     players = [(candidate.name, candidate.agent) for candidate in candidates]
     dealt: dict[str, Any] = {"first_game": deals.SELECTION, "start_card": start_card}
     if any(candidate.plays_to_win for candidate in candidates):
         measure = "win share against optimal"
-        means = [duel(p, "optimal", _duel_games(games), seed, **dealt).adjusted for p in players]
+        means = [duel(p, "optimal", duel_games(games), seed, **dealt).adjusted for p in players]
     else:
         measure = "solo mean"
         means = [evaluate(p, games, seed, **dealt).adjusted for p in players]
@@ -187,7 +135,7 @@ def export(
     Unless `replace`, an `out` that exists is refused.
     """
     require("train")
-    from yatzy_agents.exporting.onnx_file import with_metadata
+    from yatzy_agents.exporting.writing import write_robot
     from yatzy_agents.training.torch_setup import tuned_torch
 
     out = Path(out)
@@ -200,29 +148,11 @@ def export(
     winner, selection = candidates[0], None
     if start_card is None and all(each.start_card == winner.start_card for each in candidates):
         start_card = winner.start_card
-    if len(candidates) > 1:
-        with tuned_torch(1):
+    with tuned_torch(1):
+        if len(candidates) > 1:
             selection = _selection_scores(candidates, games, seed, start_card)
-        scores = [entry["score"] for entry in selection["scores"]]
-        winner = candidates[scores.index(max(scores))]
-
-    model, metadata = _model(winner, games)
-    with scratch_beside(out) as draft:
-        draft.write_bytes(with_metadata(model, metadata))
-        robot = Robot(draft)
-    strength = evaluate(robot, games, seed, start_card=start_card).headline()
-    if robot.plays_to_win:
-        estimator = robot if robot.estimates_wins else None
-        against = duel(
-            robot, "optimal", _duel_games(games), seed, estimator=estimator, start_card=start_card
-        ).headline()
-        strength["against_optimal"] = {key: against[key] for key in ("games", "win_share", "ci95")}
-    with atomic(out, replace) as file:
-        file.write(with_metadata(model, metadata | {"strength": json.dumps(strength)}))
-    return {
-        "robot": str(out),
-        "winner": winner.name,
-        "selection": selection,
-        "rules": robot.rules.stored(),
-        **strength,
-    }
+            scores = [entry["score"] for entry in selection["scores"]]
+            winner = candidates[scores.index(max(scores))]
+        strength = write_robot(winner.agent, winner.facts, out, games, seed, start_card, replace)
+    chosen = {"robot": str(out), "winner": winner.name, "selection": selection}
+    return chosen | {"rules": winner.agent.rules.stored()} | strength

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -10,10 +11,11 @@ import pytest
 from tests.support import plain_rules
 from tests.support.commands import refusal, yatzy_json
 from tests.support.samples import card_without, sample_rows
-from tests.support.training import THREE_ROUNDS
 from yatzy_agents import duel, evaluate_endgame, exact_win_chances, hint, load, review
 from yatzy_agents.exact import endgames
 from yatzy_env import BOXES, Position, Rules, YatzyError
+
+THREE_ROUNDS = {box: 0 for box in BOXES if box not in ("sixes", "full_house", "chance")}
 
 
 def brute_force(rules):
@@ -88,16 +90,29 @@ def test_exact_win_chances__are_those_of_a_brute_force(rules, card, other):
     assert np.ptp(found) > 0.1
 
 
-def test_endgame__is_solved_once_for_a_game_and_forgotten_in_time(monkeypatch):
+def test_endgame__is_solved_once_for_a_game_and_gives_the_same_in_any_order():
     rows = sample_rows(2, games=1)
     rows = rows[endgames.is_within(rows, 3)]
     endgames.forget()
-    whole = exact_win_chances(rows)
-    assert len(endgames._solved) == 1
-    monkeypatch.setattr(endgames, "_KEPT_BYTES", 1)
+    with mock.patch.object(endgames, "Endgame", wraps=endgames.Endgame) as solving:
+        whole = exact_win_chances(rows)
+    assert solving.call_count == 1
     endgames.forget()
     assert exact_win_chances(rows[::-1])[::-1] == pytest.approx(whole, abs=1e-12)
-    assert len(endgames._solved) == 1
+
+
+def test_endgames__are_forgotten_once_they_take_too_much_room(monkeypatch):
+    def solves(leads):
+        endgames.forget()
+        with mock.patch.object(endgames, "Endgame", wraps=endgames.Endgame) as solving:
+            for box, lead in zip(("ones", "twos", "ones"), leads, strict=True):
+                cards = card_without(box, chance=lead), card_without(box)
+                exact_win_chances([Position("11666", 2, *cards).to_row()])
+        return solving.call_count
+
+    assert solves((5, 5, 6)) == 2
+    monkeypatch.setattr(endgames, "_KEPT_BYTES", 1)
+    assert solves((5, 5, 6)) == 3
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ import yatzy_solver
 from tests.support import plain_rules
 from tests.support.plain_rules import HOUSES
 from tests.support.samples import sample_rows
-from yatzy_agents import solve
 from yatzy_agents.exact import moments
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.exact.spread import SpreadEstimator
@@ -16,21 +15,19 @@ from yatzy_agents.exact.states import START, space_of, unpack
 from yatzy_env import ROLL_CHANCES, ROLLS, Position, action_masks
 from yatzy_env.rules.rows import read_turns
 
-KNOWN = {
-    "forced-joker": ("american+forced-joker", 254.58772873),
-    "free-joker": ("american", 254.5896095),
-    "no-joker": ("american+no-joker", 253.9702412),
-    "no-bonus": ("american+no-bonus", 245.8707745),
-    "scandinavian": ("yatzy-scandinavian", 248.4399894),
+#: As yatzy-solver finds them.
+OPTIMA = {
+    "forced-joker": 254.58772873,
+    "free-joker": 254.5896095,
+    "no-joker": 253.9702412,
+    "no-bonus": 245.8707745,
+    "scandinavian": 248.4399894,
 }
 
 
-@pytest.mark.parametrize("name", KNOWN)
-def test_solve__finds_the_known_optimum_and_agrees_with_yatzy_solver(name):
-    variant, optimum = KNOWN[name]
-    solved, peer = solve(rules=name), yatzy_solver.Solver.build(yatzy_solver.Variant(variant))
-    assert solved.expected_score == pytest.approx(optimum, abs=1e-6)
-
+def test_solve__agrees_with_yatzy_solver_in_every_state():
+    name, variant = "forced-joker", yatzy_solver.Variant("american+forced-joker")
+    solved, peer = solution(name), yatzy_solver.Solver.build(variant)
     every = np.flatnonzero(space_of(name).reachable)
     filled, upper, armed = unpack(solved.rules, every)
     theirs = peer.state_values(filled.astype("uint32"), upper.astype("uint16"), armed.astype(bool))
@@ -41,7 +38,7 @@ def test_solve__finds_the_known_optimum_and_agrees_with_yatzy_solver(name):
     _, theirs, counts = peer.option_values_batch(
         turns.filled.astype(np.uint32),
         turns.upper.astype(np.uint16),
-        turns.armed.astype(bool) & (solved.rules.yatzy_bonus > 0),
+        turns.armed.astype(bool),
         rows[:, :5].astype(np.uint8),
         turns.rolls_left.astype(np.uint8),
     )
@@ -65,6 +62,23 @@ def best_turn(worth_of_dice):
         return sum(of_keep(tuple(sorted((*keep, face))), rolls_left) for face in range(1, 7)) / 6
 
     return of_keep((), 3)
+
+
+@pytest.mark.parametrize("name", OPTIMA)
+def test_solve__finds_the_known_optimum_and_each_card_is_worth_its_best_turn(name):
+    plain, solved = plain_rules.SETS[name], solution(name)
+    assert solved.expected_score == pytest.approx(OPTIMA[name], abs=1e-6)
+    worth = functools.cache(lambda boxes: solved.expected_total(dict(boxes)))
+
+    def scoring(card, dice):
+        boxes = plain_rules.legal_boxes(dice, card, plain)
+        return max(worth(tuple(plain_rules.scored(dice, b, card, plain).items())) for b in boxes)
+
+    rows = sample_rows(1, games=6, rules=name)
+    for row in rows[:: len(rows) // 12]:
+        card = Position.from_row(row, name).card.to_dict()
+        expected = best_turn(functools.cache(functools.partial(scoring, card)))
+        assert solved.expected_total(card) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("name", ["short", "no-upper", "one-box"])

@@ -14,6 +14,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import nn
 
+from tests.support.commands import refusal
 from tests.support.samples import sample_rows
 from yatzy_agents import export, from_sb3, load
 from yatzy_env import YatzyError, action_masks, observations
@@ -40,7 +41,7 @@ class SkipPolicy(MaskableActorCriticPolicy):
 class Extractor(BaseFeaturesExtractor):
     def __init__(self, space):
         super().__init__(space, 70)
-        self.layers = nn.Sequential(nn.Linear(72, 70), nn.LayerNorm(70))
+        self.layers = nn.Sequential(nn.Linear(space.shape[0], 70), nn.LayerNorm(70))
 
     def forward(self, inputs):
         return self.layers(inputs)
@@ -91,17 +92,22 @@ def assert_plays_as(agent, model, rows, change=lambda seen: seen):
     assert agent.act(rows)[is_legal].tolist() == expected[is_legal].tolist()
 
 
-def test_own_extractors_and_forward_actor__play_and_export_as_the_model_predicts(rows):
+def test_own_extractors_and_forward_actor__play_and_export_as_the_model_predicts():
     unshared = {"features_extractor_class": Extractor, "share_features_extractor": False}
-    model = trained(MaskablePPO, plain(), SkipPolicy, policy_kwargs=unshared)
+    env, rows = (
+        VecNormalize(make_vec_env("YatzyDuel-v0", 8, observation="position")),
+        sample_rows(2),
+    )
+    model = trained(MaskablePPO, env, SkipPolicy, policy_kwargs=unshared)
     export(agent := from_sb3(model), "mine.onnx", games=20)
     for player in (agent, pickle.loads(pickle.dumps(agent)), load("mine.onnx")):
-        assert_plays_as(player, model, rows)
+        assert_plays_as(player, model, rows, env.normalize_obs)
 
 
 def test_own_q_network__plays_as_the_model_predicts(rows):
     model = trained(DQN, plain(), SkipDQNPolicy)
-    assert_plays_as(from_sb3(model), model, rows)
+    assert_plays_as(agent := from_sb3(model), model, rows)
+    assert action_masks(rows)[range(len(rows)), agent.act(rows)].all()  # the model has no mask
 
 
 def test_agent__is_a_copy_and_leaves_the_training_as_it_would_go(rows):
@@ -123,8 +129,10 @@ def test_policy_that_moves_otherwise__is_refused(policy, method):
         from_sb3(trained(MaskablePPO, plain(), policy))
 
 
-@pytest.mark.parametrize("observation", ["features", "position"])
-@pytest.mark.parametrize("kind", SETTINGS)
+@pytest.mark.parametrize(
+    ("kind", "observation"),
+    [*((kind, "features") for kind in SETTINGS), (MaskablePPO, "position"), (DQN, "position")],
+)
 def test_normalized_model__needs_its_own_statistics_however_it_was_loaded(kind, observation, rows):
     def env():
         return plain(observation=observation)
@@ -186,7 +194,8 @@ def test_model_of_wrapped_observations__is_refused(wrapper):
 
 
 def test_saved_model__plays_the_rules_that_it_learned_and_no_others():
-    trained(MaskablePPO, plain(rules="free-joker"))
+    model = trained(MaskablePPO, plain(rules="free-joker"))
+    assert from_sb3(model).rules.name == "free-joker"
     assert from_sb3(MaskablePPO.load("model")).rules.name == "free-joker"
     with pytest.raises(YatzyError, match="free-joker, not no-joker"):
         from_sb3(MaskablePPO.load("model"), rules="no-joker")
@@ -211,5 +220,9 @@ def test_model_that_notes_no_rules__needs_them_named():
 def test_other_things__are_refused_by_name():
     with pytest.raises(YatzyError, match="not Linear"):
         from_sb3(torch.nn.Linear(72, 44))
+    with pytest.raises(YatzyError, match="trained on Yatzy"):
+        from_sb3(DQN("MlpPolicy", "CartPole-v1", buffer_size=1))
+    MaskablePPO("MlpPolicy", plain()).save("model")
+    assert "from_sb3" in refusal("export", "model.zip")
     with pytest.raises(YatzyError, match="must be a VecNormalize"):
         from_sb3(MaskablePPO("MlpPolicy", plain()), "statistics.pkl")

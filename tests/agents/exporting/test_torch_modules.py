@@ -1,35 +1,48 @@
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3 import DQN
-from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
-from tests.support.commands import refusal
+from tests.support.plain_rules import HOUSES
 from tests.support.samples import sample_rows
-from yatzy_agents import export, from_sb3, from_torch, load
+from yatzy_agents import export, from_torch, load
+from yatzy_agents.exporting.onnx_file import weights_in
 from yatzy_env import YatzyError, action_masks, observations
-from yatzy_env.sb3 import make_vec_env
 
-RULES = {"boxes": ["fives", "sixes", "yatzy", "chance"]}
+RULES = HOUSES["short"]
+ROWS = np.vstack([sample_rows(1, rules=RULES), sample_rows(2, rules=RULES)])
+
+
+def module_and_moves(observation, seats):
+    """Its two norms hold equal weights, and one layer has no bias."""
+    seen = ROWS if observation == "position" else observations(ROWS, seats, RULES)
+    torch.manual_seed(0)
+    module = nn.Sequential(
+        *(nn.Linear(seen.shape[1], 32), nn.LayerNorm(32), nn.Dropout()),
+        *(nn.Linear(32, 32, bias=False), nn.LayerNorm(32), nn.Linear(32, 36)),
+    )
+    scores = module.eval()(torch.tensor(seen).float()).detach().numpy()
+    return module.train(), np.where(action_masks(ROWS, RULES), scores, -np.inf).argmax(1).tolist()
 
 
 @pytest.mark.parametrize(
-    ("observation", "seats", "width"),
-    [("features", 1, 54), ("features", 2, 66), ("position", 1, 16)],
+    ("observation", "seats"), [("features", 1), ("features", 2), ("position", 1)]
 )
-def test_from_torch__plays_and_exports_the_modules_best_legal_action(observation, seats, width):
-    torch.manual_seed(0)
-    module = nn.Sequential(nn.Linear(width, 32), nn.LayerNorm(32), nn.Dropout(), nn.Linear(32, 35))
+def test_from_torch__plays_the_modules_best_legal_action(observation, seats):
+    module, expected = module_and_moves(observation, seats)
     agent = from_torch(module, observation, RULES)
     assert (module.training, agent.plays_to_win) == (True, seats == 2)
-    rows = np.vstack([sample_rows(1, rules=RULES), sample_rows(2, rules=RULES)])
-    seen = rows if observation == "position" else observations(rows, seats, RULES)
-    scores = module.eval()(torch.tensor(seen).float()).detach().numpy()
-    expected = np.where(action_masks(rows, RULES), scores, -np.inf).argmax(1)
-    export(agent, "mine.onnx", games=20)
-    assert agent.act(rows).tolist() == load("mine.onnx").act(rows).tolist() == expected.tolist()
+    assert agent.act(ROWS).tolist() == expected
+
+
+def test_exported_module__plays_the_same_and_holds_its_weights_by_name():
+    module, expected = module_and_moves("features", 2)
+    export(agent := from_torch(module, rules=RULES), "mine.onnx", games=20)
+    robot, weights = load("mine.onnx"), agent.state_dict()
+    assert robot.act(ROWS).tolist() == expected
+    torch.testing.assert_close(weights_in(robot.data, weights), dict(weights), rtol=0, atol=0)
+    (levels,) = robot.run(ROWS, "levels")
+    assert (levels == levels[:, 4:]).all()  # it is weaker than every level, so all are its champion
 
 
 @pytest.mark.parametrize(
@@ -43,20 +56,3 @@ def test_from_torch__plays_and_exports_the_modules_best_legal_action(observation
 def test_from_torch__names_what_does_not_fit(module, words):
     with pytest.raises(YatzyError, match=words):
         from_torch(module)
-
-
-@pytest.mark.parametrize("kind", [MaskablePPO, DQN])
-def test_from_sb3__refuses_a_loaded_model_without_its_statistics(kind):
-    settings = {"n_steps": 16} if kind is MaskablePPO else {"buffer_size": 100}
-    for name, env in (
-        ("plain", make_vec_env(n_envs=4)),
-        ("scaled", VecNormalize(make_vec_env(n_envs=4))),
-    ):
-        kind("MlpPolicy", env, seed=0, **settings).learn(64).save(name)
-    rows = sample_rows(1)
-    assert len(from_sb3(kind.load("plain")).act(rows)) == len(
-        from_sb3(kind.load("scaled"), env).act(rows)
-    )
-    with pytest.raises(YatzyError, match="VecNormalize"):
-        from_sb3(kind.load("scaled"))
-    assert "from_sb3" in refusal("export", "plain.zip")

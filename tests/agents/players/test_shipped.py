@@ -17,7 +17,6 @@ from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import SHIPPED
 from yatzy_agents.players.robots import LEVELS
 from yatzy_env import ROLLS, Move, Position, action_masks
-from yatzy_env.engine.sampling import draw_actions
 
 FILES = ["ppo", "dqn", "value", "selfplay", "robot"]
 SEED = 4242
@@ -42,24 +41,6 @@ def test_selfplay__beats_optimal():
 
 def test_robot__gives_little_away_in_the_last_rounds():
     assert evaluate_endgame("robot", 4, 100, SEED).given_away.mean < 0.0015
-
-
-def test_quick_path__picks_the_files_moves_and_gives_its_chances():
-    robot = load("robot")
-    rows = np.vstack([sample_rows(2, games=40), sample_rows(1, games=4)])
-    levels, chances = robot.run(rows, "levels", "win_chance")
-    assert robot.win_chances(rows) == pytest.approx(chances, abs=1e-5)
-    for level in LEVELS:
-        places = np.full(len(rows), robot.place_of(level))
-        assert (robot._quick.actions(rows, places, 5) >= 0).mean() > 0.6
-        drawn = draw_actions(levels[:, LEVELS.index(level)], rows, 5)
-        assert (robot.act_at(rows, level, 5) == drawn).all()
-    apart = np.vstack(list(map(load("robot").win_chances, np.array_split(rows[::-1], 97))))
-    assert (apart[::-1] == robot.win_chances(rows)).all()  # so that no measure depends on a batch
-    rows[:, 5] = 3
-    assert robot.win_chances(rows)[:, 0] == pytest.approx(
-        robot.run(rows, "win_chance")[0][:, 0], abs=1e-5
-    )
 
 
 @pytest.mark.slow

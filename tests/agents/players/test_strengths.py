@@ -1,24 +1,23 @@
 """The shipped robot below its full strength. The seeds here served no training and no choice."""
 
 import pickle
-import shutil
 
 import numpy as np
 import onnxruntime
 import pytest
 
-from tests.released.test_released import RELEASE
-from tests.support.commands import refusal
+from tests.support.commands import ROOT, refusal
 from tests.support.mistakes import HABITS, mistakes
 from tests.support.samples import sample_rows
-from yatzy_agents import evaluate, export, load
+from yatzy_agents import evaluate, load, train
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import SHIPPED
-from yatzy_agents.training.sources import located
-from yatzy_env import Position, YatzyError
+from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.runs import Run
+from yatzy_env import Position
 from yatzy_env.engine.sampling import draw_actions
 
-SEED = 4242
+SEED, RELEASE = 4242, ROOT / "tests/released/d90e66a"
 
 
 @pytest.mark.parametrize("strength", [120, 146, 170, 208.5, 242, 252])
@@ -75,7 +74,6 @@ def test_strength__is_a_level_by_another_name_and_pickles():
     for name, strength in (("beginner", "170"), ("champion", "255"), ("easy", "۲۰۰")):
         robot = pickle.loads(pickle.dumps(load(f"robot@{strength}", seed=3)))
         assert (robot.act(rows) == load(name, seed=3).act(rows)).all()
-    assert located({"opponent": "robot@190"}) == {"opponent": "robot@190"}
 
 
 @pytest.mark.parametrize(
@@ -93,9 +91,11 @@ def test_strength__that_does_not_exist_is_refused(name, words):
     assert words in refusal("evaluate", name)
 
 
-def test_released_run__gains_strengths_when_exported_again():
-    shutil.copytree(RELEASE / "training/finished", "run")
-    export("run", "again.onnx", games=10)
-    assert load("again.onnx@150").ladder.lowest == 120
-    with pytest.raises(YatzyError, match="is a level"):
-        export("again.onnx@150", "weak.onnx")
+def test_strength__may_be_a_runs_opponent():
+    class AtOnce(Listener):
+        def stage(self, run, text):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train("ppo-duel", "run", {"opponent": "robot@190", "n_envs": 8}, listener=AtOnce())
+    assert Run("run").config().opponent == "robot@190"

@@ -1,4 +1,4 @@
-"""The numbers that the winning robot's graph and its quick twin both go by."""
+"""The numbers that the winning robot goes by, in its graph and in Python."""
 
 POINTS_TIE = 5e-4
 #: The rarest win in the last round, 1 in 7776, still outweighs a whole box.

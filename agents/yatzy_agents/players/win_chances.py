@@ -1,23 +1,28 @@
 """The winning robot's chance after each outcome of a turn, from its file's tables and weights.
 
-This is `graphs.win.WinPolicy` in NumPy. It skips what a fixed graph cannot: the filled boxes, the
-network in the last rounds, and the late tables before them.
+It computes what `graphs.win.WinPolicy` defines, and skips what a fixed graph cannot: the filled
+boxes, the network in the last rounds, and the late tables before them.
 """
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from yatzy_agents.exact import win_design as design
+from yatzy_agents.exact import win_constants as constants
 from yatzy_agents.exact.dense import Layer
 from yatzy_agents.exact.late_tables import LATE_BOXES, SURE, WIDTH, LateTables
 from yatzy_agents.exact.packing import entries
-from yatzy_agents.exact.states import NOWHERE, Space, unpack
-from yatzy_agents.players.graph_parts import GraphParts
+from yatzy_agents.exact.states import NOWHERE, Space, count_open, unpack
 from yatzy_env.compiled import kernel
 from yatzy_env.engine.simd import stack
 from yatzy_env.rules.tables import Floats, Integers
+
+_TABLES = (
+    *("start", "rank", "mean", "spread", "skew", "bonus", "last_row", "last_chances"),
+    *(f"late.{name}" for name in LateTables._fields),
+)
 
 
 @kernel
@@ -77,37 +82,56 @@ def _silu(x: np.ndarray) -> np.ndarray:
     return x
 
 
-class QuickWins:
-    def __init__(self, space: Space, parts: GraphParts, facts: dict[str, Any]) -> None:
-        self.space, self.rules, self._tables, self._facts = space, space.rules, parts.named, facts
-        late = {name: parts.named[f"late.{name}"].ravel() for name in LateTables._fields}
-        self._late, self._rank = LateTables(**late), parts.named["rank"].reshape(-1, space.n_uppers)
-        from_mover, from_waiter, *later = parts.turned
-        biases = [parts.named[f"{name}.bias"] for name in facts["layers"]]
-        self._from_mover, self._from_waiter = Layer(from_mover, biases[0]), Layer(from_waiter)
-        self._layers = [Layer(*each) for each in zip(later, biases[1:], strict=True)]
+class WinChances:
+    """`weights` go by their names in the policy, and `facts` are from `WinPolicy.metadata`."""
+
+    def __init__(
+        self, space: Space, weights: Mapping[str, np.ndarray], facts: dict[str, Any]
+    ) -> None:
+        self.space, self.rules, self._facts = space, space.rules, facts
+        self._tables = {name: weights[name].ravel() for name in _TABLES}
+        self._late = LateTables(*(self._tables[f"late.{name}"] for name in LateTables._fields))
+        self._rank = weights["rank"].reshape(-1, space.n_uppers)
+        filled = np.arange(space.n_filled)[:, None] >> np.arange(self.rules.n_boxes) & 1
+        self._open_boxes = (1 - 2 * filled).astype(np.int8)
+        self._from_waiter = Layer(weights["from_waiter.weight"].T)
+        self._from_mover, *self._layers = (
+            Layer(weights[f"{name}.weight"].T, weights[f"{name}.bias"]) for name in facts["layers"]
+        )
+
+    @staticmethod
+    def needs(facts: dict[str, Any]) -> set[str]:
+        """The names of the weights that it reads."""
+        layers = (f"{name}.{part}" for name in facts["layers"] for part in ("weight", "bias"))
+        return {*_TABLES, "from_waiter.weight", *layers}
 
     def entries(self, states: np.ndarray) -> np.ndarray:
         return entries(self.space, self._tables["start"], self._rank, states)
 
-    def outcomes(self, own: np.ndarray, other: np.ndarray, lead: np.ndarray, wins: bool) -> Any:
-        """For n turns: float64 [2, n, outcomes], of the points to come and the chance of winning.
-        They are minus infinity where illegal. Without `wins`, the chances are left out."""
+    def points(self, states: np.ndarray) -> np.ndarray:
+        """float64 [n, outcomes]: the points to come, or minus infinity where illegal."""
+        return self._points(*self.space.steps(states))
+
+    def _points(self, gains: np.ndarray, nexts: np.ndarray) -> np.ndarray:
+        out, is_legal = np.full(gains.shape, -np.inf), nexts != NOWHERE
+        out[is_legal] = gains[is_legal] + self._tables["mean"][self.entries(nexts[is_legal])]
+        return out
+
+    def outcomes(self, own: np.ndarray, other: np.ndarray, lead: np.ndarray) -> np.ndarray:
+        """float64 [n, 2, outcomes] for n turns: their `points`, and the chances of winning."""
         gains, nexts = self.space.steps(own)
+        out = np.full((len(own), 2, len(self.space.outcomes)), -np.inf)
+        out[:, 0] = self._points(gains, nexts)
         turn, outcome = np.nonzero(is_legal := nexts != NOWHERE)
-        gains, nexts = gains[is_legal], nexts[is_legal]
-        out = np.full((1 + wins, len(own), len(self.space.outcomes)), -np.inf)
-        out[0][is_legal] = gains + self._tables["mean"][self.entries(nexts)]
-        if wins:
-            to_play = (self.rules.n_boxes - np.bitwise_count(unpack(self.rules, own)[0]))[turn]
-            for judge, chosen in (
-                (self._by_network, to_play > LATE_BOXES),
-                (self._by_late_tables, (to_play <= LATE_BOXES) & (to_play > 1)),
-                (self._in_last_round, to_play == 1),
-            ):
-                if len(turns := turn[chosen]):
-                    leads = lead[turns] + gains[chosen]
-                    out[1, turns, outcome[chosen]] = judge(nexts[chosen], other, turns, leads)
+        gains, nexts, to_play = gains[is_legal], nexts[is_legal], count_open(self.rules, own)[turn]
+        for judge, chosen in (
+            (self._by_network, to_play > LATE_BOXES),
+            (self._by_late_tables, (to_play <= LATE_BOXES) & (to_play > 1)),
+            (self._in_last_round, to_play == 1),
+        ):
+            if len(turns := turn[chosen]):
+                leads = lead[turns] + gains[chosen]
+                out[turns, 1, outcome[chosen]] = judge(nexts[chosen], other, turns, leads)
         return out
 
     def _by_late_tables(self, nexts: Any, other: Any, turns: Any, leads: Any) -> np.ndarray:
@@ -130,13 +154,13 @@ class QuickWins:
         mean = tables["mean"][entry]
         spread = tables["spread"][entry] * np.float32(self._facts["spread_step"])
         inputs = np.empty((len(states), self._from_waiter.inputs), np.float32)
-        inputs[:, : rules.n_boxes] = tables["reader.has_bit"][filled] * np.float32(-2) + 1
+        inputs[:, : rules.n_boxes] = self._open_boxes[filled]
         inputs[:, rules.n_boxes : -2].T[:] = (
             mean / 64 - 2,
             spread / 16 - 2,
             np.log(spread + 2) * 2 - 6,
-            tables["skew"][entry] * design.SKEW_STEP - 1,
-            tables["bonus"][entry] * design.CHANCE_STEP * 4 - 2,
+            tables["skew"][entry] * constants.SKEW_STEP - 1,
+            tables["bonus"][entry] * constants.CHANCE_STEP * 4 - 2,
             upper / rules.upper_goal * 2 - 1,
             upper >= rules.upper_goal,
             armed * 2,
@@ -151,11 +175,8 @@ class QuickWins:
         inputs, mean, own_spread = self._described(waiter)
         mover_mean, mover_spread = mover_mean[turn], mover_spread[turn]
         spread = np.sqrt(mover_spread**2 + own_spread**2 + 4)
-        rounds = [np.bitwise_count(unpack(self.rules, x)[0]) for x in (other[turn], waiter)]
-        inputs[:, -2], inputs[:, -1] = (
-            rounds[0] < rounds[1],
-            (mover_spread - own_spread) / spread * 3,
-        )
+        inputs[:, -2] = count_open(self.rules, other[turn]) > count_open(self.rules, waiter)
+        inputs[:, -1] = (mover_spread - own_spread) / spread * 3
         hidden = self._from_waiter(inputs)
         hidden += self._from_mover(movers[:, :-2])[turn]
         for layer in self._layers:
@@ -164,8 +185,8 @@ class QuickWins:
         weight, out = np.exp(weight.clip(-20, 20)), np.empty(len(nexts))
         steps = (
             weight / weight.sum(1, keepdims=True),
-            np.exp(slope.clip(max=6)) * design.LOGISTIC_SLOPE / spread[:, None],
+            np.exp(slope.clip(max=6)) * constants.LOGISTIC_SLOPE / spread[:, None],
             middle * spread[:, None] + (mean - mover_mean)[:, None],
         )
         _curves_at(np.array(steps), pair_of, -leads, out)
-        return 1 - ((out - design.DECIDED) / (1 - 2 * design.DECIDED)).clip(0, 1)
+        return 1 - ((out - constants.DECIDED) / (1 - 2 * constants.DECIDED)).clip(0, 1)

@@ -1,0 +1,118 @@
+"""Plays a winning robot from the weights in its file, several times as fast as its graph.
+
+The graph looks ahead anew for each of a turn's decisions. This values a turn's outcomes once, and
+keeps them. A row's answer never depends on the other rows of its batch.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from yatzy_agents.exact import lookahead
+from yatzy_agents.exact.states import read_duel_turns, space_of, state_of, with_dice_rolled
+from yatzy_agents.exact.win_constants import POINTS_PER_WIN, POINTS_TIE, WIN_TIE
+from yatzy_agents.players.habits import Habits
+from yatzy_agents.players.robot_file import POLICY
+from yatzy_agents.players.strengths import Ladder, chances_on_rungs
+from yatzy_agents.players.win_chances import WinChances
+from yatzy_env import Rules, action_masks
+from yatzy_env.compiled import kernel
+from yatzy_env.rules.boxes import OPEN
+from yatzy_env.rules.rows import read_turns
+from yatzy_env.rules.tables import Floats, Integers
+
+_AT_ONCE = 64  # turns, whose hidden layers then stay in the processor's cache
+_MOST_KEPT = 8192  # turns, of 3 KB each
+_POINTS, _WINS = 0, 1  # the parts of `WinChances.outcomes`
+
+
+@kernel
+def _choose(points: Floats, wins: Floats, masks: Any, out: Integers) -> None:
+    """Each row's first best action by `graphs.curves.for_the_win`. `points` are overwritten."""
+    for i in range(len(out)):
+        worth, mask, most_wins, most = points[i], masks[i], -np.inf, -np.inf
+        for action in range(len(mask)):
+            if mask[action]:
+                most_wins = max(most_wins, wins[i, action])
+        for action in range(len(mask)):
+            if mask[action]:
+                gap = most_wins - wins[i, action]
+                worth[action] -= POINTS_PER_WIN * gap * (gap > WIN_TIE)
+                most = max(most, worth[action])
+        for action in range(len(mask) - 1, -1, -1):
+            if mask[action] and worth[action] >= most - POINTS_TIE:
+                out[i] = action
+
+
+class WinPlayer:
+    """Gives what the graph's outputs `action`, `ladder` and `win_chance` give."""
+
+    def __init__(
+        self, weights: Mapping[str, np.ndarray], facts: dict[str, Any], ladder: Ladder, rules: Rules
+    ) -> None:
+        own = {name: weights[POLICY + name] for name in WinChances.needs(facts)}
+        self.rules, self._judge = rules, WinChances(space_of(rules), own, facts)
+        self._habits = Habits(weights["rungs.lures"], weights["rungs.prized"], rules)
+        self._widths, self._odds = np.array(ladder.widths)[:, None], np.array(ladder.odds)
+        self._kept: OrderedDict[tuple[int, ...], np.ndarray] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @staticmethod
+    def needs(facts: dict[str, Any]) -> set[str]:
+        """The names in the file of all that it reads."""
+        return {"rungs.lures", "rungs.prized", *(POLICY + name for name in WinChances.needs(facts))}
+
+    def action(self, rows: np.ndarray) -> np.ndarray:
+        masks, out = action_masks(rows, self.rules), np.zeros(len(rows), np.int64)
+        points, wins = self._looked_ahead(rows, _POINTS, _WINS)
+        _choose(points, wins.clip(0, 1) * (rows[:, -1:] != OPEN), masks, out)
+        return out
+
+    def win_chance(self, rows: np.ndarray) -> np.ndarray:
+        (wins,) = self._looked_ahead(rows, _WINS)
+        is_shown = action_masks(with_dice_rolled(rows), self.rules) & (rows[:, -1:] != OPEN)
+        return (wins.clip(0, 1) * is_shown).astype(np.float32)
+
+    def ladder(self, rows: np.ndarray) -> np.ndarray:
+        now = read_turns(rows, self.rules)
+        states, turn = np.unique(state_of(self.rules, now), return_inverse=True)
+        points = self._of_actions(self._judge.points(states), turn, now.roll, now.rolls_left)
+        points = points.clip(min=-POINTS_PER_WIN)  # finite, also on a finished card
+        best = points.max(1, keepdims=True)
+        solo = np.where(best - points > POINTS_TIE, points, best)
+        return chances_on_rungs(*self._habits.choices(rows, solo), self._widths, self._odds)
+
+    def _looked_ahead(self, rows: np.ndarray, *parts: int) -> list[np.ndarray]:
+        """Each action's points to come, or its chance of winning: [n, actions] each."""
+        roll, rolls_left, *cards = read_duel_turns(rows, self.rules)
+        keys, is_solo = np.column_stack(cards), rows[:, -1] == OPEN
+        keys[is_solo, 1], keys[is_solo, 2] = keys[is_solo, 0], 0
+        places: dict[tuple[int, ...], int] = {}
+        turn = np.array([places.setdefault(key, len(places)) for key in map(tuple, keys.tolist())])
+        found = np.concatenate(self._outcomes(list(places)))
+        return [self._of_actions(found, 2 * turn + part, roll, rolls_left) for part in parts]
+
+    def _outcomes(self, keys: list[tuple[int, ...]]) -> list[Any]:
+        """For each turn, `WinChances.outcomes` [2, outcomes]. The oldest are forgotten."""
+        with self._lock:
+            found: dict[Any, Any] = {key: self._kept.get(key) for key in keys}
+        new = [key for key, each in found.items() if each is None]
+        for first in range(0, len(new), _AT_ONCE):
+            own, other, lead = np.array(part := new[first : first + _AT_ONCE]).T.copy()
+            found.update(zip(part, self._judge.outcomes(own, other, lead), strict=True))
+        with self._lock:
+            self._kept.update((key, found[key]) for key in new)
+            while len(self._kept) > _MOST_KEPT:
+                self._kept.popitem(last=False)
+        return list(found.values())
+
+    def _of_actions(self, outcomes: Any, turn: Any, roll: Any, rolls_left: Any) -> np.ndarray:
+        """As `lookahead.action_values`, which is fastest with equal rolls left side by side."""
+        order, out = np.argsort(rolls_left), np.empty((len(turn), self.rules.n_actions))
+        out[order] = lookahead.action_values(
+            outcomes[turn[order]], roll[order], rolls_left[order], rules=self.rules
+        )
+        return out

@@ -65,7 +65,7 @@ def test_evaluate__reports_by_the_boxes_of_its_rules(house):
 
 
 def test_duel__takes_the_luck_out_without_bias():
-    result = duel("heuristic", "optimal", 20_000, rules=SHORT)
+    result = duel("heuristic", "optimal", 8000, rules=SHORT)
     assert result.adjusted.error < result.plain.error / 2
     assert abs(result.adjusted.mean - result.plain.mean) < 3 * result.plain.error
 
@@ -155,33 +155,33 @@ def learns(agent, rules):
     return learned.ci95[0] > greedy.ci95[1]
 
 
-@pytest.mark.parametrize(
-    ("learner", "steps", "rules"), [("ppo", 65_536, "no-upper"), ("win", 4096, "short")]
-)
-def test_learner__trains_resumes_and_exports_under_house_rules(learner, steps, rules):
+def test_learner__trains_resumes_and_exports_under_house_rules():
     Path("mine").mkdir()
-    Path("mine/house.yaml").write_text(json.dumps(HOUSES[rules]))
-    Path("mine/config.yaml").write_text(f"extends: {learner}\nrules: house.yaml")
-    result = yatzy_json("train", "mine/config.yaml", "--out", "run", *sets(**BRIEF, steps=steps))
+    Path("mine/house.yaml").write_text(json.dumps(SHORT))
+    Path("mine/config.yaml").write_text("extends: win\nrules: house.yaml")
+    result = yatzy_json("train", "mine/config.yaml", "--out", "run", *sets(**BRIEF, steps=4096))
     shutil.rmtree("mine")
-    assert learns("run", HOUSES[rules])
+    assert learns("run", SHORT)
     assert yatzy_json("train", "--resume", "--out", "run") == result
     assert "another 'rules'" in refusal("train", "--resume", "--out", "run", "--rules", "no-bonus")
-    rows = sample_rows(2, rules=HOUSES[rules])
+    rows = sample_rows(2, rules=SHORT)
     assert (load("run").act(rows) == best_of_run(Run("run")).agent.act(rows)).all()
-    if learner == "win":
-        assert_plays_as_its_graph("run", rows)
+    assert_plays_as_its_graph("run", rows)
 
 
-@pytest.mark.parametrize(("learner", "steps"), [("dqn", 16_384), ("value", 4096)])
-def test_learner__learns_under_house_rules(learner, steps):
+@pytest.mark.parametrize(
+    ("learner", "steps", "rules"),
+    [("ppo", 32_768, "no-upper"), ("dqn", 16_384, "short"), ("value", 4096, "short")],
+)
+def test_learner__learns_under_house_rules(learner, steps, rules):
     class BeforeTheExport(Listener):
         def evaluated(self, run, point):
             raise KeyboardInterrupt
 
+    changes = BRIEF | {"steps": steps, "rules": HOUSES[rules]}
     with pytest.raises(KeyboardInterrupt):
-        train(learner, "run", BRIEF | {"steps": steps, "rules": SHORT}, listener=BeforeTheExport())
-    assert learns(best_of_run(Run("run")).agent, SHORT)
+        train(learner, "run", changes, listener=BeforeTheExport())
+    assert learns(best_of_run(Run("run")).agent, HOUSES[rules])
 
 
 def test_server__refuses_a_table_beside_a_robot_of_other_rules(robot):

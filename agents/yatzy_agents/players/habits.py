@@ -6,7 +6,7 @@ beside them. `players.strengths` says how often a robot yields.
 """
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -161,7 +161,7 @@ class Habits(NamedTuple):
     prized: np.ndarray
     rules: Rules
 
-    def choices(self, rows: np.ndarray, solo: np.ndarray) -> tuple[np.ndarray, ...]:
+    def choices(self, rows: np.ndarray, solo: np.ndarray) -> tuple[Any, Any, Any]:
         """The `tempted`, `best` and `loss` of `strengths.chances_on_rungs`, from a policy's solo
         preferences [n, actions]. `graphs.ladder.Rungs` is the same in a graph."""
         rules, now = self.rules, read_turns(rows, self.rules)

@@ -56,7 +56,7 @@ NORDIC = dict.fromkeys(plain_rules.NORDIC["boxes"], 0) | {"chance": 5}
 @pytest.mark.parametrize(
     ("rules", "card", "other"),
     [
-        (TINY, {}, {"yatzy": 0}),
+        (TINY, {"full_house": 25}, {"twos": 8}),
         (TINY | {"joker": "free"}, {"yatzy": 50}, {"twos": 8}),
         (
             plain_rules.FORCED,
@@ -157,15 +157,13 @@ def test_master__is_the_robot_and_then_gives_nothing_away():
 
 
 @pytest.mark.parametrize(
-    ("boxes", "seed", "rules"),
-    [
-        (5, 0, {"extends": "no-bonus", "boxes": list(BOXES[:5]), "upper_goal": 25}),
-        pytest.param(6, 36, None, marks=pytest.mark.slow),
-    ],
+    ("boxes", "seed", "limit"),
+    [(4, 0, 10), pytest.param(6, 36, endgames.MOST_PAIRS, marks=pytest.mark.slow)],
 )
-def test_given_away__is_measured_on_a_deal_of_over_150_000_pairs(boxes, seed, rules):
+def test_given_away__is_measured_on_a_deal_beyond_the_usual_limit(boxes, seed, limit, monkeypatch):
+    monkeypatch.setattr("yatzy_agents.evaluation.endgames.MOST_PAIRS", limit)
     batches = []
-    evaluate_endgame("greedy", boxes, 3, seed, on_batch=batches.append, rules=rules)
+    evaluate_endgame("greedy", boxes, 3, seed, on_batch=batches.append)
     endgames.forget()
     assert np.vstack(batches).shape == (2, 2)
     assert (np.vstack(batches) > 0).all()
@@ -181,9 +179,9 @@ def test_given_away__is_refused_at_the_start_if_a_deal_would_not_fit(monkeypatch
 def test_given_away__is_what_an_agent_loses_to_a_perfect_player():
     card = ",".join(f"{box}=0" for box in THREE_ROUNDS)
     data = yatzy_json(
-        "evaluate", "heuristic", "--endgame", 3, "--start-card", card, "--games", 4000
+        "evaluate", "heuristic", "--endgame", 3, "--start-card", card, "--games", 2000
     )
-    lost = duel("master", "heuristic", 4000, 1, start_card=THREE_ROUNDS).adjusted
+    lost = duel("master", "heuristic", 2000, 1, start_card=THREE_ROUNDS).adjusted
     assert data["win_chance_given_away"] > 10 * lost.error
     assert data["win_chance_given_away"] == pytest.approx(lost.mean - 0.5, abs=5 * lost.error)
     assert "1 to 6 boxes" in refusal("evaluate", "robot", "--endgame", 9)

@@ -81,10 +81,15 @@ def test_solve__finds_the_known_optimum_and_each_card_is_worth_its_best_turn(nam
         assert solved.expected_total(card) == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("name", ["short", "no-upper", "one-box"])
-def test_solve__agrees_with_a_brute_force_under_house_rules(name):
-    plain = HOUSES[name]
-
+@pytest.mark.parametrize(
+    "plain",
+    [
+        HOUSES["short"] | {"boxes": ["sixes", "two_pairs", "yatzy"]},
+        HOUSES["no-upper"],
+        HOUSES["one-box"],
+    ],
+)
+def test_solve__agrees_with_a_brute_force_under_house_rules(plain):
     @functools.cache
     def to_come(boxes):
         card = dict(boxes)

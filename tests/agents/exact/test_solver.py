@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from tests.support.plain_rules import HOUSES
 from tests.support.samples import sample_rows
-from yatzy_agents import hint, load, solve
+from yatzy_agents import evaluate, hint, load, solve
 from yatzy_agents.exact import cache, moments, states
-from yatzy_agents.exact.solver import solution
+from yatzy_agents.exact.solver import Solution, solution
 from yatzy_env import BOXES, ROLL_CHANCES, ROLLS, Position, action_masks
 
 
@@ -45,20 +46,16 @@ def test_distribution__has_the_published_figures():
 
 
 def test_exact_figures__of_a_poor_guide_match_its_play():
-    from yatzy_agents import evaluate
-    from yatzy_agents.exact.solver import Solution
+    rules = HOUSES["short"]
+    guide = Solution(solution(rules).values * 0.3, rules)
 
     class Myopic:
         def act(self, rows):
-            return Solution(guide).action_values(rows).argmax(1)
+            return guide.action_values(rows).argmax(1)
 
-    guide = solution().values * 0.5
-    exact, played = (
-        moments.exact_figures(guide)[states.START, moments.MEAN],
-        evaluate(Myopic(), 2000).adjusted,
-    )
-    assert exact < 250
-    assert abs(exact - played.mean) < 4 * played.error
+    exact = moments.exact_figures(guide.values, rules=rules)[states.START, moments.MEAN]
+    played = evaluate(Myopic(), 2000, 0, rules=rules).adjusted
+    assert abs(exact - played.mean) < 4 * played.error < solution(rules).expected_score - exact
 
 
 def test_expected_totals__are_the_mean_over_the_first_roll():

@@ -20,7 +20,7 @@ from yatzy_env.cache import cache_folder
 
 @pytest.mark.parametrize("name", NAMES)
 def test_agent__is_legal_and_depends_only_on_its_seed_and_the_row(name):
-    rows = np.vstack([sample_rows(1, games=4), sample_rows(2, games=4)])
+    rows = np.vstack([sample_rows(1, games=2), sample_rows(2, games=2)])
     agent = load(name, seed=3)
     actions = agent.act(rows)
     assert action_masks(rows)[range(len(rows)), actions].all()

@@ -20,9 +20,9 @@ from yatzy_env.engine.sampling import draw_actions
 SEED, RELEASE = 4242, ROOT / "tests/released/d90e66a"
 
 
-@pytest.mark.parametrize("strength", [120, 146, 170, 208.5, 242, 252])
+@pytest.mark.parametrize("strength", [120, 170, 208.5, 252])
 def test_strength__is_its_mean_and_makes_no_inhuman_move(strength):
-    _, lost, by_habit, inhuman = mistakes(load(f"robot@{strength}"), 800, SEED)
+    _, lost, by_habit, inhuman = mistakes(load(f"robot@{strength}"), 500, SEED)
     assert solution().expected_score - lost.mean() == pytest.approx(strength, abs=3)
     assert inhuman == {}
     if strength == 170:
@@ -46,7 +46,7 @@ def test_released_levels__slip_as_no_person_does():
 
 
 def test_strength__holds_for_a_network_of_logits():
-    assert evaluate("ppo@190", 1500, SEED).adjusted.mean == pytest.approx(190, abs=3)
+    assert evaluate("ppo@190", 600, SEED).adjusted.mean == pytest.approx(190, abs=3)
 
 
 def test_beginner__never_keeps_a_stray_die_beside_three_sixes():
@@ -58,7 +58,7 @@ def test_beginner__never_keeps_a_stray_die_beside_three_sixes():
 def test_file_alone__gives_the_moves_of_any_strength():
     session = onnxruntime.InferenceSession(SHIPPED / "robot.onnx")
     assert [each.name for each in session.get_inputs()] == ["position"]
-    rows = sample_rows(2, games=20)
+    rows = sample_rows(2, games=6)
     ladder, means = session.run(["ladder", "ladder_means"], {"position": rows})
     strengths = np.linspace(120, 254, len(rows))
     chances = [

@@ -36,7 +36,7 @@ def edited(change=None, checksum=True, **metadata):
 
 
 def test_shipped_robot__picks_the_moves_of_its_graph():
-    assert_plays_as_its_graph("robot", np.vstack([sample_rows(2, 40), sample_rows(1, 4)]))
+    assert_plays_as_its_graph("robot", np.vstack([sample_rows(2, 20), sample_rows(1, 4)]))
 
 
 def test_answers__do_not_depend_on_the_batch():

@@ -6,7 +6,7 @@ import numpy as np
 
 from yatzy_agents.exact import lookahead
 from yatzy_agents.exact.outlook import points_to_come
-from yatzy_agents.exact.states import NOWHERE, pack, space_of
+from yatzy_agents.exact.states import NOWHERE, space_of, state_of
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import LEVELS, Level
 from yatzy_env import Card, Games, Position
@@ -34,7 +34,7 @@ class Opponent:
         """[actions], for a position that has an opponent."""
         assert position.opponent is not None
         rules, card, space = position.rules, position.card, space_of(position.rules)
-        state = pack(rules, card.filled, min(card.upper, rules.upper_goal), card.armed)
+        state = state_of(rules, card)
         (gains,), (nexts,) = space.steps(np.array([state]))
         beats = _chance_of_beating(self.robot, self.level, position.opponent)
         wins = np.full((1, len(gains)), -np.inf)

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
 from yatzy_agents.players.master import Master
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_agents.players.strengths import split_level
-from yatzy_env.envs.agent import Agent, RandomAgent, declared_rules, require_rules
+from yatzy_env.envs.agent import Agent, RandomAgent, require_rules
 from yatzy_env.errors import AgentError, YatzyError, shown, suggestion
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
@@ -127,19 +127,6 @@ def named(agent: Any, seed: int = 0, rules: RulesLike = None) -> Player:
     if rules is not None:
         require_rules(agent, Rules.named(rules), name)
     return name, agent
-
-
-def line_up(
-    agents: Sequence[Any], seed: int = 0, rules: RulesLike = None
-) -> tuple[list[Player], Rules]:
-    """The players of one measure, and its rules: those given, or else those of the first agent
-    that declares any, or else the default. An agent of other rules is refused."""
-    if rules is None:
-        agents = [each if plays_any_rules(each) else named(each, seed) for each in agents]
-        loaded = (each[1] for each in agents if not plays_any_rules(each))
-        rules = next(filter(None, map(declared_rules, loaded)), None)
-    rules = Rules.named(rules)
-    return [named(each, seed, rules) for each in agents], rules
 
 
 def plays_any_rules(agent: Any) -> bool:

@@ -10,11 +10,12 @@ from typing import Any
 from yatzy_agents.bots.user_code import blaming_users_code
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duels import duel
+from yatzy_agents.evaluation.entries import entered
 from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.extras import require
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.settings import LearnerConfig
-from yatzy_agents.players.loading import NAMES, line_up
+from yatzy_agents.players.loading import NAMES
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sources import without_folders
@@ -90,11 +91,11 @@ def _candidates(sources: Sequence[Any], rules: RulesLike) -> list[Candidate]:
         (each.name, each.agent) if each else source
         for each, source in zip(made, sources, strict=True)
     ]
-    players, _ = line_up(agents, 0, rules)
-    return [
-        each or Candidate(name, *exportable(name, agent))
-        for each, (name, agent) in zip(made, players, strict=True)
-    ]
+    with entered(agents, 0, rules, isolate=False) as lineup:  # an export needs the module itself
+        return [
+            each or Candidate(name, *exportable(name, agent))
+            for each, (name, agent) in zip(made, lineup.players, strict=True)
+        ]
 
 
 def _selection_scores(

@@ -10,7 +10,7 @@ from stable_baselines3.common.env_util import make_vec_env
 from benchmarks.measure import seconds
 from yatzy_agents import evaluate, from_sb3
 from yatzy_agents.learners.ppo import PPOLearner
-from yatzy_agents.training.config_files import load_config
+from yatzy_agents.training.config import load_config
 from yatzy_agents.training.torch_setup import keep_freed_memory, tuned_torch
 
 GOAL, PATIENCE, GAMES = 240, 10, 1000

@@ -9,9 +9,9 @@ import torch
 
 from benchmarks.measure import compare, seconds
 from yatzy_agents.learners.built_in import LEARNERS
+from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.learner import Learner
-from yatzy_agents.training.config_files import load_config
-from yatzy_agents.training.fitting import begun
+from yatzy_agents.training.config import load_config
 from yatzy_agents.training.torch_setup import OwnGenerators, keep_freed_memory, tuned_torch
 
 
@@ -19,7 +19,7 @@ class Timed:
     def __init__(self, name: str, learner: str) -> None:
         self._generators = OwnGenerators()
         with self._generators:
-            self.learner: Learner = begun(load_config(name, {"learner": learner}))
+            self.learner: Learner = learner_class(learner)(load_config(name, {"learner": learner}))
 
     def __call__(self) -> float:
         before = self.learner.steps

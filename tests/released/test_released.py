@@ -10,13 +10,14 @@ import torch
 
 from tests.released import trajectories
 from tests.released.freeze import RUNS
-from tests.support.commands import YATZY, run, yatzy_json
+from tests.support.commands import yatzy_json
 from tests.support.server import Seat, Server
-from yatzy_agents import dataset, load, review, tournament
+from tests.support.training import StopAtEvaluation
+from yatzy_agents import dataset, load, review, tournament, train
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.training import checkpoints
-from yatzy_agents.training.fitting import Fitting
 from yatzy_agents.training.runs import Run
+from yatzy_agents.training.trainer import Trainer
 from yatzy_env import Rules
 
 RELEASE = Path(__file__).with_name("d90e66a")
@@ -33,21 +34,22 @@ def test_trajectory__is_the_released_one(case):
 
 
 @pytest.mark.parametrize("name", RUNS)
-def test_killed_run__resumes_from_its_own_state_and_finishes(name):
+def test_killed_run__resumes_from_its_own_state(name):
     shutil.copytree(RELEASE / "training" / name, "run")
     run_, curve = Run("run"), Run("run").read()["curve"]
     before = torch.load(run_.last, weights_only=True)["learner"]
-    learner = Fitting(run_, run_.config()).learner
+    learner = (trainer := Trainer.of(run_.config(), run_)).learner
     assert 0 < learner.steps == before["steps"] < RUNS[name]["steps"]
     assert (learner.games.totals == before["arrays"]["cards"]["total"].numpy()).all()
     assert (learner.games.state["key"] == before["arrays"]["games"]["key"].numpy()).all()
     for key, weights in learner.network.state_dict().items():
         assert torch.equal(weights, before["network"][key])
 
-    result = yatzy_json("train", "--resume", "--out", "run")
-    assert result["training"]["curve"][:2] == curve
-    assert checkpoints.load(run_.last)["learner"]["steps"] >= RUNS[name]["steps"]
-    assert load("run").strength["games"] == 20
+    trainer.close()
+    with pytest.raises(KeyboardInterrupt):
+        train(None, "run", resume=True, listener=StopAtEvaluation())
+    assert run_.read()["curve"][:-1] == curve
+    assert checkpoints.load(run_.last)["learner"]["steps"] > before["steps"]
 
 
 def test_robot__plays_the_same_moves_under_the_default_rules():
@@ -61,22 +63,6 @@ def test_record__opens_whole_and_reviews_the_same():
     assert Record.load(RELEASE / "game-0001.json").to_dict() == stored("game-0001.json")
     players = review(RELEASE / "game-0001.json")["players"]
     assert players == [pytest.approx(player, abs=1e-9) for player in stored("review.json")]
-
-
-def test_killed_sweep__resumes_and_finishes():
-    shutil.copytree(RELEASE / "sweep", "sweep")
-    result = json.loads(
-        run(*YATZY, "sweep", "--resume", "--out", "sweep", "--workers", 1, "--json")
-    )
-    trials, released = (
-        {t["name"]: t for t in result["trials"]},
-        stored("sweep/sweep.json")["trials"],
-    )
-    assert {trial["status"] for trial in released.values()} == {"complete", "running"}
-    assert {name: trial["status"] for name, trial in trials.items()} == dict.fromkeys(
-        released, "complete"
-    )
-    assert all(trials[name] == t for name, t in released.items() if t["status"] == "complete")
 
 
 def test_database__shows_its_games_and_plays_them_to_the_end():

@@ -5,30 +5,23 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.training import ToldUntilExport
+from yatzy_agents import train
 from yatzy_agents.training import checkpoints
-from yatzy_agents.training.fitting import Fitting
-from yatzy_agents.training.listener import Listener
-from yatzy_agents.training.resuming import resumed_config
+from yatzy_agents.training.best_checkpoint import gain_of
 from yatzy_agents.training.runs import Run
-from yatzy_agents.training.selection import gain_of
 from yatzy_env import YatzyError
 
 STORED = Path(__file__).parent
 REWARD = STORED / "e2fffaa/training/annealed.py"  # the runs name it in the working folder
 
 
-class Told(Listener):
-    def __init__(self):
-        self.lines = []
-
-    def stage(self, run, text):
-        self.lines.append(text)
-
-
 def finished(folder, config_file=None):
-    run, told = Run(shutil.copytree(STORED / folder, "run")), Told()
-    Fitting(run, resumed_config(run, config_file, {})).fit(told)
-    return checkpoints.load(run.last), told.lines
+    """Its last checkpoint, and any warnings."""
+    run, told = Run(shutil.copytree(STORED / folder, "run")), ToldUntilExport()
+    with pytest.raises(KeyboardInterrupt):
+        train(config_file, "run", resume=True, listener=told)
+    return checkpoints.load(run.last), [line for line in told.lines if "warning" in line]
 
 
 def test_run_with_init_and_a_new_networks_rates__keeps_them():
@@ -44,19 +37,27 @@ def test_run_with_init_and_a_new_networks_rates__keeps_them():
 
 def test_run_whose_rewards_state_was_not_saved__is_refused():
     shutil.copy(REWARD, ".")
-    with pytest.raises(YatzyError, match="cannot be resumed"):
+    with pytest.raises(YatzyError, match=r"cannot be resumed.*annealed\.calls"):
         finished("e2fffaa/training/ppo-with-reward")
 
 
-def test_run_whose_rewards_unsaved_state_has_no_effect_yet__says_so():
-    Path(REWARD.name).write_text(REWARD.read_text().replace("done / calls", "(calls > 999)"))
-    last, (line,) = finished("e2fffaa/training/ppo-with-reward")
-    assert "without annealed.calls" in line
+@pytest.mark.parametrize(("answer", "warnings"), [("done", 0), ("memo.setdefault(0, 0)", 1)])
+def test_run_whose_reward_has_no_state_or_only_a_cache__goes_on(answer, warnings):
+    head = "memo = {}\ndef reward(rows, actions, next_rows, rewards, done):\n"
+    Path(REWARD.name).write_text(f"{head}    return rewards + {answer}")
+    last, lines = finished("e2fffaa/training/ppo-with-reward")
+    assert ["annealed.memo begins anew" in line for line in lines] == [True] * warnings
     assert last["learner"]["steps"] == 32_768
 
 
+def test_run_against_a_users_bot__goes_on_and_says_that_the_bot_begins_anew():
+    shutil.copy(REWARD.with_name("drawing.py"), ".")
+    last, (line,) = finished("e2fffaa/training/ppo-with-opponent")
+    assert "drawing.py:Bot begins anew" in line
+    assert [point["steps"] for point in last["curve"]] == [16_384, 32_768]
+
+
 def test_run_with_a_start_and_a_rewards_state__goes_on_from_both():
-    run = Run(shutil.copytree(STORED / "new-formats/run-with-start-and-state", "run"))
     with Path(shutil.copy(REWARD, ".")).open("a") as file:  # an edit that tells of each count
         file.write(
             "plain = reward\n"
@@ -65,7 +66,8 @@ def test_run_with_a_start_and_a_rewards_state__goes_on_from_both():
             "    with open('count', 'w') as file: file.write(str(calls))\n"
             "    return answer\n"
         )
-    Fitting(run, run.config()).fit(Listener())
+    finished("new-formats/run-with-start-and-state")
+    run = Run("run")
     assert Path("count").read_text() == str(32_768 // 512)
     assert [point["steps"] for point in run.read()["curve"]] == [0, 16_384, 32_768]
     assert gain_of(run)["start"]["score"] == run.read()["curve"][0]["score"]

@@ -9,9 +9,12 @@ from yatzy_agents.cli import options
 def dataset(
     agent: Annotated[str, Argument(help=options.AGENT_HELP)],
     games: Annotated[int, Option(help="How many solo games.")] = 10_000,
-    out: Annotated[Path, Option(metavar="FILE.npz", help="The file to write.")] = Path(
-        "dataset.npz"
-    ),
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE.npz", help="The file to write or replace; by default a new dataset.npz."
+        ),
+    ] = None,
     seed: options.DrawnSeed = None,
     as_json: options.Json = False,
     rules: options.RulesOption = None,
@@ -25,13 +28,15 @@ def dataset(
         task = bars.add_task("playing", total=games)
         data = datasets.dataset(
             agent,
-            out,
+            out or "dataset.npz",
             games,
             seed,
             rules=rules,
             start_card=options.start_card_from(start_card),
             on_batch=lambda numbers: bars.advance(task, len(numbers)),
+            replace=out is not None,
         )
     show(data, as_json, lambda _: [])
-    told = f"Wrote {out}: {data['decisions']:,} decisions of {agent}, seed {data['seed']}."
-    console(stderr=as_json).print(told)
+    console(stderr=as_json).print(
+        f"Wrote {data['dataset']}: {data['decisions']:,} decisions of {agent}, seed {data['seed']}."
+    )

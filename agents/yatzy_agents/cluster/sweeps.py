@@ -11,9 +11,10 @@ from yatzy_agents.sweeps.comparing import compare
 from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.sweeps.grids import run_grid
 from yatzy_agents.sweeps.journal import Journal, Trial, trial_run
-from yatzy_agents.training import exporting, runner
-from yatzy_agents.training.config_files import to_yaml
+from yatzy_agents.training import exporting
+from yatzy_agents.training.config import to_yaml
 from yatzy_agents.training.runs import Run
+from yatzy_agents.training.sources import learns_with_users_code
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import write_text
 
@@ -37,7 +38,7 @@ def sweep(
     run, journal = _resumed(config, out, changes) if resume else _begun(config, out, changes)
     folder, settings = journal.folder, journal.config
     require("train")
-    from yatzy_agents.training.selection import gain_of
+    from yatzy_agents.training.best_checkpoint import gain_of
 
     with run.locked():
         journal.save()
@@ -91,8 +92,7 @@ def _begun(
     config = SweepConfig.load(name, changes or {})
     if not config.is_grid:
         require("cluster", "or give the sweep a `grid`, which needs no Ray")
-    for warning in {warning for sample in config.samples() for warning in runner.check(sample)}:
-        logging.getLogger("yatzy_env").warning(warning)
+    _try_out(config)
     run = Run(out) if out else Run.fresh(Path(name).stem)
     if (run.folder / "sweep.json").exists():
         raise YatzyError(
@@ -100,6 +100,20 @@ def _begun(
         )
     run.check_free()
     return run, Journal(run.folder, config, {})
+
+
+def _try_out(config: SweepConfig) -> None:
+    """Refuse what would fail in every trial, before a folder is made."""
+    require("train")
+    from yatzy_agents.training.trainer import Trainer
+
+    warnings: set[str] = set()
+    for sample in config.samples():
+        with Trainer(sample) as trial:
+            trial.check_export()
+            warnings.update(trial.try_update() if learns_with_users_code(sample) else ())
+    for warning in warnings:
+        logging.getLogger("yatzy_env").warning(warning)
 
 
 def _resumed(

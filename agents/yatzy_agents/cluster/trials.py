@@ -9,6 +9,7 @@ from typing import Any
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.sweeps.journal import FAILED, trial_run
+from yatzy_agents.sweeps.trials import train_trial
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError
@@ -28,25 +29,21 @@ def _curve_point(run: Run, config: LearnerConfig, index: int) -> dict[str, Any]:
 
     The point of `init`'s weights, at step 0, is not counted.
     """
-    from yatzy_agents.training.fitting import Fitting
-    from yatzy_agents.training.torch_setup import keep_freed_memory, tuned_torch
-
-    keep_freed_memory()
-    with run.locked(wait=True), tuned_torch(config.threads):
-        if not run.exists:
-            run.create(config)
-        while len(curve := [point for point in run.read()["curve"] if point["steps"]]) <= index:
-            if curve and curve[-1]["steps"] >= config.steps:
-                return curve[-1]
-            with contextlib.suppress(_Paused):
-                Fitting(run, config).fit(_PauseAtEvaluation())
-        return curve[index]
+    while True:
+        curve = [point for point in run.read()["curve"] if point["steps"]] if run.exists else []
+        if len(curve) > index or (curve and curve[-1]["steps"] >= config.steps):
+            return curve[: index + 1][-1]
+        with contextlib.suppress(_Paused):
+            train_trial(run, config, _PauseAtEvaluation())
 
 
 def run_trial(point: dict[str, Any], sweep: SweepConfig, folder: Path) -> None:
     """The seeds advance together, so that a trial is judged on their mean at every evaluation."""
     from ray import tune
 
+    from yatzy_agents.training.torch_setup import keep_freed_memory
+
+    keep_freed_memory()
     os.environ["YATZY_THREADS"] = str(sweep.base["threads"])
     for index in range(sweep.base["evaluations"]):
         try:

@@ -9,9 +9,8 @@ from torch import Tensor
 
 from yatzy_agents.bots import user_code
 from yatzy_agents.learners.learner import Learner
-from yatzy_agents.learners.opponents import PoolEpisodes, labels
+from yatzy_agents.learners.opponents import PoolEpisodes, labels, load_opponent
 from yatzy_agents.learners.settings import SELF, EpisodeConfig
-from yatzy_agents.players import load
 from yatzy_env.engine.advancing import AT_ONCE
 from yatzy_env.engine.stepper import Endings
 from yatzy_env.envs.episodes import Episodes
@@ -43,6 +42,7 @@ class EpisodeLearner(Learner):
     """A subclass implements `make_policy`, and an `advance` that calls `rows` and `play`."""
 
     Config: Any = EpisodeConfig
+    saved_parts = (*Learner.saved_parts, "episodes")
 
     def __init__(self, config: EpisodeConfig) -> None:
         super().__init__(config)
@@ -112,7 +112,7 @@ class EpisodeLearner(Learner):
         if not (sources := config.opponents):
             return Episodes(config.n_envs, **settings)
         agents = [
-            _Itself(self) if source == SELF else load(source, config.seed, self.rules)
+            _Itself(self) if source == SELF else load_opponent(source, config.seed, self.rules)
             for source in sources
         ]
         pool = list(zip(labels(sources), agents, strict=True))

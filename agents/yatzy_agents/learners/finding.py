@@ -1,4 +1,4 @@
-"""Finds a config's learner. Ours come through the same door as a user's."""
+"""Finds a config's learner. Ours pass the same checks as a user's."""
 
 import inspect
 from typing import Any

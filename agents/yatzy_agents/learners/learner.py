@@ -25,7 +25,7 @@ class Learner:
     """A subclass sets the attributes below, and implements `make_policy` and `advance`.
 
     It may draw from the global generators: a run gives it its own, and stores them. It also stores
-    attributes of plain values, arrays and tensors. Any other state goes in `state_dict`.
+    the attributes that hold numbers, arrays or tensors. Any other state goes in `state_dict`.
     """
 
     Config: Any = LearnerConfig  # subclass it to declare more settings, and defaults
@@ -34,6 +34,8 @@ class Learner:
     network: torch.nn.Module  # all that learns: the policy, and any critic or target
     optimizer: torch.optim.Optimizer
     games: Games
+    #: The attributes that `state_dict` covers, or that have no effect on what is learned.
+    saved_parts: tuple[str, ...] = ("config", "optimizer", "games", "_finished")
 
     def __init__(self, config: LearnerConfig) -> None:
         self.config: Any = config

@@ -57,6 +57,7 @@ class RewardsLearner(EpisodeLearner):
 
     Config: Any = RewardsConfig
     given = "rewards only"
+    saved_parts = (*EpisodeLearner.saved_parts, "env", "model", "_rates_hook")
 
     def __init__(self, config: RewardsConfig) -> None:
         super().__init__(config)

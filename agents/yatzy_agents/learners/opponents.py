@@ -7,10 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.players.loading import ROBOT_FILE
-from yatzy_env import Position
+from yatzy_agents.bots.seeds import seed_for_bots
+from yatzy_agents.players.loading import ROBOT_FILE, is_users, load
+from yatzy_env import Position, Rules
 from yatzy_env.envs.agent import Agent, ask
 from yatzy_env.envs.duels import DuelEpisodes
+
+
+def load_opponent(source: str, seed: int, rules: Rules) -> Agent:
+    """`seed` is that of the dice, which a user's bot must not get. Its Python runs in this
+    process, so that a checkpoint can hold its state."""
+    return load(source, seed_for_bots(seed) if is_users(source) else seed, rules)
 
 
 def labels(sources: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The built-in learners' settings, each documented where it is declared. This needs no torch."""
+"""The built-in configs' settings, each documented where it is declared. This needs no torch."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
@@ -8,6 +8,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SerializeAsAny,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -198,3 +199,26 @@ class SelfPlayConfig(WinConfig):
     learner: str = "selfplay"
     steps: Steps = 2_400_000
     explorers: Batch = 16_384  # games that try keeps at random, for each 32 updates
+
+
+class TournamentConfig(Common):
+    """Trains several learners, lets them play each other, and exports the winner."""
+
+    learner: Literal["tournament"] = "tournament"
+    games: Games = 1000  # between every two entrants
+    entrants: Annotated[
+        dict[Annotated[str, Field(pattern=r"^[\w-]{1,40}$")], SerializeAsAny[LearnerConfig]],
+        Field(min_length=2, max_length=16),
+    ]
+
+
+Config = LearnerConfig | TournamentConfig
+#: Known here, so that reading such a config needs no torch. Any learner says its own as `Config`.
+CONFIGS: dict[str, type[Config]] = {
+    "ppo": PPOConfig,
+    "dqn": DQNConfig,
+    "value": ValueConfig,
+    "win": WinConfig,
+    "selfplay": SelfPlayConfig,
+    "tournament": TournamentConfig,
+}

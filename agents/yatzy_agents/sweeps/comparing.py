@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.learners.opponents import labels
-from yatzy_agents.learners.settings import rivals
+from yatzy_agents.learners.settings import CONFIGS, rivals
 from yatzy_agents.stats.intervals import Mean, difference_interval
 from yatzy_agents.training import sources
-from yatzy_agents.training.config import CONFIGS
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import DEFAULT, Rules

@@ -9,17 +9,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from yatzy_agents.learners.settings import LearnerConfig, Number, Whole
+from yatzy_agents.learners.settings import LearnerConfig, Number, TournamentConfig, Whole
 from yatzy_agents.training import sources
-from yatzy_agents.training.config import TournamentConfig
-from yatzy_agents.training.config_files import (
-    WITHOUT_INIT,
-    explained,
-    load_settings,
-    read_settings,
-    validated,
-    with_changes,
-)
+from yatzy_agents.training.config import WITHOUT_INIT, explained, validated
+from yatzy_agents.training.config_files import merged, read_config
 from yatzy_env.errors import YatzyError, shown, suggestion
 
 MOST_TRIALS = 100_000
@@ -54,7 +47,7 @@ class SweepConfig:
 
     @classmethod
     def load(cls, name: str | Path, changes: Mapping[str, Any]) -> "SweepConfig":
-        return cls.of(load_settings(with_changes({"sweep": {}} | read_settings(name), changes)))
+        return cls.of(merged({"sweep": {}} | read_config(name, {}).of_file, changes))
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> "SweepConfig":

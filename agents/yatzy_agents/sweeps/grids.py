@@ -14,6 +14,7 @@ from typing import Any
 
 from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.sweeps.journal import FAILED, Journal, Trial, trial_name, trial_run
+from yatzy_agents.sweeps.trials import train_trial
 from yatzy_agents.training.listener import Listener
 from yatzy_env.errors import YatzyError
 
@@ -22,17 +23,10 @@ Job = tuple[SweepConfig, Path, dict[str, Any], int]
 
 def _train(job: Job) -> float | str:
     """One run's last score, or why it failed."""
-    from yatzy_agents.training.fitting import Fitting
-    from yatzy_agents.training.torch_setup import tuned_torch
-
     sweep, folder, point, seed = job
-    run, config = trial_run(folder, point, seed), sweep.at(point, seed)
+    run = trial_run(folder, point, seed)
     try:
-        with run.locked(wait=True), tuned_torch(config.threads):
-            if not run.exists:
-                run.create(config)
-            run.note_code(config)
-            Fitting(run, config).fit(Listener())
+        train_trial(run, sweep.at(point, seed), Listener())
     except YatzyError as error:
         return str(error)
     return run.read()["curve"][-1]["score"]

@@ -65,23 +65,25 @@ def dataset(
     rules: RulesLike = None,
     start_card: object = None,
     on_batch: Callable[[range], object] = lambda numbers: None,
+    replace: bool = True,
 ) -> dict[str, Any]:
     """Write an .npz file, as `docs/formats.md` specifies it, and say what it holds.
 
     The games are the environments' first of that seed, so no evaluation deals them. The seed
-    and a user's bot are as in `evaluate`.
+    and a user's bot are as in `evaluate`. Unless `replace`, an `out` that exists is refused.
     """
     if not isinstance(games, int) or not 1 <= games <= deals.MOST_GAMES:
         raise YatzyError(f"games must be from 1 to {deals.MOST_GAMES:,}, not {shown(games)}")
     if (out := Path(out)).suffix != ".npz":
         raise YatzyError(f"a dataset is a NumPy archive: name it {out.stem}.npz, not {out.name}")
-    check_writable(out)
+    check_writable(out, replace)
     count, parts = 0, dict[str, IO[bytes]]()
     with (
-        entered([agent], seed, rules) as ((player,), rules, seed),
-        atomic(out) as file,
+        entered([agent], seed, rules) as lineup,
+        atomic(out, replace) as file,
         contextlib.ExitStack() as scratch,
     ):
+        (player,), rules, seed = lineup.players, lineup.rules, lineup.seed
         for numbers in deals.batches(games, 0, _BATCH):
             dealt = Games(
                 len(numbers), 1, seed, first_game=numbers.start, start_card=start_card, rules=rules

@@ -4,15 +4,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
+from yatzy_agents.learners.settings import Config, TournamentConfig
 from yatzy_agents.training import sources
-from yatzy_agents.training.config import Config, TournamentConfig
-from yatzy_agents.training.config_files import (
-    defaults_of,
-    load_config,
-    load_settings,
-    validated,
-    with_changes,
-)
+from yatzy_agents.training.config import validated
+from yatzy_agents.training.config_files import Settings, merged
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError, shown
 
@@ -20,7 +17,7 @@ from yatzy_env.errors import YatzyError, shown
 SAFE = ("checkpoint_seconds", "device", "threads", "evaluations", "eval_games", "final_games")
 
 
-def differences(
+def _differences(
     before: Mapping[str, Any], after: Mapping[str, Any]
 ) -> Iterator[tuple[str, Any, Any]]:
     """The dotted key and both values of each setting that differs, also within entrants."""
@@ -28,15 +25,26 @@ def differences(
         old, new = before.get(key), after.get(key)
         if key == "entrants" and old and new and old.keys() == new.keys():
             for name in old:
-                for inner, *values in differences(old[name], new[name]):
+                for inner, *values in _differences(old[name], new[name]):
                     yield f"entrants.{name}.{inner}", values[0], values[1]
         elif old != new:
             yield key, old, new
 
 
+def _defaults(config: Config) -> dict[str, Any]:
+    """What a run had for the settings that were added since it was stored."""
+    return to_jsonable_python(
+        {
+            key: field.get_default(call_default_factory=True)
+            for key, field in type(config).model_fields.items()
+            if not field.is_required()
+        }
+    )
+
+
 def check_changes(run: Run, began: Mapping[str, Any], config: Config) -> list[str]:
     """The keys in which `config` differs from how a run began, if they are all safe."""
-    changed = list(differences(defaults_of(type(config)) | dict(began), config.model_dump()))
+    changed = list(_differences(_defaults(config) | dict(began), config.model_dump()))
     for key, old, new in changed:
         last = key.rpartition(".")[2]
         if not (
@@ -61,10 +69,45 @@ def began_with(run: Run) -> dict[str, Any]:
     return run.config().model_dump()
 
 
-def source_of(name: str | Path | None, resume: bool = True) -> Config | None:
-    """What a config file says by itself. None if it is whole only with the command's changes."""
+def resumed_config(run: Run, file: Settings | None, changes: Mapping[str, Any]) -> Config:
+    """The run's own config.yaml, with what the command and any config file that it names change."""
+    settings = run.settings()
+    edits = _edits(run, settings["learner"], file) if file else {}
+    for entrant in settings.get("entrants", {}).values():  # they take these from their tournament
+        entrant.pop("rules", None)
+        entrant.pop("start_card", None)
+    settings = merged(settings, edits | dict(changes))
+    for key, lost in sources.missing_code(settings):
+        raise YatzyError(
+            f"{run.folder} needs its {key} {lost}, which is gone: put it back, or say where it is "
+            f"now with --set {key}=FOLDER/{Path(lost).name}"
+        )
+    return validated(settings)
+
+
+def _edits(run: Run, learner: str, file: Settings) -> dict[str, Any]:
+    """The command may repeat the first one, or leave parts of it out. So of a config file, only
+    what was edited since the run began counts, and none of what `--set` overrode then."""
+    now = _if_valid(file.of_file) or validated(file.merged)
+    if not sources.has_moved("learner", learner, now.learner):
+        raise YatzyError(
+            f"{run.folder} trains {learner}, not {now.learner}: resume with --out alone"
+        )
+    source = run.source()
+    if not source or not (then := _if_valid(source | {"learner": now.learner})):
+        return {}
+    edits = {
+        key: new
+        for key, _, new in _differences(then.model_dump(), now.model_dump())
+        if not _is_default_with_init(now, key)
+    }
+    return edits | {"learner": now.learner}
+
+
+def _if_valid(settings: dict[str, Any]) -> Config | None:
+    """A file may be whole only with the command's changes."""
     try:
-        return None if resume and name is None else load_config(name or "default")
+        return validated(settings)
     except YatzyError:
         return None
 
@@ -76,35 +119,3 @@ def _is_default_with_init(config: Config, key: str) -> bool:
         return len(parts) == 3 and _is_default_with_init(config.entrants[parts[1]], parts[2])
     defaults = config.defaults_with_init() if config.init else {}
     return key in defaults and getattr(config, key) == defaults[key]
-
-
-def resumed_config(run: Run, name: str | Path | None, changes: Mapping[str, Any]) -> Config:
-    """The run's config, with what the command changes.
-
-    The command may repeat the first one, or leave parts of it out. So of a config file, only what
-    was edited since the run began counts, and none of what `--set` overrode then.
-    """
-    settings, edits = run.settings(), {}
-    if name is not None:
-        source = source_of(name) or load_config(name, changes)
-        now, then = source.model_dump(), run.source()
-        if not sources.has_moved("learner", settings["learner"], now["learner"]):
-            raise YatzyError(
-                f"{run.folder} trains {settings['learner']}, not {now['learner']}: "
-                "resume with --out alone"
-            )
-        edits = {key: new for key, _, new in differences(then or now, now)}
-        edits = {key: new for key, new in edits.items() if not _is_default_with_init(source, key)}
-    began = began_with(run) if run.exists else run.config().model_dump()
-    for entrant in settings.get("entrants", {}).values():  # they take these from their tournament
-        entrant.pop("rules", None)
-        entrant.pop("start_card", None)
-    settings = load_settings(with_changes(settings, edits | dict(changes)))
-    for key, lost in sources.missing_code(settings):
-        raise YatzyError(
-            f"{run.folder} needs its {key} {lost}, which is gone: put it back, or say where it is "
-            f"now with --set {key}=FOLDER/{Path(lost).name}"
-        )
-    asked = validated(settings)
-    check_changes(run, began, asked)
-    return asked

@@ -1,21 +1,44 @@
 """`train`: from a config to a run folder with a measured robot in it."""
 
+import contextlib
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.tournaments import tournament
 from yatzy_agents.extras import require
-from yatzy_agents.learners.settings import LearnerConfig
+from yatzy_agents.learners.settings import Config, LearnerConfig, TournamentConfig
+from yatzy_agents.players.loading import is_users
 from yatzy_agents.players.robots import Robot
-from yatzy_agents.training.config import Config, TournamentConfig
-from yatzy_agents.training.config_files import load_config
+from yatzy_agents.training.config import validated
+from yatzy_agents.training.config_files import read_config
 from yatzy_agents.training.exporting import best_of_run, export
 from yatzy_agents.training.listener import Listener
-from yatzy_agents.training.resuming import began_with, check_changes, resumed_config, source_of
+from yatzy_agents.training.resuming import began_with, check_changes, resumed_config
 from yatzy_agents.training.runs import Run
+from yatzy_agents.training.sources import learns_with_users_code
 from yatzy_env.errors import YatzyError
+
+if TYPE_CHECKING:  # it needs torch
+    from yatzy_agents.training.trainer import Trainer
+
+
+@dataclass
+class _Plan:
+    """What is left to do for one config. All of it is checked before anything is written."""
+
+    config: Config
+    changed: list[str] = field(default_factory=list)  # the keys that a resume changes
+    is_finished: bool = False
+    trainer: "Trainer | None" = None
+    entrants: dict[str, "_Plan"] = field(default_factory=dict)
+
+    @property
+    def voids_result(self) -> bool:
+        """Whether a change makes any earlier result out of date."""
+        return any(key.endswith(("steps", "final_games")) for key in self.changed)
 
 
 def train(
@@ -30,76 +53,94 @@ def train(
 
     `config` is a file or a stock name, and `changes` are settings that override it.
     """
+    changes, listener = changes or {}, listener or Listener()
     if resume:
         run = Run(out) if out else Run.latest()
-        settings = resumed_config(run, config, changes or {})
-    else:
-        settings = load_config(config or "default", changes)
-    warnings, listener = check(settings, is_new=not resume), listener or Listener()
-    if not resume:
-        run = Run(out) if out else Run.fresh(Path(config or "default").stem, settings)
-        run.check_free(settings)
-    for warning in warnings:
-        listener.stage(run, f"warning: {warning}")
-    return complete(run, settings, listener, source_of(config, resume))
+        file = None if config is None else read_config(config, changes)
+        resolved = resumed_config(run, file, changes)
+        with run.locked(), contextlib.ExitStack() as trainers:
+            return _complete(_plan(resolved, run, trainers), run, listener, file and file.of_file)
+    file = read_config(config or "default", changes)
+    with contextlib.ExitStack() as trainers:
+        plan = _plan(validated(file.merged), None, trainers)
+        run = Run(out) if out else Run.fresh(Path(config or "default").stem, plan.config)
+        run.check_free(plan.config)
+        with run.locked():
+            run.check_free(plan.config)  # another process may have come and gone meanwhile
+            try:
+                return _complete(plan, run, listener, file.of_file)
+            except (
+                YatzyError
+            ):  # after a fault in a user's code, the same command can be given again
+                trainer = plan.trainer
+                if trainer and learns_with_users_code(trainer.config) and not trainer.has_advanced:
+                    run.discard()
+                raise
 
 
-def check(config: Config, is_new: bool = True) -> list[str]:
-    """Refuse what would fail later, before a folder is made. Returns any warnings."""
+def _plan(
+    config: Config, run: Run | None, trainers: contextlib.ExitStack, is_entrant: bool = False
+) -> _Plan:
     require("train")
-    from yatzy_agents.training.fitting import check_device
-    from yatzy_agents.training.trying import try_out
+    from yatzy_agents.training.trainer import Trainer
 
-    check_device(config.device)
-    learners = config.entrants.values() if isinstance(config, TournamentConfig) else [config]
-    return [warning for each in (learners if is_new else ()) for warning in try_out(each)]
-
-
-def complete(
-    run: Run, config: Config, listener: Listener, source: Config | None = None
-) -> dict[str, Any]:
-    """Begin a run or go on with it, to its robot. `source` is as in `Run.create`."""
-    from yatzy_agents.training.torch_setup import tuned_torch
-
-    with run.locked(), tuned_torch(config.threads):
-        if run.exists:
-            _go_on(run, config, listener, source)
-        else:
-            run.create(config, source)
-        listener.stage(run, f"{Path(config.learner).name}, seed {config.seed}")
-        if run.read()["result"] is None or not _plays(run.robot):
-            if isinstance(config, TournamentConfig):
-                result = _hold_tournament(run, config, listener)
-            else:
-                result = _train_one(run, config, listener)
-            run.update(result=result)
-        return run.read()["result"] | {"run": str(run.folder), "robot": str(run.robot)}
-
-
-def _go_on(run: Run, config: Config, listener: Listener, source: Config | None) -> None:
-    """Take up any safe changes, whether the command makes them or an edit of config.yaml does."""
-    changed = check_changes(run, began_with(run), config)
-    if any(key.endswith("steps") for key in changed):
-        _check_resumable(run, config)
-    told = f", and new {', '.join(changed)}" if changed else ""
-    listener.stage(run, f"resuming with the settings in its own config.yaml{told}")
-    if any(key.endswith(("steps", "final_games")) for key in changed):
-        run.update(result=None)
-    run.set_config(config)
-    run.update(config=config.model_dump(), **({"source": source.model_dump()} if source else {}))
-    for key in run.note_code(config):
-        listener.stage(run, f"the file of its {key} was edited, and the steps to come use the edit")
-
-
-def _check_resumable(run: Run, config: Config) -> None:
-    """Before more steps are stored, so that a refusal leaves a finished run finished."""
-    from yatzy_agents.training import checkpoints, trying
-
+    plan = _Plan(config)
+    if run and run.exists:
+        plan.changed = check_changes(run, began_with(run), config)
+        plan.is_finished = (
+            bool(run.read()["result"]) and not plan.voids_result and _plays(run.robot)
+        )
+    if plan.is_finished:
+        return plan
     if isinstance(config, TournamentConfig):
         for name, entrant in config.entrants.items():
-            _check_resumable(Run(run.folder / name), entrant)
-    elif run.last.exists():
-        trying.check_resumable(run, config, checkpoints.load(run.last, "learner"))
+            plan.entrants[name] = _plan(entrant, run and Run(run.folder / name), trainers, True)
+        return plan
+    plan.trainer = trainer = trainers.enter_context(Trainer.of(config, run))
+    if run is None:
+        trainer.check_export()
+    if is_entrant and _shares_state(config):
+        with trainer:
+            trainer.try_update()
+        plan.trainer = None
+    return plan
+
+
+def _shares_state(config: LearnerConfig) -> bool:
+    """A user's file may serve other entrants too, so its learner is built anew in its turn."""
+    return learns_with_users_code(config) or any(map(is_users, getattr(config, "opponents", ())))
+
+
+def _complete(
+    plan: _Plan, run: Run, listener: Listener, source: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """Begin a locked run or go on with it, to its robot. `source` is as in `Run.create`."""
+    from yatzy_agents.training.torch_setup import tuned_torch
+
+    config = plan.config
+    if run.exists:
+        _go_on(plan, run, listener, source)
+    else:
+        run.create(config, source)
+    listener.stage(run, f"{Path(config.learner).name}, seed {config.seed}")
+    if not plan.is_finished:
+        with tuned_torch(config.threads):
+            if isinstance(config, TournamentConfig):
+                run.update(result=_hold_tournament(run, config, plan.entrants, listener))
+            else:
+                run.update(result=_train_one(run, config, plan.trainer, listener))
+    return run.read()["result"] | {"run": str(run.folder), "robot": str(run.robot)}
+
+
+def _go_on(plan: _Plan, run: Run, listener: Listener, source: dict[str, Any] | None) -> None:
+    """Take up any safe changes, whether the command makes them or an edit of config.yaml does."""
+    told = f", and new {', '.join(plan.changed)}" if plan.changed else ""
+    listener.stage(run, f"resuming with the settings in its own config.yaml{told}")
+    if plan.voids_result:
+        run.update(result=None)
+    run.set_config(plan.config, source)
+    for key in run.note_code(plan.config):
+        listener.stage(run, f"the file of its {key} was edited, and the steps to come use the edit")
 
 
 def _plays(robot: Path) -> bool:
@@ -110,11 +151,14 @@ def _plays(robot: Path) -> bool:
     return True
 
 
-def _train_one(run: Run, config: LearnerConfig, listener: Listener) -> dict[str, Any]:
-    from yatzy_agents.training.fitting import Fitting
-    from yatzy_agents.training.selection import gain_of
+def _train_one(
+    run: Run, config: LearnerConfig, trainer: "Trainer | None", listener: Listener
+) -> dict[str, Any]:
+    from yatzy_agents.training.best_checkpoint import gain_of
+    from yatzy_agents.training.trainer import Trainer
 
-    Fitting(run, config).fit(listener)
+    with trainer or Trainer.of(config, run) as trainer:
+        trainer.fit(run, listener)
     listener.stage(run, "calibrating the levels, exporting and measuring")
     best = best_of_run(run)
     measured = export(best, run.robot, config.final_games, config.seed)
@@ -125,12 +169,13 @@ def _train_one(run: Run, config: LearnerConfig, listener: Listener) -> dict[str,
     }
 
 
-def _hold_tournament(run: Run, config: TournamentConfig, listener: Listener) -> dict[str, Any]:
-    entrants = {name: Run(run.folder / name) for name in config.entrants}
-    results = {
-        name: complete(entrant, config.entrants[name], listener)
-        for name, entrant in entrants.items()
-    }
+def _hold_tournament(
+    run: Run, config: TournamentConfig, plans: dict[str, _Plan], listener: Listener
+) -> dict[str, Any]:
+    entrants, results = {name: Run(run.folder / name) for name in plans}, {}
+    for name, entrant in entrants.items():
+        with entrant.locked():
+            results[name] = _complete(plans[name], entrant, listener)
     listener.stage(run, "playing the tournament, and measuring its winner")
     players = [(name, entrant.robot) for name, entrant in entrants.items()]
     standings = tournament(

@@ -4,17 +4,20 @@ import contextlib
 import functools
 import itertools
 import platform
+import shutil
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from pydantic_core import to_jsonable_python
 
+from yatzy_agents.learners.settings import Config
 from yatzy_agents.players.loading import ROBOT_FILE
 from yatzy_agents.training import sources
-from yatzy_agents.training.config import Config
-from yatzy_agents.training.config_files import read_settings, to_yaml, validated
+from yatzy_agents.training.config import to_yaml, validated
+from yatzy_agents.training.config_files import read_settings
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import check_version, read_json, write_json, write_text
 
@@ -43,6 +46,9 @@ class Run:
         self.best = self.folder / "checkpoints" / "best.pt"
         self._config = self.folder / "config.yaml"
         self._index = self.folder / "run.json"
+        self.tensorboard = self.folder / "tensorboard"
+        self._in_force: Config | None = None  # the config that this object last stored
+        self._had_config = True  # before `create`
 
     @functools.cached_property
     def _lock(self) -> FileLock:
@@ -120,25 +126,47 @@ class Run:
     def _is_half_made(self) -> bool:
         return list(self.folder.glob("[!.]*")) == [self._config]
 
-    def create(self, config: Config, source: Config | None = None) -> None:
-        """`source` is what the config's file said, before any changes."""
-        if not self._is_half_made:
+    def create(self, config: Config, source: dict[str, Any] | None = None) -> None:
+        """`source` is what the config's file says, without the command's changes."""
+        self._had_config = self._is_half_made
+        if not self._had_config:
             self.check_free()
-        packages = {name: metadata.version(name) for name in _PACKAGES}
-        index: dict[str, Any] = {
+        index = {
             "format": FORMAT,
             "version": VERSION,
             "python": platform.python_version(),
+            "packages": {name: metadata.version(name) for name in _PACKAGES},
+            "config": config.model_dump(),
+            "source": _as_json(source),
+            "code": sources.fingerprints(config.model_dump()),
+            "curve": [],
+            "result": None,
         }
-        index |= {"packages": packages, "config": config.model_dump()}
-        index["source"] = source and source.model_dump()
-        index["code"] = sources.fingerprints(config.model_dump())
-        self.set_config(config)
-        write_json(self._index, index | {"curve": [], "result": None})
+        self._write_config(config)
+        write_json(self._index, index)
 
-    def set_config(self, config: Config) -> None:
+    def set_config(self, config: Config, source: dict[str, Any] | None = None) -> None:
+        self._write_config(config)
+        self.update(config=config.model_dump(), source=_as_json(source) or self.source())
+
+    def _write_config(self, config: Config) -> None:
+        """A file that says the same is left as it is, with any comments."""
         if not self._config.exists() or read_settings(self._config) != config.model_dump():
             write_text(self._config, to_yaml(config))
+        self._in_force = config
+
+    def discard(self) -> None:
+        """Remove what `create` and a trainer wrote, and any folder that this leaves empty."""
+        for folder in (self.last.parent, self.tensorboard):
+            shutil.rmtree(folder, ignore_errors=True)
+        with contextlib.suppress(OSError):
+            self._index.unlink()
+            if not self._had_config:
+                self._config.unlink()
+            (self.folder / _LOCK).unlink(missing_ok=True)
+            self.folder.rmdir()
+            if self.folder.parent == RUNS:
+                RUNS.rmdir()
 
     def note_code(self, config: Config) -> list[str]:
         """Record, and return, the settings whose file changed while there were steps to come."""
@@ -151,7 +179,7 @@ class Run:
         return edited
 
     def source(self) -> dict[str, Any] | None:
-        """The settings of the config file that began the run, where they are known."""
+        """What the run's config file said when it was last named, where that is known."""
         return self.read().get("source") if self.exists else None
 
     def read(self) -> dict[str, Any]:
@@ -171,7 +199,12 @@ class Run:
         return {"learner": "ppo"} | read_settings(self._config)
 
     def config(self) -> Config:
-        return validated(self.settings())
+        return self._in_force or validated(self.settings())
+
+
+def _as_json(settings: dict[str, Any] | None) -> Any:
+    """A value that a command overrode was never validated, so it may be anything."""
+    return to_jsonable_python(settings, inf_nan_mode="strings", bytes_mode="hex", fallback=str)
 
 
 @contextlib.contextmanager

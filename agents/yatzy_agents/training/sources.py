@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from yatzy_agents.learners.opponents import labels
-from yatzy_agents.learners.settings import SELF
+from yatzy_agents.learners.settings import CONFIGS, SELF, LearnerConfig
 from yatzy_agents.players import NAMES
 from yatzy_agents.players.strengths import split_level
-from yatzy_agents.training.config import CONFIGS
 
 _CODE = ("learner", "network", "reward")
 KEYS = (*_CODE, "opponent", "init")
@@ -41,12 +40,12 @@ def _each(settings: Mapping[str, Any], change: Callable[[str], Any]) -> dict[str
     return {**settings, **named}
 
 
-def located(settings: Mapping[str, Any], beside: Path = Path()) -> dict[str, Any]:
-    """With whole paths for the files that are beside the config, or else in the working folder."""
+def located(settings: Mapping[str, Any], *folders: Path) -> dict[str, Any]:
+    """With a whole path for each file that is in one of the folders, or else in the working one."""
 
     def whole(source: str) -> str:
         place, rest = _split(source)
-        for path in (beside / os.path.expanduser(place), Path(place)):  # noqa: PTH111
+        for path in (folder / os.path.expanduser(place) for folder in (*folders, Path())):  # noqa: PTH111
             if os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it takes any text
                 return f"{path.resolve()}{rest}"
         return source
@@ -69,6 +68,11 @@ def has_moved(key: str, old: Any, new: Any) -> bool:
     return located({key: old}) == located({key: new}) or (
         is_gone and Path(old).name == Path(new).name
     )
+
+
+def learns_with_users_code(config: LearnerConfig) -> bool:
+    """Whether the learner, the network or the reward is a user's."""
+    return any(getattr(config, key, None) not in (None, *CONFIGS) for key in _CODE)
 
 
 def missing_code(settings: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.training.config import CONFIGS
+from yatzy_agents.learners.settings import CONFIGS
 from yatzy_env.errors import shown, suggestion
 
 _FIXED = "it is fixed here, so leave it out, or train with SB3 itself and use from_sb3"

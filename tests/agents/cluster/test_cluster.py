@@ -1,6 +1,7 @@
 """Ray, on loopback alone."""
 
 import json
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -10,8 +11,10 @@ import pytest
 
 from tests.support.commands import ROOT, YATZY, refusal, run, sets, wait_until, yatzy_json
 from yatzy_agents import load
-from yatzy_agents.cluster.session import on_loopback, ray_session
-from yatzy_agents.training.config_files import load_config
+from yatzy_agents.cluster.session import ray_session
+from yatzy_agents.training.config import load_config
+
+pytestmark = pytest.mark.full
 
 #: The example bot, which notes where it runs, and whose worker dies once in the middle of a batch.
 BOT = """
@@ -35,24 +38,30 @@ class Broken:
 
 @pytest.fixture(scope="module")
 def address():
-    with on_loopback():
+    """The one Ray of these tests: a local one as users get it, with a second node."""
+    with ray_session(1) as ray:
         from ray.cluster_utils import Cluster
 
         cluster = Cluster()
-        for _ in range(2):
-            cluster.add_node(num_cpus=1, include_dashboard=False, object_store_memory=2**27)
-    yield cluster.address
-    cluster.shutdown()
+        cluster.head_node = ray._private.worker.global_worker.node
+        node = cluster.add_node(
+            False, num_cpus=1, include_dashboard=False, object_store_memory=2**27
+        )
+        try:
+            wait_until(lambda: ray.cluster_resources().get("CPU") == 2)
+            yield cluster.address
+        finally:
+            node.kill_all_processes(check_alive=False)
 
 
-def test_local_ray__listens_on_loopback_only_and_starts_no_api_server():
-    before = set(psutil.Process().children(recursive=True))
-    with ray_session(1):
-        started = set(psutil.Process().children(recursive=True)) - before
-        hosts = {link.laddr.ip for process in started for link in process.net_connections()}
-        assert hosts
-        assert hosts <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
-        assert not any("dashboard.py" in " ".join(process.cmdline()) for process in started)
+def test_local_ray__listens_on_loopback_only_and_starts_no_api_server(address):
+    started = [
+        each for each in psutil.Process().children(recursive=True) if "ray" in str(each.cmdline())
+    ]
+    hosts = {link.laddr.ip for process in started for link in process.net_connections()}
+    assert hosts
+    assert hosts <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert not any("dashboard.py" in " ".join(process.cmdline()) for process in started)
 
 
 def test_two_nodes__give_exactly_the_results_of_one_process_though_a_worker_dies(address, tmp_path):
@@ -60,21 +69,31 @@ def test_two_nodes__give_exactly_the_results_of_one_process_though_a_worker_dies
         f"FOLDER = {str(tmp_path)!r}\n{(ROOT / 'examples/my_bot.py').read_text()}{BOT}"
     )
     commands = [
-        ("evaluate", "mortal:Mortal", "--games", 1000),
+        ("evaluate", "mortal:Mortal", "--games", 500),
         ("duel", "mortal:Mortal", "easy", "--games", 60, "--batch", 16),
         ("tournament", "mortal:Mortal", "greedy", "random", "--games", 20, "--batch", 8),
     ]
-    for command in ((*each, "--seed", 0) for each in commands):
-        assert json.loads(run(*YATZY, *command, "--json", "--address", address)) == yatzy_json(
-            *command
-        )
+    evaluation, *others = ((*each, "--seed", 0) for each in commands)
+    joined = run(*YATZY, *evaluation, "--json", "--address", address)  # from a process of its own
+    assert json.loads(joined) == yatzy_json(*evaluation)
+    for command in others:
+        assert yatzy_json(*command, "--address", address) == yatzy_json(*command)
     assert Path("killed").exists()
     assert len(list(Path().glob("node-*"))) == 2
-    failed = subprocess.run(
-        [*YATZY, "evaluate", "mortal:Broken", "--address", address], capture_output=True, text=True
+    failure = refusal("evaluate", "mortal:Broken", "--address", address)
+    assert "agent mortal:Broken raised KeyError" in failure
+
+
+def test_sweep_of_an_earlier_release__resumes_and_finishes(address):
+    shutil.copytree(ROOT / "tests/released/d90e66a/sweep", "sweep")
+    released = json.loads(Path("sweep/sweep.json").read_text())["trials"]
+    result = yatzy_json("sweep", "--resume", "--out", "sweep", "--workers", 1, "--no-export")
+    trials = {trial["name"]: trial for trial in result["trials"]}
+    assert {trial["status"] for trial in released.values()} == {"complete", "running"}
+    assert {name: trial["status"] for name, trial in trials.items()} == dict.fromkeys(
+        released, "complete"
     )
-    assert "Traceback" not in failed.stderr
-    assert "agent mortal:Broken raised KeyError" in failed.stderr
+    assert all(trials[name] == t for name, t in released.items() if t["status"] == "complete")
 
 
 def test_address__that_does_not_answer_is_refused():

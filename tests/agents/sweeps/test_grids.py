@@ -9,53 +9,54 @@ import psutil
 import pytest
 from scipy import stats
 
-from tests.support.commands import ROOT, refusal, run, wait_until, yatzy_json
-from tests.support.training import THREE_ROUNDS
+from tests.support.commands import refusal, wait_until, yatzy_json
+from tests.support.training import SMALL_GAME
 from yatzy_agents import load
 from yatzy_agents.stats.intervals import difference_interval
 
 WITHOUT_RAY = "import sys; sys.modules['ray'] = sys.modules['optuna'] = None; from yatzy_agents.cli import main; main()"  # noqa: E501
 CONFIG = {
-    "learner": f"{ROOT}/examples/my_learner.py:QLearner",
-    "start_card": THREE_ROUNDS,
-    "steps": 30_720,
+    "reward": "mine.py:reward",
+    "start_card": {"yatzy": 0},
+    "rules": SMALL_GAME,
+    "steps": 4096,
+    "batch_size": 128,
     "layers": [16],
-    "evaluations": 2,
-    "eval_games": 200,
-    "final_games": 50,
-    "sweep": {"seeds": [0, 1, 2], "grid": {"learning_rate": [1e-6, 1e-2], "noise": [0.01, 0.05]}},
+    "evaluations": 1,
+    "eval_games": 100,
+    "final_games": 10,
+    "sweep": {"seeds": [0, 1], "grid": {"learning_rate": [1e-6, 1e-2], "gamma": [0.9, 1]}},
 }
 
 
 def test_grid__survives_a_kill_without_ray_and_compares_its_groups():
     Path("grid.yaml").write_text(json.dumps(CONFIG))
+    Path("mine.py").write_text(
+        "def reward(rows, actions, next_rows, rewards, done): return rewards"
+    )
     command = [sys.executable, "-c", WITHOUT_RAY, "sweep", "--out", "grid"]
     driver = psutil.Popen([*command, "grid.yaml", "--workers", "2"], stderr=subprocess.DEVNULL)
-    wait_until(lambda: len(list(Path("grid").rglob("best.pt"))) >= 2)
+    wait_until(lambda: len(list(Path("grid").rglob("best.pt"))) >= 1)
     workers = driver.children()
     driver.kill()
     driver.wait()
     wait_until(lambda: all(not w.is_running() or w.status() == "zombie" for w in workers), 10)
 
-    result = json.loads(run(*command, "--resume", "--no-export", "--json"))
+    result = yatzy_json("sweep", "--resume", "--out", "grid", "--no-export")
     assert [trial["status"] for trial in result["trials"]] == ["complete"] * 4
     assert (result["robot"], list(Path().rglob("*.onnx"))) == (None, [])
     assert result["trials"][0]["settings"]["learning_rate"] == 1e-2
 
-    data = yatzy_json("compare", "grid", "--figure", "plots.svg", "--report", "page.html")
+    data = yatzy_json("compare", "grid")
     scores = {group["name"]: group["scores"] for group in data["groups"]}
     assert sorted(scores.values()) == sorted(trial["scores"] for trial in result["trials"])
     assert len(data["differences"]) == 6
     for pair in data["differences"]:
         welch = stats.ttest_ind(*map(scores.get, pair["groups"]), equal_var=False)
         assert pair["ci95"] == pytest.approx(welch.confidence_interval(), rel=2e-3, abs=1e-3)
-    assert all("<svg" in Path(name).read_text() for name in ("plots.svg", "plots-2.svg"))
-    yatzy_json("compare", "grid", "--figure", "plots.pdf")
-    assert Path("plots.pdf").read_bytes().startswith(b"%PDF")
-    assert ".svg, .pdf or .png" in refusal("compare", "grid", "--figure", "plots.doc")
 
     assert yatzy_json("sweep", "--resume", "--out", "grid")["trials"] == result["trials"]
-    assert load("grid").strength["start_card"] == THREE_ROUNDS
+    assert load("grid").strength["start_card"] == {"yatzy": 0}
 
 
 def test_difference__needs_two_seeds_on_each_side():

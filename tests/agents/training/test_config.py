@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import ROOT, refusal
+from yatzy_agents.learners.settings import CONFIGS
 from yatzy_agents.sweeps.config import SweepConfig
-from yatzy_agents.training.config import CONFIGS
-from yatzy_agents.training.config_files import STOCK, load_config, parse_sets, to_yaml, validated
+from yatzy_agents.training.config import load_config, to_yaml, validated
+from yatzy_agents.training.config_files import STOCK, parse_sets
 from yatzy_env import YatzyError
 
 TEXT = "learner: ppo\nlearning_rate: 3e-4\nsteps: 5_000_000\n"
@@ -138,3 +139,12 @@ def test_unknown_key__leads_only_to_a_setting_of_its_meaning_that_the_learner_ha
         named = set(re.findall(r"'(\w+)'", str(error.value))) - {key}
         assert named <= set(allowed.split()) & CONFIGS[learner].model_fields.keys(), key
         assert named or "choose from" in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "entropy"),
+    [("ppo", 4e-3, 0.2), ("ppo-long", 3e-3, 0.12), ("ppo-pool", 1e-4, 0.01), ("win", 2e-3, None)],
+)
+def test_stock_config__has_the_rates_that_its_published_figures_had(name, rate, entropy):
+    config = load_config(name)
+    assert (config.learning_rate, getattr(config, "entropy_start", None)) == (rate, entropy)

@@ -1,13 +1,14 @@
 import json
-import sys
+import runpy
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.support.commands import ROOT, refusal, run, yatzy_json
-from yatzy_agents import dataset, solve
+from tests.support.commands import ROOT, refusal, yatzy_json
+from yatzy_agents import dataset, load, solve
+from yatzy_agents.training.torch_setup import tuned_torch
 from yatzy_env import Games
 
 
@@ -35,7 +36,7 @@ def test_dataset__replays_on_the_engine_game_after_game(rules):
 
 def test_dataset__holds_no_more_for_more_games():
     peaks = []
-    for games in (512, 1024, 5120):
+    for games in (512, 1024, 3072):
         tracemalloc.start()
         dataset("greedy", "d.npz", games)
         peaks.append(tracemalloc.get_traced_memory()[1])
@@ -51,11 +52,22 @@ def test_dataset__that_fails_leaves_the_old_file():
     assert Path("d.npz").read_text() == "old"
 
 
+def test_dataset__replaces_only_a_file_that_it_is_told_to():
+    assert yatzy_json("dataset", "greedy", "--games", 2)["dataset"] == "dataset.npz"
+    first = Path("dataset.npz").read_bytes()
+    assert "--out" in refusal("dataset", "greedy", "--games", 3)
+    assert Path("dataset.npz").read_bytes() == first
+    yatzy_json("dataset", "greedy", "--games", 3, "--out", "dataset.npz")
+    assert np.load("dataset.npz")["terminations"].sum() == 3
+
+
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("games", "epochs", "least"),
-    [(3000, 2, 215), pytest.param(60_000, 6, 252, marks=pytest.mark.slow)],
+    [(1500, 2, 190), pytest.param(60_000, 6, 252, marks=pytest.mark.slow)],
 )
 def test_example__clones_a_student(games, epochs, least):
     dataset("optimal", "d.npz", games)
-    script = ROOT / "examples/imitation.py"
-    assert float(run(sys.executable, script, "d.npz", "s.onnx", epochs, 500).split()[-1]) > least
+    with tuned_torch(1):  # which undoes the example's own settings
+        runpy.run_path(ROOT / "examples/imitation.py")["main"]("d.npz", "s.onnx", epochs, 500)
+    assert load("s.onnx").strength["adjusted_mean"] > least

@@ -1,27 +1,25 @@
 """What a run does with edits, damage, and the process around it."""
 
-import json
 import random
 import resource
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 import torch
 
-from tests.support.commands import YATZY, refusal, sets, yatzy, yatzy_json
-from yatzy_agents import load, train
-from yatzy_agents.training import checkpoints
-from yatzy_agents.training.config_files import load_config
-from yatzy_agents.training.fitting import Fitting
-from yatzy_agents.training.listener import Listener
+from tests.support.commands import refusal, sets, yatzy, yatzy_json
+from tests.support.samples import sample_rows
+from tests.support.training import SMALL_GAME, ToldUntilExport, weights
+from yatzy_agents import load, solve, train
+from yatzy_agents.training.config import load_config
 from yatzy_agents.training.runs import Run
 
 CONFIG = """extends: value
 rules: {boxes: [sixes, yatzy, chance]}
-steps: 640
+steps: 6400
 layers: [64, 64]
 evaluations: 2
 eval_games: 10
@@ -45,7 +43,9 @@ def finished(tmp_path_factory):
     seed_all()
     expected = generators()
     seed_all()
-    train(folder / "mine.yaml", folder / "run", {"seed": 3})
+    (folder / "card.json").write_text('{"yatzy": 0}')
+    flags = ("--seed", 3, "--start-card", folder / "card.json")
+    yatzy_json("train", folder / "mine.yaml", "--out", folder / "run", *flags)
     return folder, generators() == expected
 
 
@@ -59,42 +59,58 @@ def test_train__leaves_the_callers_generators_alone(finished):
     assert finished[1]
 
 
-@pytest.mark.parametrize("name", ["ppo", "dqn", "value"])
-def test_listener__that_draws_changes_no_weight(name):
-    class Drawing(Listener):
-        def stepped(self, run, steps, total):
-            generators()
+def test_result__has_the_exact_mean_from_its_start_card(run):
+    result, optimum = run.read()["result"], solve(rules=SMALL_GAME).expected_total({"yatzy": 0})
+    assert result["start_card"] == {"yatzy": 0}
+    assert optimum - 2 < result["exact_mean"] <= optimum + 1e-6
 
-    changes = {"steps": 20_000, "layers": [8], "evaluations": 1, "eval_games": 10, "n_envs": 512}
-    states = []
-    for folder, listener in (("quiet", Listener()), ("drawing", Drawing())):
-        Run(folder).create(config := load_config(name, changes))
-        Fitting(Run(folder), config).fit(listener)
-        states.append(checkpoints.load(Run(folder).last)["learner"]["network"])
-    assert all(torch.equal(states[0][key], states[1][key]) for key in states[0])
+
+def trained(*arguments, **options):
+    with pytest.raises(KeyboardInterrupt):
+        train(*arguments, **options, listener=ToldUntilExport())
 
 
 @pytest.mark.parametrize("edited", ["mine.yaml", "run/config.yaml"])
 def test_resume__applies_a_safe_edit_and_refuses_another_by_name(run, edited):
     command, before = ("train", "mine.yaml", "--resume", "--out", "run"), Path(edited).read_text()
+    assert yatzy_json(*command).items() >= run.read()["result"].items()
     Path(edited).write_text(before.replace("[64,", "[32,").replace("- 64", "- 32", 1))
     assert "another 'layers'" in refusal(*command)
-    Path(edited).write_text(before.replace("steps: 640", "steps: 320"))
+    Path(edited).write_text(before.replace("steps: 6400", "steps: 320"))
     assert "another 'steps'" in refusal(*command)
-    Path(edited).write_text(before.replace("steps: 640", "steps: 1280"))
-    result = yatzy_json(*command, *sets(checkpoint_seconds=1, device="auto"))
-    assert [point["steps"] for point in result["training"]["curve"]] == [640, 1280]
-    assert json.loads(load("run").metadata["config"])["steps"] == 1280
+    Path(edited).write_text(before.replace("steps: 6400", "steps: 6464"))
+    trained("mine.yaml", "run", {"checkpoint_seconds": 1, "device": "auto"}, resume=True)
+    assert (run.read()["curve"][-1]["steps"], run.read()["result"]) == (6464, None)
     assert (run.config().seed, run.config().checkpoint_seconds) == (3, 1)
-    assert yatzy_json(*command) == result
 
 
 def test_start__that_was_cut_short_can_be_repeated_or_resumed(run):
-    for name, flags in (("again", ("mine.yaml", "--seed", 3)), ("resumed", ("--resume",))):
+    changes = {"seed": 3, "start_card": {"yatzy": 0}}
+    for name, arguments in (
+        ("again", ("mine.yaml", "again", changes)),
+        ("resumed", (None, "resumed")),
+    ):
         Path(name).mkdir()
         shutil.copy("run/config.yaml", name)
         assert "add --resume" in refusal("train", "ppo", "--out", name)
-        assert yatzy_json("train", *flags, "--out", name)["mean"] == run.read()["result"]["mean"]
+        trained(*arguments, resume=name == "resumed")
+        assert torch.equal(weights(Run(name)), weights(run))
+
+
+def test_tournament__goes_on_from_its_entrants_and_exports_its_winner(run):
+    """One entrant is finished already. The other spoils the weights of its `init`."""
+    shared = {"rules": SMALL_GAME, "seed": 3, "start_card": {"yatzy": 0}, "final_games": 10}
+    spoiled = {"extends": "mine.yaml", "init": "run", "steps": 64, "learning_rate": 10}
+    entrants = {"kept": {"extends": "mine.yaml"}, "spoiled": spoiled}
+    Run("cup").create(load_config("default", shared | {"games": 10, "entrants": entrants}))
+    shutil.copytree("run", "cup/kept")
+    result = yatzy_json("train", "--resume", "--out", "cup")
+    assert {each["agent"] for each in result["tournament"]["ratings"]} == set(entrants)
+    assert Run("cup/kept").read()["result"] == run.read()["result"]
+    rows = sample_rows(2, games=4, rules=SMALL_GAME)
+    assert (load("cup").act(rows) == load(f"cup/{result['winner']}").act(rows)).all()
+    assert (load("cup/spoiled").act(rows) == load("run").act(rows)).all()
+    assert "Nothing was gained" in yatzy("train", "--resume", "--out", "cup/spoiled").stdout
 
 
 def zero_a_block(path):
@@ -104,14 +120,13 @@ def zero_a_block(path):
     path.write_bytes(data)
 
 
-def test_damaged_robot__is_refused_and_written_anew_by_a_resume(run):
+def test_damaged_robot__is_refused_and_exported_again_by_a_resume(run):
     whole = run.robot.read_bytes()
-    for start in range(0, len(whole) - 4096, len(whole) // 40):
+    for start in range(0, len(whole) - 4096, len(whole) // 12):
         run.robot.write_bytes(damaged := whole[:start] + bytes(4096) + whole[start + 4096 :])
         assert damaged == whole or "robot.onnx is" in refusal("evaluate", "run")
     run.robot.write_bytes(whole[:5000])
-    assert yatzy("train", "--resume", "--out", "run").returncode == 0
-    assert load("run").strength["games"] == 10
+    trained(None, "run", resume=True)  # with a whole robot it would not come to an export
 
 
 def test_checkpoint__that_is_damaged_or_misplaced_is_named(run):
@@ -127,18 +142,19 @@ def test_checkpoint__that_is_damaged_or_misplaced_is_named(run):
 
 
 @pytest.mark.parametrize(
-    ("limit", "size", "layers", "words"),
+    ("limit", "layers", "words"),
     [
-        (resource.RLIMIT_FSIZE, 20_000, [64, 64], "cannot write"),
-        (resource.RLIMIT_DATA, 3 * 2**30, [8192] * 16, "out of memory"),
+        (resource.RLIMIT_FSIZE, [64, 64], "cannot write"),
+        (resource.RLIMIT_DATA, [8192] * 16, "out of memory"),
     ],
 )
-def test_full_disk_or_memory__is_told_without_a_traceback(run, limit, size, layers, words):
-    done = subprocess.run(
-        [*YATZY, "train", "mine.yaml", "--out", "new", *sets(layers=layers)],
-        preexec_fn=lambda: resource.setrlimit(limit, (size, size)),
-        capture_output=True,
-        text=True,
-    )
-    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
-    assert words in done.stderr.splitlines()[-1]
+def test_full_disk_or_memory__is_told_in_one_line(run, limit, layers, words):
+    """The limit is this process's own, for the length of one command."""
+    size = 20_000 if limit == resource.RLIMIT_FSIZE else psutil.Process().memory_info().data + 2**27
+    before = resource.getrlimit(limit)
+    resource.setrlimit(limit, (size, before[1]))
+    try:
+        done = yatzy("train", "mine.yaml", "--out", "new", *sets(layers=layers))
+    finally:
+        resource.setrlimit(limit, before)
+    assert (done.returncode, words in done.stderr.splitlines()[-1]) == (1, True)

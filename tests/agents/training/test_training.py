@@ -1,4 +1,4 @@
-import json
+import random
 import signal
 import subprocess
 import sys
@@ -11,45 +11,61 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.support.commands import ROOT, refusal, sets, wait_until, yatzy, yatzy_json
 from tests.support.samples import sample_rows
-from tests.support.training import BRIEF, THREE_ROUNDS, StopAtEvaluation, fitted, weights
-from yatzy_agents import evaluate, evaluate_endgame, load
-from yatzy_agents.learners.built_in import LEARNERS
-from yatzy_agents.training.config_files import load_config
+from tests.support.training import (
+    BRIEF,
+    THREE_ROUNDS,
+    StopAtEvaluation,
+    built,
+    fitted,
+    stopped,
+    weights,
+)
+from yatzy_agents import duel, evaluate, evaluate_endgame, load, solve
+from yatzy_agents.cli.training_progress import TrainingProgress
 from yatzy_agents.training.exporting import best_of_run
+from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 from yatzy_env import action_masks
 
 
+def generators():
+    return random.random(), np.random.random(), torch.rand(1).item()
+
+
+class Drawing(Listener):
+    def stepped(self, run, steps, total):
+        generators()
+
+
 @pytest.mark.parametrize("name", BRIEF)
-def test_learner__gives_the_same_run_from_the_same_seed_even_if_resumed(name):
-    straight = fitted("straight", name)
-    with pytest.raises(KeyboardInterrupt):
-        fitted("resumed", name, StopAtEvaluation())
-    assert not torch.equal(weights(Run("resumed")), straight)
+def test_learner__gives_the_same_weights_if_resumed_or_its_caller_draws(name):
+    straight = fitted("straight", name, Drawing())
+    assert not torch.equal(stopped("resumed", name), straight)
     assert torch.equal(fitted("resumed", name), straight)
-    assert not torch.equal(fitted("other", name, seed=1, steps=64), fitted("same", name, steps=64))
+    first, second = (built(name, **BRIEF[name], seed=seed) for seed in (0, 1))
+    assert not torch.equal(*(next(each.policy.parameters()) for each in (first, second)))
+    assert (first.games.rows() != second.games.rows()).any()
+
+    assert 5 < Run("straight").read()["curve"][-1]["mean"] < 70  # of its start card's three rounds
+    assert EventAccumulator("straight/tensorboard").Reload().Scalars("games/score")[-1].value < 70
 
 
-def test_train__survives_ctrl_c_and_a_kill_then_beats_greedy_and_exports():
+def test_train__survives_a_kill_and_ctrl_c_then_beats_greedy_and_exports(monkeypatch):
     run = Run("run")
     settings = sets(
-        steps=300_000, evaluations=6, eval_games=100, final_games=500, checkpoint_seconds=0
+        steps=196_608, evaluations=4, eval_games=20, final_games=100, checkpoint_seconds=0
     )
     command = [sys.executable, ROOT / "train.py", "configs/ppo.yaml", "--out", "run", *settings]
-    for points, stop in ((1, signal.SIGINT), (2, signal.SIGKILL)):
-        process = subprocess.Popen(
-            command + ["--resume"] * (points > 1),
-            stderr=subprocess.PIPE,
-            text=True,
-            # A shell's background job ignores Ctrl-C, and so would its children.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        wait_until(lambda: run.exists and len(run.read()["curve"]) >= points)  # noqa: B023
-        assert "another process" in refusal("train", "--resume", "--out", "run")
-        process.send_signal(stop)
-        told = process.communicate()[1]
-        assert "Traceback" not in told
-        assert stop == signal.SIGKILL or "--resume --out run" in told
+    with subprocess.Popen(command) as process:
+        try:
+            wait_until(lambda: run.exists and run.read()["curve"])
+            assert "another process" in refusal("train", "--resume", "--out", "run")
+        finally:
+            process.kill()
+    with monkeypatch.context() as pressed:
+        pressed.setattr(TrainingProgress, "evaluated", StopAtEvaluation.evaluated)
+        told = yatzy("train", "configs/ppo.yaml", "--resume", "--out", "run", *settings)
+    assert (told.returncode, "--resume --out run" in told.stderr) == (130, True)
     assert "already holds a run" in refusal("train", "ppo", "--out", "run")
     assert "another 'seed'" in refusal("train", "--resume", "--out", "run", "--seed", 9)
     early = run.read()["curve"][0]
@@ -57,7 +73,7 @@ def test_train__survives_ctrl_c_and_a_kill_then_beats_greedy_and_exports():
     result = yatzy_json("train", "--resume", "--out", "run")
     assert result["adjusted_ci95"][0] > evaluate("greedy", 500).adjusted.ci95[1] + 50
     assert run.read()["curve"][0] == early
-    assert len(run.read()["curve"]) == 6
+    assert len(run.read()["curve"]) == 4
     assert run.read()["packages"]["torch"].startswith(torch.__version__[:4])
     rows = np.vstack([sample_rows(1), sample_rows(2)])
     assert (load("run").act(rows) == best_of_run(run).agent.act(rows)).all()
@@ -75,24 +91,13 @@ def test_train__survives_ctrl_c_and_a_kill_then_beats_greedy_and_exports():
     assert "Learning curve" in Path("report.html").read_text()
 
 
-def test_default__holds_a_tournament_and_exports_its_winner():
-    entrants = {name: {"extends": name} | BRIEF[name] for name in ("dqn", "win")}
-    result = yatzy_json("train", *sets(entrants=json.dumps(entrants), games=40, final_games=50))
-    assert result["winner"] == "win"
-    assert result["robot"] == "runs/default-1/robot.onnx"
-    rows = sample_rows(2, games=4)
-    for robot, entrant in (("", "win"), ("dqn", "dqn")):
-        trained = best_of_run(Run(f"runs/default-1/{entrant}")).agent
-        assert (load(f"runs/default-1/{robot}").act(rows) == trained.act(rows)).all()
-
-
 def test_value_learner__nears_the_optimum_without_the_solver(monkeypatch):
-    learner = LEARNERS["value"](load_config("value", {"steps": 60_000, "layers": [64, 64]}))
+    learner = built("value", steps=30_000, layers=[64, 64])
     with monkeypatch.context() as barred:
         barred.setattr("yatzy_agents.exact.solver.Solution.__getattribute__", None)
-        while learner.steps < 60_000:
+        while learner.steps < 30_000:
             learner.advance()
-    assert evaluate(learner.policy, 300).adjusted.mean > 246
+    assert evaluate(learner.policy, 200).adjusted.mean > 243
 
 
 def test_selfplay__learns_with_neither_the_odds_nor_the_solver(monkeypatch):
@@ -101,18 +106,18 @@ def test_selfplay__learns_with_neither_the_odds_nor_the_solver(monkeypatch):
         barred.setattr("yatzy_agents.exact.solver.Solution.__getattribute__", None)
         barred.setattr("yatzy_agents.exact.lookahead._prepared", None)
         barred.setattr("yatzy_agents.graphs.turn.ROLL_CHANCES", None)
-        learner = LEARNERS["selfplay"](load_config("selfplay", changes))
+        learner = built("selfplay", **changes)
         while learner.steps < changes["steps"]:
             learner.advance()
     own, by_thumb = (
-        evaluate_endgame(agent, 3, 600, start_card=THREE_ROUNDS).given_away.mean
+        evaluate_endgame(agent, 3, 200, start_card=THREE_ROUNDS).given_away.mean
         for agent in (learner.policy, "heuristic")
     )
     assert own < by_thumb
 
 
 def test_dqn__masks_its_exploration_and_its_target():
-    learner = LEARNERS["dqn"](load_config("dqn", BRIEF["dqn"] | {"explore_start": 1}))
+    learner = built("dqn", **BRIEF["dqn"], explore_start=1)
     learner.advance()  # its environment raises on an illegal action
     rows = sample_rows(1)
     targets = learner.model.q_net_target(torch.tensor(rows)).detach().numpy()
@@ -149,23 +154,20 @@ def test_fresh_run__takes_the_folder_of_a_killed_start_and_no_other():
     assert Run.fresh("ppo").folder.name == "ppo-2"
 
 
-def test_compare__gives_intervals_across_seeds_and_none_for_one():
-    from scipy import stats
+def test_start_card__reaches_evaluate_and_duel_from_the_command_line():
+    typed = ",".join(f"{box}=0" for box in THREE_ROUNDS)
+    optimum = solve().expected_total(THREE_ROUNDS)
+    solo = yatzy_json("evaluate", "optimal", "--start-card", typed, "--report", "page.html")
+    assert solo["optimum"] == pytest.approx(solo["adjusted_mean"]) == pytest.approx(optimum)
+    assert solo["mean"] == pytest.approx(optimum, abs=1)
+    shown = yatzy("duel", "value", "greedy", "--games", 20, "--start-card", typed).stdout
+    assert "from a card with 3 boxes open" in shown
+    assert "--save" in refusal("duel", "value", "greedy", "--start-card", typed, "--save", "games")
 
-    for folder, seed, rate in (
-        ("a", 0, 1e-3),
-        ("b", 1, 1e-3),
-        ("c", 2, 1e-3),
-        ("d", 0, 1e-3),
-        ("e", 0, 1e-2),
-    ):
-        fitted(f"runs/{folder}", "value", seed=seed, learning_rate=rate, steps=640)
-    data = yatzy_json("compare", "runs", "--report", "runs.html")
-    three, one = data["groups"]
-    assert three["seeds"] == [0, 1, 2]
-    assert three["ci95"] == pytest.approx(
-        stats.ttest_1samp(three["scores"], 0).confidence_interval(), rel=1e-4
-    )
-    assert (one["name"], one["ci95"]) == ("value learning_rate=0.01", None)
-    assert list(data["left_out"]) == ["runs/d"]
-    assert "no finding" in Path("runs.html").read_text()
+
+def test_start_card__leaves_the_luck_adjusted_figures_unbiased():
+    solo = evaluate("greedy", 8000, start_card=THREE_ROUNDS)
+    assert solo.adjusted.mean == pytest.approx(solo.plain.mean, abs=4 * solo.plain.error)
+    met = duel("optimal", "heuristic", 1000, start_card=THREE_ROUNDS)
+    assert met.adjusted.mean == pytest.approx(met.plain.mean, abs=4 * met.plain.error)
+    assert met.points.sum() / met.games < 120

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,69 +10,70 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.support.commands import ROOT, YATZY, refusal, run, sets, wait_until, yatzy, yatzy_json
+from tests.support.commands import ROOT, refusal, yatzy
 from tests.support.samples import sample_rows
-from tests.support.training import BRIEF, StopAtEvaluation, fitted, weights
-from yatzy_agents import compare, load
+from tests.support.training import SMALL_GAME, Told, ToldUntilExport, built, fitted, stopped
+from yatzy_agents import compare, load, train
 from yatzy_agents.bots.user_code import find
 from yatzy_agents.learners.built_in import LEARNERS
-from yatzy_agents.training.building import begun
-from yatzy_agents.training.config_files import load_config
 from yatzy_agents.training.exporting import best_of_run
-from yatzy_agents.training.runner import check
 from yatzy_agents.training.runs import Run
 from yatzy_env import Position, observations
 
-SHORT = {"steps": 98_304, "evaluations": 3, "eval_games": 20, "final_games": 50}
+SHORT = {"evaluations": 2, "eval_games": 10, "final_games": 10}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
-    "doors",
-    [["network"], pytest.param(["reward", "learner"], marks=pytest.mark.slow)],
-    ids="+".join,
+    ("key", "steps"), [("network", 32_768), ("reward", 32_768), ("learner", 2048)]
 )
-def test_examples__train_resume_after_a_kill_export_and_play_without_their_code(doors):
-    Path("mine").mkdir()
-    for path in (ROOT / "examples").glob("my_*"):
-        shutil.copy(path, "mine")
-    for door in doors:
-        assert len(Path(f"mine/my_{door}.py").read_text().splitlines()) <= 35
-        killed, config = Run(f"runs/{door}"), f"mine/my_{door}.yaml"
-        process = subprocess.Popen(
-            [*YATZY, "train", config, "--out", killed.folder, *sets(**SHORT)]
-        )
-        wait_until(lambda: killed.exists and killed.read()["curve"])  # noqa: B023
-        process.kill()
-        process.wait()
-        assert killed.read()["result"] is None
-        yatzy_json("train", "--resume", "--out", killed.folder)
-        assert torch.equal(weights(killed), fitted(f"straight/{door}", config, **SHORT))
-        rows = sample_rows(2)
-        assert (load(killed.folder).act(rows) == best_of_run(killed).agent.act(rows)).mean() > 0.999
-        assert json.loads(load(killed.folder).metadata["config"])[door].startswith(f"my_{door}.py:")
-        board = EventAccumulator(str(killed.folder / "tensorboard")).Reload()
-        assert {"games/score", "train/loss", "eval/score"} < set(board.Tags()["scalars"])
-    for door in doors:
-        Path(f"mine/my_{door}.py").write_text("raise SystemExit('the code was run')")
-    agents = [*(f"runs/{door}" for door in doors), "greedy"]
-    standings = json.loads(run(*YATZY, "tournament", *agents, "--games", 40, "--json"))
-    assert standings["ratings"][-1]["agent"] == "greedy"
-    assert len(json.loads(run(*YATZY, "compare", "runs", "--json"))["groups"]) == len(doors)
+def test_example__resumes_to_the_same_weights_with_no_warning(key, steps):
+    config, changes, told = ROOT / f"examples/my_{key}.yaml", SHORT | {"steps": steps}, Told()
+    assert len(config.with_suffix(".py").read_text().splitlines()) <= 35
+    stopped("resumed", config, **changes)
+    assert torch.equal(
+        fitted("resumed", config, **changes), fitted("whole", config, told, **changes)
+    )
+    assert told.lines == []
+    board = EventAccumulator("whole/tensorboard").Reload()
+    assert {"train/loss", "eval/score"} < set(board.Tags()["scalars"])
+
+
+COUNTED = """
+from torch import nn
+from yatzy_agents.learners.ppo import PPOLearner
+
+def network(width): return nn.Sequential(nn.Linear(width, 8), nn.LayerNorm(8))
+
+class Counted(PPOLearner):
+    def build(self):
+        print(file=open("builds", "a"), flush=True)
+        super().build()
+"""
+
+
+def test_users_learner__is_built_once_and_its_robot_plays_without_its_code():
+    Path("mine.py").write_text(COUNTED)
+    own = {"learner": "mine.py:Counted", "network": "mine.py:network", "rules": SMALL_GAME}
+    train("ppo", "runs/mine", SHORT | own | {"steps": 1})
+    assert Path("builds").read_text() == "\n"
+    rows = sample_rows(2, rules=SMALL_GAME)
+    moves = best_of_run(Run("runs/mine")).agent.act(rows)
+    Path("mine.py").unlink()
+    robot = load("runs/mine")
+    assert (robot.act(rows) == moves).mean() > 0.99
+    assert json.loads(robot.metadata["config"])["network"] == "mine.py:network"
+    assert compare("runs")["groups"][0]["name"].startswith("mine.py:Counted")
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_copy_of_a_built_in_learner__gives_the_same_weights_and_measures(name):
-    ours = LEARNERS[name]
+def test_copy_of_a_built_in_learner__resumes_with_no_warning(name):
+    ours, told = LEARNERS[name], Told()
     shutil.copy(sys.modules[ours.__module__].__file__, "copy.py")
-    copied = fitted(
-        "copy", name, learner=f"copy.py:{ours.__name__}", steps=BRIEF[name]["steps"] // 2
-    )
-    assert torch.equal(copied, fitted("ours", name, steps=BRIEF[name]["steps"] // 2))
-    scores = [[point["score"] for point in Run(each).read()["curve"]] for each in ("copy", "ours")]
-    assert scores[0] == scores[1]
-    if name == "value":
-        facts = [best_of_run(Run(each)).facts["exact_mean"] for each in ("copy", "ours")]
-        assert facts[0] == facts[1]
+    learner = f"copy.py:{ours.__name__}"
+    halfway = stopped("run", name, learner=learner)
+    assert not torch.equal(fitted("run", name, told, learner=learner), halfway)
+    assert told.lines == []
 
 
 SPY = """
@@ -99,7 +99,7 @@ def reward(*arguments):
 def test_network__reads_the_inputs_that_it_asks_for(inputs, duel):
     Path("spy.py").write_text(SPY)
     changes = {"network": "spy.py:Spy", "inputs": inputs, "opponent": "greedy" if duel else None}
-    policy, rows = begun(load_config("dqn", changes)).policy, sample_rows(2)[:200]
+    policy, rows = built("dqn", **changes, buffer_size=8).policy, sample_rows(2)[:200]
     policy.act(rows)
     solo = np.where(np.arange(34) >= 20, -1, rows)
     expected = observations(rows, 1 + duel) if inputs == "features" else rows if duel else solo
@@ -116,7 +116,7 @@ def test_network__with_dropout_learns_the_same_however_often_it_is_measured():
 def test_reward__sees_each_move_before_any_autoreset_and_is_what_is_learned(opponent):
     Path("spy.py").write_text(SPY)
     changes = {"reward": "spy.py:reward", "opponent": opponent, "n_envs": 4, "reward_scale": 2}
-    learner = begun(load_config("dqn", changes))
+    learner = built("dqn", **changes, buffer_size=8)
     for _ in range(14):
         given, _ = learner.play(load("greedy").act(learner.rows().numpy()))
         assert given.tolist() == [5 if opponent else 10] * 4
@@ -131,7 +131,7 @@ def test_reward__sees_each_move_before_any_autoreset_and_is_what_is_learned(oppo
 
 
 BAD = """
-import itertools, numpy as np, torch
+import numpy as np, torch
 from yatzy_agents import from_torch
 from yatzy_agents.learners.episodes import EpisodeLearner
 
@@ -165,15 +165,6 @@ class Unsaved(Idle):
     def build(self):
         super().build()
         self.optimizer.add_param_group({"params": torch.nn.Linear(1, 1).parameters()})
-
-class Forgetful(Idle):
-    def build(self):
-        super().build()
-        self.calls = itertools.count(1)
-    def advance(self):
-        scores = self.policy(self.rows())
-        self.play(scores.argmax(1))
-        return self.learn_from((scores.amax(1) * next(self.calls)**4).mean())
 
 class Listed(torch.nn.Module):
     def __init__(self, width):
@@ -220,26 +211,14 @@ class Hoarding(Idle):
         ({"learner": f"{ROOT}/examples/my_learner.py:QLearner", "steps": 0}, "for 'steps'"),
     ],
 )
-def test_door__refuses_what_does_not_fit_in_one_line(changes, words):
+def test_train__refuses_what_does_not_fit_in_one_line(changes, words):
     Path("bad.py").write_text(BAD)
     small = {"steps": 64, "n_envs": 8, "learning_rate": 1e-3, "eval_games": 10, "final_games": 10}
     Path("mine.yaml").write_text(json.dumps(small | changes))
     done = yatzy("train", "mine.yaml")
     assert done.returncode == 1
     assert words in done.stderr.splitlines()[-1]
-    assert changes == {"learner": "bad.py:Idle"} or not Path("runs").exists()
-
-
-def test_learner__that_would_not_resume_exactly_is_told_so_and_its_resume_refused():
-    Path("bad.py").write_text(BAD)
-    changes = {"steps": 64, "n_envs": 8, "learning_rate": 1e-3}
-    Path("mine.yaml").write_text(json.dumps(changes | {"learner": "bad.py:Forgetful"}))
-    assert "cannot be resumed" in check(load_config("mine.yaml"))[0]
-    with pytest.raises(KeyboardInterrupt):
-        fitted("run", "mine.yaml", StopAtEvaluation(), eval_games=10)
-    told = yatzy("train", "--resume", "--out", "run")
-    assert (told.returncode, "a trial resume gave other weights" in told.stderr) == (1, True)
-    assert check(load_config(ROOT / "examples/my_learner.yaml", changes)) == []
+    assert not Path("runs").exists()
 
 
 def test_resume__follows_moved_code_and_tells_of_an_edit_which_compare_keeps_apart():
@@ -248,20 +227,18 @@ def test_resume__follows_moved_code_and_tells_of_an_edit_which_compare_keeps_apa
         shutil.copy(ROOT / f"examples/my_learner.{kind}", "here")
     small = {"steps": 2048, "evaluations": 2, "eval_games": 10, "final_games": 10}
     fitted("runs/whole", "here/my_learner.yaml", **small, seed=1)
-    with pytest.raises(KeyboardInterrupt):
-        fitted("runs/cut", "here/my_learner.yaml", StopAtEvaluation(), **small)
+    stopped("runs/cut", "here/my_learner.yaml", **small)
     shutil.copytree("here", "there")
-    resume = (
-        "train",
-        "--resume",
-        "--out",
-        "runs/cut",
-        "--set=learner=there/my_learner.py:QLearner",
-    )
+    moved = "there/my_learner.py:QLearner"
+    resume = ("train", "--resume", "--out", "runs/cut", f"--set=learner={moved}")
     assert "another 'learner'" in refusal(*resume)
     shutil.rmtree("here")
     assert "--set learner=FOLDER/my_learner.py:QLearner" in refusal(*resume[:-1])
     with Path("there/my_learner.py").open("a") as file:
         file.write("# an edit\n")
-    assert "the file of its learner was edited" in yatzy(*resume).stderr
+    with pytest.raises(KeyboardInterrupt):
+        train(
+            None, "runs/cut", {"learner": moved}, resume=True, listener=(told := ToldUntilExport())
+        )
+    assert "the file of its learner was edited" in told.lines[1]
     assert ["code=" in group["name"] for group in compare("runs")["groups"]] == [True, True]

@@ -6,11 +6,9 @@ from pathlib import Path
 import pytest
 import torch
 
-from tests.support.commands import ROOT, sets, yatzy
-from tests.support.training import THREE_ROUNDS, StopAtEvaluation, fitted, weights
+from tests.support.commands import ROOT, refusal, sets
+from tests.support.training import THREE_ROUNDS, Told, fitted, stopped
 from yatzy_agents.bots.user_code import find
-from yatzy_agents.training.config_files import load_config
-from yatzy_agents.training.runner import check
 from yatzy_agents.training.runs import Run
 from yatzy_env import YatzyError
 
@@ -77,17 +75,32 @@ def reward(*a):
     flat[3] += 1
     return late(a, table[1, 1])
 """,
-    "shared object that is made on first use": """
-class Tally:
-    def __init__(self): self.seen, self.last = collections.Counter(), collections.deque(maxlen=99)
-first = second = None
+    "containers that are shared, or made on first use": """
+first, second, last = None, None, collections.deque(maxlen=99)
 def reward(*a):
     global first, second
     if first is None:
-        first = second = Tally()
-    first.seen[b"key", np.int64(1)] += 1
-    first.last.append(np.float32(1))
-    return late(a, second.seen[b"key", 1] / 2 + sum(second.last) / 2)
+        first = second = collections.Counter()
+    first[b"key", np.int64(1)] += 1
+    last.append(np.float32(1))
+    return late(a, second[b"key", 1] / 2 + sum(last) / 2)
+""",
+    "array that is replaced, and one that is drawn by each import": """
+ZEROS, NOISE = np.zeros(1), np.random.default_rng().random(1)
+state = {"count": ZEROS, "log": collections.defaultdict(list)}
+def reward(*a):
+    state["count"] = state["count"] + 1
+    state["log"]["noise"].append(NOISE[0])
+    return late(a, state["count"][0] + ZEROS[0] + len(set(state["log"]["noise"])))
+""",
+    "network and optimizer": """
+net = torch.nn.Linear(1, 1)
+optimizer = torch.optim.Adam(net.parameters(), 0.1)
+def reward(*a):
+    optimizer.zero_grad()
+    (net(torch.ones(1)) - 9).square().sum().backward()
+    optimizer.step()
+    return a[3] + net.bias.item()
 """,
     "neighbour": """
 def reward(*a):
@@ -137,9 +150,7 @@ def straight_and_resumed(code, key, name, config=LEARNER, **changes):
     changes, named = SMALL | changes, {key: f"first/mine.py:{name}"}
     written("first", code)
     straight = fitted("straight", config, **changes | named)
-    with pytest.raises(KeyboardInterrupt):
-        fitted("resumed", config, StopAtEvaluation(), **changes | named)
-    assert not torch.equal(weights(Run("resumed")), straight)
+    assert not torch.equal(stopped("resumed", config, **changes | named), straight)
     shutil.move("first", "moved")
     return straight, fitted("resumed", config, **changes | {key: f"moved/mine.py:{name}"})
 
@@ -155,7 +166,6 @@ def test_reward_with_state__counts_from_its_start_in_each_run_of_a_process():
     changes = SMALL | {"steps": 240}  # 30 calls, unless any are left over
     plain = fitted("runs/plain", LEARNER, **changes, reward="plain/mine.py:reward")
     for folder in ("runs/first", "runs/second"):
-        assert check(load_config("ppo", changes | {"reward": "own/mine.py:reward"})) == []
         assert torch.equal(fitted(folder, LEARNER, **changes, reward="own/mine.py:reward"), plain)
     assert find("own/mine.py:calls", "") == 0
 
@@ -164,8 +174,7 @@ def test_resume__uses_an_edited_constant_and_keeps_the_counter():
     written(
         "first", SAVED["global"].replace("late(a, calls)", "late(a, calls + LEAD)") + "LEAD = 0"
     )
-    with pytest.raises(KeyboardInterrupt):
-        fitted("run", LEARNER, StopAtEvaluation(), **SMALL, reward="first/mine.py:reward")
+    stopped("run", LEARNER, **SMALL, reward="first/mine.py:reward")
     written("second", Path("first/mine.py").read_text().replace("LEAD = 0", "LEAD = 5"))
     straight = fitted("straight", LEARNER, **SMALL, reward="second/mine.py:reward")
     shutil.rmtree("first")
@@ -195,36 +204,69 @@ class Mine(QLearner):
     def learn_from(self, loss):
         self.updates += 1
         return super().learn_from(loss * (-1 if self.updates > 30 else 1))
+
+class Own(QLearner):
+    def build(self):
+        super().build()
+        self.calls, self.counter = 0, itertools.count(1)
+    def learn_from(self, loss):
+        self.calls = next(self.counter)
+        return super().learn_from(loss * (-1 if self.calls > 30 else 1))
+    def state_dict(self): return super().state_dict() | {"calls": self.calls}
+    def load_state_dict(self, state):
+        super().load_state_dict(state)
+        self.counter = itertools.count(state["calls"] + 1)
 """,
 }
 
 
-@pytest.mark.parametrize("key", OTHERS)
-def test_other_code_with_state__resumes_to_the_same_weights(key):
+@pytest.mark.parametrize(("key", "name"), [*((key, "Mine") for key in OTHERS), ("learner", "Own")])
+def test_other_code_with_state__resumes_to_the_same_weights(key, name):
     more = {"config": "ppo", "steps": 32_768, "n_envs": 512, "layers": [128, 128]}
-    pair = straight_and_resumed(OTHERS[key], key, "Mine", **more if key == "network" else {})
+    pair = straight_and_resumed(OTHERS[key], key, name, **more if key == "network" else {})
     assert torch.equal(*pair)
 
 
-@pytest.mark.parametrize(
-    ("made", "words"),
-    [
-        ("itertools.count(1)", "mine.calls (count)"),
-        ("(number for number in range(1, 999))", "mine.calls (generator)"),
-    ],
-)
-def test_state_that_cannot_be_saved__is_told_at_once_and_its_resume_refused(made, words):
-    written("own", f"calls = {made}\ndef reward(*a): return late(a, next(calls))")
+UNSAVED = {
+    "count": "calls = itertools.count(1)\ndef reward(*a): return late(a, next(calls))",
+    "generator": "calls = (n for n in range(1, 999))\ndef reward(*a): return late(a, next(calls))",
+    "new object": """
+class Tally: count = 0
+calls = None
+def reward(*a):
+    global calls
+    calls = calls or Tally()
+    calls.count += 1
+    return late(a, calls.count)
+""",
+}
+
+
+@pytest.mark.parametrize("kind", UNSAVED)
+def test_state_that_cannot_be_saved__is_told_at_once_and_its_resume_refused(kind):
+    written("own", UNSAVED[kind])
     written("counted", SAVED["global"])
-    own = SMALL | {"reward": "own/mine.py:reward"}
-    assert words in check(load_config("ppo", own))[0]
-    counted = fitted("runs/counted", LEARNER, **SMALL, reward="counted/mine.py:reward")
-    assert torch.equal(fitted("whole", LEARNER, **own), counted)
-    with pytest.raises(KeyboardInterrupt):
-        fitted("cut", LEARNER, StopAtEvaluation(), **own)
-    with pytest.raises(YatzyError, match="state_dict") as refusal:
+    own, told = SMALL | {"reward": "own/mine.py:reward"}, Told()
+    stopped("cut", LEARNER, **own)
+    with pytest.raises(YatzyError, match=r"mine\.calls.*state_dict"):
         fitted("cut", LEARNER, **own)
-    assert words in str(refusal.value)
-    longer = yatzy("train", "--resume", "--out", "whole", *sets(steps=640))
-    assert (longer.returncode, words in longer.stderr) == (1, True)
+    counted = fitted("runs/counted", LEARNER, **SMALL, reward="counted/mine.py:reward")
+    assert torch.equal(fitted("whole", LEARNER, told, **own), counted)
+    assert "mine.calls" in told.lines[0]
+    assert "mine.calls" in refusal("train", "--resume", "--out", "whole", *sets(steps=640))
     assert Run("whole").config().steps == SMALL["steps"]
+
+
+def test_view_that_a_resume_would_part_from_its_array__is_refused():
+    lazy = "    global flat\n    flat = table.ravel() if flat is None else flat\n    flat[3] +="
+    code = SAVED["view of an array"].replace("= table.ravel()", "= None")
+    with pytest.raises(YatzyError, match="cannot be resumed"):
+        straight_and_resumed(code.replace("    flat[3] +=", lazy), "reward", "reward")
+
+
+def test_learners_attribute_that_cannot_be_saved__refuses_the_resume():
+    code = (
+        OTHERS["learner"].replace("def state_dict", "def a").replace("def load_state_dict", "def b")
+    )
+    with pytest.raises(YatzyError, match=r"learner\.counter"):
+        straight_and_resumed(code, "learner", "Own")

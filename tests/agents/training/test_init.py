@@ -1,29 +1,27 @@
-"""Training keeps what it was given: the strength of `init`, and the files that are there."""
+"""`init`: where its weights come from, and that training keeps their strength."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.support.commands import ROOT, refusal, sets, yatzy, yatzy_json
+from tests.support.commands import ROOT, refusal, sets
 from tests.support.samples import sample_rows
-from tests.support.training import BRIEF, THREE_ROUNDS, StopAtEvaluation, fitted
+from tests.support.training import BRIEF, THREE_ROUNDS, built, fitted, stopped
 from yatzy_agents import load
 from yatzy_agents.cluster.trials import run_trial
 from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.sweeps.journal import trial_run
 from yatzy_agents.training import checkpoints
-from yatzy_agents.training.building import begun
-from yatzy_agents.training.config_files import load_config
+from yatzy_agents.training.best_checkpoint import gain_of
+from yatzy_agents.training.config import load_config
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.runs import Run
-from yatzy_agents.training.selection import gain_of
-from yatzy_env import ROLL_CHANCES
 
 AS_SHIPPED = {"layers": [128, 128], "n_envs": 512, "batch_size": 1024, "evaluations": 1}
+AS_SHIPPED |= {"start_card": None}
 
 
 def scores(folder):
@@ -31,15 +29,60 @@ def scores(folder):
 
 
 @pytest.mark.parametrize(
+    ("config", "init"),
+    [("ppo", "ppo"), ("ppo-duel", "ppo"), ("dqn", "dqn"), ("value", "value"), ("win", "robot")],
+)
+def test_init__from_a_shipped_robot_plays_its_moves(config, init):
+    learner, rows = built(config, init=init), sample_rows(2, games=3)
+    assert (learner.policy.act(rows) == load(init).act(rows)).mean() > 0.995
+    if config == "dqn":
+        assert (learner.model.q_net_target.policy.act(rows) == learner.policy.act(rows)).all()
+
+
+def test_init__from_a_run_takes_its_critic_only_for_the_same_game():
+    trained, rows = fitted("solo", "ppo", steps=1), sample_rows(2)
+    again, dueller, fresh = (
+        built(name, **BRIEF[name] | more)
+        for name, more in (
+            ("ppo", {"init": "solo"}),
+            ("ppo-duel", {"init": "solo"}),
+            ("ppo-duel", {}),
+        )
+    )
+    assert torch.equal(torch.cat([x.ravel() for x in again.network.state_dict().values()]), trained)
+    assert (dueller.policy.act(rows) == best_of_run(Run("solo")).agent.act(rows)).mean() > 0.999
+    assert torch.equal(dueller.network.critic.query.weight, fresh.network.critic.query.weight)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"init": "ppo", "layers": [8]}, "trained with layers=[128, 128]"),
+        ({"init": "value"}, "trained with learner=value"),
+        ({"init": "ppo", "inputs": "features"}, "do not fit"),
+        ({"init": "heuristic"}, "has no weights"),
+        ({"init": "easy"}, "has no weights"),
+        ({"init": "ppo", "rules": "no-bonus"}, "is for the rules"),
+        ({"opponent": []}, "list of 1 to 256"),
+        ({"opponent": ["self", "gredy"]}, "did you mean 'greedy'"),
+        ({"start_card": {"ones": 7}}, "bad start_card: ones cannot hold 7"),
+    ],
+)
+def test_train__refuses_a_bad_start_or_pool_before_it_makes_a_folder(changes, words):
+    assert words in refusal("train", "ppo", *sets(**changes))
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(
     ("config", "changes", "margin"),
     [
-        ("ppo", {"init": "ppo", "opponent": "optimal", "steps": 200_000}, 0.015),
-        ("dqn", {"init": "dqn", "opponent": "optimal", "steps": 100_000}, 0.02),
-        ("ppo", {"init": "dqn", "steps": 50_000}, 2),
+        ("ppo", {"init": "ppo", "opponent": "optimal", "steps": 50_000}, 0.02),
+        ("dqn", {"init": "dqn", "opponent": "optimal", "steps": 30_000}, 0.02),
+        ("ppo", {"init": "dqn", "steps": 30_000}, 2),
     ],
 )
 def test_init__with_default_settings_ends_near_its_start(config, changes, margin):
-    fitted("run", config, **AS_SHIPPED | changes, eval_games=200)
+    fitted("run", config, **AS_SHIPPED | changes, eval_games=100)
     start, last = scores("run").values()
     assert start > (0.44 if "opponent" in changes else 245)
     assert last > start - margin
@@ -64,28 +107,30 @@ def test_init__lowers_the_rates_of_an_entrant_and_of_a_sweeps_trials():
     assert SweepConfig.load("ppo", {"init": "ppo"}).search.space["learning_rate"]["high"] < 1e-3
 
 
-def test_init__that_training_spoils_is_what_is_exported_and_that_is_said():
-    changes = {"init": "ppo", "steps": 16_384, "learning_rate": 6e-3, "evaluations": 1}
-    done = yatzy("train", "ppo", "--out", "run", *sets(**changes, eval_games=10, final_games=20))
-    assert "Nothing was gained" in done.stdout
-    result, (start, last) = Run("run").read()["result"], Run("run").read()["curve"]
-    assert start["ci95"][0] < last["score"]  # in so few games it does not look worse
-    assert (result["gained"], result["start"]["steps"]) == (False, 0)
-    assert (load("run").act(rows := sample_rows(1)) == load("ppo").act(rows)).all()
+def test_init__that_training_spoils_stays_the_best_though_few_games_do_not_show_it():
+    changes = AS_SHIPPED | {"eval_games": 10}
+    fitted("run", "ppo", **changes, init="ppo", steps=16_384, learning_rate=6e-3)
+    start, last = Run("run").read()["curve"]
+    assert start["ci95"][0] < last["ci95"][1]
+    assert gain_of(Run("run")) == {
+        "gained": False,
+        "start": {key: start[key] for key in ("steps", "score", "ci95")},
+    }
+    rows = sample_rows(1, games=3)
+    assert (best_of_run(Run("run")).agent.act(rows) == load("ppo").act(rows)).mean() > 0.995
     board = EventAccumulator("run/tensorboard").Reload()
     assert [event.step for event in board.Scalars("eval/score")] == [0, 16_384]
-    fitted("next", "ppo", **AS_SHIPPED, init="run", steps=1, eval_games=10)
-    assert scores("next")[0] == start["score"]
+    stopped("next", "ppo", **changes, init="run")
+    assert scores("next") == {0: start["score"]}
 
 
 @pytest.mark.parametrize("name", ["ppo", "dqn"])
 def test_init__that_training_improves_resumes_exactly_and_gives_its_best(name):
-    fitted("weak", name, steps=64, start_card=THREE_ROUNDS)
-    changes = {"init": "weak", "start_card": THREE_ROUNDS, "learning_rate": 3e-3}
+    fitted("weak", name, steps=64)
+    changes = {"init": "weak", "learning_rate": 3e-3, "eval_games": 100}
     straight = fitted("straight", name, **changes)
     for _ in range(2):  # at step 0, and halfway
-        with pytest.raises(KeyboardInterrupt):
-            fitted("run", name, StopAtEvaluation(), **changes)
+        stopped("run", name, **changes)
     assert torch.equal(fitted("run", name, **changes), straight)
     found = scores("run")
     assert list(found) == [0, 16_384, 32_768]
@@ -93,22 +138,23 @@ def test_init__that_training_improves_resumes_exactly_and_gives_its_best(name):
     assert gain_of(Run("run"))["gained"]
 
 
+@pytest.mark.full
 def test_sweeps_trial__with_init_is_judged_on_its_evaluations_after_step_0(monkeypatch):
     monkeypatch.setattr("ray.tune.report", (reports := []).append)
     monkeypatch.setenv("YATZY_THREADS", "1")
     fitted("weak", "value", steps=64)
-    changes = BRIEF["value"] | {"init": "weak", "steps": 4096, "sweep.seeds": [0]}
+    changes = BRIEF["value"] | {"init": "weak", "sweep.seeds": [0]}
     run_trial(point := {"learning_rate": 1e-3}, SweepConfig.load("value", changes), Path())
     found = scores(trial_run(Path(), point, 0).folder)
-    assert list(found) == [0, 2048, 4096]
-    assert [report["score"] for report in reports] == [found[2048], found[4096]]
+    assert list(found) == [0, 512, 1024]
+    assert [report["score"] for report in reports] == [found[512], found[1024]]
 
 
 def test_selfplay__with_init_keeps_the_odds_that_it_had_counted():
-    learner = begun(load_config("selfplay", {"init": "selfplay", "steps": 1}))
+    learner = built("selfplay", init="selfplay", steps=1)
+    counted = (chances := learner.policy.solo.look_ahead.chances).clone()
     learner.advance()
-    counted = learner.policy.solo.look_ahead.chances.numpy()
-    assert counted == pytest.approx(ROLL_CHANCES[: len(counted)], abs=0.015)
+    assert 0 < (chances - counted).abs().max() < 0.01
 
 
 SPOILING = """
@@ -133,34 +179,3 @@ def test_more_steps__keep_a_finished_runs_policy_unless_they_beat_it_on_the_same
     assert (best_of_run(Run("run")).agent.act(rows) == finished).all()
     assert last["score"] < checkpoints.load(Run("run").best)["score"] != first["score"]
     assert gain_of(Run("run"))["gained"] is False
-
-
-@pytest.fixture
-def runs():
-    for folder, seed, rate in (("a", 0, 1e-3), ("b", 1, 1e-3), ("c", 0, 1e-2), ("d", 1, 1e-2)):
-        fitted(f"runs/{folder}", "value", seed=seed, learning_rate=rate, steps=64, eval_games=10)
-
-
-def test_export__replaces_only_a_file_that_it_is_told_to():
-    Path("robot.onnx").write_text("mine")
-    assert "--out" in refusal("export", "no-such-agent")
-    assert Path("robot.onnx").read_text() == "mine"
-    yatzy_json("export", "ppo", "--games", 10, "--out", "robot.onnx")
-    assert load("robot.onnx").strength["games"] == 10
-    assert "would be lost" in refusal("export", "robot.onnx", "dqn", "--out", "./robot.onnx")
-    yatzy_json("export", "robot.onnx", "--games", 12, "--out", "robot.onnx")
-    shutil.move("robot.onnx", "kept.onnx")
-    assert yatzy_json("export", "kept.onnx", "--games", 10)["robot"] == "robot.onnx"
-    assert sorted(path.name for path in Path().iterdir()) == ["kept.onnx", "robot.onnx"]
-
-
-def test_outputs__replace_no_file_of_a_run_and_no_plot_of_the_users(runs):
-    for file in ("robot.onnx", "checkpoints/best.pt"):
-        assert "belongs to the run" in refusal("export", "runs/b", "--out", f"runs/a/{file}")
-    assert "belongs to the run" in refusal("compare", "runs", "--report", "runs/a/run.json")
-    Path("mine-2.svg").write_text("mine")
-    assert "would replace mine-2.svg" in refusal("compare", "runs", "--figure", "mine.svg")
-    assert Path("mine-2.svg").read_text() == "mine"
-    for kind in ("svg", "pdf", "png") * 2:
-        yatzy_json("compare", "runs", "--figure", f"plots.{kind}")
-    assert len(list(Path().glob("plots*"))) == 6

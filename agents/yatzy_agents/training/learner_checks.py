@@ -1,6 +1,7 @@
-"""Tries a user's learner, network or reward briefly, to refuse at once what would fail late."""
+"""Checks a new learner, to refuse at once what would fail late or in silence."""
 
 import copy
+from typing import Any
 
 import torch
 
@@ -11,7 +12,7 @@ from yatzy_agents.learners.learner import Learner
 from yatzy_agents.players.strengths import RUNGS, Ladder
 from yatzy_agents.training import checkpoints
 from yatzy_env import Games
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, shown
 
 _PARTS: dict[str, type] = {
     "policy": Policy,
@@ -21,8 +22,14 @@ _PARTS: dict[str, type] = {
 }
 
 
+def check_device(device: str) -> None:
+    try:
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, NotImplementedError, ImportError):
+        raise YatzyError(f"torch cannot use the device {device!r} here: set device=cpu") from None
+
+
 def check_parts(learner: Learner) -> None:
-    """What a run relies on, and what would otherwise go wrong in silence."""
     config, named = learner.config, f"the learner {learner.config.learner}"
     for name, kind in _PARTS.items():
         if not isinstance(getattr(learner, name, None), kind):
@@ -58,13 +65,9 @@ def check_parts(learner: Learner) -> None:
 def _check_registered(module: torch.nn.Module) -> None:
     known = set(map(id, module.modules()))
     for name, held in vars(module).items():
-        parts = (
-            held.values()
-            if isinstance(held, dict)
-            else held
-            if isinstance(held, list | tuple)
-            else ()
-        )
+        if not isinstance(held, dict | list | tuple):
+            continue
+        parts = held.values() if isinstance(held, dict) else held
         layers = [each for each in parts if isinstance(each, torch.nn.Module)]
         if any(id(each) not in known and list(each.parameters()) for each in layers):
             raise YatzyError(
@@ -76,3 +79,16 @@ def _check_registered(module: torch.nn.Module) -> None:
 def check_export(policy: Policy) -> None:
     width, odds = RUNGS[-1]
     to_onnx(LadderGraph(copy.deepcopy(policy).cpu(), Ladder([0], [width], [list(odds)], 0, "")))
+
+
+def checked_figures(learner: Learner, figures: Any, steps_before: int) -> dict[str, float]:
+    """What `advance` returned, as floats."""
+    advance = f"advance() of the learner {learner.config.learner}"
+    if learner.steps <= steps_before:
+        raise YatzyError(f"{advance} must add to self.steps, or the run would never end")
+    try:
+        return {name: float(torch.as_tensor(each).detach()) for name, each in figures.items()}
+    except (AttributeError, TypeError, ValueError, RuntimeError):
+        raise YatzyError(
+            f'{advance} must return figures like {{"train/loss": 0.5}}, not {shown(figures)}'
+        ) from None

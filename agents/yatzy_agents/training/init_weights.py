@@ -12,10 +12,10 @@ from torch import Tensor
 from yatzy_agents.exporting.onnx_file import weights_in
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.learners.learner import Learner
+from yatzy_agents.learners.settings import CONFIGS
 from yatzy_agents.players import NAMES, load
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_agents.training import checkpoints
-from yatzy_agents.training.config import CONFIGS
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sources import without_folders
 from yatzy_env import Games, Rules
@@ -27,7 +27,7 @@ _TRIED_MOVES = 20  # in each of a few games, to see that a robot's weights were 
 _LOGITS_PER_POINT = 5  # with which PPO mostly draws the best move
 
 
-def start(learner: Learner) -> None:
+def load_init(learner: Learner) -> None:
     """A run gives its best policy, and its critic too if it learned the same game."""
     source = learner.config.init
     if source not in NAMES and (run := Run(Path(source))).last.exists():

@@ -1,1 +1,0 @@
-"""Finds, saves and puts back the state that a user's code keeps."""

@@ -46,14 +46,14 @@ def test_run_whose_reward_has_no_state_or_only_a_cache__goes_on(answer, warnings
     head = "memo = {}\ndef reward(rows, actions, next_rows, rewards, done):\n"
     Path(REWARD.name).write_text(f"{head}    return rewards + {answer}")
     last, lines = finished("e2fffaa/training/ppo-with-reward")
-    assert ["annealed.memo begins anew" in line for line in lines] == [True] * warnings
+    assert ["annealed.memo may not be" in line for line in lines] == [True] * warnings
     assert last["learner"]["steps"] == 32_768
 
 
-def test_run_against_a_users_bot__goes_on_and_says_that_the_bot_begins_anew():
+def test_run_against_a_users_bot__goes_on_and_says_that_its_state_is_lost():
     shutil.copy(REWARD.with_name("drawing.py"), ".")
     last, (line,) = finished("e2fffaa/training/ppo-with-opponent")
-    assert "drawing.py:Bot begins anew" in line
+    assert "drawing.py:Bot may not be" in line
     assert [point["steps"] for point in last["curve"]] == [16_384, 32_768]
 
 

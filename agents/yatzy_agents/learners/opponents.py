@@ -20,6 +20,11 @@ def load_opponent(source: str, seed: int, rules: Rules) -> Agent:
     return load(source, seed_for_bots(seed) if is_users(source) else seed, rules)
 
 
+def opponents_of(learner: object) -> list[Agent]:
+    """In the order of its config. A learner that plays its games its own way has none."""
+    return [agent for _, agent in getattr(getattr(learner, "episodes", None), "pool", ())]
+
+
 def labels(sources: Sequence[str]) -> list[str]:
     """Short names for logs: of each path, as few last parts as tell them all apart."""
     parts = [PurePath(source.removesuffix(f"{os.sep}{ROBOT_FILE}")).parts for source in sources]

@@ -69,9 +69,7 @@ def train(
             run.check_free(plan.config)  # another process may have come and gone meanwhile
             try:
                 return _complete(plan, run, listener, file.of_file)
-            except (
-                YatzyError
-            ):  # after a fault in a user's code, the same command can be given again
+            except YatzyError:  # once a user's code is mended, the same command should work
                 trainer = plan.trainer
                 if trainer and learns_with_users_code(trainer.config) and not trainer.has_advanced:
                     run.discard()

@@ -15,6 +15,7 @@ from yatzy_agents.bots.external import COMMAND, OutsideBot
 from yatzy_agents.bots.user_code import blaming_users_code
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.learner import Learner
+from yatzy_agents.learners.opponents import opponents_of
 from yatzy_agents.learners.settings import CONFIGS, LearnerConfig
 from yatzy_agents.players.loading import is_users
 from yatzy_agents.training import best_checkpoint, checkpoints, learner_checks, learning_curve
@@ -29,6 +30,7 @@ from yatzy_env.errors import YatzyError
 
 _LOGS_PER_RUN = 500
 _LEAST_GAMES = 100  # in a logged mean
+_NOT_RESTORED = "may not be as it was, so the weights may differ from an unbroken run's"
 
 
 class _LostState(YatzyError):
@@ -48,7 +50,7 @@ class Trainer(contextlib.ExitStack):
         self._curve: list[dict[str, Any]] = []
         self._start: dict[str, Any] | None = None  # as in `best_checkpoint`
         self._seconds = 0.0  # spent learning, over all resumes
-        self._warnings: list[str] = []
+        self._not_restored: list[str] = []  # what a resume warns of
         self._is_extended = False  # whether the run was finished, and has more steps now
         self.has_advanced = False  # whether an update of this trainer ran through
         learner_checks.check_device(config.device)
@@ -65,17 +67,18 @@ class Trainer(contextlib.ExitStack):
         """One that goes on from the run's last checkpoint, if there is one."""
         if not (run and run.last.exists()):
             return cls(config)
-        checkpoint = checkpoints.load(run.last, "learner") | {"path": run.last}
+        checkpoint = checkpoints.load(run.last, "learner")
+        checkpoint["path"] = run.last  # for an error
         check_changes(run, checkpoint["config"], config)
         try:
-            warnings = _check_resume(config, checkpoint)
+            unsaved = _unsaved_in(config, checkpoint)
             trainer = cls(config, checkpoint)
         except _LostState as lost:
             raise YatzyError(
                 f"{run.folder} cannot be resumed: its checkpoint lacks {lost}. Train anew, with "
                 f"--set init={run.folder} to start from its best policy, and {CURE}"
             ) from None
-        trainer._warnings = warnings
+        trainer._not_restored += unsaved
         return trainer
 
     @contextlib.contextmanager
@@ -96,7 +99,7 @@ class Trainer(contextlib.ExitStack):
         self.user_state = UserState(config)
         self.callback(blaming_users_code()(self.user_state.close))
         self.learner: Learner = learner_class(config.learner)(config)
-        for _, agent in getattr(getattr(self.learner, "episodes", None), "pool", ()):
+        for agent in opponents_of(self.learner):
             if isinstance(agent, OutsideBot):
                 self.callback(agent.close)
         learner_checks.check_parts(self.learner)
@@ -113,16 +116,20 @@ class Trainer(contextlib.ExitStack):
             self.learner.load_state_dict(checkpoint["learner"])
         with OwnGenerators():
             lost = self.user_state.load(saved) if saved else []
-        if lost and 0 < steps < self.config.steps:
-            raise _LostState(", ".join(lost[:3]))
+        if not 0 < steps < self.config.steps:
+            return
+        if refused := [name for name in lost if not self.user_state.is_left_to_learner(name)]:
+            raise _LostState(", ".join(refused[:3]))
+        self._not_restored += lost[:3]
 
     def fit(self, run: Run, listener: Listener) -> None:
         config, learner = self.config, self.learner
-        for warning in self._warnings:
-            listener.stage(run, f"warning: {warning}")
+        for name in self._not_restored:
+            listener.stage(run, f"warning: {name} {_NOT_RESTORED}")
         if self._is_extended:
             self._start = best_checkpoint.point_of(run)
-        self._save(run)
+        if learner.steps < config.steps:  # a finished one's state may not have been put back
+            self._save(run)
         # What a killed run logged after its last checkpoint is dropped.
         with _board(run, learner.steps + 1 if learner.steps or self._curve else 0) as board:
             if config.init and not (learner.steps or self._curve):
@@ -166,6 +173,7 @@ class Trainer(contextlib.ExitStack):
         with self._working():
             changes = self.user_state.changes()
         names = [name for name, (_, now) in changes.items() if not now.is_restorable]
+        names = [name for name in names if not self.user_state.is_left_to_learner(name)]
         return [f"a resume may be refused because of {names[0]}: {CURE}"] if names else []
 
     def _passed(self, before: int, marks: int) -> bool:
@@ -221,8 +229,8 @@ class Trainer(contextlib.ExitStack):
         self._saved_steps, self._saved_at = self.learner.steps, time.monotonic()
 
 
-def _check_resume(config: LearnerConfig, checkpoint: dict[str, Any]) -> list[str]:
-    """Warnings of the state that a checkpoint cannot be known to hold.
+def _unsaved_in(config: LearnerConfig, checkpoint: dict[str, Any]) -> list[str]:
+    """What may have state that a checkpoint lacks.
 
     An older one holds none of a user's code, so a trial update looks for that. A reward's refuses
     the resume, unless it may be a cache.
@@ -238,13 +246,10 @@ def _check_resume(config: LearnerConfig, checkpoint: dict[str, Any]) -> list[str
     for name, (first, _) in changes.items():
         if name.startswith("reward") and not (first is None or isinstance(first, dict)):
             raise _LostState(name)
-    anew = list(changes)[:3] + [
+    return list(changes)[:3] + [
         f"the opponent {source}"
         for source in dict.fromkeys(getattr(config, "opponents", ()))
         if source.startswith(COMMAND) or (is_old and is_users(source))
-    ]
-    return [
-        f"{each} begins anew, so the weights may differ from an unbroken run's" for each in anew
     ]
 
 

@@ -10,9 +10,9 @@ from typing import Any
 from yatzy_agents.bots import user_code
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.learner import Learner, seed_generators
+from yatzy_agents.learners.opponents import opponents_of
 from yatzy_agents.learners.settings import CONFIGS, LearnerConfig
 from yatzy_agents.players.loading import is_users
-from yatzy_agents.training.plain_values import GENERATORS, is_constant
 from yatzy_agents.training.variables import Snapshot, Variable
 from yatzy_env.errors import YatzyError
 
@@ -88,6 +88,10 @@ class UserState:
         changed = self._snapshot().changes_since(self._built)
         return {name: (self._built.values.get(name), each) for name, each in changed.items()}
 
+    def is_left_to_learner(self, name: str) -> bool:
+        """Whether a `state_dict` of the learner's own may hold this variable in another form."""
+        return name.startswith("learner.") and not user_code.is_ours(self._learner.state_dict)
+
     def rewind(self) -> None:
         """Put back what changed since the learner was built."""
         self._built.restore(self._snapshot())
@@ -106,13 +110,10 @@ class UserState:
         if learner := self._learner:
             ignored = _saved_by(learner)
             for name, module in learner.network.named_modules(prefix="learner.network"):
-                if not user_code.is_ours(module) and not type(module).__module__.startswith(
-                    "torch"
-                ):
+                is_torchs = type(module).__module__.startswith("torch.")
+                if not (is_torchs or user_code.is_ours(module)):
                     roots[name] = module
-            for place, (_, agent) in enumerate(
-                getattr(getattr(learner, "episodes", 0), "pool", ())
-            ):
+            for place, agent in enumerate(opponents_of(learner)):
                 if (key := f"opponent {place + 1}") in self._bots:
                     roots[f"{key}: agent"] = agent
             if learner.config.learner not in CONFIGS:
@@ -132,15 +133,12 @@ def _bots_code(source: str) -> Any:
 
 
 def _saved_by(learner: Learner) -> list[Any]:
-    """One with a `state_dict` of its own answers for all but its numbers and generators."""
     network = learner.network
     parts = [getattr(learner, name, None) for name in learner.saved_parts]
     parts += [*network.state_dict(keep_vars=True).values(), *learner.arrays().values()]
     parts += filter(user_code.is_ours, network.modules())
     if not user_code.is_ours(learner.state_dict):
-        modules = set(map(id, network.modules()))
-        held = [x for x in vars(learner).values() if id(x) not in modules]
-        parts += [x for x in held if not (is_constant(x) or isinstance(x, GENERATORS))]
+        parts += learner.state_dict().values()
     return parts
 
 
@@ -150,9 +148,8 @@ def _modules(snapshot: Snapshot) -> set[Any]:
 
 def _digest(snapshot: Snapshot) -> str:
     files = [Path(getattr(module, "__file__", None) or "") for module in _modules(snapshot)]
-    return hashlib.sha256(
-        b"".join(sorted(x.read_bytes() for x in files if x.is_file()))
-    ).hexdigest()
+    texts = sorted(file.read_bytes() for file in files if file.is_file())
+    return hashlib.sha256(b"".join(texts)).hexdigest()
 
 
 def _check_apart(bots: dict[str, str], snapshot: Snapshot) -> None:

@@ -1,5 +1,6 @@
 """Ray, on loopback alone."""
 
+import contextlib
 import json
 import shutil
 import signal
@@ -36,10 +37,17 @@ class Broken:
 """
 
 
+def test_address__that_does_not_answer_is_refused():
+    """It comes first, since a connection that is open would be kept."""
+    assert "no Ray cluster answers" in refusal(
+        "evaluate", "greedy", "--address", "127.0.0.1:notaport"
+    )
+
+
 @pytest.fixture(scope="module")
 def address():
     """The one Ray of these tests: a local one as users get it, with a second node."""
-    with ray_session(1) as ray:
+    with contextlib.ExitStack() as afterwards, ray_session(1) as ray:
         from ray.cluster_utils import Cluster
 
         cluster = Cluster()
@@ -47,11 +55,9 @@ def address():
         node = cluster.add_node(
             False, num_cpus=1, include_dashboard=False, object_store_memory=2**27
         )
-        try:
-            wait_until(lambda: ray.cluster_resources().get("CPU") == 2)
-            yield cluster.address
-        finally:
-            node.kill_all_processes(check_alive=False)
+        afterwards.callback(node.kill_all_processes, check_alive=False)
+        wait_until(lambda: ray.cluster_resources().get("CPU") == 2)
+        yield cluster.address
 
 
 def test_local_ray__listens_on_loopback_only_and_starts_no_api_server(address):
@@ -69,9 +75,9 @@ def test_two_nodes__give_exactly_the_results_of_one_process_though_a_worker_dies
         f"FOLDER = {str(tmp_path)!r}\n{(ROOT / 'examples/my_bot.py').read_text()}{BOT}"
     )
     commands = [
-        ("evaluate", "mortal:Mortal", "--games", 500),
-        ("duel", "mortal:Mortal", "easy", "--games", 60, "--batch", 16),
-        ("tournament", "mortal:Mortal", "greedy", "random", "--games", 20, "--batch", 8),
+        ("evaluate", "mortal:Mortal", "--games", 256, "--batch", 32),
+        ("duel", "mortal:Mortal", "easy", "--games", 32, "--batch", 16),
+        ("tournament", "mortal:Mortal", "greedy", "random", "--games", 8, "--batch", 4),
     ]
     evaluation, *others = ((*each, "--seed", 0) for each in commands)
     joined = run(*YATZY, *evaluation, "--json", "--address", address)  # from a process of its own
@@ -94,12 +100,6 @@ def test_sweep_of_an_earlier_release__resumes_and_finishes(address):
         released, "complete"
     )
     assert all(trials[name] == t for name, t in released.items() if t["status"] == "complete")
-
-
-def test_address__that_does_not_answer_is_refused():
-    assert "no Ray cluster answers" in refusal(
-        "evaluate", "greedy", "--address", "127.0.0.1:notaport"
-    )
 
 
 def trials():

@@ -20,7 +20,7 @@ CONFIG = {
     "start_card": {"yatzy": 0},
     "rules": SMALL_GAME,
     "steps": 4096,
-    "batch_size": 128,
+    "n_envs": 64,
     "layers": [16],
     "evaluations": 1,
     "eval_games": 100,

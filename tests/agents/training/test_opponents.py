@@ -116,11 +116,11 @@ for line in sys.stdin: print(json.dumps(json.loads(line)["legal_moves"][-1]), fl
 """
 
 
-def test_program_as_opponent__ends_with_its_run_and_a_resume_tells_that_it_begins_anew():
+def test_program_as_opponent__ends_with_its_run_and_a_resume_tells_that_its_state_is_lost():
     Path("last.py").write_text(PROGRAM)
     changes, told = SMALL | {"opponent": f"cmd:{sys.executable} last.py"}, Told()
     before = set(psutil.Process().children())
     stopped("run", LEARNER, **changes)
     assert set(psutil.Process().children()) <= before
     fitted("run", LEARNER, told, **changes)
-    assert "last.py begins anew" in told.lines[0]
+    assert "last.py may not be as it was" in told.lines[0]

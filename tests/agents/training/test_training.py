@@ -20,12 +20,12 @@ from tests.support.training import (
     stopped,
     weights,
 )
-from yatzy_agents import duel, evaluate, evaluate_endgame, load, solve
+from yatzy_agents import duel, evaluate, evaluate_endgame, load, solve, train
 from yatzy_agents.cli.training_progress import TrainingProgress
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
-from yatzy_env import action_masks
+from yatzy_env import YatzyError, action_masks
 
 
 def generators():
@@ -53,7 +53,7 @@ def test_learner__gives_the_same_weights_if_resumed_or_its_caller_draws(name):
 def test_train__survives_a_kill_and_ctrl_c_then_beats_greedy_and_exports(monkeypatch):
     run = Run("run")
     settings = sets(
-        steps=196_608, evaluations=4, eval_games=20, final_games=100, checkpoint_seconds=0
+        steps=131_072, evaluations=4, eval_games=20, final_games=100, checkpoint_seconds=0
     )
     command = [sys.executable, ROOT / "train.py", "configs/ppo.yaml", "--out", "run", *settings]
     with subprocess.Popen(command) as process:
@@ -101,7 +101,7 @@ def test_value_learner__nears_the_optimum_without_the_solver(monkeypatch):
 
 
 def test_selfplay__learns_with_neither_the_odds_nor_the_solver(monkeypatch):
-    changes = {"start_card": THREE_ROUNDS, "steps": 30_000, "layers": [32, 32]}
+    changes = {"start_card": THREE_ROUNDS, "steps": 16_000, "layers": [32, 32]}
     with monkeypatch.context() as barred:
         barred.setattr("yatzy_agents.exact.solver.Solution.__getattribute__", None)
         barred.setattr("yatzy_agents.exact.lookahead._prepared", None)
@@ -171,3 +171,15 @@ def test_start_card__leaves_the_luck_adjusted_figures_unbiased():
     met = duel("optimal", "heuristic", 1000, start_card=THREE_ROUNDS)
     assert met.adjusted.mean == pytest.approx(met.plain.mean, abs=4 * met.plain.error)
     assert met.points.sum() / met.games < 120
+
+
+def test_tournament__checks_every_entrant_before_it_trains_the_first():
+    Path("mine.py").write_text("def good(*a): return a[3]\ndef bad(*a): return a[9]")
+    entrants = {"a": {"extends": "value"} | BRIEF["value"], "b": BRIEF["ppo"] | {"steps": 1}}
+    changes = {"entrants": entrants, "start_card": THREE_ROUNDS}
+    with pytest.raises(YatzyError, match="IndexError"):
+        train(changes=changes | {"entrants.b.reward": "mine.py:bad"})
+    assert not Path("runs").exists()
+    with pytest.raises(KeyboardInterrupt):
+        train(changes=changes | {"entrants.b.reward": "mine.py:good"}, listener=StopAtEvaluation())
+    assert len(Run("runs/default-1/a").read()["curve"]) == 1

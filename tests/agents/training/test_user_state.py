@@ -13,14 +13,14 @@ from yatzy_agents.training.runs import Run
 from yatzy_env import YatzyError
 
 LEARNER = ROOT / "examples/my_learner.yaml"
-SMALL = {"steps": 320, "n_envs": 8, "layers": [8], "evaluations": 2, "eval_games": 10}
+SMALL = {"steps": 128, "n_envs": 8, "layers": [8], "evaluations": 2, "eval_games": 10}
 SMALL |= {"final_games": 10, "start_card": THREE_ROUNDS}
 
-#: Each gives `reward` a count of its 40 calls. That shows only from the 30th, after the stop.
+#: Each gives `reward` a count of its 16 calls. That shows only from the 10th, after the stop.
 HEAD = """
 import collections, dataclasses, functools, itertools, logging, random
-import numpy as np, torch
-def late(arguments, count): return arguments[3] + 50 * max(count - 30, 0)
+import numpy as np
+def late(arguments, count): return arguments[3] + 50 * max(count - 10, 0)
 """
 SAVED = {
     "global": """
@@ -143,7 +143,7 @@ def written(folder, code):
     """Each folder's files are imported anew, as they would be by another process."""
     Path(folder).mkdir()
     Path(folder, "helper.py").write_text("calls = 0")
-    Path(folder, "mine.py").write_text(HEAD + code)
+    Path(folder, "mine.py").write_text(HEAD + "import torch\n" * ("torch" in code) + code)
 
 
 def straight_and_resumed(code, key, name, config=LEARNER, **changes):
@@ -163,7 +163,7 @@ def test_reward_with_state__resumes_to_the_same_weights(kind):
 def test_reward_with_state__counts_from_its_start_in_each_run_of_a_process():
     written("own", SAVED["global"])
     written("plain", "def reward(*a): return a[3]")
-    changes = SMALL | {"steps": 240}  # 30 calls, unless any are left over
+    changes = SMALL | {"steps": 80}  # 10 calls, unless any are left over
     plain = fitted("runs/plain", LEARNER, **changes, reward="plain/mine.py:reward")
     for folder in ("runs/first", "runs/second"):
         assert torch.equal(fitted(folder, LEARNER, **changes, reward="own/mine.py:reward"), plain)
@@ -175,7 +175,7 @@ def test_resume__uses_an_edited_constant_and_keeps_the_counter():
         "first", SAVED["global"].replace("late(a, calls)", "late(a, calls + LEAD)") + "LEAD = 0"
     )
     stopped("run", LEARNER, **SMALL, reward="first/mine.py:reward")
-    written("second", Path("first/mine.py").read_text().replace("LEAD = 0", "LEAD = 5"))
+    written("second", Path("first/mine.py").read_text().replace("LEAD = 0", "LEAD = 2"))
     straight = fitted("straight", LEARNER, **SMALL, reward="second/mine.py:reward")
     shutil.rmtree("first")
     assert torch.equal(fitted("run", LEARNER, **SMALL, reward="second/mine.py:reward"), straight)
@@ -195,7 +195,7 @@ class Mine(torch.nn.Linear):
         self.updates = 0
     def forward(self, inputs):
         self.updates += torch.is_grad_enabled()
-        return super().forward(inputs) * (2 if self.updates > 20 else 1)
+        return super().forward(inputs) * (2 if self.updates > 2 else 1)
 """,
     "learner": (ROOT / "examples/my_learner.py").read_text()
     + """
@@ -203,7 +203,7 @@ class Mine(QLearner):
     updates = 0
     def learn_from(self, loss):
         self.updates += 1
-        return super().learn_from(loss * (-1 if self.updates > 30 else 1))
+        return super().learn_from(loss * (-1 if self.updates > 10 else 1))
 
 class Own(QLearner):
     def build(self):
@@ -211,7 +211,7 @@ class Own(QLearner):
         self.calls, self.counter = 0, itertools.count(1)
     def learn_from(self, loss):
         self.calls = next(self.counter)
-        return super().learn_from(loss * (-1 if self.calls > 30 else 1))
+        return super().learn_from(loss * (-1 if self.calls > 10 else 1))
     def state_dict(self): return super().state_dict() | {"calls": self.calls}
     def load_state_dict(self, state):
         super().load_state_dict(state)
@@ -222,7 +222,8 @@ class Own(QLearner):
 
 @pytest.mark.parametrize(("key", "name"), [*((key, "Mine") for key in OTHERS), ("learner", "Own")])
 def test_other_code_with_state__resumes_to_the_same_weights(key, name):
-    more = {"config": "ppo", "steps": 32_768, "n_envs": 512, "layers": [128, 128]}
+    more = {"config": "ppo", "steps": 32_768, "layers": [128, 128]}
+    more |= {"n_envs": 1024, "batch_size": 8192}
     pair = straight_and_resumed(OTHERS[key], key, name, **more if key == "network" else {})
     assert torch.equal(*pair)
 
@@ -253,6 +254,7 @@ def test_state_that_cannot_be_saved__is_told_at_once_and_its_resume_refused(kind
     counted = fitted("runs/counted", LEARNER, **SMALL, reward="counted/mine.py:reward")
     assert torch.equal(fitted("whole", LEARNER, told, **own), counted)
     assert "mine.calls" in told.lines[0]
+    fitted("whole", LEARNER, **own)  # with no step left, as after a kill during its export
     assert "mine.calls" in refusal("train", "--resume", "--out", "whole", *sets(steps=640))
     assert Run("whole").config().steps == SMALL["steps"]
 
@@ -270,3 +272,11 @@ def test_learners_attribute_that_cannot_be_saved__refuses_the_resume():
     )
     with pytest.raises(YatzyError, match=r"learner\.counter"):
         straight_and_resumed(code, "learner", "Own")
+
+
+def test_learner_whose_own_state_dict_forgets_something__is_warned_of_it_by_name():
+    written("own", OTHERS["learner"].replace('state["calls"] + 1', "1"))
+    changes, told = SMALL | {"learner": "own/mine.py:Own"}, Told()
+    stopped("run", LEARNER, **changes)
+    fitted("run", LEARNER, told, **changes)
+    assert "learner.counter may not be as it was" in told.lines[0]

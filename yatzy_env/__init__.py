@@ -53,7 +53,10 @@ gymnasium.register(
 
 
 def aec_env(**kwargs: Any) -> "YatzyAEC":
-    """The PettingZoo environment, in which the caller plays both seats."""
+    """Make the PettingZoo environment, in which the caller plays both seats.
+
+    It takes the arguments of `Yatzy-v0`, except for `info_keys`.
+    """
     from yatzy_env.envs.aec import YatzyAEC
 
     return YatzyAEC(**kwargs)

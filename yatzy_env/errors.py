@@ -20,7 +20,7 @@ class IllegalActionError(YatzyError):
 
 
 class AgentError(YatzyError):
-    """An agent raised, or answered with something other than one legal action a row."""
+    """An agent failed to load, raised, or did not answer each row with one legal action."""
 
     agent: str | None = None
 

@@ -44,7 +44,10 @@ class _Monitor:
 
 
 class YatzyVecEnv(HasSlotAttributes, VecEnv):
-    """All games share one engine. It reports episodes as if each had a `Monitor`."""
+    """`Yatzy-v0` as a stable-baselines3 `VecEnv`. Get one from `make_vec_env`.
+
+    All its games share one engine. It reports episodes as if each game had a `Monitor`.
+    """
 
     def __init__(self, episodes: Episodes, render_mode: str | None = None) -> None:
         self.episodes, self.num_envs = episodes, len(episodes.games)
@@ -134,7 +137,7 @@ class YatzyVecEnv(HasSlotAttributes, VecEnv):
 
 
 class YatzyDuelVecEnv(HasOpponent, YatzyVecEnv):
-    """Replace the opponent with `env_method("set_opponent", agent)`."""
+    """`YatzyDuel-v0` as a `VecEnv`. `env_method("set_opponent", agent)` replaces the opponent."""
 
 
 def make_vec_env(

@@ -40,11 +40,11 @@ _NO_MASKS = np.empty((0, 0), np.int8)
 
 
 class Games:
-    """A batch of `n` solo or two-player games.
+    """A batch of `n` games, each with one or two `seats`.
 
     Slot i holds game `first_game + i` of `seed`, and each `reset` moves it on by `n`. Every card
     begins as `start_card`, if one is given. Most methods take `which`, a list of slots or a
-    boolean array [n]; their other arrays then have one entry for each chosen slot.
+    boolean array [n]. Their other arrays then have one entry for each chosen slot.
     """
 
     def __init__(
@@ -93,7 +93,7 @@ class Games:
 
     @property
     def done(self) -> np.ndarray:
-        """bool [n]"""
+        """bool [n]: which games are over."""
         return self.state["done"].copy()
 
     @property
@@ -117,10 +117,12 @@ class Games:
         return self.cards["total"].astype(np.int64)
 
     def card(self, slot: int = 0, seat: int = 0) -> Card:
+        """One seat's card in one game."""
         columns = self.cards["columns"][slot, seat, : self.rules.card_width]
         return Card.from_columns(columns.tolist(), self.rules)
 
     def position(self, slot: int = 0) -> Position:
+        """One game as its mover sees it."""
         return Position.from_row(self.rows([slot])[0], self.rules)
 
     def scene(self, slot: int = 0) -> Scene:
@@ -130,12 +132,18 @@ class Games:
         return Scene(ROLLS[game["roll"]], rolls_left, cards, seat, done)
 
     def scorecards(self, which: Any = None) -> np.ndarray:
-        """A structured array [n, seats] with `total`, `points` [boxes], `bonuses`, `round`,
-        `filled` as bits, `upper` capped at the goal, and `armed` for 50 in the Yatzy box."""
+        """Every card, as a structured array [n, seats].
+
+        Its fields are `total`, `points` [boxes], `bonuses` (the extra Yatzys), `round`, `filled`
+        (a bit for each box), `upper` (capped at the goal) and `armed` (the Yatzy box holds 50).
+        """
         return saving.scorecards(self.rules, self.cards[slots(which, self._all)])
 
     def rows(self, which: Any = None, seat: Any = None) -> np.ndarray:
-        """int64 [n, width], as the mover sees them, or as `seat` does (one, or one a game)."""
+        """int64 [n, width]: the rows as the movers see them, or as `seat` does.
+
+        `seat` is one number for all the games, or one for each.
+        """
         which = slots(which, self._all)
         rows = self._outputs.empty((len(which), self.rules.row_width), np.int64)
         self._run(row_kernels.write_rows, which, self._viewers(seat, which), rows)
@@ -147,7 +155,7 @@ class Games:
         return self._views(which, self._viewers(seat, which), _NO_MASKS)
 
     def masks(self, which: Any = None) -> np.ndarray:
-        """bool [n, actions]: the mover's legal ones, without twins. All true after the end."""
+        """bool [n, actions]: the movers' masks. That of a finished game is all true."""
         which = slots(which, self._all)
         out = self._outputs.empty((len(which), self._n_actions), np.int8)
         self._run(masks.write_masks, which, out)
@@ -228,11 +236,14 @@ class Games:
     def step(
         self, actions: Any, dice: Any = None, *, which: Any = None, on_illegal: OnIllegal = "raise"
     ) -> np.ndarray:
-        """Play one action a game, and return what each mover's card gained: float64 [n].
+        """Play one action in each game, and return what each mover's card gained: float64 [n].
 
-        Finished games ignore their action. `dice` [n, 5] replace the games' own: a roll of k dice
-        takes the first k, and the roll that opens the next turn takes all five. An illegal action
-        raises with no game changed, or with `on_illegal="end"` forfeits its game.
+        `dice` [n, 5] are the newly rolled dice, in place of the games' own, and never include the
+        kept ones. A move that rolls k dice takes the first k. After a score, all five are the first
+        roll of the next turn.
+
+        Finished games ignore their action. An illegal action raises `IllegalActionError`, with no
+        game changed. With `on_illegal="end"`, it forfeits its own game instead.
         """
         return self.play(actions, dice, which=which, on_illegal=on_illegal)[0]
 
@@ -278,7 +289,7 @@ class Games:
         return copy.deepcopy(self)
 
     def saved(self) -> dict[str, np.ndarray]:
-        """All that changes as the games are played, as plain arrays."""
+        """The games as plain arrays, from which `restore` can go on."""
         return saving.saved(self.rules, self.state, self.cards)
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> None:

@@ -47,7 +47,7 @@ def _write_masks_of_turns(
 
 
 def action_masks(rows: Any, rules: RulesLike = None) -> np.ndarray:
-    """The masks of rows: bool [n, actions]."""
+    """bool [n, actions]: for each row, one action for each of its legal moves."""
     rules = Rules.named(rules)
     turns = read_turns(rows, rules)
     masks = np.empty((len(turns.roll), rules.n_actions), np.int8)

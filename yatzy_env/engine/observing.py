@@ -55,9 +55,10 @@ def _observe(
 
 
 def observations(rows: Any, seats: int = 1, rules: RulesLike = None) -> np.ndarray:
-    """float32 [n, features]: what the environment with so many seats shows in these rows.
+    """float32 [n, features]: the observations that an environment shows in these rows.
 
-    With one seat any opponent is ignored. With two, a solo player meets their own card.
+    With `seats=1`, any opponent is ignored. With `seats=2`, a solo row gets a copy of its own card
+    as the opponent's.
     """
     one_of("seats", seats, (1, 2))
     rules = Rules.named(rules)

@@ -18,10 +18,10 @@ _ONLY = np.zeros(1, np.int64)
 class YatzyAEC(AECEnv):
     """Both seats, as `player_0` and `player_1`. A player moves up to three times in a row.
 
-    Observation: {"observation": as in `YatzyDuel-v0`, "action_mask": int8 [actions]}. The mask
-        of the player who waits is all zero.
-    Reward: +1, 0 or -1 at the end. An illegal action loses.
-    End: when both cards are full. A truncation that the caller sets ends it for both players.
+    - Observation: a dict with `observation`, as in `YatzyDuel-v0`, and `action_mask`, as int8. The
+      mask of the player who waits is all zero.
+    - Reward: +1, 0 or -1 at the end. An illegal action loses.
+    - End: when both cards are full. A truncation that the caller sets ends it for both players.
     """
 
     metadata = rendering.METADATA | {"name": "yatzy_v0", "is_parallelizable": False}

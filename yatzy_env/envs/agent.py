@@ -16,7 +16,7 @@ from yatzy_env.text.position import Position
 
 
 class Agent(Protocol):
-    """One that plays only one rule set says so in an attribute `rules`."""
+    """Anything that chooses moves. If it plays only one rule set, its attribute `rules` says so."""
 
     def act(self, rows: np.ndarray) -> np.ndarray:
         """One action for each row: int [n, width] -> int [n]."""
@@ -31,16 +31,17 @@ class Forfeit(AgentError):
 
 
 class RandomAgent:
-    """Picks uniformly among the legal moves."""
+    """Picks uniformly among the legal moves. Its choice depends only on its seed and the row."""
 
     def __init__(self, seed: int = 0, rules: RulesLike = None) -> None:
         self.seed, self.rules = int(as_seed(seed)), Rules.named(rules)
 
     def act(self, rows: np.ndarray) -> np.ndarray:
+        """int [n]: one action for each row."""
         return self.act_with(rows, self.seed)
 
     def act_with(self, rows: np.ndarray, seeds: Any) -> np.ndarray:
-        """As with another seed, or one for each row."""
+        """As `act`, but with another seed, or with one for each row."""
         return draw_actions(action_masks(rows, self.rules), rows, seeds, self.rules)
 
 

@@ -30,13 +30,14 @@ def as_action(action: Any) -> int:
 class YatzyEnv(HasJsonSpec, gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
     """`Yatzy-v0`: one card, played alone. The sizes here are those of the default rules.
 
-    Observation: float32 [72], or the row with `observation="position"`.
-    Action: `Discrete(44)`. The mask is `action_masks()`, and `info["action_mask"]` as int8.
-    Reward: what the card's total gained, bonuses included.
-    End: after 13 boxes, or with a reward of 0 after an illegal action.
+    - Observation: float32 [72], or the row with `observation="position"`.
+    - Action: `Discrete(44)`. The mask is `action_masks()`, and `info["action_mask"]` as int8.
+    - Reward: what the card's total gained, bonuses included.
+    - End: after 13 boxes, or with a reward of 0 after an illegal action.
 
-    With `info_keys="mask"` every `info` has just `action_mask` and `illegal_action`: recorders
-    such as Minari's need the same keys at each step. `Episodes` lists the other arguments.
+    With `info_keys="mask"`, every `info` has just `action_mask` and `illegal_action`, since
+    recorders such as Minari's need the same keys at each step. The other arguments are `rules`,
+    `observation`, `on_illegal`, `start_card` and `threads`.
     """
 
     metadata = rendering.METADATA
@@ -59,9 +60,11 @@ class YatzyEnv(HasJsonSpec, gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
 
     @property
     def position(self) -> Position:
+        """The game as the player to move sees it."""
         return self.episodes.games.position()
 
     def action_masks(self) -> np.ndarray:
+        """bool [actions]: one action for each legal move."""
         return self.episodes.games.masks()[0]
 
     def reseed(self, seed: int) -> None:
@@ -102,12 +105,13 @@ class YatzyEnv(HasJsonSpec, gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
 class YatzyDuelEnv(HasOpponent, YatzyEnv):
     """`YatzyDuel-v0`: one seat against an opponent, whose turns happen inside `step`.
 
-    Observation: float32 [93], which extends the solo one, or the row.
-    Action: as solo.
-    Reward: +1, 0 or -1 at the end.
-    End: when both cards are full, or with a reward of -1 after an illegal action.
+    - Observation: float32 [93], which extends the solo one, or the row.
+    - Action: as in `Yatzy-v0`.
+    - Reward: +1, 0 or -1 at the end.
+    - End: when both cards are full, or with a reward of -1 after an illegal action.
 
-    `DuelEpisodes` lists the other arguments.
+    It also takes `opponent`, an agent that plays at random by default, and `seat`, which is drawn
+    for each game by default. `set_opponent` replaces the opponent at any time.
     """
 
     _episodes_class = DuelEpisodes

@@ -32,9 +32,9 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\ud
 
 @dataclass(frozen=True, repr=False)
 class Rules:
-    """A rule set, with its tables and the layout of its rows. `Rules.named` gives one.
+    """A rule set, with its tables and the layout of its rows. Get one from `Rules.named`.
 
-    Two are equal when they describe the same game, whatever they are called.
+    It is frozen and hashable. Two are equal if they describe the same game, whatever their names.
     """
 
     boxes: tuple[str, ...] = tuple(box for box in ORDER["american"] if box not in PAIRS)
@@ -93,7 +93,7 @@ class Rules:
         return _named_set(stored)
 
     def stored(self) -> str | dict[str, Any]:
-        """The name of a named set, or else the house rules whole."""
+        """The form in which files hold it: a named set's name, or house rules in full."""
         if self in _NAMES:
             return _NAMES[self]
         settings = {key: getattr(self, key) for key in (*house.NUMBERS, "joker")}

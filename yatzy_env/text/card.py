@@ -51,7 +51,10 @@ class Card(Mapping[str, int]):
 
     @classmethod
     def from_dict(cls, data: object, rules: RulesLike = None) -> "Card":
-        """A box that is absent or None is open. Sums, as a printed sheet has them, are checked."""
+        """A card from box names and their points. A box that is absent or None is open.
+
+        Any bonus and totals, as a printed sheet has them, are checked against the boxes.
+        """
         if isinstance(data, Card):
             Rules.named(rules or data.rules).require(data.rules, "the card")
             return data
@@ -64,6 +67,7 @@ class Card(Mapping[str, int]):
         return card
 
     def to_dict(self) -> dict[str, int]:
+        """The filled boxes by name, and `yatzy_bonuses` if there are any."""
         return self._boxes | ({sheet.BONUSES: self.yatzy_bonuses} if self.yatzy_bonuses else {})
 
     @classmethod
@@ -86,6 +90,7 @@ class Card(Mapping[str, int]):
 
     @functools.cached_property
     def upper(self) -> int:
+        """The upper section's total, without its bonus."""
         return sum(max(held, 0) for held in self.points[: self.rules.n_upper])
 
     @property
@@ -95,10 +100,12 @@ class Card(Mapping[str, int]):
 
     @property
     def upper_bonus(self) -> int:
+        """The points of the upper bonus, or 0 if it is not earned."""
         return card_total(self.rules, 0, self.upper, 0)
 
     @functools.cached_property
     def total(self) -> int:
+        """The points so far, bonuses included."""
         return card_total(self.rules, sum(self._boxes.values()), self.upper, self.yatzy_bonuses)
 
     @property

@@ -30,16 +30,19 @@ class Move:
 
     @classmethod
     def from_dict(cls, data: object, ignored: set[str] | None = None) -> "Move":
+        """A move from `{"keep": [4, 4]}` or `{"score": "fours"}`."""
         if isinstance(data, Move):
             return data
         entries: dict[str, Any] = read_keys(data, ("keep", "score"), "a move", ignored)
         return cls(**entries)
 
     def to_dict(self) -> dict[str, Any]:
+        """The move as JSON holds it."""
         return {"score": self.score} if self.keep is None else {"keep": list(self.keep)}
 
     @classmethod
     def from_action(cls, action: int, dice: Sequence[int], rules: RulesLike = None) -> "Move":
+        """The move that an action makes with these dice."""
         rules = Rules.named(rules)
         if not 0 <= action < rules.n_actions:
             raise IllegalActionError(

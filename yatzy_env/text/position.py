@@ -58,7 +58,10 @@ class Position:
 
     @classmethod
     def from_dict(cls, data: object, rules: RulesLike = None) -> "Position":
-        """`rules` are those of a position that names none. One that names others is refused."""
+        """A position from its JSON form.
+
+        If it names no rules, it gets `rules`. If it names other rules than those, it is refused.
+        """
         asked = None if rules is None else Rules.named(rules)
         if isinstance(data, Position):
             (asked or data.rules).require(data.rules, "the position")
@@ -75,6 +78,7 @@ class Position:
         return cls(**entries)
 
     def to_dict(self) -> dict[str, Any]:
+        """The position as JSON holds it."""
         data = {"dice": list(self.dice), "rolls_left": self.rolls_left, "card": self.card.to_dict()}
         if self.opponent is not None:
             data["opponent"] = self.opponent.to_dict()
@@ -82,6 +86,7 @@ class Position:
 
     @classmethod
     def from_row(cls, row: Any, rules: RulesLike = None) -> "Position":
+        """The position that a row of these rules stands for."""
         rules = Rules.named(rules)
         row = as_rows([row], rules)[0].tolist()
         own, other = row[OWN : rules.opponent_column], row[rules.opponent_column :]
@@ -89,11 +94,13 @@ class Position:
         return cls(row[:N_DICE], row[ROLLS_LEFT], Card.from_columns(own, rules), opponent)
 
     def to_row(self) -> np.ndarray:
+        """int64 [width]: the row that agents read."""
         other = [OPEN] * self.rules.card_width if self.opponent is None else self.opponent.columns
         return np.array([*self.dice, self.rolls_left, *self.card.columns, *other], np.int64)
 
     @property
     def seat(self) -> int:
+        """The mover's seat: 0 if both cards have equally many filled boxes, and otherwise 1."""
         return 0 if self.opponent is None else len(self.opponent) - len(self.card)
 
     @property
@@ -116,6 +123,7 @@ class Position:
         return [self.move(action) for action in range(rules.n_actions) if actions >> action & 1]
 
     def move(self, action: int) -> Move:
+        """The move that an action makes here."""
         return Move.from_action(action, self.dice, self.rules)
 
     def action(self, move: Move | Mapping[str, Any]) -> int:

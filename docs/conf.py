@@ -72,9 +72,9 @@ def complete_page(app: Sphinx, name: str, source: list[str]) -> None:
 
 
 def readable_signature(*event: Any) -> tuple[str | None, str | None]:
-    """Sphinx cannot parse a signature that holds a dataclass's `<factory>`."""
+    """Sphinx cannot parse a signature that has a default such as `<factory>` or a lambda."""
     *_, signature, returns = event
-    return signature and signature.replace("<factory>", "..."), returns
+    return signature and re.sub(r"<factory>|<function <lambda>>", "...", signature), returns
 
 
 def write_math(html: HTML5Translator, node: nodes.Element) -> None:

@@ -23,7 +23,7 @@ test-slow: $(READY)
 	$(BIN)/pytest -m slow
 
 docs: $(READY)
-	$(BIN)/sphinx-build -W -q docs build/docs
+	$(BIN)/sphinx-build -W -q -E -c docs -d build/doctrees . build/docs
 
 lint: $(READY)
 	$(BIN)/ruff check .

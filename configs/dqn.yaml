@@ -1,4 +1,4 @@
-# The shipped `dqn`: rewards alone, with masks in exploration and in the target.
+# The shipped `dqn`. It uses the masks in exploration and in the target.
 version: 1
 learner: dqn
 steps: 8_000_000

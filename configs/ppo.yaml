@@ -1,4 +1,4 @@
-# MaskablePPO from rewards alone. docs/training.md lists every setting.
+# MaskablePPO, which is told each move's points. docs/training.md lists every setting.
 version: 1
 learner: ppo
 steps: 14_995_456  # the last whole rollout within 15 million

@@ -7,7 +7,7 @@ from yatzy_agents.learners.episodes import EpisodeLearner
 
 
 class QLearner(EpisodeLearner):
-    given = "rewards only"
+    given = "rewards, and each move's points"
 
     class Config(EpisodeLearner.Config):  # its own settings, and defaults for two of ours
         steps: int = 3_000_000

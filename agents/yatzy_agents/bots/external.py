@@ -76,13 +76,14 @@ class FileBot(OutsideBot):
         self._sent: tuple[Any, bytes] | None = None  # to which process, and what
 
     def __getstate__(self) -> dict[str, Any]:
-        """Its file travels with it, for a machine that has no copy."""
+        """Its file travels with it, for a machine that has no copy or a stale one."""
         return super().__getstate__() | {"_text": self._file.read_bytes(), "_sent": None}
 
     def start(self) -> None:
         if self._process:
             return
-        if self._text is not None and not self._file.exists():
+        is_here = self._file.exists() and self._file.read_bytes() == self._text
+        if self._text is not None and not is_here:
             self._copy = tempfile.TemporaryDirectory()
             (path := Path(self._copy.name, self._file.name)).write_bytes(self._text)
             self._loading["source"] = f"{path}:{self._attribute}".rstrip(":")
@@ -99,6 +100,12 @@ class FileBot(OutsideBot):
             if not reason.startswith("cannot load"):
                 reason = f"cannot load the agent {self.name}: {reason}"
             raise AgentError(reason) from None
+        if is_here and self.code not in ("", reply.get("code")):
+            self.close()
+            raise AgentError(
+                f"a Python file that {self.name} uses is not the same on every worker: copy its "
+                "files to each node again, or use a shared folder"
+            )
         self.code, self._draws = str(reply.get("code")), bool(reply.get("draws"))
         self.rules = Rules.from_stored(reply["rules"]) if reply.get("rules") else None
 

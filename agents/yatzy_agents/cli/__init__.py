@@ -65,6 +65,7 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the `yatzy` command with these arguments, by default those of this process."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe may lack Persian letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

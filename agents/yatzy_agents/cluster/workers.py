@@ -31,7 +31,9 @@ def _play(job: bytes, numbers: range) -> Any:
 
 
 class RayWorkers(Workers):
-    """Use it in a `with` block, and pass it to `evaluate`, `duel` or `tournament` as `workers`.
+    """Plays a measure's batches on Ray.
+
+    Use it in a `with` block, and pass it to `evaluate`, `duel` or `tournament` as `workers`.
 
     With no address it starts a local Ray of `count` workers. With one it joins that cluster.
     """

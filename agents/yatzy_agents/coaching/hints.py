@@ -114,10 +114,11 @@ def hint(
     against: Any = None,
     languages: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """Every legal move with its `why`, and in each of `languages` ("en", "fa") its `reason`.
+    """Rank every legal move of a position, and say which to play and why.
 
-    One has `play` true. The chances of winning are `against` a robot such as "easy" or
-    "robot@190", or else against the best play. With "points" there are none.
+    Each move has its `why`, and its `reason` in each of `languages` ("en", "fa"). One has `play`
+    true. The chances of winning are `against` a robot such as "easy" or "robot@190", or else
+    against the best play. With "points" there are none.
     """
     position = Position.from_dict(position, rules)
     if against not in (None, POINTS) and position.opponent is None:

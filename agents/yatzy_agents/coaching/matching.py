@@ -26,7 +26,9 @@ class NoGamesError(YatzyError):
 def recommend_strength(
     games: Any, player: str | int | None = None, seat: int | None = None, robot: Any = "robot"
 ) -> dict[str, Any]:
-    """From one player's records, oldest first, in any form that `review_players` takes.
+    """Recommend the strength that gives a player an even game.
+
+    `games` are one player's records, oldest first, in any form that `review_players` takes.
 
     Say who they are by their name, or by their `seat` in all the records. The last ten games that
     show their own skill count: advised moves do not. Only the robot's moves are matched.

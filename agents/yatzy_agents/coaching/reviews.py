@@ -31,12 +31,14 @@ def grade(played: hints.Entry, best: hints.Entry, moves: Sequence[hints.Entry] =
 def review(
     game: Record | dict[str, Any] | Path | str, rules: RulesLike = None, against: Any = None
 ) -> dict[str, Any]:
-    """An unfinished game is reviewed so far: its `result` is then the expected total.
+    """Grade each decision of a recorded game, and split each total into skill and luck.
 
-    A record says its own rules. If `rules` are given, one of others is refused. Keys that a
-    record does not have, such as a site's ids and times, are listed under `ignored_keys`.
-    `against` overrides the record's own: the robot, such as "easy" or 190, whom the other
-    player's chances of winning assume, or "points" for no chances.
+    An unfinished game is reviewed so far: its `result` is then the expected total.
+
+    A record says its own rules. If `rules` are given, one of others is refused. Keys that a record
+    does not have, such as a site's ids and times, are listed under `ignored_keys`. `against`
+    overrides the record's own: the robot, such as "easy" or 190, whom the other player's chances of
+    winning assume, or "points" for no chances.
 
     `skill` is of the moves as played. `points_lost` has, for each seat, what the player's own
     choices cost, with advice taken out, or None if the game does not show that.

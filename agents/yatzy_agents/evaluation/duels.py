@@ -28,7 +28,10 @@ from yatzy_env.rules.transition import outcome
 
 @dataclass
 class DuelBatch:
-    """Arrays are [deal, the first agent's seat], from that agent's side."""
+    """The results of one batch of deals, as `on_batch` gets them.
+
+    Arrays are [deal, the first agent's seat], from that agent's side.
+    """
 
     numbers: range
     totals: np.ndarray  # with a last axis: its own, and the other agent's
@@ -154,6 +157,7 @@ class Duel:
 
     @property
     def stronger(self) -> int | None:
+        """The sequential test's verdict: 0 for the first agent, 1 for the second, or None."""
         return self.test.stronger(self.adjusted) if self.test else None
 
     def headline(self) -> dict[str, Any]:
@@ -162,6 +166,7 @@ class Duel:
         )
 
     def to_dict(self) -> dict[str, Any]:
+        """What `yatzy duel --json` prints."""
         losses, draws, wins = self.counts.tolist()
         one_game = (wins + draws / 4) / self.games - self.plain.mean**2
         error = self.adjusted.error
@@ -200,7 +205,9 @@ def duel(
     time_limit: float | None = None,
     memory_limit: float | None = None,
 ) -> Duel:
-    """Play up to `games` games, rounded up to whole deals. A `test` may stop sooner.
+    """Measure the first agent's luck-adjusted share of wins against the second.
+
+    Play up to `games` games, rounded up to whole deals. A `test` may stop sooner.
 
     The deals are numbered from `first_game`. The first `recorded_games` come with their records in
     the batches that `on_batch` gets. An `estimator` gives the chances of winning that measure luck.

@@ -111,8 +111,11 @@ def evaluate_endgame(
     time_limit: float | None = None,
     memory_limit: float | None = None,
 ) -> EndgameEvaluation:
-    """`optimal` plays both cards until each has so many `boxes` open. From there the agent meets
-    a perfect player, once in each seat. The other arguments are as in `evaluate`."""
+    """Measure the chance of winning that an agent gives away in the last rounds.
+
+    `optimal` plays both cards until each has so many `boxes` open. From there the agent meets a
+    perfect player, once in each seat. The other arguments are as in `evaluate`.
+    """
     deals.check_games(games, 3)
     if not isinstance(boxes, int) or not 1 <= boxes <= MOST_BOXES:
         raise YatzyError(f"an endgame has 1 to {MOST_BOXES} boxes, not {shown(boxes)}")

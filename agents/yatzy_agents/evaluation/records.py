@@ -69,6 +69,8 @@ class Replay(NamedTuple):
 
 @dataclass
 class Record:
+    """One game's players, dice and moves."""
+
     players: list[str]  # by seat; one name for a solo game
     steps: list[Step] = field(default_factory=list)
     rules: Rules = DEFAULT
@@ -93,6 +95,7 @@ class Record:
         return replayer.result()
 
     def to_dict(self) -> dict[str, Any]:
+        """The record as JSON holds it."""
         opponent = {"against": self.against, "against_seat": self.against_seat}
         return {
             "format": FORMAT,
@@ -124,9 +127,11 @@ class Record:
 
     @classmethod
     def load(cls, path: Path | str, rules: RulesLike = None) -> "Record":
+        """Read a record's JSON file."""
         return cls.from_dict(read_json(Path(path), "game record", MAX_RECORD_BYTES), path, rules)
 
     def save(self, path: Path | str) -> None:
+        """Write the record as JSON."""
         write_json(Path(path), self.to_dict())
 
 

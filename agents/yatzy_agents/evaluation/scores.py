@@ -49,6 +49,8 @@ class Mistake:
 
 @dataclass
 class SoloBatch:
+    """The results of one batch of solo games, as `on_batch` gets them."""
+
     numbers: range
     cards: np.ndarray  # [n], as `Games.scorecards` gives them
     adjusted: np.ndarray  # [n]
@@ -120,6 +122,7 @@ class Evaluation:
 
     @property
     def optimum(self) -> float:
+        """The solo mean of optimal play, under these rules and from this start card."""
         return solution(self.rules).expected_total(self.start_card or {})
 
     def add(self, batch: SoloBatch) -> None:
@@ -146,6 +149,7 @@ class Evaluation:
         }
 
     def to_dict(self) -> dict[str, Any]:
+        """What `yatzy evaluate --json` prints."""
         games = self.plain.count
         costs, rates = self.costs / games, dict[str, Any]()
         names = ("upper_bonus", "yatzy", "yatzy_bonus")
@@ -187,9 +191,10 @@ def evaluate(
 ) -> Evaluation:
     """Play solo games with an agent, or with anything that `load` takes.
 
-    With no `seed`, one is drawn for a user's bot, and ours get 0. With a `start_card`, every game
-    begins from that part-filled card. A bot from a file plays in a process of its own, unless
-    `isolate` is false, within a `time_limit` in seconds a move and a `memory_limit` in megabytes.
+    With no `seed`, one is drawn for a user's bot, and built-in agents and robots get 0. With a
+    `start_card`, every game begins from that part-filled card. A bot from a file plays in a process
+    of its own, unless `isolate` is false, within a `time_limit` in seconds a move and a
+    `memory_limit` in megabytes.
     """
     deals.check_games(games, 2)
     limits = Limits(time_limit, memory_limit)

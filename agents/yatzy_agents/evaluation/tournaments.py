@@ -40,6 +40,8 @@ _MOST_RUNNING = 12  # with more bots than this, each process lasts only for its 
 
 @dataclass
 class Tournament:
+    """A tournament's duels and forfeits, from which its ratings follow."""
+
     seed: int
     duels: list[Duel] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # by agent
@@ -77,7 +79,7 @@ class Tournament:
         return {name: seconds[name] / made for name, made in moves.items() if made}
 
     def to_dict(self) -> dict[str, Any]:
-        """Times are in it only under a time limit. Otherwise it is the same at every run."""
+        """What `yatzy tournament --json` prints. It holds times only under a time limit."""
         table: dict[str, dict[str, Any]] = {}
         for result in map(Duel.headline, self.duels):
             (first, second), share, (low, high) = (

@@ -34,6 +34,8 @@ def in_chunks(work: Callable[[slice], object], size: int, threads: int | None = 
 
 @dataclass(frozen=True)
 class Solution:
+    """The exact expected totals of optimal solo play, under one rule set."""
+
     values: np.ndarray  # float64 [state]: the points to come, bonuses included
     rules: Rules = DEFAULT
 
@@ -44,6 +46,7 @@ class Solution:
 
     @property
     def expected_score(self) -> float:
+        """The optimum: the expected total from an empty card."""
         return float(self.values[START])
 
     def expected_total(self, card: Card | Mapping[str, int]) -> float:
@@ -85,7 +88,7 @@ class Solution:
 
 
 def solve(threads: int | None = None, rules: RulesLike = None) -> Solution:
-    """Solve afresh, on all cores unless `threads` says otherwise."""
+    """Compute optimal solo play anew, on all cores unless `threads` is given."""
     if threads is not None and not isinstance(threads, int | np.integer):
         raise YatzyError(f"threads is a number, not {shown(threads)}; the rules are `rules=`")
     space = space_of(rules)
@@ -93,7 +96,7 @@ def solve(threads: int | None = None, rules: RulesLike = None) -> Solution:
 
 
 def solution(rules: RulesLike = None) -> Solution:
-    """The solution, from the cache where it can be."""
+    """As `solve`, but from the cache if it is there."""
     return _solution(Rules.named(rules))
 
 

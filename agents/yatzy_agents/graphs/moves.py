@@ -1,4 +1,4 @@
-"""The network of the learners that see rewards only.
+"""The network of the learners that have no model of the dice.
 
 What a move is worth depends on the card and on what the move leaves: the kept dice, or the box
 and its points. It does not depend on the dice that are thrown away. So the network reads only the

@@ -14,7 +14,10 @@ from yatzy_env.rules.rows import as_rows, read_turns
 
 
 class Judgement(NamedTuple):
-    """Three tensors [n, actions], whose entries outside the mask mean nothing."""
+    """What a policy's `judge` returns.
+
+    Three tensors [n, actions], whose entries outside the mask mean nothing.
+    """
 
     preferences: Tensor
     solo: Tensor  # the preferences if there were no opponent; the weaker levels use these
@@ -32,6 +35,7 @@ class Policy(Tables):
         self.reader = Reader(self.rules)
 
     def judge(self, reading: Reading) -> Judgement:
+        """Score every action of some positions."""
         raise NotImplementedError
 
     def judge_solo(self, reading: Reading) -> Tensor:
@@ -58,6 +62,7 @@ class Policy(Tables):
             return torch.cat([function(batch) for batch in batches]).cpu().numpy()
 
     def act(self, rows: np.ndarray) -> np.ndarray:
+        """int [n]: the best legal action for each row."""
         read_turns(rows, self.rules)
         return self.in_batches(self, rows).argmax(1)
 

@@ -39,7 +39,10 @@ def _found_reward(name: str) -> Any:
 
 
 class EpisodeLearner(Learner):
-    """A subclass implements `make_policy`, and an `advance` that calls `rows` and `play`."""
+    """A training method whose games, opponents and rewards come from its config.
+
+    A subclass implements `make_policy`, and an `advance` that calls `rows` and `play`.
+    """
 
     Config: Any = EpisodeConfig
     saved_parts = (*Learner.saved_parts, "episodes")

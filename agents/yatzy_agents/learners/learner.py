@@ -22,14 +22,16 @@ def seed_generators(seed: int) -> None:
 
 
 class Learner:
-    """A subclass sets the attributes below, and implements `make_policy` and `advance`.
+    """A training method that plays its games in its own way.
+
+    A subclass sets the attributes below, and implements `make_policy` and `advance`.
 
     It may draw from the global generators: a run gives it its own, and stores them. It also stores
     the attributes that hold numbers, arrays or tensors. Any other state goes in `state_dict`.
     """
 
     Config: Any = LearnerConfig  # subclass it to declare more settings, and defaults
-    given: str = "not stated"  # what it may know: rewards only, the dice odds, or the solver
+    given: str = "not stated"  # what it may know, such as the dice odds or the solver
     policy: Policy
     network: torch.nn.Module  # all that learns: the policy, and any critic or target
     optimizer: torch.optim.Optimizer

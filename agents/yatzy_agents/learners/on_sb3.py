@@ -56,7 +56,7 @@ class RewardsLearner(EpisodeLearner):
     """A subclass implements `make_policy`, `make_model` and `set_schedules`."""
 
     Config: Any = RewardsConfig
-    given = "rewards only"
+    given = "rewards, and each move's points"
     saved_parts = (*EpisodeLearner.saved_parts, "env", "model", "_rates_hook")
 
     def __init__(self, config: RewardsConfig) -> None:

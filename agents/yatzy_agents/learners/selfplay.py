@@ -29,7 +29,7 @@ _POINTS_WEIGHT = 1e-3  # of the squared error in points, beside the error in the
 
 class SelfPlayLearner(TurnLearner):
     Config = SelfPlayConfig
-    given = "rewards only; it counts the odds in play"
+    given = "a model of the rules, but not the dice odds"
     seats = 2
     policy: SelfPlayPolicy
 

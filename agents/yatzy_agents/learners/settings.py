@@ -125,7 +125,7 @@ class EpisodeConfig(LearnerConfig):
 
 
 class RewardsConfig(EpisodeConfig):
-    """The learners that see only positions and rewards."""
+    """The learners that have no model of the dice, and learn from rewards."""
 
     network: Name | None = None  # FILE.py:Name of what makes a module, in place of `layers`
     inputs: Literal["card", "features", "position"] = "card"  # what the network reads

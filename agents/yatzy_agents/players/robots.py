@@ -108,14 +108,15 @@ class Robot:
         return [np.concatenate(output) for output in zip(*parts, strict=True)]
 
     def act(self, rows: np.ndarray) -> np.ndarray:
+        """int [n]: one action for each row."""
         return self.act_with(rows, self.seed)
 
     def act_with(self, rows: np.ndarray, seeds: Any) -> np.ndarray:
-        """As with another seed, or one for each row."""
+        """As `act`, but with another seed, or with one for each row."""
         return self.act_at(rows, self.level, seeds)
 
     def act_at(self, rows: np.ndarray, level: Level | list[Level], seeds: Any) -> np.ndarray:
-        """As at another level or strength, or at one for each row."""
+        """As `act_with`, but at another level or strength, or at one for each row of a list."""
         rows, places = as_rows(rows, self.rules), np.empty(len(rows))
         places[:] = list(map(self.place_of, level if isinstance(level, list) else [level]))
         read_turns(rows, self.rules)  # refuses a malformed row, which a graph would not

@@ -138,7 +138,8 @@ def duel(data: dict[str, Any]) -> list[Table]:
         verdict = f"{test['stronger']} is stronger" if test["stronger"] else "no answer yet"
         note += (
             f" Sequential test: {verdict}. If the true share is {test['margin']:.2%} or more from "
-            f"even, the test errs at most {test['error_rate']:.1%} of the time."
+            f"even, the test errs at most {test['error_rate']:.1%} of the time. An early stop "
+            "tends to exaggerate the share: to measure it, leave out --sequential."
         )
     title = f"{first} against {second}: {data['games']:,} games, seed {data['seed']}{under(data)}"
     return [Table(title, _ESTIMATES, rows, note)]

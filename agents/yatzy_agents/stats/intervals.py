@@ -40,6 +40,7 @@ class Mean:
     _squares: float = 0.0
 
     def add(self, samples: np.ndarray) -> "Mean":
+        """Add an array of samples, and return this mean."""
         batch_mean, total = float(np.mean(samples)), self.count + len(samples)
         shift = batch_mean - self.mean
         self._squares += float(np.var(samples)) * len(samples)
@@ -59,6 +60,7 @@ class Mean:
 
     @property
     def ci95(self) -> tuple[float, float]:
+        """The two ends of the 95% interval."""
         half = student_t95(self.count - 1) * self.error
         return self.mean - half, self.mean + half
 

@@ -149,7 +149,10 @@ def _differences(groups: list[Group]) -> list[dict[str, Any]]:
 
 
 def compare(folders: Sequence[Path | str] | Path | str) -> dict[str, Any]:
-    """Unfinished runs, and repeats of a seed, are listed under `left_out` and not counted."""
+    """Group finished runs by config, with intervals across seeds and between groups.
+
+    Unfinished runs, and repeats of a seed, are listed under `left_out` and not counted.
+    """
     groups: dict[str, dict[int, Run]] = {}
     left_out, settings = {}, {}
     for run in find_runs([folders] if isinstance(folders, str | os.PathLike) else folders):

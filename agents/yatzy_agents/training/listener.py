@@ -6,7 +6,10 @@ from yatzy_agents.training.runs import Run
 
 
 class Listener:
-    """Override what you want to hear. An exception stops the run, which can be resumed."""
+    """Follows a run's progress. Pass one to `train`.
+
+    Override what you want to hear. An exception stops the run, which can be resumed.
+    """
 
     def stage(self, run: Run, text: str) -> None:
         """The run has begun a part of its work."""

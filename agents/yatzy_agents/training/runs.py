@@ -39,6 +39,8 @@ _PACKAGES = (
 
 
 class Run:
+    """A run's folder, with the paths of its config, checkpoints and robot."""
+
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
         self.robot = self.folder / ROBOT_FILE

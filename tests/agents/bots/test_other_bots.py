@@ -1,6 +1,7 @@
 """Bots as people hand them in, and as they misbehave."""
 
 import json
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from tests.support.bots import MY_BOT, acting, running_here, write
 from tests.support.commands import ROOT, YATZY, refusal, run, yatzy, yatzy_json
 from tests.support.samples import sample_rows
 from yatzy_agents import duel, evaluate, load
+from yatzy_agents.bots.external import FileBot
 from yatzy_env import AgentError
 
 JS_BOT = f"cmd:node '{ROOT}/examples/bot.js'"
@@ -169,6 +171,21 @@ def test_bot__in_its_own_process_gives_the_same_results():
     with pytest.raises(ValueError, match=r"give MyBot as FILE\.py:Name"):
         evaluate(load("bot.py"), time_limit=1)
     assert "above 0" in refusal("evaluate", "bot.py", "--time-limit", 0)
+
+
+def test_bot__that_is_sent_to_a_worker_never_plays_stale_files():
+    write(bot=AS_HELPER_SAYS.replace("        import helper\n", "") + "import helper")
+    write(helper="NAME = 'heuristic'", other=acting())
+    bots, rows = [FileBot("bot.py"), FileBot("other.py")], sample_rows(1, games=1)
+    for bot in bots:
+        bot.start()
+        bot.close()
+    with_helper, alone = pickle.loads(pickle.dumps(bots))
+    write(helper="NAME = 'random'", other=MY_BOT)
+    with pytest.raises(AgentError, match="not the same on every worker"):
+        with_helper.start()
+    assert (alone.act(rows) == load("greedy").act(rows)).all()
+    alone.close()
 
 
 def test_json__stands_alone_whatever_way_a_bot_prints():

@@ -10,20 +10,18 @@ import tempfile
 import time
 from pathlib import Path
 
-import psutil
-
-from benchmarks.measure import RELEASE, importing_from, release_folder, show
-from benchmarks.serving import Connection, next_move, request
+from benchmarks.measure import show
+from benchmarks.serving import Connection, next_move, processor_seconds, request
 from tests.support.postgres import Postgres
 from tests.support.server import Server
 
 ROOMS, REPEATS = 1000, 3
-WAIT_SECONDS, POLL_SECONDS = 50, 0.5  # as in this page, and in the release's
+WAIT_SECONDS, POLL_SECONDS = 50, 0.5  # as the page waits, and as a client might poll
 NETWORK_SECONDS = 0.2  # at most; without it, hosts who were answered together would ask together
 
 
 async def processor_share(server: Server, is_pushed: bool) -> float:
-    """The server's, over one whole wait, in which every host asks anew."""
+    """The server's, over one whole wait, in which every host asks anew or else keeps polling."""
 
     async def host() -> None:
         await asyncio.sleep(random.random() * 4)
@@ -37,15 +35,11 @@ async def processor_share(server: Server, is_pushed: bool) -> float:
                 await asyncio.sleep(pause if is_pushed else POLL_SECONDS)
                 wait = WAIT_SECONDS
 
-    def used() -> float:
-        worker = psutil.Process(server.process.pid)
-        return sum(sum(each.cpu_times()[:2]) for each in (worker, *worker.children()))
-
     hosts = [asyncio.create_task(host()) for _ in range(ROOMS)]
     await asyncio.sleep(8)
-    before = used()
+    before = processor_seconds(server)
     await asyncio.sleep(WAIT_SECONDS)
-    share = (used() - before) / WAIT_SECONDS
+    share = (processor_seconds(server) - before) / WAIT_SECONDS
     for each in hosts:
         if not each.cancel():
             each.result()
@@ -77,22 +71,18 @@ def main() -> None:
     free = ("--rate-limit", 0)
     with (
         tempfile.TemporaryDirectory() as data,
-        release_folder() as release,
         Postgres() as postgres,
-        Server(Path(data, "old"), *free, **importing_from(release)) as old,
-        Server(Path(data, "new"), *free) as new,
+        Server(Path(data), *free) as local,
         Server(url := postgres.new_database(), *free) as one,
         Server(url, *free) as other,
     ):
-        assert old.http.get("/readyz").status_code == 404  # so it is the release
-        runs = [
-            [asyncio.run(processor_share(each, each is not old)) for each in (old, new, one)]
-            for _ in range(REPEATS)
-        ]
-        polled, *pushed = zip(*runs, strict=True)
-        for store, shares in zip(("SQLite", "PostgreSQL"), pushed, strict=True):
-            label = f"{ROOMS:,} waiting rooms on {store}, to polling {RELEASE}"
-            show(label, shares, polled, "% of a core", "under 0.1")
+        for store, server in (("SQLite", local), ("PostgreSQL", one)):
+            runs = [
+                [asyncio.run(processor_share(server, is_pushed)) for is_pushed in (True, False)]
+                for _ in range(REPEATS)
+            ]
+            label = f"{ROOMS:,} waiting rooms on {store}, to polling them twice a second"
+            show(label, *zip(*runs, strict=True), "% of a core", "under 0.1")
         for label, friends in (("in one worker", one), ("across replicas", other)):
             found = asyncio.run(delays(one.port, friends.port))
             median, longest = statistics.median(found), max(found)

@@ -19,6 +19,7 @@ from benchmarks.measure import compare
 from tests.support.postgres import Postgres
 from tests.support.samples import sample_rows
 from tests.support.server import Server
+from yatzy_agents.players.loading import SHIPPED
 from yatzy_env import Position
 
 CONNECTIONS, REQUESTS_EACH, GAMES_AT_ONCE, HEAVY_CLIENTS = 64, 150, 500, 16
@@ -133,19 +134,42 @@ def median_ms(port: int, beside: Sequence[bytes] = ()) -> float:
     return 1000 * statistics.median(asyncio.run(lone_player(port, beside)))
 
 
+def processes_of(server: Server) -> list[psutil.Process]:
+    main = psutil.Process(server.process.pid)
+    return [main, *main.children(recursive=True)]
+
+
+def processor_seconds(server: Server) -> float:
+    return sum(sum(each.cpu_times()[:2]) for each in processes_of(server))
+
+
+def megabytes(server: Server) -> str:
+    sizes = [round(each.memory_info().rss / 1e6) for each in processes_of(server)]
+    return f"{sum(sizes):,} MB resident, by process {sizes}"
+
+
+def show_memory(positions: list[dict[str, Any]]) -> None:
+    """A job starts the pool. A duel's hint also loads the shipped robot there."""
+    with Server(None, "--api-only", "--rate-limit", 0, "--robot", SHIPPED / "ppo.onnx") as server:
+        for work, route, bodies in (
+            ("500 moves", "move", [{"position": each} for each in positions[:500]]),
+            ("a batch too", "moves", [{"positions": positions[:512]}]),
+            ("a duel's hint too", "hint", [{"position": positions[0]}]),
+        ):
+            for body in bodies:
+                server.http.post(f"/api/v1/{route}", json=body).raise_for_status()
+            print(f"--api-only with a 1 MB robot, after {work}: {megabytes(server)}", flush=True)
+
+
 def show_crowd(label: str, servers: list[Server], games_each: int) -> None:
-    lone = statistics.median(median_ms(servers[0].port) for _ in range(3))
-    psutil.cpu_times_percent()
+    before = sum(map(processor_seconds, servers))
     waits = asyncio.run(crowd([server.port for server in servers], games_each))
-    stolen = getattr(psutil.cpu_times_percent(), "steal", 0)  # a virtual machine's, on Linux
+    cost = 1000 * (sum(map(processor_seconds, servers)) - before) / len(waits)
     marks = [1000 * mark for mark in statistics.quantiles(waits, n=100)]
-    worker = psutil.Process(servers[0].process.pid)
-    memory = [round(each.memory_info().rss / 1e6) for each in (worker, *worker.children())]
     print(
-        f"{GAMES_AT_ONCE} games at once {label}, {len(waits):,} moves, none failed or lost: median "
-        f"{marks[49]:.1f} ms; 99th percentile {marks[98]:.1f} ms, {marks[98] / lone:.1f}x a lone "
-        f"move's median of {lone:.2f} ms; MB of a worker and its back room: {memory}; "
-        f"the host took {stolen:.1f}% of the processors' time",
+        f"{GAMES_AT_ONCE} games at once {label}, {len(waits):,} moves, none failed or lost: "
+        f"{cost:.2f} ms of processor time a move; median {marks[49]:.1f} ms, 99th percentile "
+        f"{marks[98]:.1f} ms; a worker has {megabytes(servers[0])}",
         flush=True,
     )
 
@@ -156,6 +180,7 @@ def main() -> None:
     batches = [
         request("/api/v1/moves", {"positions": random.sample(positions, 512)}) for _ in range(8)
     ]
+    show_memory(positions)
     gc.freeze()  # so that this side's own pauses are not counted
     with tempfile.TemporaryDirectory() as data, Server(Path(data), "--rate-limit", 0) as server:
         port = server.port
@@ -175,8 +200,7 @@ def main() -> None:
                 "ms",
                 "at most 3",
             )
-        for _ in range(3):
-            show_crowd("on SQLite", [server], 2)
+        show_crowd("on SQLite", [server], 2)
     with (
         Postgres() as postgres,
         Server(url := postgres.new_database(), "--rate-limit", 0) as one,

@@ -6,7 +6,15 @@ from yatzy_env.errors import YatzyError
 
 _MODULES = {
     "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "onnx", "onnxscript"),
-    "serve": ("fastapi", "uvicorn", "sqlalchemy", "prometheus_client", "fastapi_swagger"),
+    "serve": (
+        "fastapi",
+        "uvicorn",
+        "sqlalchemy",
+        "alembic",
+        "loky",
+        "prometheus_client",
+        "fastapi_swagger",
+    ),
     "postgres": ("psycopg",),
     "cluster": ("ray", "optuna"),
 }

@@ -11,7 +11,6 @@ import torch
 from tests.released import trajectories
 from tests.released.freeze import RUNS
 from tests.support.commands import YATZY, run, yatzy_json
-from tests.support.server import Seat, Server
 from yatzy_agents import dataset, load, review, tournament
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.training import checkpoints
@@ -79,21 +78,6 @@ def test_killed_sweep__resumes_and_finishes():
     assert all(trials[name] == t for name, t in released.items() if t["status"] == "complete")
 
 
-def test_database__shows_its_games_and_plays_them_to_the_end():
-    shutil.copytree(RELEASE / "data", "data")
-    with Server("data") as server:
-        practice, host, guest, waiting = (
-            Seat.again(server, **seat) for seat in stored("seats.json")
-        )
-        for seat, known in zip((practice, host, guest, waiting), stored("seats.json"), strict=True):
-            assert seat.look().items() >= known["game"].items()
-        for seat in [practice] * 11 + [host, guest] * 12:
-            seat.score_best()
-        for seat in (practice, guest):
-            assert Record.from_dict(seat.get("/record").json()).replay().finished
-        assert server.http.post(f"{waiting.path}/join").status_code == 200
-
-
 def test_dataset_1_and_journal_1__open_whole():
     dataset("greedy", "again.npz", 2)
     with np.load(NEW / "dataset-1.npz") as old, np.load("again.npz") as new:
@@ -102,18 +86,6 @@ def test_dataset_1_and_journal_1__open_whole():
     shutil.copytree(NEW / "journal-1", "journal")
     result = tournament(["greedy", "heuristic"], 6, journal="journal")
     assert (result.resumed, result.duels[0].counts.tolist()) == (1, [6, 0, 0])
-
-
-@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
-def test_database_2__shows_its_games_and_plays_on(kind, postgres):
-    data = shutil.copytree(NEW / "database-2", "data")
-    if kind == "postgresql":
-        postgres.execute(data := postgres.new_database(), Path("data/postgresql.sql").read_text())
-    with Server(data) as server:
-        for known in json.loads(Path("data/seats.json").read_text("utf-8")):
-            seat = Seat.again(server, **known)
-            assert seat.look().items() >= known["game"].items()
-        assert seat.send({"keep": []}).json()["step"] == 1
 
 
 def test_record_with_marks_and_robot_with_ladder__open_whole():

@@ -1,4 +1,4 @@
-"""A real `yatzy serve`, on loopback."""
+"""Real servers on loopback: `yatzy serve` itself, and its app in a thread of the tests."""
 
 import json
 import os
@@ -6,11 +6,23 @@ import re
 import socket
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 import httpx
 
-from tests.support.commands import YATZY, wait_until
+from tests.support.commands import ROOT, YATZY, wait_until
+
+#: The frozen SQLite databases, by version. Each has its players' `seats.json` near it.
+FROZEN = {
+    1: ROOT / "tests/released/d90e66a/data",
+    2: ROOT / "tests/released/new-formats/database-2",
+}
+
+
+def frozen_seats(version):
+    folder = FROZEN[version].parent if version == 1 else FROZEN[version]
+    return json.loads((folder / "seats.json").read_text("utf-8"))
 
 
 def free_port():
@@ -24,6 +36,14 @@ def is_listening(port, host="127.0.0.1"):
     except ConnectionError:
         return False
     return True
+
+
+def send_head(server, line, headers):
+    """A connection on which a request has begun, such as "GET /healthz"."""
+    connection = socket.create_connection((httpx.URL(server.url).host, server.port))
+    fields = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    connection.sendall(f"{line} HTTP/1.1\r\nhost: test\r\n{fields}\r\n".encode())
+    return connection
 
 
 class Server:
@@ -80,6 +100,42 @@ class Server:
             self.stop()
 
 
+class ThreadServer:
+    """It starts in a fraction of the time of a `Server`, so use it unless the process, its flags or
+    its log are the point. `data` is a folder or a PostgreSQL address. Keywords are `Settings`."""
+
+    def __init__(self, data, **settings):
+        self.data, self.port = data, 0
+        place = {"database": data} if "://" in str(data) else {"data": str(Path(data).absolute())}
+        self.settings = {"rate_limit": 0} | place | settings
+
+    def start(self):
+        import uvicorn
+
+        from yatzy_agents.practice.app import create_app
+        from yatzy_agents.practice.settings import Settings
+
+        listener = socket.create_server(("127.0.0.1", self.port))
+        self.port = listener.getsockname()[1]
+        app = create_app(Settings(**self.settings))
+        config = uvicorn.Config(app, ws="none", log_config=None, timeout_graceful_shutdown=1)
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(target=self._server.run, args=[[listener]], daemon=True)
+        self._thread.start()
+        wait_until(lambda: self._server.started or not self._thread.is_alive())
+        assert self._server.started
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
+        return self
+
+    def stop(self, *_):
+        self.http.close()
+        self._server.should_exit = True
+        self._thread.join()
+
+    __enter__, __exit__ = start, stop
+
+
 class Seat:
     """One player's side of a game, over HTTP."""
 
@@ -118,3 +174,9 @@ class Seat:
     def score_best(self):
         offers = self.look()["offers"]
         self.game = self.send({"score": max(offers, key=lambda box: offers[box]["gain"])}).json()
+
+
+def full_room(server, host="host", guest="guest"):
+    """Its two seats."""
+    first = Seat(server, "rooms", name=host)
+    return first, Seat(server, f"games/{first.game['id']}/join", name=guest)

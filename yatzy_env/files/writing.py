@@ -59,7 +59,7 @@ def atomic(path: Path, replace: bool = True) -> Iterator[Any]:
         if not replace:
             _check_absent(path)
         _replace(path, scratch)
-        _flush_folder(path.parent)
+        flush_folder(path.parent)
 
 
 def _replace(path: Path, scratch: Path) -> None:
@@ -72,7 +72,7 @@ def _replace(path: Path, scratch: Path) -> None:
     scratch.replace(path)
 
 
-def _flush_folder(folder: Path) -> None:
+def flush_folder(folder: Path) -> None:
     """Makes a rename survive a power cut. Windows and some network disks have no such call."""
     with contextlib.suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

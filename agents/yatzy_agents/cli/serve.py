@@ -105,7 +105,7 @@ def copy_games(
     from yatzy_agents.extras import require
 
     require("serve")
-    from yatzy_agents.practice import copying
+    from yatzy_agents.practice.store import copying
 
     counts = copying.copy_games(data, database)
     said = "Copied {copied:,} games; {already_there:,} were there already.".format(**counts)

@@ -4,8 +4,6 @@ import functools
 from typing import Any
 
 from yatzy_agents.practice import reviewing, views
-from yatzy_agents.practice.back_room import Robots
-from yatzy_agents.practice.replies import as_json
 from yatzy_env import Position
 
 _UPPER_51 = {"ones": 3, "twos": 6, "threes": 9, "fives": 15, "sixes": 18}
@@ -75,8 +73,8 @@ def _move(dice: str, rolls_left: int, card: dict[str, int]) -> dict[str, Any]:
 
 
 @functools.cache
-def answered(robots: Robots) -> str:
-    """A job for the back room."""
+def answered() -> dict[str, Any]:
+    """A job for the pool."""
     sums = {name: [_sum(*each) for each in cases] for name, cases in _SUMS.items()}
     moves = {name: [_move(*each) for each in cases] for name, cases in _MOVES.items()}
-    return as_json(sums | moves)
+    return sums | moves

@@ -11,7 +11,6 @@ from collections.abc import Iterable
 
 import prometheus_client as prometheus
 from prometheus_client.multiprocess import MultiProcessCollector
-from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -37,14 +36,11 @@ class Metrics:
             "yatzy_store_errors", "Requests that the database failed.", registry=own
         )
 
-    def response(self) -> Response:
+    def text(self) -> bytes:
         registry = self._registry
         if SHARED_FOLDER in os.environ:
             MultiProcessCollector(registry := prometheus.CollectorRegistry())
-        return Response(prometheus.generate_latest(registry), media_type=_TEXT_FORMAT)
-
-
-_TEXT_FORMAT = "text/plain; version=0.0.4"
+        return prometheus.generate_latest(registry)
 
 
 class Monitor:

@@ -1,4 +1,4 @@
-"""The table's hints and reviews. Those that take `Robots` are jobs for the back room."""
+"""The table's hints and reviews. Each public function is a job for the pool, or part of one."""
 
 import itertools
 from typing import Any
@@ -8,15 +8,17 @@ from yatzy_agents.coaching.against import Assumed, opponent_from
 from yatzy_agents.coaching.reasons import LANGUAGES
 from yatzy_agents.evaluation.records import Record, Replay
 from yatzy_agents.practice import views
-from yatzy_agents.practice.back_room import Robots
 from yatzy_agents.practice.game import Game
-from yatzy_agents.practice.replies import Refusal, as_json
+from yatzy_agents.practice.job_process import served_robot
+from yatzy_agents.practice.refusals import Refusal
 from yatzy_env import Move, Position
 from yatzy_env.rules import DEFAULT
 
 _COSTLY = (*reviews.FAULTS, "for_the_win")
 _WORTH_A_WARNING = ("mistake", "blunder")
 _LEFT_OUT_OF_A_SUMMARY = ("dice", "rolls_left", "cards", "recent", "offers", "joker")
+#: An id that was asked for, its game if there is one, and the seat if the token holds one.
+Found = tuple[str, Game | None, int | None]
 
 
 def _opponent(game: Game) -> Assumed:
@@ -30,39 +32,39 @@ def graded_hint(position: Position, against: Assumed = None) -> dict[str, Any]:
     return found
 
 
-def hint(robots: Robots, game: Game) -> str:
-    return as_json(graded_hint(game.position(), _opponent(game)))
+def hint(game: Game) -> dict[str, Any]:
+    return graded_hint(game.position(), _opponent(game))
 
 
-def warning(robots: Robots, game: Game, move: Move) -> dict[str, Any] | None:
+def warning(game: Game, move: Move) -> dict[str, Any] | None:
     """The hint, if the tutor objects to this legal move."""
     found = graded_hint(game.position(), _opponent(game))
     entry = next(each for each in found["moves"] if each["move"] == move.to_dict())
     return found if entry["grade"] in _WORTH_A_WARNING else None
 
 
-def position_at(robots: Robots, game: Game, number: int) -> Position:
+def position_at(game: Game, number: int) -> Position:
     return game.record().replay().positions[number]
 
 
-def decision(robots: Robots, game: Game, number: int) -> str:
-    position, step = position_at(robots, game, number), game.record().steps[number]
+def decision(game: Game, number: int) -> dict[str, Any]:
+    position, step = position_at(game, number), game.record().steps[number]
     names = game.names[::-1] if step.seat else game.names
     facts = {"level": game.level, "strength": game.strength, "names": names}
     found = graded_hint(position, _opponent(game)) | {"played": step.move.to_dict()}
-    return as_json(views.of_position(position) | facts | found)
+    return views.of_position(position) | facts | found
 
 
-def review(robots: Robots, game: Game) -> str:
+def review(game: Game) -> dict[str, Any]:
     found = reviews.review(record := game.record())
     for each, position in zip(found["decisions"], record.replay().positions, strict=True):
         if each["grade"] in _COSTLY:
             each["cards"] = views.of_cards(position)
-    return as_json(found)
+    return found
 
 
-def record(robots: Robots, game: Game) -> str:
-    return as_json(game.record().to_dict())
+def record(game: Game) -> dict[str, Any]:
+    return game.record().to_dict()
 
 
 def _replayed(game: Game, seat: int) -> tuple[Record, Replay, int]:
@@ -70,7 +72,7 @@ def _replayed(game: Game, seat: int) -> tuple[Record, Replay, int]:
     return record, record.replay(), seat
 
 
-def summaries(robots: Robots, held: list[tuple[str, Game | None, int | None]]) -> str:
+def summaries(asked: list[Found]) -> dict[str, Any]:
     def summary(game_id: str, game: Game | None, seat: int | None) -> dict[str, Any]:
         if game is None or seat is None:
             return {"id": game_id, "code": "wrong_token" if game else "no_game"}
@@ -81,13 +83,14 @@ def summaries(robots: Robots, held: list[tuple[str, Game | None, int | None]]) -
             found["points_lost"] = skill.points_lost(*_replayed(game, seat))
         return found
 
-    return as_json({"games": [summary(*each) for each in held]})
+    return {"games": [summary(*each) for each in asked]}
 
 
-def match(robots: Robots, games: list[tuple[Game, int]]) -> str:
+def match(asked: list[Found]) -> dict[str, Any]:
+    games = [(game, seat) for _, game, seat in asked if game and seat is not None]
     newest_first = (_replayed(game, seat) for game, seat in reversed(games) if game.finished)
     counted = (each for each in newest_first if skill.shows_skill(*each))
     if not (recent := list(itertools.islice(counted, matching.RECENT))):
         message = f"none of these is a finished game {skill.GAME_THAT_COUNTS}: begin with a level"
         raise Refusal(422, "no_games", message)
-    return as_json(matching.matched(reversed(recent), robots.at_table))
+    return matching.matched(reversed(recent), served_robot())

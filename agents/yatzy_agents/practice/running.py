@@ -7,6 +7,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 import threading
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -15,14 +16,14 @@ import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
-from yatzy_agents.practice.app import create_app, served_robot
+from yatzy_agents.practice.app import create_app
 from yatzy_agents.practice.logs import log_config
 from yatzy_agents.practice.monitoring import SHARED_FOLDER
-from yatzy_agents.practice.scratch import remove_leftovers, scratch_folder
+from yatzy_agents.practice.server_process import ReadyNotice, create_worker_app
 from yatzy_agents.practice.settings import Settings, trusted_proxies
-from yatzy_agents.practice.store import Store
-from yatzy_agents.practice.workers import ReadyNotice, create_worker_app
+from yatzy_agents.practice.store.queries import Store
 from yatzy_env.errors import YatzyError
+from yatzy_env.files import scratch_in
 
 _GRACE_SECONDS = 30
 _HUNG_SECONDS = 60  # a worker is silent while it loads libraries, which is slow on a busy machine
@@ -94,12 +95,13 @@ def _serve(config: uvicorn.Config) -> None:
 def run(settings: Settings, host: str, port: int, workers: int, proxies: str) -> None:
     trusted = trusted_proxies(proxies)
     port = _free_port(host, port, workers)
-    served_robot(settings)
-    remove_leftovers()
+    if (shared := os.environ.get(SHARED_FOLDER)) is not None and not Path(shared).is_dir():
+        raise YatzyError(f"{SHARED_FOLDER} names no folder: make {shared}, or unset it")
+    app = create_app(settings)  # it refuses a robot that cannot be served
     notices, to_main = multiprocessing.Pipe(duplex=False)
     config = uvicorn.Config(
-        create_app if workers == 1 else create_worker_app,
-        factory=True,
+        app if workers == 1 else create_worker_app,
+        factory=workers > 1,
         host=host,
         port=port,
         workers=workers,
@@ -113,11 +115,9 @@ def run(settings: Settings, host: str, port: int, workers: int, proxies: str) ->
         timeout_worker_healthcheck=_HUNG_SECONDS,
     )
     with contextlib.ExitStack() as stack:
-        shared = os.environ.get(SHARED_FOLDER)
         if shared is None and workers > 1:
-            shared = str(stack.enter_context(scratch_folder("metrics")))
-        if shared is not None and not Path(shared).is_dir():
-            raise YatzyError(f"{SHARED_FOLDER} names no folder: make {shared}, or unset it")
+            shared = str(stack.enter_context(scratch_in(Path(tempfile.gettempdir()))))
+            Path(shared).mkdir(0o700)
         if not settings.api_only:  # the last check, since it may migrate the database
             Store(settings.data, settings.database).close()
         settings.publish()

@@ -1,43 +1,91 @@
-"""Receives the requests' bodies, within limits of size, time and memory."""
+"""Receives the requests' bodies as JSON, within limits of time, memory and depth."""
 
 import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any
 
-from starlette.requests import ClientDisconnect, Request
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect
 
-from yatzy_agents.practice.replies import Refusal
-from yatzy_agents.practice.settings import MAX_BODY_BYTES
+from yatzy_agents.practice.refusals import Refusal
+from yatzy_agents.practice.settings import MAX_NESTING
+from yatzy_env import YatzyError
+from yatzy_env.files import decode_text, parse_json
 
 UPLOAD_SECONDS = 30
 MOST_HELD_BYTES = 16 * 2**20  # of all the unfinished uploads in one worker
-_HANG_UP = {"connection": "close"}
+_SMALL_BYTES = 4096  # a larger body is decoded in a thread, so that moves go on meanwhile
+
+
+class JsonRoute(APIRoute):
+    """Takes a body for JSON whatever its content type, since `curl -d` calls it a form. No route
+    trusts a cookie, so another site's form gains nothing by that."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_as_json(request: Request) -> Response:
+            MutableHeaders(scope=request.scope)["content-type"] = "application/json"
+            return await handle(_JsonRequest(request.scope, request.receive))
+
+        return handle_as_json
+
+
+class _JsonRequest(Request):
+    """Its JSON is read as the project's files are. No body stands for an empty object."""
+
+    _received = b""
+
+    async def body(self) -> bytes:
+        self._received = self._received or await self.app.state.uploads.receive(self) or b"{}"
+        return self._received
+
+    async def json(self) -> Any:
+        body = await self.body()
+        return (
+            _decode(body) if len(body) <= _SMALL_BYTES else await asyncio.to_thread(_decode, body)
+        )
+
+
+def _decode(body: bytes) -> Any:
+    try:
+        data = parse_json(decode_text(body, "the body"), "the body")
+    except YatzyError as error:
+        raise Refusal(400, "bad_json", str(error)) from None
+    level = [data]
+    for _ in range(MAX_NESTING + 1):
+        if not (nested := [each for each in level if isinstance(each, (dict, list))]):
+            return data
+        level = [
+            item for each in nested for item in (each.values() if type(each) is dict else each)
+        ]
+    raise Refusal(400, "too_deep", f"the body nests deeper than {MAX_NESTING} levels")
 
 
 class Uploads:
-    """When too much is held, the upload that has been silent for longest gives way."""
+    """When too much is held, the upload that has been silent for longest is dropped."""
 
     def __init__(self) -> None:
         self._held: dict[asyncio.Timeout, bytearray] = {}
         self._bytes = 0
 
-    async def body(self, request: Request) -> bytes:
-        too_large = f"the body is larger than {MAX_BODY_BYTES:,} bytes"
-        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            raise Refusal(413, "too_large", too_large)
+    async def receive(self, request: Request) -> bytes:
         body, size, deadline = bytearray(), 0, asyncio.timeout(UPLOAD_SECONDS)
         try:
             async with deadline:
                 async for chunk in request.stream():
-                    if (size := size + len(chunk)) > MAX_BODY_BYTES:
-                        raise Refusal(413, "too_large", too_large)
-                    if len(body) + len(chunk) < size:  # it has given way
+                    if len(body) < size:  # it has been dropped
                         raise TimeoutError
+                    size += len(chunk)
                     self._hold(deadline, body, chunk)
             return bytes(body)
         except ClientDisconnect:
             raise Refusal(400, "cut_off", "the body was cut off") from None
         except TimeoutError:
             message = "the body came too slowly: send it again"
-            raise Refusal(408, "too_slow", message, _HANG_UP) from None
+            raise Refusal(408, "too_slow", message, {"connection": "close"}) from None
         finally:
             self._let_go(deadline)
 

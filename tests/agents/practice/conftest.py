@@ -3,6 +3,13 @@ import pytest
 from tests.support.pages import DESKTOP, NOTE_TAPS, PHONE
 
 
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.full)])
+def place(request):
+    """The arguments of a `Store`."""
+    is_file = request.param == "sqlite"
+    return "data", None if is_file else request.getfixturevalue("postgres").new_database()
+
+
 @pytest.fixture(params=["en", "fa"])
 def language(request):
     return request.param

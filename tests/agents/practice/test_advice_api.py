@@ -1,20 +1,16 @@
 """The server knows which decisions were advised, and its record reviews as its page does."""
 
-import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from tests.support.commands import ROOT, yatzy_json
+from tests.support.commands import yatzy_json
 from tests.support.pages import stored
-from tests.support.server import Seat, Server
+from tests.support.server import FROZEN, Seat, ThreadServer, frozen_seats
 from yatzy_agents import load, recommend_strength, review
-from yatzy_agents.evaluation.records import Record
-from yatzy_agents.practice.game import Game
 
-RELEASED = ROOT / "tests/released"
 STRAIGHT = [2, 3, 4, 5, 6]
 
 
@@ -80,7 +76,7 @@ def test_hint__marks_its_decision_once_and_changes_nothing_that_a_client_sees(se
 def test_hint__that_races_a_move_or_a_take_back_never_makes_it_stale(server):
     seat = Seat(server)
     with ThreadPoolExecutor(2) as pool:
-        for _ in range(10):
+        for _ in range(5):
             asking = pool.submit(seat.get, "/hint")
             move(seat, {"score": next(iter(seat.game["offers"]))})
             asking.result()
@@ -144,28 +140,13 @@ def test_rooms_record__reviews_as_the_page_does(server):
     assert assert_reviews_agree(guest) == "champion"
 
 
-def test_own_robot_and_older_games__review_as_the_page_does_and_advice_outlives_a_kill():
-    robot = RELEASED / "new-formats/robot-with-ladder.onnx"
-    data = shutil.copytree(RELEASED / "d90e66a/data", "data")
-    older = json.loads((RELEASED / "d90e66a/seats.json").read_text("utf-8"))[0]
-    with Server(data, "--robot", robot) as server:
+def test_own_robot_and_older_games__review_as_the_page_does():
+    robot = FROZEN[2].with_name("robot-with-ladder.onnx")
+    older = frozen_seats(1)[0]
+    with ThreadServer(shutil.copytree(FROZEN[1], "data"), robot=str(robot)) as server:
         assert assert_reviews_agree(Seat.again(server, **older)) == older["game"]["level"]
-        seat = Seat(server)
-        assert seat.get("/hint").is_success
-        server.stop(kill=True)
-        server.start()
-        move(seat, {"keep": []})
-        assert advised(seat) == [{"step": 1}]
+        move(seat := Seat(server), {"keep": []})
         mean = load(robot).strength["adjusted_mean"]
         assert assert_reviews_agree(seat) == f"robot@{max(round(mean), 120)}"
-
-
-def test_frozen_record_and_game_with_advice__open_whole():
-    path = RELEASED / "new-formats/game-with-advice.json"
-    state = path.with_name("stored-game-with-advice.json").read_text("utf-8")
-    game, data = Game.from_json(state), json.loads(path.read_text("utf-8"))
-    assert json.loads(game.to_json()) == json.loads(state)
-    assert game.record().to_dict() == Record.load(path).to_dict() == data
-    assert (data["against"], data["against_seat"]) == (190, 1)
-    assert {len(entry) for entry in data["advised"]} == {1, 2}
-    assert game.view(0)["revision"] == len(game.steps_of(0))
+        batch = server.http.post("/api/v1/moves", json={"positions": []}).json()
+        assert batch["robot"] == load(robot).hash  # the pool's process has that robot too

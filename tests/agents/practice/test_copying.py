@@ -12,11 +12,11 @@ from pathlib import Path
 import pytest
 import sqlalchemy
 
-from tests.released.test_released import NEW, RELEASE
 from tests.support.commands import refusal, yatzy, yatzy_json
 from tests.support.proxies import BreakingProxy
+from tests.support.server import FROZEN
 from yatzy_agents.practice.game import Game
-from yatzy_agents.practice.store import Store
+from yatzy_agents.practice.store.queries import Store
 from yatzy_env import Move
 
 
@@ -168,7 +168,7 @@ def test_copy_games__goes_on_after_a_lost_reply(source, target, url):
             assert target.get(game_id) == source.get(game_id)
 
 
-@pytest.mark.parametrize("frozen", [RELEASE / "data", NEW / "database-2"], ids=["1", "2"])
+@pytest.mark.parametrize("frozen", [FROZEN[1], FROZEN[2]], ids=["1", "2"])
 def test_copy_games__changes_no_file_of_any_version(frozen, url, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", tempfile.mkdtemp(dir=tmp_path))
     folder = Path(shutil.copytree(frozen, "yatzy-data"))

@@ -11,10 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.released.test_released import RELEASE
 from tests.support.commands import refusal, run
-from tests.support.server import Seat, Server
-from yatzy_agents.practice.store import Store
+from tests.support.server import FROZEN, Seat, Server
+from yatzy_agents.practice.store.queries import Store
 from yatzy_env import YatzyError
 
 STRACE = ["strace", "-f", "--seccomp-bpf", "-y", "-e", "trace=fsync,fdatasync", "-o", "flushes"]
@@ -35,7 +34,7 @@ def contents(path):
 @pytest.fixture
 def old():
     """A version 1 database, whose last change is only in the WAL of a killed server."""
-    shutil.copytree(RELEASE / "data", "running")
+    shutil.copytree(FROZEN[1], "running")
     with contextlib.closing(sqlite3.connect("running/yatzy.sqlite3", isolation_level=None)) as file:
         file.execute("PRAGMA journal_mode = WAL")
         file.execute("UPDATE games SET updated = 7")
@@ -43,6 +42,7 @@ def old():
     return contents("running/yatzy.sqlite3")
 
 
+@pytest.mark.full
 @on_linux
 def test_move__is_flushed_before_its_answer_and_off_the_event_loop(tmp_path):
     data = tmp_path.resolve() / "new" / "data"
@@ -62,9 +62,10 @@ def test_move__is_flushed_before_its_answer_and_off_the_event_loop(tmp_path):
             server.process.wait(60)
 
 
+@pytest.mark.full
 @on_linux
 def test_migration__flushes_its_backup_before_it_changes_the_database(old):
-    script = "from yatzy_agents.practice.store import Store; Store('data').close()"
+    script = "from yatzy_agents.practice.store.database import Database; Database('data')"
     run(*STRACE, sys.executable, "-c", script)
     names = [path.name for _, path in flushes() if "data" in path.parts[-2:]]
     assert names[:2] == ["yatzy.sqlite3.unfinished-backup", "data"]
@@ -95,6 +96,15 @@ def test_migration__does_not_begin_without_its_backup(old):
     with pytest.raises(YatzyError, match="cannot back up"):
         Store("data")
     assert contents("data/yatzy.sqlite3") == old
+
+
+def test_migration__that_fails_midway_changes_nothing(old):
+    with contextlib.closing(sqlite3.connect("data/yatzy.sqlite3")) as file:
+        file.execute("CREATE TABLE facts (of_the_site int)")
+    before = contents("data/yatzy.sqlite3")
+    with pytest.raises(YatzyError, match="facts already exists"):
+        Store("data")
+    assert contents("data/yatzy.sqlite3") == before
 
 
 def test_serve__that_is_refused_migrates_nothing(old, monkeypatch):

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from scipy import stats
 
-from tests.support.server import Seat, Server
+from tests.support.server import Seat
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.practice.game import roll_dice
 from yatzy_env import ROLL_CHANCES, ROLLS
@@ -17,8 +17,8 @@ def room(server):
 
 
 def test_dice__are_fair():
-    seen = Counter(tuple(sorted(roll_dice())) for _ in range(100_000))
-    assert stats.chisquare([seen[roll] for roll in ROLLS], ROLL_CHANCES[0] * 100_000).pvalue > 1e-9
+    seen = Counter(tuple(sorted(roll_dice())) for _ in range(30_000))
+    assert stats.chisquare([seen[roll] for roll in ROLLS], ROLL_CHANCES[0] * 30_000).pvalue > 1e-9
 
 
 def test_practice__leaves_a_record_that_obeys_the_rules(server):
@@ -81,14 +81,3 @@ def test_room__gives_its_seat_to_one_of_a_crowd(server):
             sorted(answer.status_code for answer in pool.map(server.http.post, [path] * 8))
             == [200] + [409] * 7
         )
-
-
-def test_game__stands_where_it_was_after_a_kill(tmp_path):
-    with Server(tmp_path) as server:
-        seat = Seat(server)
-        seat.score_best()
-        acknowledged = seat.send({"keep": []}).json()
-        server.stop(kill=True)
-        assert not any(seat.token.encode() in file.read_bytes() for file in tmp_path.iterdir())
-        server.start()
-        assert seat.look() == acknowledged

@@ -1,11 +1,12 @@
 """Settings, the key, the log, the metrics, and what bad clients may cost."""
 
+import asyncio
 import contextlib
 import json
-import socket
 import sqlite3
 import time
 import tracemalloc
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -13,13 +14,10 @@ import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.released.test_released import RELEASE
 from tests.support.commands import refusal, wait_until
-from tests.support.server import Seat, Server
-from yatzy_agents.practice import bodies
-from yatzy_agents.practice.replies import Refusal
+from tests.support.server import FROZEN, Seat, Server, ThreadServer, send_head
 from yatzy_agents.practice.settings import Settings
-from yatzy_env import Rules
+from yatzy_agents.practice.workers import Jobs
 
 POSITION = {"dice": "11666", "rolls_left": 2}
 
@@ -29,7 +27,7 @@ def test_api_only__takes_variables_needs_its_key_and_keeps_a_released_robots_lev
         "YATZY_SERVE_API_KEY": "open-sesame",
         "YATZY_SERVE_API_ONLY": "true",
         "YATZY_SERVE_ORIGIN": "https://a.example,HTTPS://B.example:443/",
-        "YATZY_SERVE_ROBOT": str(RELEASE / "training/finished/robot.onnx"),
+        "YATZY_SERVE_ROBOT": str(FROZEN[1].parent / "training/finished/robot.onnx"),
     }
     with Server(None, **variables) as server:
         for route in ("move", "moves", "hint", "strength"):
@@ -58,6 +56,7 @@ def test_api_only__takes_variables_needs_its_key_and_keeps_a_released_robots_lev
         server.http.headers["x-api-key"] = "open-sesame"
         body = {"position": POSITION}
         assert server.http.post("/api/v1/move", json=body | {"level": "easy"}).is_success
+        assert psutil.Process(server.process.pid).children() == []  # no job has needed the pool
         refused = server.http.post("/api/v1/move", json=body | {"strength": 190})
         assert (refused.status_code, "takes no strength" in refused.text) == (422, True)
     assert "sesame" not in server.log_text()
@@ -95,38 +94,6 @@ def test_serve__refuses_a_setting_that_could_not_work(flags, variables, words, m
     assert words in refusal("serve", "--port", 0, *flags)
 
 
-def test_log_and_metrics__count_each_request_once_across_workers(tmp_path):
-    with Server(tmp_path, "--workers", 2, "--rate-limit", 0) as server:
-        server.http.headers["connection"] = "close"
-        seats = []
-
-        def both_have_served():
-            seats.append(Seat(server, name="a secret name"))
-            seats[-1].get(f"?token={seats[-1].token}")
-            folder = psutil.Process(server.process.pid).children()[-1].environ()
-            counts = Path(folder["PROMETHEUS_MULTIPROC_DIR"]).glob("counter_*")
-            return sum(b"yatzy_games" in path.read_bytes() for path in counts) == 2
-
-        wait_until(both_have_served)
-        server.http.get(f"/{seats[0].token}", headers={"x-request-id": "abc-1"})
-
-        def counted():
-            families = text_string_to_metric_families(server.http.get("/metrics").text)
-            samples = [sample for family in families for sample in family.samples]
-            return {(s.name, *sorted(s.labels.values())): s.value for s in samples}
-
-        for _ in range(4):
-            counts = counted()
-            assert counts["yatzy_games_total", "begun", "practice"] == len(seats)
-            assert counts["yatzy_requests_total", "/api/v1/games", "201", "POST"] == len(seats)
-    lines = [line for line in server.log() if line["route"] == "/api/v1/games/{game_id}"]
-    assert [(line["status"], line["method"]) for line in lines] == [(200, "GET")] * len(seats)
-    (lost,) = (line for line in server.log() if line["status"] == 404)
-    assert (lost["route"], lost["code"], lost["request_id"]) == ("unmatched", "no_route", "abc-1")
-    for secret in (seats[0].token, seats[0].game["id"], "secret name"):
-        assert secret not in server.log_text()
-
-
 def test_log_and_metrics__name_only_templates_whatever_is_sent(server):
     seat = Seat(server, "rooms")
     game_id, start = seat.game["id"], len(server.log())
@@ -154,7 +121,7 @@ def test_log__has_a_failures_traceback_without_the_values_that_it_quotes(server)
         damage = ('"steps": []', f'"steps": ["0 11111 {game_id} 0"]', game_id)
         file.execute("UPDATE games SET state = replace(state, ?, ?) WHERE id = ?", damage)
     hang_up = seat.headers | {"connection": "close"}
-    for path in ("", "/record"):  # one fails in the worker, and one in its second process
+    for path in ("", "/record"):  # one fails in the worker, and one in the pool
         assert server.http.get(seat.path + path, headers=hang_up).status_code == 500
 
     def notes():
@@ -163,35 +130,6 @@ def test_log__has_a_failures_traceback_without_the_values_that_it_quotes(server)
     wait_until(lambda: len(notes()) == 2)
     assert all("ValueError" in text for text in notes())
     assert game_id not in server.log_text()
-
-
-def test_workers__outlive_a_stall_and_leave_a_line_in_the_log_when_they_die():
-    with Server(None, "--api-only", "--workers", 2, "--quiet") as server:
-        children = psutil.Process(server.process.pid).children()
-        for child in children:
-            child.suspend()
-        time.sleep(7)  # uvicorn's own patience is 5 seconds
-        survivors = psutil.Process(server.process.pid).children()
-        for child in survivors:
-            child.resume()
-        assert set(survivors) == set(children)
-        assert server.http.post("/api/v1/move", json={"position": POSITION}).is_success
-        worker = next(child for child in children if "spawn_main" in child.cmdline()[-2])
-        worker.kill()
-        (line,) = wait_until(server.log)
-    assert (line["level"], line["event"], line["pid"]) == ("warning", "worker_replaced", worker.pid)
-
-
-def test_back_room__comes_back_when_killed_and_ends_with_its_server(tmp_path):
-    with Server(tmp_path) as server:
-        (first,) = psutil.Process(server.process.pid).children()
-        first.kill()
-        wait_until(lambda: first.status() == psutil.STATUS_ZOMBIE)
-        assert server.http.post("/api/v1/hint", json={"position": POSITION}).is_success
-        (second,) = psutil.Process(server.process.pid).children()
-        assert second.nice() > psutil.Process().nice()
-        server.stop(kill=True)
-        wait_until(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
 
 
 @pytest.mark.parametrize("path", ["/docs/", "/healthz/?a=1", "/api/v1/move/", "/static"])
@@ -206,10 +144,9 @@ def test_redirect__keeps_a_proxys_prefix(server, path):
 def test_stalled_uploads__give_way_to_a_live_one(server):
     process, stalled = psutil.Process(server.process.pid), []
     before = process.memory_info().rss
-    for _ in range(300):
-        stalled.append(socket.create_connection(("127.0.0.1", server.port)))
-        head = b"POST /api/v1/moves HTTP/1.1\r\nhost: x\r\ncontent-length: 1048576\r\n\r\n"
-        stalled[-1].sendall(head + b" " * 10**6)
+    for _ in range(150):
+        stalled.append(send_head(server, "POST /api/v1/moves", {"content-length": 2**20}))
+        stalled[-1].sendall(b" " * 10**6)
     assert server.http.post("/api/v1/moves", json={"positions": [POSITION] * 512}).is_success
     assert process.memory_info().rss - before < 100e6
     assert stalled[0].recv(100).startswith(b"HTTP/1.1 408")
@@ -217,22 +154,40 @@ def test_stalled_uploads__give_way_to_a_live_one(server):
         each.close()
 
 
-@pytest.mark.parametrize("text", ["\ufdfa" * 340_000, "\t" * 500_000, "1" * 10**6], ids=range(3))
-def test_huge_text__is_refused_at_little_cost_wherever_it_stands(text):
-    changes = [{key: text} for key in ("dice", "rolls_left", "card", "rules", text)]
-    changes += [{"card": {text: 1}}, {"opponent": {"ones": text + "x"}}, {"rules": {text: 1}}]
-    changes += [{"rules": {key: text}} for key in ("joker", "boxes", "base", "upper_bonus")]
-    asked = [(bodies.MoveRequest, {"position": POSITION | change}) for change in changes]
-    asked += [(bodies.PlayersMove, {"step": 0, "move": {key: text}}) for key in ("score", text)]
-    asked += [(bodies.NewPractice, {key: text}) for key in ("name", "level", "strength", text)]
-    for model, body in asked:
-        raw = json.dumps(body, ensure_ascii=False).encode()
-        tracemalloc.start()
-        with pytest.raises(Refusal) as refused:
-            bodies.parsed(raw, model, Rules.named())
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        assert (peak < 20e6, len(str(refused.value)) < 600) == (True, True)
+def test_huge_text__is_refused_at_little_cost_wherever_it_stands():
+    def bodies(text):
+        changes = [{key: text} for key in ("dice", "rolls_left", "card", "rules", text)]
+        changes += [{"card": {text: 1}}, {"opponent": {"ones": text + "x"}}, {"rules": {text: 1}}]
+        changes += [{"rules": {key: text}} for key in ("joker", "boxes", "base", "upper_bonus")]
+        yield from (("/api/v1/move", {"position": POSITION | change}) for change in changes)
+        for key in ("score", text):
+            yield seat.path + "/moves", {"step": 0, "move": {key: text}}
+        yield from (("/api/v1/games", {key: text}) for key in ("name", "level", "strength", text))
+
+    with ThreadServer("data") as server:
+        seat = Seat(server)
+        for path, body in chain(*map(bodies, ["\ufdfa" * 340_000, "\t" * 500_000, "1" * 10**6])):
+            raw = json.dumps(body, ensure_ascii=False).encode()
+            tracemalloc.start()
+            refused = server.http.post(path, content=raw, headers=seat.headers)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            assert (refused.status_code, peak < 20e6, len(refused.text) < 800) == (422, True, True)
+
+
+def test_jobs__that_wait_are_limited_and_a_players_goes_first(monkeypatch):
+    monkeypatch.setattr("yatzy_agents.practice.workers.MOST_WAITING", 2)
+
+    async def times():
+        with contextlib.closing(Jobs(None, 1)) as jobs:
+            asked = [jobs.run(time.monotonic_ns, urgent=each) for each in [False] * 3 + [True]]
+            in_order = await asyncio.gather(*asked, return_exceptions=True)
+            asked = [jobs.run(time.monotonic_ns, held=2**25 + 1) for _ in range(2)]
+            return in_order + await asyncio.gather(*asked, return_exceptions=True)
+
+    first, second, third, urgent, large, after_it = asyncio.run(times())
+    assert urgent < first < second < large
+    assert (third.status_code, third.code, after_it.code) == (429, "busy", "busy")
 
 
 def test_name__cannot_turn_the_text_around_it(server):

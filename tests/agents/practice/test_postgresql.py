@@ -9,9 +9,9 @@ import pytest
 
 from tests.support.commands import wait_until
 from tests.support.proxies import BreakingProxy, pgbouncer
-from tests.support.server import Seat, Server
+from tests.support.server import Seat, Server, full_room
 from yatzy_agents.practice.game import Game
-from yatzy_agents.practice.store import Store
+from yatzy_agents.practice.store.queries import Store
 
 
 def with_odd_defaults(postgres):
@@ -36,11 +36,6 @@ def proxy(url):
 def server(proxy):
     with Server(proxy.url, "--rate-limit", 0) as running:
         yield running
-
-
-def room(server):
-    host = Seat(server, "rooms")
-    return host, Seat(server, f"games/{host.game['id']}/join")
 
 
 def seated(level=None):
@@ -113,7 +108,7 @@ def test_lost_reply__to_a_move_or_a_take_back_is_a_success(server, proxy):
 
 
 def test_lost_reply__to_an_ending_or_a_rematch_counts_once(server, proxy, postgres, url):
-    host, guest = room(server)
+    host, guest = full_room(server)
     with proxy.losing_a_reply():
         assert guest.post("/resign").json()["ending"] == "resigned"
     assert 'event="resigned",kind="room"} 1.0' in server.http.get("/metrics").text
@@ -143,7 +138,7 @@ def test_lost_reply__is_made_good_once_the_database_has_restarted(postgres):
 
 
 def test_rematch__asked_by_both_at_once_stores_one_game(server, postgres, url):
-    host, guest = room(server)
+    host, guest = full_room(server)
     guest.post("/resign")
     before = count_games(postgres, url)
     with ThreadPoolExecutor(8) as pool:

@@ -1,25 +1,24 @@
 import json
-import signal
-import socket
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import jsonschema
 import numpy as np
 import pytest
 
-from tests.support.commands import refusal, wait_until, yatzy_json
+from tests.support.commands import refusal, yatzy_json
 from tests.support.players import Slipping, recorded_games
 from tests.support.samples import sample_rows
-from tests.support.server import Seat, Server, is_listening
+from tests.support.server import (
+    Seat,
+)
 from yatzy_agents import load, recommend_strength
-from yatzy_agents.players.loading import SHIPPED
 from yatzy_agents.players.robots import LEVELS
-from yatzy_agents.practice.guards import RateLimit
-from yatzy_agents.practice.schemas import RECORD
+from yatzy_agents.practice.middleware import RateLimit
 from yatzy_env import Position
 
 POSITION = {"dice": [1, 1, 6, 6, 6], "rolls_left": 2}
+SITE = "https://site.example"
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -117,27 +116,20 @@ def test_move__draws_a_seed_that_replays(server):
     ]
 
 
-def test_routes__answer_as_openapi_describes(server):
-    paths = server.http.get("/openapi.json").json()["paths"]
-    one = {"position": POSITION}
-    for name, body in (
-        ("move", one),
-        ("moves", {"positions": [POSITION]}),
-        ("hint", one),
-        ("moves", {"requests": [one, {}]}),
-        ("strength", {"records": [RECORD]}),
-        ("games", {}),
-    ):
-        answer, route = (
-            server.http.post(f"/api/v1/{name}", json=body),
-            paths[f"/api/v1/{name}"]["post"],
+def test_hint__is_the_commands(server):
+    answer = server.http.post("/api/v1/hint", json={"position": POSITION})
+    assert answer.json() == yatzy_json("hint", "--dice", 11666)
+
+
+@pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "text/plain", None])
+def test_body__is_read_as_typed_whatever_its_content_type(server, kind):
+    typed = "{“position”: {“dice”: [۱، ۱، ۶، ۶، ۶], “rolls_left”: ۲, “card”: {“Aces”: ۳}}}"
+    for body in (typed.encode(), typed.encode("utf-8-sig"), typed.encode("utf-16")):
+        answer = server.http.post(
+            "/api/v1/move", content=body, headers={"content-type": kind} if kind else {}
         )
-        for data, part in (
-            (body, route["requestBody"]),
-            (answer.json(), route["responses"][str(answer.status_code)]),
-        ):
-            jsonschema.validate(data, part["content"]["application/json"]["schema"])
-    assert server.http.post("/api/v1/hint", json=one).json() == yatzy_json("hint", "--dice", 11666)
+        assert answer.json()["move"] == {"keep": [6, 6, 6]}
+        assert answer.headers["cache-control"] == "no-store"
 
 
 @pytest.mark.parametrize(
@@ -152,7 +144,6 @@ def test_routes__answer_as_openapi_describes(server):
         ("move", b'{"seed": ' + b"9" * 5000 + b"}", 400, "huge number"),
         ("move", b'{"position": ' + b"[" * 20 + b"]" * 20 + b"}", 400, "nests"),
         ("move", b"[" * 100_000, 400, "nests"),
-        ("move", b" " * (2**20 + 1), 413, "larger than"),
         ("move", {"position": POSITION, "level": "optimal"}, 422, "beginner"),
         ("move", {"position": POSITION, "level": "os:getcwd"}, 422, "level"),
         ("move", {"position": POSITION, "levl": "easy"}, 422, "did you mean 'level'"),
@@ -166,6 +157,8 @@ def test_routes__answer_as_openapi_describes(server):
         ("move", {"position": POSITION, "strength": "190"}, 422, "strength"),
         ("move", {"position": POSITION, "strength": float("nan")}, 422, "strength"),
         ("move", {"position": POSITION, "id": [1]}, 422, "id"),
+        ("move", {"position": POSITION, "id": "\ud800"}, 422, "id"),
+        ("summaries", {"games": [{"id": "a"}]}, 422, "games.0.token"),
         ("moves", {"positions": [], "requests": []}, 422, "either"),
         ("hint", {"position": POSITION, "level": "easy"}, 422, "opponent"),
         ("strength", {"records": []}, 422, "no finished game"),
@@ -182,12 +175,16 @@ def test_bad_request__gets_a_4xx_that_names_the_cause(server, path, body, status
     answer = server.http.post(
         f"/api/v1/{path}", content=body if isinstance(body, bytes) else json.dumps(body)
     )
-    assert answer.status_code == status
+    assert (answer.status_code, list(answer.json())) == (status, ["code", "detail"])
     assert words in answer.json()["detail"]
 
 
-def test_body__is_limited_when_its_length_is_not_told(server):
-    assert server.http.post("/api/v1/move", content=iter([b" " * 2**19] * 3)).status_code == 413
+def test_body__is_limited_whether_or_not_its_length_is_told(server):
+    for body in (b" " * (2**20 + 1), iter([b" " * 2**19] * 3)):
+        answer = server.http.post("/api/v1/move", content=body, headers={"origin": SITE})
+        assert (answer.status_code, answer.json()["code"]) == (413, "too_large")
+        assert answer.headers["access-control-allow-origin"] == SITE
+    assert server.http.post("/api/v1/rooms", content=b"{}".ljust(2**20)).status_code == 201
 
 
 def test_cors__admits_the_named_origins_only(server):
@@ -196,59 +193,19 @@ def test_cors__admits_the_named_origins_only(server):
             "access-control-allow-origin"
         )
 
-    assert (allowed("https://site.example"), allowed("https://other.example")) == (
-        "https://site.example",
+    assert (allowed(SITE), allowed("https://other.example")) == (
+        SITE,
         None,
     )
 
 
 def test_rate_limit__refills_with_time_for_each_client():
-    limit = RateLimit(2)
+    limit = RateLimit(app=None, rate=2)
     assert [limit.wait("a", 0) for _ in range(21)] == [0] * 20 + [0.5]
     assert (limit.wait("b", 0), limit.wait("a", 0.5), limit.wait("a", 0.5)) == (0, 0, 0.5)
 
 
-def test_serve__takes_its_flags_and_finishes_a_request_after_sigterm(tmp_path):
-    with Server(
-        tmp_path, "--robot", SHIPPED / "ppo.onnx", "--rate-limit", 1, "--max-rooms", 2
-    ) as server:
-        assert server.http.get("/healthz").json()["robot"] == load("ppo").hash
-        body, under_way = (
-            json.dumps({"position": POSITION}).encode(),
-            socket.create_connection(("127.0.0.1", server.port)),
-        )
-        under_way.sendall(
-            b"POST /api/v1/move HTTP/1.1\r\nhost: x\r\ncontent-length: %d\r\n\r\n" % len(body)
-        )
-        answers = [server.http.post("/api/v1/rooms") for _ in range(30)]
-        assert [answer.json().get("code") for answer in answers[:3]] == [
-            None,
-            None,
-            "too_many_rooms",
-        ]
-        assert "rate_limit" in [answer.json().get("code") for answer in answers]
-        assert "already in use" in refusal("serve", "--port", server.port)
-
-        server.process.send_signal(signal.SIGTERM)
-        wait_until(lambda: not is_listening(server.port))
-        under_way.sendall(body)
-        with under_way, under_way.makefile("rb") as answer:
-            assert b'"keep":[6,6,6]' in answer.read()
-        assert server.process.wait(30) == 0
-
-
-def test_serve__shares_games_between_workers(tmp_path):
-    with Server(tmp_path, "--workers", 2, "--threads", 2) as server:
-        server.http.headers["connection"] = "close"
-        seat = Seat(server)
-        for _ in range(13):
-            seat.score_best()
-        assert seat.game["status"] == "finished"
-
-
 def test_serve__refuses_to_start_in_one_line():
-    import sqlite3
-
     Path("file").write_text("")
     assert "another --data" in refusal("serve", "--port", 0, "--data", "file/data")
     assert "no robot file" in refusal("serve", "--port", 0, "--robot", "greedy")

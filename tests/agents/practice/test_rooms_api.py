@@ -1,21 +1,19 @@
 """Invitations, endings, rematches, and changes that are pushed."""
 
+import contextlib
 import secrets
-import socket
-import time
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from tests.support.commands import wait_until
-from tests.support.server import Seat, Server
+from tests.support.server import (
+    Seat,
+    ThreadServer,
+    full_room,
+    send_head,
+)
 from yatzy_agents import review
 from yatzy_agents.evaluation.records import Record
-
-
-def room(server):
-    host = Seat(server, "rooms", name="host")
-    return host, Seat(server, f"games/{host.game['id']}/join", name="guest")
 
 
 def test_invitation__shows_its_host_only_while_the_seat_is_free(server):
@@ -48,7 +46,7 @@ def test_joining__with_ones_own_token_is_safe_to_repeat(server):
 
 
 def test_resigning__loses_whatever_the_score_and_is_in_the_record(server):
-    host, guest = room(server)
+    host, guest = full_room(server)
     host.score_best()
     assert host.post("/cancel").json()["code"] == "begun"
     assert host.post("/claim").json()["code"] == "not_left"
@@ -64,13 +62,17 @@ def test_resigning__loses_whatever_the_score_and_is_in_the_record(server):
     )
 
 
+def test_room__that_nobody_joined_has_a_review_and_a_record(server):
+    (host := Seat(server, "rooms")).post("/cancel")
+    assert [host.get(path).json()["ending"] for path in ("/review", "/record")] == ["cancelled"] * 2
+
+
 def test_cancelled_room__seats_nobody_and_is_no_longer_open(tmp_path):
-    with Server(tmp_path, "--max-rooms", 1) as server:
+    with ThreadServer(tmp_path, max_rooms=1) as server:
         host = Seat(server, "rooms")
         assert host.post("/cancel").json()["ending"] == "cancelled"
         assert server.http.post(host.path + "/join").json()["code"] == "finished"
-        assert [host.get(path).status_code for path in ("/review", "/record")] == [200, 200]
-        host, guest = room(server)
+        host, guest = full_room(server)
         guest.post("/resign")
         other = Seat(server, "rooms")
         assert (host.post("/rematch").status_code, host.look()["rematch"]) == (429, None)
@@ -81,7 +83,7 @@ def test_cancelled_room__seats_nobody_and_is_no_longer_open(tmp_path):
 
 
 def test_rematch__asked_by_both_at_once_is_one_game_that_the_other_begins(server):
-    host, guest = room(server)
+    host, guest = full_room(server)
     guest.post("/resign")
     with ThreadPoolExecutor(4) as pool:
         games = list(pool.map(lambda seat: seat.post("/rematch").json(), [host, guest] * 2))
@@ -104,61 +106,60 @@ def test_waiting__is_checked_and_ends_with_its_time(server):
         assert host.get(f"?known=0&{query}").json()["detail"].startswith(query.split("=")[0])
 
 
-@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
-def test_replicas__push_moves_and_presence_to_each_other(kind, tmp_path, postgres):
-    data = tmp_path if kind == "sqlite" else postgres.new_database()
+def change(seat):
+    """The game, once it differs from what the seat knows."""
+    query = f"?known={seat.game['revision']}&presence={seat.game['presence'] or ''}&wait=50"
+    seat.game = seat.get(query).json()
+    return seat.game
+
+
+def test_replicas__push_a_change_to_each_other(place):
+    data = place[1] or place[0]
+    with ThreadServer(data) as one, ThreadServer(data) as other, ThreadPoolExecutor(1) as pool:
+        host = Seat(one, "rooms")
+        waiting = pool.submit(change, host)
+        host.get("?known=0&wait=0.3")  # long enough for the other request to be waiting
+        Seat(other, f"games/{host.game['id']}/join")
+        assert waiting.result(30)["status"] == "playing"
+
+
+def test_replicas__see_each_others_players_stay_and_leave(postgres):
+    url = postgres.new_database()
     with (
-        Server(data, "--away-after", 3) as one,
-        Server(data, "--away-after", 3) as other,
-        ThreadPoolExecutor(2) as pool,
+        ThreadServer(url, away_after=3) as one,
+        ThreadServer(url, away_after=3) as other,
+        ThreadPoolExecutor(1) as pool,
     ):
         host = Seat(one, "rooms")
-
-        def change(seat):
-            game = seat.game
-            query = f"?known={game['revision']}&presence={game['presence'] or ''}&wait=50"
-            seat.game = seat.get(query).json()
-            return seat.game
-
-        waiting = pool.submit(change, host)
-        time.sleep(1)
         guest = Seat(other, f"games/{host.game['id']}/join")
-        assert waiting.result(30)["status"] == "playing"
         for seat in (host, guest, host):
             seat.score_best()
-        guest.look()
-        watching = pool.submit(guest.get, f"?known={guest.game['revision']}&wait=4")
+        watching = pool.submit(guest.get, f"?known={guest.look()['revision']}&wait=2")
         wait_until(lambda: host.look()["presence"] == "here")
-        assert host.get(f"?known={host.game['revision']}&presence=here&wait=2").status_code == 204
+        assert host.get(f"?known={host.game['revision']}&presence=here&wait=1").status_code == 204
         watching.result()
         assert [change(host)["presence"] for _ in range(2)] == ["away", "left"]
         assert host.post("/claim").json()["outcome"] == 1
         assert (guest.look()["ending"], guest.game["outcome"]) == ("abandoned", -1)
 
 
-def test_claim__waits_after_a_restart_and_cancels_a_game_that_the_friend_never_played(tmp_path):
-    with Server(tmp_path, "--away-after", 5) as server:
-        host, _ = room(server)
+def test_claim__waits_after_a_restart_and_cancels_a_game_that_the_friend_never_played():
+    with ThreadServer("data", away_after=1.5) as server:
+        host, _ = full_room(server)
         host.score_best()
-        wait_until(lambda: host.look()["presence"] == "left")
         server.stop()
+        with contextlib.closing(sqlite3.connect("data/yatzy.sqlite3")) as file, file:
+            file.execute("UPDATE games SET updated = 1, seen_0 = 1, seen_1 = 1")
         server.start()
         assert host.post("/claim").json()["code"] == "not_left"
         wait_until(lambda: host.look()["presence"] == "left")
         assert host.post("/claim").json()["ending"] == "cancelled"
 
 
-def test_waiting_request__ends_when_its_client_goes_or_the_server_stops(tmp_path):
-    with Server(tmp_path) as server:
-        host = Seat(server, "rooms")
-        request = f"GET {host.path}?known=0&wait=50 HTTP/1.1\r\nhost: a\r\n"
-        request += f"authorization: Bearer {host.token}\r\n\r\n"
-        leaves, stays = (socket.create_connection(("127.0.0.1", server.port)) for _ in range(2))
-        with leaves, stays:
-            for client in (leaves, stays):
-                client.sendall(request.encode())
-            time.sleep(1)
-            leaves.close()
-            wait_until(lambda: any(line.get("waited") for line in server.log()), 30)
-            server.stop()
-            assert stays.recv(100).startswith(b"HTTP/1.1 204")
+def test_waiting_request__ends_when_its_client_goes(server):
+    host = Seat(server, "rooms")
+    with send_head(
+        server, f"GET {host.path}?known=0&wait=50", host.headers | {"x-request-id": "w"}
+    ):
+        host.get("?known=0&wait=0.1")
+    wait_until(lambda: '"request_id": "w", "waited": true' in server.log_text(), 30)

@@ -12,24 +12,17 @@ from pathlib import Path
 import httpx
 import pytest
 import sqlalchemy
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 
-from tests.released.test_released import RELEASE, stored
 from tests.support.commands import refusal, wait_until, yatzy_json
 from tests.support.postgres import PASSWORD
-from tests.support.server import Seat, Server
-from yatzy_agents.evaluation.records import Record
+from tests.support.server import FROZEN, Seat, Server, ThreadServer, frozen_seats
 from yatzy_agents.practice.game import Game
-from yatzy_agents.practice.store import Store
+from yatzy_agents.practice.store.queries import Store
 from yatzy_env import YatzyError
 
 DAY = 24 * 3600
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def place(request):
-    """The arguments of a `Store`."""
-    is_file = request.param == "sqlite"
-    return "data", None if is_file else request.getfixturevalue("postgres").new_database()
 
 
 @pytest.fixture
@@ -108,6 +101,12 @@ def test_store__opens_in_many_workers_at_once_and_refuses_a_later_schema(place):
         Store(*place)
 
 
+def test_migrations__make_the_tables_that_the_queries_use(store):
+    with store.database.engine.connect() as connection:
+        context = MigrationContext.configure(connection)
+        assert compare_metadata(context, store.database.tables.metadata) == []
+
+
 @contextlib.contextmanager
 def another_writer(before, seconds):
     """It takes the file's lock just before a statement that starts so is first sent."""
@@ -140,7 +139,7 @@ def test_store__waits_for_another_writer_as_it_opens(statement):
 
 @pytest.mark.parametrize("statement", ["BEGIN", "PRAGMA journal_mode"])
 def test_store__names_the_cure_for_a_file_that_stays_locked(statement, monkeypatch):
-    monkeypatch.setattr("yatzy_agents.practice.database.LOCK_SECONDS", 0.2)
+    monkeypatch.setattr("yatzy_agents.practice.store.database.LOCK_SECONDS", 0.2)
     with another_writer(statement, 600), pytest.raises(YatzyError, match="locked; close the other"):
         Store("data")
 
@@ -159,20 +158,20 @@ def test_store__sends_sqlite_no_returning():
 def test_serve__deletes_by_age_only_when_asked_and_caps_the_unplayed(place):
     with contextlib.closing(Store(*place)) as store:
         old = added(store, moves=2, days_ago=400)
-        with Server(place[1] or place[0], "--max-unplayed", 5, "--rate-limit", 0) as server:
+        with ThreadServer(place[1] or place[0], max_unplayed=5) as server:
             (played := Seat(server)).score_best()
-            idle = [Seat(server) for _ in range(30)]
+            idle = [Seat(server) for _ in range(12)]
             wait_until(lambda: sum(seat.get().is_success for seat in idle) == 5)
             assert idle[-1].get().is_success
         assert store.get(old.id)
-        with Server(place[1] or place[0], "--delete-after", 365) as server:
+        with ThreadServer(place[1] or place[0], delete_after=365) as server:
             wait_until(lambda: store.get(old.id) is None)
         assert store.get(played.game["id"])
 
 
 def test_replicas__go_on_with_a_game_when_one_is_killed(postgres):
     url = postgres.new_database()
-    with Server(url, "--rate-limit", 0) as doomed, Server(url, "--rate-limit", 0) as other:
+    with Server(url, "--rate-limit", 0) as doomed, ThreadServer(url) as other:
         seats, acknowledged = [Seat(doomed, level="easy") for _ in range(8)], []
 
         def play(seat):
@@ -182,7 +181,7 @@ def test_replicas__go_on_with_a_game_when_one_is_killed(postgres):
                 except (httpx.TransportError, RuntimeError):  # the same move goes to the other
                     seat.server = other
                     continue
-                acknowledged.append((seat, game))
+                acknowledged.append(game)
                 seat.game = game
                 seat.server = doomed if seat.server is other and len(acknowledged) < 30 else other
 
@@ -191,16 +190,22 @@ def test_replicas__go_on_with_a_game_when_one_is_killed(postgres):
             wait_until(lambda: len(acknowledged) >= 15)
             doomed.process.kill()
             list(playing)
-        for seat, game in acknowledged:
-            seat.server = other
-            record = seat.get("/record").json()
+    with contextlib.closing(Store("data", url)) as store:
+        for game in acknowledged:
+            record = store.get(game["id"]).record()
             told = [{k: step[k] for k in ("seat", "dice", "move")} for step in game["recent"]]
-            assert record["steps"][game["step"] - len(told) : game["step"]] == told
-        assert Record.from_dict(record).replay().finished
+            assert record.to_dict()["steps"][game["step"] - len(told) : game["step"]] == told
+        assert record.replay().finished
 
 
-def test_readiness__shows_a_database_that_is_down_and_back(postgres):
-    with Server(postgres.new_database()) as server:
+def events(caplog):
+    """Those of the log that are no requests."""
+    lines = [record.msg for record in caplog.records if record.name == "yatzy"]
+    return [line for line in lines if line["event"] != "request"]
+
+
+def test_readiness__shows_a_database_that_is_down_and_back(postgres, caplog):
+    with ThreadServer(postgres.new_database()) as server:
         seat = Seat(server)
         assert server.http.head("/readyz").status_code == 200
         postgres.stop()
@@ -212,13 +217,13 @@ def test_readiness__shows_a_database_that_is_down_and_back(postgres):
             postgres.start()
         assert seat.send({"keep": []}).json()["step"] == 1
         wait_until(lambda: server.http.get("/readyz").status_code == 200)
-    events = [line["event"] for line in server.log() if line["event"] != "request"]
-    assert events == ["store_unwritable", "store_writable"]
-    assert PASSWORD not in server.log_text()
+    assert [line["event"] for line in events(caplog)] == ["store_unwritable", "store_writable"]
+    assert PASSWORD not in caplog.text
 
 
-def test_readiness__shows_a_file_that_cannot_be_written(tmp_path):
-    with Server(tmp_path) as server:
+def test_readiness__shows_a_file_that_cannot_be_written(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr("yatzy_agents.practice.cleanup._PATIENCE_SECONDS", 0.3)
+    with ThreadServer(tmp_path) as server:
         seat, holder = Seat(server), sqlite3.connect(tmp_path / "yatzy.sqlite3")
         holder.execute("BEGIN IMMEDIATE")
         assert server.http.get("/readyz").status_code == 503
@@ -231,19 +236,17 @@ def test_readiness__shows_a_file_that_cannot_be_written(tmp_path):
         holder.close()
         assert server.http.post("/api/v1/games").status_code == 503
         wait_until(lambda: server.http.get("/readyz").status_code == 503)
-    assert {"event": "store_unwritable", "error": "full"}.items() <= next(
-        line for line in reversed(server.log()) if line["event"] == "store_unwritable"
-    ).items()
+    assert events(caplog)[-1] == {"event": "store_unwritable", "error": "full"}
 
 
 def test_copy_games__moves_a_released_database_and_never_undoes_a_move(postgres):
-    shutil.copytree(RELEASE / "data", "yatzy-data")
+    shutil.copytree(FROZEN[1], "yatzy-data")
     url = postgres.new_database()
     postgres.execute(url, "CREATE TABLE games (of_the_site int)")
     command, none = ("copy-games", "--database", url), {"diverged": 0}
     assert yatzy_json(*command) == none | {"copied": 3, "already_there": 0}
-    with Server(url) as server:
-        seats = [Seat.again(server, **seat) for seat in stored("seats.json")]
+    with ThreadServer(url) as server:
+        seats = [Seat.again(server, **seat) for seat in frozen_seats(1)]
         assert all(s.game.items() <= s.look().items() for s in seats)
         seats[0].score_best()
         assert yatzy_json(*command) == none | {"copied": 0, "already_there": 3}

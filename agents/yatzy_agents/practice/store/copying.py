@@ -2,18 +2,24 @@
 
 import contextlib
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from yatzy_agents.practice import sqlite_files
-from yatzy_agents.practice.database import FILE_NAME, LaterSchemaError, check_version, reason_of
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.history import follows
-from yatzy_agents.practice.scratch import remove_leftovers, scratch_folder
-from yatzy_agents.practice.store import Store, game_of
+from yatzy_agents.practice.store import sqlite_files
+from yatzy_agents.practice.store.database import (
+    FILE_NAME,
+    LaterSchemaError,
+    check_version,
+    reason_of,
+)
+from yatzy_agents.practice.store.queries import Store, game_of
 from yatzy_env.errors import YatzyError
+from yatzy_env.files import scratch_in
 
 _PAGE = 500  # games
 
@@ -26,7 +32,6 @@ def copy_games(folder: Path | str, database: str) -> dict[str, int]:
         raise YatzyError(f"--data takes the folder that holds {FILE_NAME}: {Path(folder).parent}")
     if not path.is_file():
         raise YatzyError(f"there is no {FILE_NAME} in {folder}: give the server's --data")
-    remove_leftovers()
     counts = {"copied": 0, "already_there": 0, "diverged": 0}
     try:
         with _rows_in(path) as rows, contextlib.closing(Store(folder, database)) as target:
@@ -50,12 +55,15 @@ def copy_games(folder: Path | str, database: str) -> dict[str, int]:
 @contextlib.contextmanager
 def _rows_in(path: Path) -> Iterator[sqlite3.Cursor]:
     """The arguments of `game_of` for each game, from a snapshot of the database."""
-    with scratch_folder("snapshot") as scratch:
+    temporary = Path(tempfile.gettempdir())
+    with contextlib.ExitStack() as stack:
         try:
+            scratch = stack.enter_context(scratch_in(temporary))
+            scratch.mkdir(0o700)
             copy = sqlite_files.snapshot(path, scratch)
         except OSError as error:
             raise YatzyError(
-                f"cannot copy {path} into {scratch.parent}: {reason_of(error)}; check that it can "
+                f"cannot copy {path} into {temporary}: {reason_of(error)}; check that it can "
                 "be read, or set TMPDIR to a folder with room for it"
             ) from None
         with contextlib.closing(sqlite3.connect(copy)) as connection:

@@ -1,4 +1,4 @@
-"""Looks after the store: says whether it can be written, and deletes what is not to be kept."""
+"""Deletes the games that are not to be kept, and checks that the store can be written."""
 
 import asyncio
 import contextlib
@@ -9,16 +9,16 @@ from typing import Any
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from yatzy_agents.practice.database import reason_of
 from yatzy_agents.practice.settings import Settings
-from yatzy_agents.practice.store import Store
+from yatzy_agents.practice.store.database import reason_of
+from yatzy_agents.practice.store.queries import Store
 
 _DAY = 24 * 3600
 _SWEEP_SECONDS, _CHECK_SECONDS, _FRESH_SECONDS, _PATIENCE_SECONDS = 3600, 30, 1, 3
 _log = logging.getLogger("yatzy")
 
 
-class Upkeep:
+class Cleanup:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._settings = store, settings
         self._added, self._crowded = 0, asyncio.Event()

@@ -1,13 +1,13 @@
 """The files of an SQLite database: their folder, a backup, and a snapshot to read from."""
 
 import contextlib
-import os
 import shutil
 import sqlite3
 from pathlib import Path
 
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import unused_paths
+from yatzy_env.files.writing import flush_folder
 
 _WAL_HEADER_BYTES = 32
 _SNAPSHOT_ATTEMPTS = 50
@@ -16,16 +16,6 @@ _SNAPSHOT_ATTEMPTS = 50
 def flush_every_commit(connection: sqlite3.Connection) -> None:
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA fullfsync = ON")  # a plain flush on macOS stops at the drive's cache
-
-
-def flush_folder(folder: Path) -> None:
-    """Make the names in it survive a power cut. Windows and some file systems have no such call."""
-    with contextlib.suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def make_folder(folder: Path) -> None:

@@ -18,10 +18,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.requests import Request
 
 from yatzy_agents.practice.game import Game
-from yatzy_agents.practice.replies import Refusal
-from yatzy_agents.practice.store import Store
+from yatzy_agents.practice.refusals import Refusal
+from yatzy_agents.practice.store.queries import Store
 
-PRESENCES = ("here", "away", "left")
 MOST_WAITING = 10_000
 _TICK_SECONDS, _LONGEST_ROUND_SECONDS = 0.25, 5
 _TOGETHER_SECONDS = 2  # long waits end in batches, which costs much less than one by one
@@ -39,7 +38,7 @@ class _Waiter:
     woken: asyncio.Event
 
 
-class Watcher:
+class LongPoll:
     def __init__(self, store: Store, away_after: float) -> None:
         self._store, self._away_after = store, away_after
         self._waiters: dict[str, set[_Waiter]] = {}
@@ -110,7 +109,7 @@ class Watcher:
                     if ids := sorted(seen):
                         seen.clear()
                         await store.chore(store.mark_seen, ids, seat)
-            except SQLAlchemyError:  # the upkeep reports it
+            except SQLAlchemyError:  # the cleanup's check reports it
                 self._awake_since = time.time()
 
     async def _go_through_all(self) -> None:

@@ -1,4 +1,4 @@
-"""The games' database, in SQLite or PostgreSQL: its schema, connections and transactions."""
+"""The games' database, in SQLite or PostgreSQL: its connections, transactions and version."""
 
 import enum
 import itertools
@@ -13,17 +13,14 @@ from typing import Any, TypeVar
 import sqlalchemy as sql
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError, SQLAlchemyError
-from sqlalchemy.schema import CreateColumn
 
 from yatzy_agents.extras import require
-from yatzy_agents.practice import sqlite_files
+from yatzy_agents.practice.store import migrations, sqlite_files
+from yatzy_agents.practice.store.tables import VERSION, Tables
 from yatzy_env.errors import YatzyError
+from yatzy_env.files.writing import flush_folder
 
 FILE_NAME = "yatzy.sqlite3"
-VERSION = 2
-_ADDED_IN_2 = ("room", "unplayed", "seen_0", "seen_1")
-#: Each is by time, and of the games in which that column is true.
-_INDEXES = {"open_rooms": "open_room", "rooms": "room", "unplayed_games": "unplayed"}
 _OPTIONS: dict[str, Any] = {
     "isolation_level": "AUTOCOMMIT",
     "hide_parameters": True,
@@ -80,7 +77,7 @@ class Database:
         self.is_file, self._path = url is None, Path(folder) / FILE_NAME
         self.engine = _sqlite(self._path) if url is None else _postgresql(url)
         self.name = self._path if self.is_file else self.engine.url.set("postgresql", query={})
-        self._declare("" if self.is_file else "yatzy_")  # a site's own tables may be beside them
+        self.tables = Tables(self.engine.dialect)
         self._is_open = False
         try:
             if self.is_file:
@@ -147,33 +144,6 @@ class Database:
         insert: Any = sqlite.insert if self.is_file else postgresql.insert
         return insert(table).on_conflict_do_nothing()
 
-    def _declare(self, prefix: str) -> None:
-        self._tables = sql.MetaData()
-        self.games = games = sql.Table(
-            f"{prefix}games",
-            self._tables,
-            sql.Column("id", sql.Text, primary_key=True),
-            sql.Column("revision", sql.Integer, nullable=False),
-            sql.Column("open_room", sql.Boolean, nullable=False),
-            sql.Column("updated", sql.Double, nullable=False),
-            sql.Column("state", sql.Text, nullable=False),
-            sql.Column("room", sql.Boolean, nullable=False, server_default=sql.false()),
-            sql.Column("unplayed", sql.Boolean, nullable=False, server_default=sql.false()),
-            # When each seat of a room last had it open.
-            sql.Column("seen_0", sql.Double, nullable=False, server_default="0"),
-            sql.Column("seen_1", sql.Double, nullable=False, server_default="0"),
-        )
-        for index, column in _INDEXES.items():
-            only = sql.text(column)
-            sql.Index(prefix + index, games.c.updated, sqlite_where=only, postgresql_where=only)
-        #: One row. The readiness check writes to it.
-        self.facts = sql.Table(
-            f"{prefix}facts",
-            self._tables,
-            sql.Column("version", sql.Integer, nullable=False),
-            sql.Column("checked", sql.Double, nullable=False),
-        )
-
     def _open(self) -> None:
         if self._is_open:
             return
@@ -181,28 +151,27 @@ class Database:
         if self.is_file:
             with self.engine.connect() as connection:
                 _switch_to_wal(connection)
-            sqlite_files.flush_folder(self._path.parent)
+            flush_folder(self._path.parent)
         self._is_open = True
 
     def _migrate(self, connection: sql.Connection) -> None:
         self.lock(connection, Lock.SCHEMA)
         version = self._version(connection)
         check_version(version, self.name)
-        if version == 1:  # only SQLite had it
-            self._back_up(version)
-            self._from_1(connection)
         if version < VERSION:
-            self._tables.create_all(connection)
-            connection.execute(self.facts.insert().values(version=VERSION, checked=0))
+            if version and self.is_file:  # no PostgreSQL database has an earlier one
+                self._back_up(version)
+            migrations.upgrade(connection, version)
+            connection.execute(self.tables.facts.update().values(version=VERSION))
         if self.is_file:  # always, which shows that the file can be written
             connection.exec_driver_sql(f"PRAGMA user_version = {VERSION}")
 
     def _version(self, connection: sql.Connection) -> int:
         if self.is_file:
             return connection.exec_driver_sql("PRAGMA user_version").scalar_one()
-        if not sql.inspect(connection).has_table(self.facts.name):
+        if not sql.inspect(connection).has_table(self.tables.facts.name):
             return 0
-        return connection.execute(sql.select(self.facts.c.version)).scalar_one()
+        return connection.execute(sql.select(self.tables.facts.c.version)).scalar_one()
 
     def _back_up(self, version: int) -> None:
         try:
@@ -213,18 +182,6 @@ class Database:
                 "make room for a copy in its folder, and try again"
             ) from None
         _log.warning({"event": "migrating", "version": version, "backup": str(backup.absolute())})
-
-    def _from_1(self, connection: sql.Connection) -> None:
-        games = self.games
-        for name in _ADDED_IN_2:
-            added = CreateColumn(games.c[name]).compile(connection)
-            connection.exec_driver_sql(f"ALTER TABLE {games.name} ADD COLUMN {added}")
-        has_no_step = games.c.state.endswith('"steps": []}')
-        has_no_robot = games.c.state.startswith('{"level": null')
-        for is_so, column in ((has_no_step, "unplayed"), (has_no_robot, "room")):
-            connection.execute(games.update().where(is_so).values({column: True}))
-        for index in games.indexes:
-            index.create(connection, checkfirst=True)
 
 
 def _is_locked(error: Exception) -> bool:

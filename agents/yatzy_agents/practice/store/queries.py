@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import sqlalchemy as sql
 from sqlalchemy.exc import SQLAlchemyError
 
-from yatzy_agents.practice.database import CONNECTIONS, Database, Lock, Work, reason_of
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.history import follows
 from yatzy_agents.practice.settings import ROOM_IDLE_SECONDS
+from yatzy_agents.practice.store.database import CONNECTIONS, Database, Lock, Work, reason_of
 
 _AT_ONCE = 900  # ids in one statement; SQLite before 3.32 takes 999 values
 _FAILURE_SECONDS = 10  # for which a failed write counts against readiness
@@ -70,7 +70,7 @@ class Store:
             self._writers = ThreadPoolExecutor(1, "writer")
         self._chores = ThreadPoolExecutor(1, "chores")  # so that no move waits behind a long one
         self._failure = (-float("inf"), "")  # when a write last failed, and why
-        self.games = games = self.database.games
+        self.games = games = self.database.tables.games
         has_id = games.c.id == sql.bindparam("game")
         self._among = games.c.id.in_(sql.bindparam("games", expanding=True))
         self._games = sql.select(games.c.state, games.c.updated, games.c.seen_0, games.c.seen_1)
@@ -221,7 +221,7 @@ class Store:
     def why_not_ready(self) -> str | None:
         """Tries a write. A full disk may pass that, so a game's write that failed counts too."""
         when, reason = self._failure
-        check = self.database.facts.update().values(checked=time.time())
+        check = self.database.tables.facts.update().values(checked=time.time())
         try:
             self.database.write(lambda connection, _: connection.execute(check))
         except SQLAlchemyError as error:

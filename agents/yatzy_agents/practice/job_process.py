@@ -1,0 +1,60 @@
+"""What runs in the pool's process around the jobs. It imports little, so that from its first
+moment it ends with its server."""
+
+import contextlib
+import functools
+import os
+import pickle
+import signal
+import threading
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING, Any
+
+from yatzy_agents.practice.logs import JobError, bare_traceback
+from yatzy_agents.practice.refusals import Refusal
+
+if TYPE_CHECKING:
+    from yatzy_agents.players.robots import Robot
+
+_NICENESS = 10
+_pickled_robot = b""
+
+
+def start(lifeline: Connection, pickled_robot: bytes) -> None:
+    global _pickled_robot
+    _pickled_robot = pickled_robot
+    for stop in (signal.SIGINT, signal.SIGTERM):  # the server first answers its last requests
+        signal.signal(stop, signal.SIG_IGN)
+    threading.Thread(target=_exit_when_closed, args=[lifeline], daemon=True).start()
+
+
+def _exit_when_closed(lifeline: Connection) -> None:
+    with contextlib.suppress(EOFError, OSError):
+        lifeline.recv()
+    os._exit(0)
+
+
+@functools.cache
+def served_robot() -> "Robot":
+    """For the jobs that need it."""
+    from yatzy_agents.players.loading import win_estimator
+
+    return pickle.loads(_pickled_robot) or win_estimator()
+
+
+def run(call: bytes) -> Any:
+    try:
+        job, arguments = pickle.loads(call)
+        return job(*arguments)
+    except Refusal:
+        raise
+    except Exception as error:
+        raise JobError(bare_traceback(error)) from None
+    finally:
+        _lower_priority()  # only after the first job, so that a busy machine can start this process
+
+
+@functools.cache
+def _lower_priority() -> None:
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)

@@ -1,0 +1,1 @@
+"""Keeps the games in SQLite or PostgreSQL."""

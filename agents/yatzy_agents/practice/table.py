@@ -1,0 +1,87 @@
+"""The table's games: finds them, and stores each change together with all that it sets off."""
+
+import asyncio
+import contextlib
+import secrets
+from collections.abc import AsyncIterator
+from typing import cast
+
+from yatzy_agents.practice.batcher import Batcher
+from yatzy_agents.practice.cleanup import Cleanup
+from yatzy_agents.practice.game import Game
+from yatzy_agents.practice.long_poll import LongPoll
+from yatzy_agents.practice.models import GameView
+from yatzy_agents.practice.monitoring import Metrics
+from yatzy_agents.practice.refusals import Refusal
+from yatzy_agents.practice.settings import Settings
+from yatzy_agents.practice.store.queries import Store, TooManyRoomsError
+
+
+async def play_robots_turn(batcher: Batcher, game: Game) -> None:
+    """The robot sees only the positions, and each roll is made when it is needed."""
+    while game.is_robots_turn:
+        position, level = game.position(), game.level_for(batcher.robot)
+        choice = await batcher.choose(position, level, secrets.randbits(64))
+        game.play(position, choice.move)
+
+
+class Table:
+    def __init__(self, store: Store, settings: Settings, metrics: Metrics) -> None:
+        self.store, self._max_rooms, self._metrics = store, settings.max_rooms, metrics
+        self.cleanup, self.long_poll = (
+            Cleanup(store, settings),
+            LongPoll(store, settings.away_after),
+        )
+
+    async def find(self, game_id: str) -> Game:
+        game = await self.store.read(game_id)
+        if game is None:
+            raise Refusal(404, "no_game", "there is no such game: check the link")
+        return game
+
+    def view(self, game: Game, seat: int) -> GameView:
+        return cast(GameView, game.view(seat) | {"presence": self.long_poll.presence(game, seat)})
+
+    async def add(self, game: Game) -> None:
+        if not await self.store.add(game, self._max_rooms):
+            raise self._too_many_rooms()
+        self._note_begun(game)
+
+    async def add_rematch(self, game: Game, following: Game) -> bool:
+        """Store both. False, with neither stored, if another request came first."""
+        try:
+            if not await self.store.add_rematch(game, following, self._max_rooms):
+                return False
+        except TooManyRoomsError:
+            raise self._too_many_rooms() from None
+        self.long_poll.wake(game.id)
+        self._note_begun(following)
+        return True
+
+    async def save(self, game: Game) -> bool:
+        """False, with nothing stored, if another request came first."""
+        if not await self.store.replace(game):
+            return False
+        self.long_poll.wake(game.id)
+        if game.finished:
+            self._metrics.games.labels(game.kind, game.ending or "finished").inc()
+        return True
+
+    def _too_many_rooms(self) -> Refusal:
+        message = f"{self._max_rooms:,} rooms are open, the limit: try again later"
+        return Refusal(429, "too_many_rooms", message)
+
+    def _note_begun(self, game: Game) -> None:
+        self.cleanup.note_new_game()
+        self._metrics.games.labels(game.kind, "begun").inc()
+
+
+@contextlib.asynccontextmanager
+async def open_table(settings: Settings, metrics: Metrics) -> AsyncIterator[Table]:
+    store = await asyncio.to_thread(Store, settings.data, settings.database, may_be_down=True)
+    with contextlib.closing(store), contextlib.ExitStack() as stack:
+        table = Table(store, settings, metrics)
+        for task in (table.cleanup.run(), table.long_poll.run()):
+            stack.callback(asyncio.create_task(task).cancel)
+        with table.long_poll.stopping_with_the_server():
+            yield table

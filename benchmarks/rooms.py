@@ -71,7 +71,7 @@ def main() -> None:
     free = ("--rate-limit", 0)
     with (
         tempfile.TemporaryDirectory() as data,
-        Postgres() as postgres,
+        Postgres(flushes=True) as postgres,
         Server(Path(data), *free) as local,
         Server(url := postgres.new_database(), *free) as one,
         Server(url, *free) as other,

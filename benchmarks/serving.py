@@ -202,7 +202,7 @@ def main() -> None:
             )
         show_crowd("on SQLite", [server], 2)
     with (
-        Postgres() as postgres,
+        Postgres(flushes=True) as postgres,
         Server(url := postgres.new_database(), "--rate-limit", 0) as one,
         Server(url, "--rate-limit", 0) as other,
     ):

@@ -68,7 +68,8 @@ def test_compose_file__gives_the_server_its_key_and_its_database(postgres, monke
         text = re.sub(r"\$\{(\w+):\?[^}]*}", lambda match: given[match[1]], text)
         monkeypatch.setenv(name, text.replace("database:5432/yatzy", url.rpartition("@")[2]))
     assert trusted_proxies(os.environ["YATZY_SERVE_PROXIES"])
-    with ThreadServer("unused", **vars(Settings.published())) as server:
+    settings = Settings.published()
+    with ThreadServer(settings.database, api_key=settings.api_key) as server:
         assert server.http.get("/metrics").status_code == 401
         assert server.http.get("/metrics", headers={"x-api-key": "the-key"}).is_success
         assert server.http.post("/api/v1/games").status_code == 201

@@ -2,16 +2,15 @@
 
 import contextlib
 import json
-import math
 import os
 import re
 import sqlite3
-import time
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.support.commands import ROOT, wait_until
+from tests.support.server import Seat
 from yatzy_env import Card
 
 SMALL, SHORT, PHONE, LANDSCAPE, DESKTOP = (
@@ -23,15 +22,13 @@ _AXE = ROOT / "tests/node_modules/axe-core/axe.min.js"
 _SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *:not(svg *)")]
     .filter((each) => each.innerText && each.checkVisibility())
     .map((each) => parseFloat(getComputedStyle(each).fontSize)))"""
-NOTE_TAPS = """addEventListener("click", (event) => {
-    const { detail, clientX, clientY, timeStamp } = event;
-    if (detail) window.lastTap = { spot: [clientX, clientY], at: timeStamp };
-}, true)"""
-_SCROLL_TO = """async (target) => {
-    target.scrollIntoViewIfNeeded();
-    await new Promise(requestAnimationFrame);
-    const last = window.lastTap;
-    return last && { spot: last.spot, seconds: (performance.now() - last.at) / 1000 };
+#: Lets a test put time between two taps without waiting. The page tells them apart by `timeStamp`.
+TAP_CLOCK = """{
+    const { get } = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp");
+    window.skippedMs = 0;
+    Object.defineProperty(Event.prototype, "timeStamp", {
+        get() { return get.call(this) + window.skippedMs; },
+    });
 }"""
 expect.set_options(timeout=30_000)
 
@@ -48,7 +45,7 @@ def look(page, name):
     assert page.evaluate(_SMALLEST_TEXT) >= 11
     if not page.evaluate("'axe' in window"):
         page.evaluate(_AXE.read_text())
-    found = page.evaluate("axe.run().then((result) => result.violations)")
+    found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)")
     assert not found, [(each["id"], [node["html"] for node in each["nodes"]]) for each in found]
 
 
@@ -64,15 +61,15 @@ def centre(page, selector):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def skip_a_second(page):
+    """The next tap is then no double tap."""
+    page.evaluate("window.skippedMs += 1000")
+
+
 def press(page, *selectors):
-    """Deliberate taps: one that follows another on the same spot waits, or it would be dropped.
-    The spot is where a tap lands in the window, so after any scrolling."""
     for selector in selectors:
+        skip_a_second(page)
         target = page.locator(selector).first
-        expect(target).to_be_enabled()
-        last = target.evaluate(_SCROLL_TO)
-        if last and math.dist(centre(page, selector), last["spot"]) < 30:
-            time.sleep(max(0.5 - last["seconds"], 0))
         (target.tap if page.has_touch else target.click)()
 
 
@@ -129,6 +126,12 @@ def arrange(server, page, card=None, **fields):
     stored(server, game_id(page), **fields, **cards)
     page.reload()
     page.wait_for_selector(MY_TURN)
+
+
+def seat_of(server, page):
+    """The page's seat, for making moves quickly over HTTP."""
+    token = page.evaluate(f"JSON.parse(localStorage['yatzy.v1.game.{game_id(page)}']).token")
+    return Seat.again(server, token, {"id": game_id(page)})
 
 
 def give_seat(page, seat, screen="game"):

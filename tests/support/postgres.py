@@ -23,6 +23,11 @@ def _programs():
 
 
 class Postgres:
+    """Unless it `flushes`, it never waits for the disk, which makes stopping it much quicker."""
+
+    def __init__(self, flushes=False):
+        self._flushes = flushes
+
     def __enter__(self):
         self._folder, self._numbers = Path(tempfile.mkdtemp(prefix="yatzy-pg-")), itertools.count()
         self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
@@ -40,7 +45,7 @@ class Postgres:
         subprocess.run(command, cwd=self._folder, user=self._user, check=True, capture_output=True)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder}"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -c fsync={self._flushes}"
         self._run("pg_ctl", "start", "--wait", "-D", "data", "-l", "log", "-o", options)
 
     def stop(self, mode="fast"):

@@ -49,6 +49,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
         servers=[{"url": "."}],  # so that it works under a proxy's prefix
         responses={code: {"model": Refused, "description": "Refused"} for code in ("4XX", 503)},
+        separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.settings, app.state.robot = settings, _served_robot(settings)

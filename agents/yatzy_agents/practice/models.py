@@ -13,10 +13,10 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
-    SkipValidation,
     StrictBool,
     StrictInt,
     WithJsonSchema,
+    WrapValidator,
     model_validator,
 )
 from typing_extensions import TypeAliasType, TypedDict
@@ -77,6 +77,11 @@ class TypedPosition(TypedDict):
     card: NotRequired[dict[str, int | None]]
     opponent: NotRequired[dict[str, int | None]]
     rules: NotRequired[Rules]
+
+
+#: Leaves a value to be checked later, but keeps its type's name in the document.
+_AS_SENT = WrapValidator(lambda value, check: value)
+UnreadPosition = Annotated[TypedPosition, _AS_SENT]
 
 
 def read_position(typed: TypedPosition, robot: Robot, *place: object) -> yatzy_env.Position:
@@ -182,15 +187,15 @@ class WithSeed(Body):
 
 class MoveRequest(WithSeed, WithLevel, WithId):
     model_config = _example(position=_POSITION, level="easy", id="turn-1")
-    position: SkipValidation[TypedPosition]
+    position: UnreadPosition
 
 
 class BatchRequest(WithSeed, WithLevel, WithId):
     """Either `positions`, or `requests`, each of which is answered or refused alone."""
 
     model_config = _example(requests=[{"position": _POSITION, "level": "easy", "id": 1}])
-    positions: list[SkipValidation[TypedPosition]] | None = Field(None, max_length=MAX_BATCH)
-    requests: list[SkipValidation[MoveRequest]] | None = Field(None, max_length=MAX_BATCH)
+    positions: list[UnreadPosition] | None = Field(None, max_length=MAX_BATCH)
+    requests: list[Annotated[MoveRequest, _AS_SENT]] | None = Field(None, max_length=MAX_BATCH)
 
     @model_validator(mode="after")
     def _has_one_list(self) -> Self:
@@ -203,7 +208,7 @@ class HintRequest(WithLevel, WithId):
     """With a level or a strength, the chances of winning are against that."""
 
     model_config = _example(position=_POSITION, languages=["en"])
-    position: SkipValidation[TypedPosition]
+    position: UnreadPosition
     languages: list[Language] = Field(default_factory=list, max_length=len(LANGUAGES))
 
 
@@ -235,7 +240,7 @@ class PlayersMove(Body):
     model_config = _example(step=0, move={"keep": []})
     step: Count = Field(description="The game's `step` when the player chose.")
     move: Annotated[
-        yatzy_env.Move,
+        Any,  # a `yatzy_env.Move`, which the document would describe beside the `Move` above
         PlainValidator(yatzy_env.Move.from_dict, json_schema_input_type=Keep | TypedScore),
     ]
     revision: Count | None = Field(

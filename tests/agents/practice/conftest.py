@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.pages import DESKTOP, NOTE_TAPS, PHONE
+from tests.support.pages import DESKTOP, PHONE, TAP_CLOCK
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.full)])
@@ -8,11 +8,6 @@ def place(request):
     """The arguments of a `Store`."""
     is_file = request.param == "sqlite"
     return "data", None if is_file else request.getfixturevalue("postgres").new_database()
-
-
-@pytest.fixture(params=["en", "fa"])
-def language(request):
-    return request.param
 
 
 @pytest.fixture
@@ -27,12 +22,16 @@ def visit(browser):
             beside.context
             if beside
             else browser.new_context(
-                viewport=viewport, locale=locale, reduced_motion="reduce", has_touch=touch
+                viewport=viewport,
+                locale=locale,
+                reduced_motion="reduce",
+                has_touch=touch,
+                service_workers="block",
             )
         )
         page = context.new_page()
         page.has_touch = touch
-        page.add_init_script(NOTE_TAPS)
+        page.add_init_script(TAP_CLOCK)
         page.on("pageerror", lambda error: problems.append(error))
         page.on(
             "console", lambda line: "Content Security" in line.text and problems.append(line.text)

@@ -75,6 +75,7 @@ def test_every_route__takes_and_answers_what_the_document_says(server, monkeypat
             schema = part["content"]["application/json"]["schema"]
             assert all("$ref" in each for each in schema.get("anyOf", [schema]))
             jsonschema.Draft202012Validator(document | schema).validate(data)
+    assert all(name.isalpha() for name in document["components"]["schemas"])
     assert unused == {("/metrics", "get")}
 
 

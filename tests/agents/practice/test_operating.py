@@ -156,13 +156,19 @@ def test_stalled_uploads__give_way_to_a_live_one(server):
 
 def test_huge_text__is_refused_at_little_cost_wherever_it_stands():
     def bodies(text):
-        changes = [{key: text} for key in ("dice", "rolls_left", "card", "rules", text)]
-        changes += [{"card": {text: 1}}, {"opponent": {"ones": text + "x"}}, {"rules": {text: 1}}]
+        changes = [{key: text} for key in ("dice", "rolls_left", "card", "rules")]
+        changes += [
+            {text: 1},
+            {"card": {text: 1}},
+            {"opponent": {"ones": text + "x"}},
+            {"rules": {text: 1}},
+        ]
         changes += [{"rules": {key: text}} for key in ("joker", "boxes", "base", "upper_bonus")]
         yield from (("/api/v1/move", {"position": POSITION | change}) for change in changes)
-        for key in ("score", text):
-            yield seat.path + "/moves", {"step": 0, "move": {key: text}}
-        yield from (("/api/v1/games", {key: text}) for key in ("name", "level", "strength", text))
+        for move in ({"score": text}, {text: 1}):
+            yield seat.path + "/moves", {"step": 0, "move": move}
+        for key, value in (("name", text), ("level", text), ("strength", text), (text, 1)):
+            yield "/api/v1/games", {key: value}
 
     with ThreadServer("data") as server:
         seat = Seat(server)

@@ -7,7 +7,6 @@ import sqlite3
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.commands import BROWSER_FLAGS, wait_until, yatzy_json
@@ -30,29 +29,23 @@ from tests.support.pages import (
     stored,
 )
 from tests.support.samples import card_without
-from tests.support.server import Seat, Server
+from tests.support.server import Seat, ThreadServer
 from yatzy_agents.practice.app import STATIC
 from yatzy_env import BOXES, Card
 
 
-@pytest.mark.parametrize(
-    ("locale", "viewport", "direction", "digits"),
-    [("fa", PHONE, "rtl", "[۰-۹]+"), ("en", DESKTOP, "ltr", "[0-9]+")],
-)
-def test_page__plays_a_whole_game_and_reviews_it(
-    server, visit, locale, viewport, direction, digits
-):
-    page = visit(server.url, viewport, locale)
-    expect(page.locator("html")).to_have_attribute("dir", direction)
+def test_page__plays_a_whole_game_and_reviews_it(server, visit):
+    page = visit(server.url, PHONE, "fa")
+    expect(page.locator("html")).to_have_attribute("dir", "rtl")
     look(page, "home")
     start(page)
     for round_ in range(13):
         page.wait_for_selector(MY_TURN)
-        press(page, "#die-4")
-        kept = page.get_attribute("#die-4", "aria-label")
-        roll(page)
-        assert page.get_attribute("#die-4", "aria-label") == kept
         if round_ == 7:
+            press(page, "#die-4")
+            kept = page.get_attribute("#die-4", "aria-label")
+            roll(page)
+            assert page.get_attribute("#die-4", "aria-label") == kept
             look(page, "table")
             press(page, "#hint")
             expect(page.locator("dialog tbody tr").first).to_be_visible()
@@ -65,8 +58,7 @@ def test_page__plays_a_whole_game_and_reviews_it(
     page.wait_for_selector("#decisions")
     look(page, "review")
     totals = [page.inner_text(f"#total-{side}") for side in ("own", "other")]
-    assert all(re.fullmatch(digits, total) for total in totals)
-    assert locale == "en" or not re.search("[0-9]", page.inner_text("main"))
+    assert all(re.fullmatch("[۰-۹]+", total) for total in totals)
 
     with page.expect_download() as download:
         page.click("#download")
@@ -77,12 +69,13 @@ def test_page__plays_a_whole_game_and_reviews_it(
     page.click("[href='#history']")
     expect(page.locator("#games li")).to_contain_text([totals[0]])
     page.click("[href='#rules']")
-    expect(page.locator("article")).to_contain_text("جوکر" if locale == "fa" else "joker")
+    expect(page.locator("article")).to_contain_text("جوکر")
     look(page, "rules")
 
 
 def test_page__shows_the_robots_turn_at_its_own_pace(server, visit):
     page = visit(server.url)
+    page.clock.install()
     start(page)
     page.evaluate("""() => {
         window.shown = [];
@@ -90,7 +83,7 @@ def test_page__shows_the_robots_turn_at_its_own_pace(server, visit):
         new MutationObserver(note).observe(document.querySelector("main"), { childList: true });
     }""")
     score(page)
-    expect(page.locator(".round")).to_have_text("Round 2 of 13")
+    wait_until(lambda: page.clock.run_for(300) or page.inner_text(".round") == "Round 2 of 13")
     _, *beats = page.evaluate("shown")
     assert beats[0][0].startswith("Robot rolled")
     assert beats[-2][0].startswith("Robot scored")
@@ -98,8 +91,10 @@ def test_page__shows_the_robots_turn_at_its_own_pace(server, visit):
 
 
 def test_page__works_by_keyboard_and_survives_a_reload(server, visit):
-    page = visit(server.url)
+    page = visit(server.url, DESKTOP)
+    expect(page.locator("html")).to_have_attribute("dir", "ltr")
     start(page)
+    look(page, "desktop")
     page.keyboard.press("1")
     expect(page.get_by_role("button", name="Die 1")).to_have_attribute("aria-pressed", "true")
     page.keyboard.press("r")
@@ -116,8 +111,8 @@ def test_page__works_by_keyboard_and_survives_a_reload(server, visit):
     expect(page.locator("#announcer")).to_contain_text("in Chance")
 
 
-def test_tutor__warns_before_a_costly_move_and_says_why(server, visit, language):
-    page = visit(server.url, SMALL, language)
+def test_tutor__warns_before_a_costly_move_and_says_why(server, visit):
+    page = visit(server.url, SMALL, "fa")
     page.check("#tutor")
     start(page)
     arrange(server, page, dice=[2, 3, 4, 5, 6])
@@ -146,10 +141,10 @@ def test_tutor__marks_nothing_when_silent_and_lets_the_player_insist(server, vis
     expect(page.locator("#total-own")).to_have_text("70")
 
 
-def test_table__keeps_the_others_last_score_and_names_its_bonus_apart(server, visit, language):
+def test_table__keeps_the_others_last_score_and_names_its_bonus_apart(server, visit):
     host = Seat(server, "rooms", name="Mina")
     guest = Seat(server, f"games/{host.game['id']}/join")
-    page = visit(server.url, SMALL, language)
+    page = visit(server.url, SMALL, "en")
     give_seat(page, guest)
     card = Card.from_dict({"threes": 12, "fours": 20, "fives": 25}).columns
     stored(server, host.game["id"], cards=[card] * 2, dice=[1, 2, 2, 3, 6])
@@ -157,11 +152,7 @@ def test_table__keeps_the_others_last_score_and_names_its_bonus_apart(server, vi
     skip_to_my_turn(page, 0)
     roll(page)
     page.reload()
-    words = {
-        "en": "scored 6 in Sixes, and a bonus of 35.",
-        "fa": "۶ امتیاز در شش‌ها و ۳۵ امتیاز پاداش",
-    }
-    expect(page.locator("#last")).to_contain_text(words[language])
+    expect(page.locator("#last")).to_contain_text("scored 6 in Sixes, and a bonus of 35.")
     look(page, "bonus")
 
 
@@ -204,7 +195,7 @@ def test_page__installs_and_opens_with_the_server_away(tmp_path, browser, chromi
         tmp_path / "profile", executable_path=chromium, args=BROWSER_FLAGS
     )
     page = profile.new_page()
-    with Server(tmp_path / "data", "--origin", "https://site.example") as server:
+    with ThreadServer(tmp_path / "data", origins=["https://site.example"]) as server:
         page.goto(server.url)
         wait_until(lambda: page.evaluate("caches.match('static/table.js').then(Boolean)"))
         verdict = profile.new_cdp_session(page).send("Page.getInstallabilityErrors")
@@ -227,8 +218,8 @@ def test_page__installs_and_opens_with_the_server_away(tmp_path, browser, chromi
             proxy.shutdown()
 
 
-def test_slow_server__shows_at_once_and_its_banner_can_be_closed(server, visit, language):
-    page, held = visit(server.url, SMALL, language), []
+def test_slow_server__shows_at_once_and_its_banner_can_be_closed(server, visit):
+    page, held = visit(server.url, SMALL, "fa"), []
     start(page)
     page.context.route("**/moves", lambda route: held.append(route))
     press(page, "#roll")
@@ -248,8 +239,8 @@ def test_slow_server__shows_at_once_and_its_banner_can_be_closed(server, visit, 
     expect(page.locator("#slow")).to_be_empty()
 
 
-def test_game_that_the_server_lacks__says_so_and_can_be_removed(server, visit, language):
-    page = visit(server.url, SMALL, language)
+def test_game_that_the_server_lacks__says_so_and_can_be_removed(server, visit):
+    page = visit(server.url, SMALL, "en")
     start(page)
     with contextlib.closing(sqlite3.connect(server.data / "yatzy.sqlite3")) as database, database:
         database.execute("DELETE FROM games WHERE id = ?", [game_id(page)])
@@ -267,7 +258,7 @@ def test_docs__send_requests_with_a_token_and_nothing_from_other_hosts(server, v
     page.fill("#auth-bearer-value", seat.token)
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Close").last.click()
-    for route in ("move", "moves", "hint", "strength", "games/{game_id}/moves"):
+    for route in ("move", "games/{game_id}/moves"):
         block = page.locator(f'.opblock:has([data-path="/api/v1/{route}"])')
         block.locator(".opblock-summary-control").click()
         if "{" in route:

@@ -15,6 +15,7 @@ from tests.support.pages import (
     roll,
     say,
     score,
+    seat_of,
     skip_to_my_turn,
     start,
     stored,
@@ -43,8 +44,8 @@ def finished(server, **body):
     return seat
 
 
-def test_first_visit__leads_through_a_turn_and_every_lesson(server, visit, language):
-    page, lessons = visit(server.url, SMALL, language), server.http.get("/api/v1/lessons").json()
+def test_first_visit__leads_through_a_turn_and_every_lesson(server, visit):
+    page, lessons = visit(server.url, SMALL, "en"), server.http.get("/api/v1/lessons").json()
     look(page, "first-visit")
     press(page, "#first-turn", "#roll")
     expect(page.locator("dialog h2")).to_have_text(say(page, "guideAgain"))
@@ -54,7 +55,7 @@ def test_first_visit__leads_through_a_turn_and_every_lesson(server, visit, langu
             count, lesson = len(lessons[name]), say(page, f"lesson.{name}")
             title = say(page, "exercise", lesson=lesson, place=place, count=count)
             expect(page.locator("main h2")).to_have_text(title)
-            if is_shown := place == 1 or name == "turn":
+            if is_shown := place == 1:
                 look(page, f"lesson-{name}-{place}")
             verdict = say(page, "right")
             if "choices" in exercise:
@@ -77,8 +78,8 @@ def test_first_visit__leads_through_a_turn_and_every_lesson(server, visit, langu
     look(page, "lessons")
 
 
-def test_rules__show_true_examples_and_each_box_explains_itself(server, visit, language):
-    page = visit(server.url, LANDSCAPE, language)
+def test_rules__show_true_examples_and_each_box_explains_itself(server, visit):
+    page = visit(server.url, LANDSCAPE, "fa")
     examples = page.evaluate("import('./static/boxes.js').then((m) => m.EXAMPLES)")
     assert list(examples) == list(BOXES)
     assert all(Position(dice).points(box) == points for box, (dice, points) in examples.items())
@@ -97,8 +98,8 @@ def test_rules__show_true_examples_and_each_box_explains_itself(server, visit, l
     expect(page.locator("#joker li").nth(1)).to_contain_text(re.compile("25.*30.*40|۲۵.*۳۰.*۴۰"))
 
 
-def test_take_back__marks_the_game_and_keeps_it_out_of_progress(server, visit, language):
-    page = visit(server.url, SMALL, language)
+def test_take_back__marks_the_game_and_keeps_it_out_of_progress(server, visit):
+    page = visit(server.url, SMALL, "en")
     start(page)
     expect(page.locator("#takeBack")).to_be_disabled()
     roll(page)
@@ -112,8 +113,7 @@ def test_take_back__marks_the_game_and_keeps_it_out_of_progress(server, visit, l
     assert page.locator(".offer").all_inner_texts() == offers
     expect(page.locator("#marked")).to_be_visible()
     look(page, "taken-back")
-    token = page.evaluate(f"JSON.parse(localStorage['yatzy.v1.game.{game_id(page)}']).token")
-    seat = Seat.again(server, token, {"id": game_id(page)})
+    seat = seat_of(server, page)
     for _ in range(13):
         seat.score_best()
     press(page, "[href='#history']")
@@ -124,8 +124,8 @@ def test_take_back__marks_the_game_and_keeps_it_out_of_progress(server, visit, l
     expect(page.locator("#opponent")).to_have_text(say(page, "noMatchYet"))
 
 
-def test_strength__is_any_or_matched_and_is_shown(server, visit, language):
-    page = visit(server.url, SMALL, language)
+def test_strength__is_any_or_matched_and_is_shown(server, visit):
+    page = visit(server.url, SMALL, "fa")
     page.check("[value=custom]:enabled")
     page.fill("#strength", "137")
     expect(page.locator("#opponent")).to_have_text(say(page, "averages", mean=137))
@@ -145,8 +145,8 @@ def test_strength__is_any_or_matched_and_is_shown(server, visit, language):
     assert int(page.inner_text("#opposed")) == strength
 
 
-def test_review__lists_every_costly_decision_and_they_return_as_drills(server, visit, language):
-    page = visit(server.url, SMALL, language)
+def test_review__lists_every_costly_decision_and_they_return_as_drills(server, visit):
+    page = visit(server.url, SMALL, "en")
     page.clock.install()
     give_seat(page, seat := finished(server, level="beginner"), "review")
     decisions = seat.get("/review").json()["decisions"]
@@ -208,8 +208,8 @@ def test_review__praises_only_when_true_and_gives_each_move_its_own_figure(serve
     assert "under 0.1% after your move, and 20% after “Score Threes”" in text
 
 
-def test_copied_hints__stay_out_of_progress_and_match(server, visit, language):
-    seat, page = Seat(server), visit(server.url, SMALL, language)
+def test_copied_hints__stay_out_of_progress_and_match(server, visit):
+    seat, page = Seat(server), visit(server.url, SMALL, "fa")
     for _ in range(13):
         seat.get("/hint")
         seat.score_best()

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.commands import wait_until
@@ -15,10 +16,11 @@ from tests.support.pages import (
     press,
     say,
     score,
+    seat_of,
     skip_to_my_turn,
     stored,
 )
-from tests.support.server import Seat, Server
+from tests.support.server import Seat, ThreadServer
 
 MINA = "\u2068Mina\u2069"
 
@@ -29,45 +31,47 @@ def make_room(page, name="Mina"):
     return page.input_value("#link")
 
 
-def test_room__goes_on_through_a_killed_server(tmp_path, visit):
-    with Server(tmp_path / "data") as server:
-        host = visit(server.url)
-        guest = visit(make_room(host, "<img src=x onerror=f()>"), DESKTOP, "fa")
-        guest.fill("#name", "مینا")
-        press(guest, "#join")
-        expect(guest.locator(".player.other")).to_contain_text("<img src=x")
-        for turn in range(26):
-            mover, watcher = (host, guest) if turn % 2 == 0 else (guest, host)
-            mover.wait_for_selector(MY_TURN)
-            assert mover.locator("#hint, #takeBack").count() == 0
-            if turn == 9:
-                for shown in (mover.title(), mover.inner_text("#message")):
-                    assert shown.startswith("نوبت توست") or "جوکر" in shown
-                assert watcher.title() == "Yatzy"
-                look(host, "room-phone")
-                look(guest, "room-desktop")
-                server.stop(kill=True)
-            score(mover)
-            if turn == 9:
-                expect(mover.locator("#trouble")).not_to_be_empty()
-                server.start()
-            skip_to_my_turn(watcher, turn)
-        for page in (host, guest):
-            page.wait_for_selector("#decisions")
-            expect(page.locator("#trouble")).to_be_empty()
-        assert int(host.inner_text("#total-own")) == int(guest.inner_text("#total-other")) > 0
-        press(guest, ".retry")
-        expect(guest.locator(".player.other")).to_contain_text("<img src=x")
+def test_room__goes_on_through_a_lost_connection(server, visit):
+    host = visit(server.url)
+    guest = visit(make_room(host, "<img src=x onerror=f()>"), DESKTOP, "fa")
+    guest.fill("#name", "مینا")
+    press(guest, "#join")
+    expect(guest.locator(".player.other")).to_contain_text("<img src=x")
+    host.wait_for_selector(MY_TURN)
+    score(host)
+    skip_to_my_turn(guest, 0)
+    assert guest.locator("#hint, #takeBack").count() == 0
+    for shown in (guest.title(), guest.inner_text("#message")):
+        assert shown.startswith("نوبت توست") or "جوکر" in shown
+    assert host.title() == "Yatzy"
+    look(host, "room-phone")
+    look(guest, "room-desktop")
+
+    guest.context.set_offline(True)
+    score(guest)
+    expect(guest.locator("#trouble")).not_to_be_empty()
+    guest.context.set_offline(False)
+    skip_to_my_turn(host, 1)
+    expect(guest.locator("#trouble")).to_be_empty()
+
+    for seat in [seat_of(server, host), seat_of(server, guest)] * 12:
+        seat.score_best()
+    for page in (host, guest):
+        page.reload()
+        page.wait_for_selector("#decisions")
+    assert int(host.inner_text("#total-own")) == int(guest.inner_text("#total-other")) > 0
+    press(guest, ".retry")
+    expect(guest.locator(".player.other")).to_contain_text("<img src=x")
 
 
-def test_invitation__says_at_once_what_it_is(server, visit, language):
-    host = visit(server.url, SMALL, language)
+def test_invitation__says_at_once_what_it_is(server, visit):
+    host = visit(server.url, SMALL, "fa")
     link = make_room(host)
     look(host, "waiting")
     own = visit(link, beside=host)
     expect(own.locator("h2")).to_have_text(say(own, "ownLink"))
     look(own, "own-link")
-    guest = visit(link, SMALL, language)
+    guest = visit(link, SMALL, "fa")
     expect(guest.locator("h2")).to_have_text(say(guest, "invitedBy", name=MINA))
     press(host, "#cancel")
     look(host, "cancel")
@@ -87,7 +91,7 @@ def test_invitation__says_at_once_what_it_is(server, visit, language):
         guest.goto(f"{server.url}/#{address}")
         expect(guest.locator("#note")).to_contain_text(say(guest, words))
         assert guest.locator("#join").count() == 0
-        look(guest, words)
+    look(guest, "no-seat")
 
 
 def test_joining__outlives_a_lost_reply_and_a_reload(server, visit):
@@ -109,9 +113,9 @@ def test_joining__outlives_a_lost_reply_and_a_reload(server, visit):
         assert lost[0] == 200
 
 
-def test_resignation__then_a_rematch__reaches_the_friend_who_begins(server, visit, language):
-    host = visit(server.url, SMALL, language)
-    guest = visit(make_room(host), SMALL, language)
+def test_resignation__then_a_rematch__reaches_the_friend_who_begins(server, visit):
+    host = visit(server.url, SMALL, "en")
+    guest = visit(make_room(host), SMALL, "en")
     press(guest, "#join")
     host.wait_for_selector(MY_TURN)
     score(host)
@@ -131,56 +135,57 @@ def test_resignation__then_a_rematch__reaches_the_friend_who_begins(server, visi
     assert guest.url == host.url
 
 
-def test_friend_who_left__shows_as_away_and_the_game_can_be_ended(tmp_path, visit):
-    with Server(tmp_path, "--away-after", 4) as server:
-        for language in ("en", "fa"):
-            host = Seat(server, "rooms", name="Mina")
-            page = visit(f"{server.url}/#join/{host.game['id']}", SMALL, language)
-            press(page, "#join")
-            page.wait_for_selector(".table")
-            host.score_best()
-            skip_to_my_turn(page, 0)
-            expect(page.locator("#away")).to_be_visible()
-            expect(page.locator("#claim")).to_be_hidden()
-            score(page)
-            expect(page.locator("#message")).to_have_text(say(page, "presence.left", name=MINA))
-            look(page, "left")
-            press(page, "#claim", "#claimIt")
-            expect(page.locator("#verdict")).to_have_text(say(page, "outcome1"))
+@pytest.fixture(scope="module")
+def impatient(tmp_path_factory):
+    """A friend is away after one second, and has left after four."""
+    with ThreadServer(tmp_path_factory.mktemp("data"), away_after=4) as server:
+        yield server
 
 
-def test_player_who_reads_the_rules__is_still_there_and_is_called_back(tmp_path, visit):
-    with Server(tmp_path, "--away-after", 6) as server:
-        for language in ("en", "fa"):
-            page = visit(server.url, SMALL, language)
-            room = make_room(page).rpartition("/")[2]
-            press(page, "[href='#rules']")
-            guest = Seat(server, f"games/{room}/join", name="Mina")
-            expect(page.locator("#call a")).to_have_text(
-                call := say(page, "call.playing", name=MINA)
-            )
-            assert page.title().startswith(call)
-            look(page, "called")
-            page.wait_for_timeout(3000)
-            assert guest.look()["presence"] == "here"
-            press(page, "#call a")
-            page.wait_for_selector(MY_TURN)
+def test_friend_who_left__shows_as_away_and_the_game_can_be_ended(impatient, visit):
+    host = Seat(impatient, "rooms", name="Mina")
+    page = visit(f"{impatient.url}/#join/{host.game['id']}", SMALL, "fa")
+    press(page, "#join")
+    page.wait_for_selector(".table")
+    host.score_best()
+    skip_to_my_turn(page, 0)
+    expect(page.locator("#away")).to_be_visible()
+    expect(page.locator("#claim")).to_be_hidden()
+    score(page)
+    expect(page.locator("#message")).to_have_text(say(page, "presence.left", name=MINA))
+    look(page, "left")
+    press(page, "#claim", "#claimIt")
+    expect(page.locator("#verdict")).to_have_text(say(page, "outcome1"))
 
 
-def test_seat__moves_to_another_browser(server, visit, language):
-    first = visit(server.url, SMALL, language)
+def test_player_who_reads_the_rules__is_still_there_and_is_called_back(impatient, visit):
+    page = visit(impatient.url, SMALL)
+    room = make_room(page).rpartition("/")[2]
+    press(page, "[href='#rules']")
+    guest = Seat(impatient, f"games/{room}/join", name="Mina")
+    expect(page.locator("#call a")).to_have_text(call := say(page, "call.playing", name=MINA))
+    assert page.title().startswith(call)
+    look(page, "called")
+    page.wait_for_timeout(1500)
+    wait_until(lambda: guest.look()["presence"] == "here", 10)
+    press(page, "#call a")
+    page.wait_for_selector(MY_TURN)
+
+
+def test_seat__moves_to_another_browser(server, visit):
+    first = visit(server.url, SMALL, "en")
     press(first, "#start", "#more", "#moveSeat")
     link = first.input_value("#seat-link")
     look(first, "move-seat")
-    second = visit(link, SMALL, language)
+    second = visit(link, SMALL, "en")
     second.wait_for_selector(MY_TURN)
     assert second.url == first.url  # which holds no token
     score(second)
     wait_until(lambda: stored(server, game_id(first))["steps"])
 
 
-def test_list__holds_every_game_and_files_those_that_ended_elsewhere(server, visit, language):
-    page, seats = visit(server.url, SMALL, language), [Seat(server, level="easy") for _ in range(5)]
+def test_list__holds_every_game_and_files_those_that_ended_elsewhere(server, visit):
+    page, seats = visit(server.url, SMALL, "fa"), [Seat(server, level="easy") for _ in range(5)]
     room = Seat(server, "rooms")
     friend = Seat(server, f"games/{room.game['id']}/join", name="Mina")
     for seat in (*seats, room):

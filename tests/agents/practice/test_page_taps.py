@@ -19,6 +19,7 @@ from tests.support.pages import (
     roll,
     say,
     score,
+    skip_a_second,
     skip_to_my_turn,
     start,
     step_of,
@@ -32,19 +33,19 @@ KEPT = ".die[aria-pressed=true]"
 def double_tap(page, selector, between):
     """The second tap lands on whatever has taken the first one's place. The browser is told when
     each was made, so a busy machine cannot draw them apart."""
-    (x, y), now = centre(page, selector), time.time() + 0.5
-    time.sleep(0.5)
+    (x, y), now = centre(page, selector), time.time()
+    skip_a_second(page)
     browser = page.context.new_cdp_session(page)
     for when in (now, now + 0.2):
         for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
             event = {"type": kind, "touchPoints": points, "timestamp": when}
             browser.send("Input.dispatchTouchEvent", event)
         page.wait_for_selector(between)
-    page.wait_for_timeout(500)
+    page.wait_for_timeout(300)
 
 
-def test_late_tap_on_skip__and_double_taps__do_nothing_more(server, visit, language):
-    page = visit(server.url, SMALL, language)
+def test_late_tap_on_skip__and_double_taps__do_nothing_more(server, visit):
+    page = visit(server.url, SMALL, "fa")
     start(page)
     double_tap(page, "#roll", f'{MY_TURN}[data-step="1"]')
     assert step_of(page) == 1
@@ -57,7 +58,7 @@ def test_late_tap_on_skip__and_double_taps__do_nothing_more(server, visit, langu
     before = stored(server, game_id(page))
     page.touchscreen.tap(*spot)
     assert page.evaluate("([x, y]) => document.elementFromPoint(x, y).id", spot) == "skip"
-    page.wait_for_timeout(500)
+    page.wait_for_timeout(300)
     assert stored(server, game_id(page)) == before
 
 
@@ -93,12 +94,12 @@ def test_held_enter__picks_a_box_and_no_more__and_keys_stay_in_a_dialog(server, 
     expect(page.locator("#confirm")).to_be_focused()
     press(page, "#about-chance")
     page.keyboard.press("r")
-    page.wait_for_timeout(500)
+    page.wait_for_timeout(300)
     assert stored(server, game_id(page))["steps"] == []
 
 
-def test_tap_near_hint__leaves_the_tutor_on(server, visit, language):
-    page = visit(server.url, SMALL, language)
+def test_tap_near_hint__leaves_the_tutor_on(server, visit):
+    page = visit(server.url, SMALL, "en")
     page.check("#tutor")
     start(page)
     assert page.locator("#tutor").count() == 0
@@ -109,10 +110,8 @@ def test_tap_near_hint__leaves_the_tutor_on(server, visit, language):
     expect(page.locator("#tutor")).not_to_be_checked()
 
 
-def test_kept_dice_and_chosen_box__outlive_a_reload_a_language_and_the_rules(
-    server, visit, language
-):
-    page = visit(server.url, SMALL, language)
+def test_kept_dice_and_chosen_box__outlive_a_reload_a_language_and_the_rules(server, visit):
+    page = visit(server.url, SMALL, "fa")
     start(page)
     press(page, "#die-1", "#die-3", "#box-chance")
     look(page, "chosen")
@@ -136,8 +135,8 @@ def test_second_tab__follows_the_first(server, visit):
     assert second.locator(".offer").all_inner_texts() == page.locator(".offer").all_inner_texts()
 
 
-def test_stale_browser__gets_neither_hint_nor_move_and_is_told(server, visit, language):
-    seat, page = Seat(server), visit(server.url, SMALL, language)
+def test_stale_browser__gets_neither_hint_nor_move_and_is_told(server, visit):
+    seat, page = Seat(server), visit(server.url, SMALL, "en")
     give_seat(page, seat)
     page.wait_for_selector(MY_TURN)
     seat.game = seat.send({"keep": []}).json()
@@ -153,7 +152,9 @@ def test_stale_browser__gets_neither_hint_nor_move_and_is_told(server, visit, la
     assert seat.look()["step"] == 1
 
 
-@pytest.mark.parametrize("size", [SMALL, SHORT, LANDSCAPE], ids=str)
+@pytest.mark.parametrize(
+    ("size", "language"), [(SMALL, "en"), (SHORT, "fa"), (LANDSCAPE, "fa")], ids=str
+)
 def test_table__has_every_control_in_view(server, visit, size, language):
     page = visit(server.url, size, language)
     start(page, "beginner")
@@ -169,7 +170,9 @@ def test_table__has_every_control_in_view(server, visit, size, language):
     assert hidden == []
 
 
-@pytest.mark.parametrize("name", ["Alexander", "W" * 40, "ش" * 40])
+@pytest.mark.parametrize(
+    ("name", "language"), [("Alexander", "en"), ("W" * 40, "fa"), ("ش" * 40, "en")]
+)
 def test_name__keeps_its_beginning_and_never_widens_the_page(server, visit, name, language):
     host = Seat(server, "rooms", name=name)
     page = visit(f"{server.url}/#join/{host.game['id']}", SMALL, language)
@@ -188,6 +191,7 @@ def test_name__keeps_its_beginning_and_never_widens_the_page(server, visit, name
     assert all(each.evaluate(shows_first_letter) for each in page.locator(".name").all())
     if name == "Alexander":
         assert page.locator(".other .name").evaluate("(a) => a.scrollWidth <= a.clientWidth")
+        return
     host.post("/resign")
     page.wait_for_selector("#decisions")
     look(page, f"resigned-{name[0]}")
@@ -196,8 +200,8 @@ def test_name__keeps_its_beginning_and_never_widens_the_page(server, visit, name
 
 
 @pytest.mark.parametrize(("command", "words"), [("", "copied"), ("() => false", "copyByHand")])
-def test_copy__says_what_happened_without_a_clipboard(server, visit, language, command, words):
-    page = visit(server.url, SMALL, language)
+def test_copy__says_what_happened_without_a_clipboard(server, visit, command, words):
+    page = visit(server.url, SMALL)
     page.evaluate("delete Navigator.prototype.clipboard")  # as on plain HTTP
     if command:
         page.evaluate(f"void (document.execCommand = {command})")

@@ -1,3 +1,6 @@
+from collections import defaultdict
+from urllib.parse import urljoin
+
 import pytest
 
 from tests.support.pages import DESKTOP, PHONE, TAP_CLOCK
@@ -10,38 +13,57 @@ def place(request):
     return "data", None if is_file else request.getfixturevalue("postgres").new_database()
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a page in a new profile, with touch unless it is a desktop's. Script errors and
-    requests to other hosts fail the test."""
-    contexts, problems = [], []
+@pytest.fixture(scope="module")
+def idle_pages(browser):
+    """By touch and locale. A page that has been used loads and runs several times as fast."""
+    return defaultdict(list)
 
-    def open_page(url, viewport=PHONE, locale="en", beside=None):
+
+def watched_page(context, has_touch):
+    page = context.new_page()
+    page.has_touch, page.problems = has_touch, []
+    note = page.problems.append
+    page.add_init_script(TAP_CLOCK)
+    page.on("pageerror", lambda error: note(error))
+    page.on("console", lambda line: "Content Security" in line.text and note(line.text))
+    page.on("request", lambda sent: "//127.0.0.1:" in sent.url or note(sent.url))
+    return page
+
+
+@pytest.fixture
+def visit(browser, idle_pages):
+    """Opens a page with empty storage, and with touch unless it is a desktop's. Script errors and
+    requests to other hosts fail the test. A page with a `fake_clock` is not used again."""
+    opened = []
+
+    def open_page(url, viewport=PHONE, locale="en", beside=None, fake_clock=False):
         touch = viewport != DESKTOP
-        context = (
-            beside.context
-            if beside
-            else browser.new_context(
-                viewport=viewport,
-                locale=locale,
-                reduced_motion="reduce",
-                has_touch=touch,
-                service_workers="block",
-            )
-        )
-        page = context.new_page()
-        page.has_touch = touch
-        page.add_init_script(TAP_CLOCK)
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on(
-            "console", lambda line: "Content Security" in line.text and problems.append(line.text)
-        )
-        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or problems.append(sent.url))
+        idle = None if beside or fake_clock else idle_pages[touch, locale]
+        if beside:
+            page = watched_page(beside.context, touch)
+        elif idle:
+            (page := idle.pop()).set_viewport_size(viewport)
+        else:
+            options = {"reduced_motion": "reduce", "service_workers": "block", "has_touch": touch}
+            context = browser.new_context(viewport=viewport, locale=locale, **options)
+            page = watched_page(context, touch)
+        opened.append((page, url, idle))
+        if fake_clock:
+            page.clock.install()
         page.goto(url)
-        contexts.append(context)
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    problems = []
+    for page, url, idle in reversed(opened):
+        problems += page.problems
+        page.problems.clear()
+        if idle is None:
+            page.close()
+            continue
+        page.context.set_offline(False)
+        page.goto(urljoin(url, "/healthz"))
+        page.context.unroute_all(behavior="ignoreErrors")
+        page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        idle.append(page)
     assert problems == []

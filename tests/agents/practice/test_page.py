@@ -74,8 +74,7 @@ def test_page__plays_a_whole_game_and_reviews_it(server, visit):
 
 
 def test_page__shows_the_robots_turn_at_its_own_pace(server, visit):
-    page = visit(server.url)
-    page.clock.install()
+    page = visit(server.url, fake_clock=True)
     start(page)
     page.evaluate("""() => {
         window.shown = [];

@@ -146,8 +146,7 @@ def test_strength__is_any_or_matched_and_is_shown(server, visit):
 
 
 def test_review__lists_every_costly_decision_and_they_return_as_drills(server, visit):
-    page = visit(server.url, SMALL, "en")
-    page.clock.install()
+    page = visit(server.url, SMALL, fake_clock=True)
     give_seat(page, seat := finished(server, level="beginner"), "review")
     decisions = seat.get("/review").json()["decisions"]
     costly = [each for each in decisions if each["seat"] == 0 and each["cost"] >= 0.5]

@@ -27,7 +27,7 @@ from yatzy_agents.practice.refusals import Refusal, bad_request
 from yatzy_agents.practice.routes import games, health, lessons, robot, rooms
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.store.database import reason_of
-from yatzy_agents.practice.table import open_table, play_robots_turn
+from yatzy_agents.practice.table import open_table
 from yatzy_agents.practice.uploads import Uploads
 from yatzy_agents.practice.workers import Jobs
 from yatzy_env import Card, Games
@@ -125,11 +125,11 @@ async def _warm_up(batcher: Batcher, has_table: bool) -> None:
     Card.from_dict({"yatzy": 50, "ones": 5, "yatzy_bonuses": 1})
     position = Games(1, 2, rules=batcher.robot.rules).position()
     for level in ("champion", "easy"):
-        await batcher.choose(position, level, 0, with_difficulty=True)
+        await batcher.choose(position, level, 0)
         (game := Game(level)).sit("")
         while has_table and not game.finished:
             game.play(own := game.position(), own.legal_moves()[-1])
-            await play_robots_turn(batcher, game)
+            await batcher.play_turn(game)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

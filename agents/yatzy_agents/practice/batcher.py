@@ -2,28 +2,34 @@
 
 import asyncio
 import functools
+import secrets
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from yatzy_agents.players.difficulty import difficulty
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import Level
+from yatzy_agents.practice.game import Game
 from yatzy_env import Move, Position
 
 
 class Choice(NamedTuple):
     move: Move
-    difficulty: float  # 0 unless it was asked for
+    difficulty: float
 
 
 class _Question(NamedTuple):
     position: Position
     level: Level
     seed: int
-    wants_difficulty: bool
-    answer: asyncio.Future[Choice]
+    game: Game | None = None  # at the table, the one in which to make the move
+
+
+def _question_in(game: Game, robot: Robot) -> _Question:
+    return _Question(game.position(), game.level_for(robot), secrets.randbits(64), game)
 
 
 class Batcher:
@@ -32,46 +38,59 @@ class Batcher:
     def __init__(self, robot: Robot, threads: int) -> None:
         self.robot = robot
         self._threads, self._idle = ThreadPoolExecutor(threads, "robot"), threads
-        self._waiting: list[_Question] = []
+        self._waiting: list[tuple[_Question, asyncio.Future[Any]]] = []
 
-    async def choose(
-        self, position: Position, level: Level, seed: int, with_difficulty: bool = False
-    ) -> Choice:
+    async def choose(self, position: Position, level: Level, seed: int) -> Choice:
         """The level must be one that the robot has, or it fails its whole batch."""
-        loop = asyncio.get_running_loop()
-        question = _Question(position, level, seed, with_difficulty, loop.create_future())
-        self._waiting.append(question)
-        if len(self._waiting) == 1:
-            loop.call_soon(self._start)
-        return await question.answer
+        return await self._ask(_Question(position, level, seed))
+
+    async def play_turn(self, game: Game) -> None:
+        """If it is the robot's. It sees only the positions, and each roll is made when needed."""
+        if game.is_robots_turn:
+            await self._ask(_question_in(game, self.robot))
 
     def close(self) -> None:
         self._threads.shutdown()
 
+    def _ask(self, question: _Question) -> asyncio.Future[Any]:
+        loop = asyncio.get_running_loop()
+        self._waiting.append((question, answer := loop.create_future()))
+        if len(self._waiting) == 1:
+            loop.call_soon(self._start)
+        return answer
+
     def _start(self) -> None:
         if self._idle and self._waiting:
-            batch, self._waiting = self._waiting, []
-            self._idle -= 1
-            work = asyncio.get_running_loop().run_in_executor(self._threads, self._answer, batch)
-            work.add_done_callback(functools.partial(self._finish, batch))
+            questions, answers = zip(*self._waiting, strict=True)
+            self._waiting, self._idle = [], self._idle - 1
+            work = asyncio.wrap_future(self._threads.submit(self._answer, questions))
+            work.add_done_callback(functools.partial(self._finish, answers))
 
-    def _answer(self, batch: list[_Question]) -> list[Choice]:
+    def _answer(self, batch: Sequence[_Question]) -> list[Choice]:
+        """It plays the table's turns to their ends too."""
         rows = np.array([each.position.to_row() for each in batch])
         seeds = np.array([each.seed for each in batch], np.uint64)
         actions = self.robot.act_at(rows, [each.level for each in batch], seeds).tolist()
+        moves = [each.position.move(action) for each, action in zip(batch, actions, strict=True)]
+        for question, move in zip(batch, moves, strict=True):
+            if question.game:
+                question.game.play(question.position, move)
+        if games := [each.game for each in batch if each.game and each.game.is_robots_turn]:
+            self._answer([_question_in(game, self.robot) for game in games])
         hardness = np.zeros(len(batch))
-        if asked := [place for place, each in enumerate(batch) if each.wants_difficulty]:
+        if asked := [place for place, each in enumerate(batch) if each.game is None]:
             hardness[asked] = difficulty(rows[asked], self.robot.rules)
-        moves = (each.position.move(action) for each, action in zip(batch, actions, strict=True))
         return list(map(Choice, moves, hardness.tolist()))
 
-    def _finish(self, batch: list[_Question], work: asyncio.Future[list[Choice]]) -> None:
+    def _finish(
+        self, answers: Sequence[asyncio.Future[Any]], work: asyncio.Future[list[Choice]]
+    ) -> None:
         self._idle += 1
         self._start()
-        for place, question in enumerate(batch):
-            if question.answer.cancelled():
+        for place, answer in enumerate(answers):
+            if answer.cancelled():
                 pass
             elif error := work.exception():
-                question.answer.set_exception(error)
+                answer.set_exception(error)
             else:
-                question.answer.set_result(work.result()[place])
+                answer.set_result(work.result()[place])

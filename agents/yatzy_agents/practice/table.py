@@ -2,11 +2,9 @@
 
 import asyncio
 import contextlib
-import secrets
 from collections.abc import AsyncIterator
 from typing import cast
 
-from yatzy_agents.practice.batcher import Batcher
 from yatzy_agents.practice.cleanup import Cleanup
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.long_poll import LongPoll
@@ -15,14 +13,6 @@ from yatzy_agents.practice.monitoring import Metrics
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.store.queries import Store, TooManyRoomsError
-
-
-async def play_robots_turn(batcher: Batcher, game: Game) -> None:
-    """The robot sees only the positions, and each roll is made when it is needed."""
-    while game.is_robots_turn:
-        position, level = game.position(), game.level_for(batcher.robot)
-        choice = await batcher.choose(position, level, secrets.randbits(64))
-        game.play(position, choice.move)
 
 
 class Table:

@@ -11,7 +11,6 @@ from yatzy_agents.practice.dependencies import OwnSeat, Seat, TheBatcher, TheJob
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_agents.practice.settings import MAX_WAIT_SECONDS
-from yatzy_agents.practice.table import play_robots_turn
 from yatzy_agents.practice.uploads import JsonRoute
 from yatzy_env import IllegalActionError, Move
 
@@ -62,7 +61,7 @@ async def play(
             await _note_advice(seat, body.move)
             return {**seat.view(), "warning": hint}
         game.play(position, body.move)
-        await play_robots_turn(batcher, game)
+        await batcher.play_turn(game)
         await seat.save()  # if another request came first, its dice stand
     if not game.made(body.step, seat.number, body.move):
         raise _stale(game)

@@ -16,7 +16,7 @@ async def robots_move(body: models.MoveRequest, batcher: TheBatcher) -> models.M
     """The robot's move. The same position, level or strength, and seed always get the same."""
     robot, seed = batcher.robot, body.seed_or()
     position = models.read_position(body.position, robot, "position")
-    choice = await batcher.choose(position, body.level_for(robot), seed, with_difficulty=True)
+    choice = await batcher.choose(position, body.level_for(robot), seed)
     return answers.of_move(body, position, *choice, seed) | {"robot": robot.hash}
 
 

@@ -55,8 +55,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.settings, app.state.robot = settings, _served_robot(settings)
     app.state.metrics, app.state.uploads = Metrics(), Uploads()
 
-    table = [] if settings.api_only else [games.router, rooms.router, lessons.router]
-    routers = [robot.router, *table, health.router]
+    routers = [games.router, robot.router, rooms.router, lessons.router, health.router]
+    if settings.api_only:
+        routers = [robot.router, health.router]
     for router in routers:
         app.include_router(router)
     _add_files(app, has_table=not settings.api_only)
@@ -116,7 +117,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         # The table comes last, so that a start that fails migrates nothing, and so that the
         # players' absence counts only from now.
         if not settings.api_only:
-            state.table = await stack.enter_async_context(open_table(settings, state.metrics))
+            table = open_table(settings, state.metrics, state.batcher, state.jobs)
+            state.table = await stack.enter_async_context(table)
         yield
 
 

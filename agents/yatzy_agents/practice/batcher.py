@@ -15,6 +15,8 @@ from yatzy_agents.players.strengths import Level
 from yatzy_agents.practice.game import Game
 from yatzy_env import Move, Position
 
+_GATHERING_SECONDS = 0.01
+
 
 class Choice(NamedTuple):
     move: Move
@@ -33,7 +35,8 @@ def _question_in(game: Game, robot: Robot) -> _Question:
 
 
 class Batcher:
-    """A position never waits for a batch to fill: batches form while the threads are busy."""
+    """Batches form while the threads are busy. Ten turns together cost little more than one, so
+    after a batch with several of the table's turns, the next ones are given a moment to gather."""
 
     def __init__(self, robot: Robot, threads: int) -> None:
         self.robot = robot
@@ -64,7 +67,8 @@ class Batcher:
             questions, answers = zip(*self._waiting, strict=True)
             self._waiting, self._idle = [], self._idle - 1
             work = asyncio.wrap_future(self._threads.submit(self._answer, questions))
-            work.add_done_callback(functools.partial(self._finish, answers))
+            is_crowded = sum(each.game is not None for each in questions) > 1
+            work.add_done_callback(functools.partial(self._finish, answers, is_crowded))
 
     def _answer(self, batch: Sequence[_Question]) -> list[Choice]:
         """It plays the table's turns to their ends too."""
@@ -82,11 +86,14 @@ class Batcher:
             hardness[asked] = difficulty(rows[asked], self.robot.rules)
         return list(map(Choice, moves, hardness.tolist()))
 
-    def _finish(
-        self, answers: Sequence[asyncio.Future[Any]], work: asyncio.Future[list[Choice]]
-    ) -> None:
+    def _free_thread(self) -> None:
         self._idle += 1
         self._start()
+
+    def _finish(
+        self, answers: Sequence[asyncio.Future[Any]], is_crowded: bool, work: asyncio.Future[Any]
+    ) -> None:
+        work.get_loop().call_later(_GATHERING_SECONDS * is_crowded, self._free_thread)
         for place, answer in enumerate(answers):
             if answer.cancelled():
                 pass

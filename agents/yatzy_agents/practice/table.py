@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from typing import cast
 
+from yatzy_agents.practice.batcher import Batcher
 from yatzy_agents.practice.cleanup import Cleanup
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.long_poll import LongPoll
@@ -13,10 +14,14 @@ from yatzy_agents.practice.monitoring import Metrics
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.store.queries import Store, TooManyRoomsError
+from yatzy_agents.practice.workers import Jobs
 
 
 class Table:
-    def __init__(self, store: Store, settings: Settings, metrics: Metrics) -> None:
+    def __init__(
+        self, store: Store, settings: Settings, metrics: Metrics, batcher: Batcher, jobs: Jobs
+    ) -> None:
+        self.batcher, self.jobs = batcher, jobs
         self.store, self._max_rooms, self._metrics = store, settings.max_rooms, metrics
         self.cleanup, self.long_poll = (
             Cleanup(store, settings),
@@ -67,10 +72,12 @@ class Table:
 
 
 @contextlib.asynccontextmanager
-async def open_table(settings: Settings, metrics: Metrics) -> AsyncIterator[Table]:
+async def open_table(
+    settings: Settings, metrics: Metrics, batcher: Batcher, jobs: Jobs
+) -> AsyncIterator[Table]:
     store = await asyncio.to_thread(Store, settings.data, settings.database, may_be_down=True)
     with contextlib.closing(store), contextlib.ExitStack() as stack:
-        table = Table(store, settings, metrics)
+        table = Table(store, settings, metrics, batcher, jobs)
         for task in (table.cleanup.run(), table.long_poll.run()):
             stack.callback(asyncio.create_task(task).cancel)
         with table.long_poll.stopping_with_the_server():

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from yatzy_agents.coaching.against import shipped_like
 from yatzy_agents.players.strengths import nearest_level
 from yatzy_agents.practice import models, reviewing
-from yatzy_agents.practice.dependencies import OwnSeat, Seat, TheBatcher, TheJobs, TheTable
+from yatzy_agents.practice.dependencies import OwnSeat, Seat, TheTable
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_agents.practice.settings import MAX_WAIT_SECONDS
@@ -31,9 +31,9 @@ async def _note_advice(seat: Seat, first_choice: Move | None) -> None:
 
 
 @router.post("", status_code=201)
-async def new_game(body: models.NewGame, table: TheTable, batcher: TheBatcher) -> models.Seated:
+async def new_game(body: models.NewGame, table: TheTable) -> models.Seated:
     """Begin a game against the robot."""
-    level = body.level_for(robot := batcher.robot)
+    level = body.level_for(robot := table.batcher.robot)
     name = level if isinstance(level, str) else nearest_level(level, robot.rules)
     game = Game(name, strength=body.strength, against=shipped_like(robot, level))
     token = game.sit(body.name)
@@ -42,9 +42,7 @@ async def new_game(body: models.NewGame, table: TheTable, batcher: TheBatcher) -
 
 
 @router.post("/{game_id}/moves")
-async def play(
-    body: models.PlayersMove, seat: OwnSeat, batcher: TheBatcher, jobs: TheJobs
-) -> models.GameView:
+async def play(body: models.PlayersMove, seat: OwnSeat) -> models.GameView:
     """Make a move, and then the robot's turn if it follows. A repeated move changes nothing.
     With `tutor`, a mistake is not made: the game comes back with the hint as its `warning`."""
     if body.tutor:
@@ -57,11 +55,13 @@ async def play(
             position.action(body.move)
         except IllegalActionError as error:
             raise Refusal(422, "illegal_move", str(error)) from None
-        if body.tutor and (hint := await jobs.run(reviewing.warning, game, body.move, urgent=True)):
-            await _note_advice(seat, body.move)
-            return {**seat.view(), "warning": hint}
+        if body.tutor:
+            hint = await seat.table.jobs.run(reviewing.warning, game, body.move, urgent=True)
+            if hint:
+                await _note_advice(seat, body.move)
+                return {**seat.view(), "warning": hint}
         game.play(position, body.move)
-        await batcher.play_turn(game)
+        await seat.table.batcher.play_turn(game)
         await seat.save()  # if another request came first, its dice stand
     if not game.made(body.step, seat.number, body.move):
         raise _stale(game)
@@ -96,7 +96,7 @@ async def see_game(
 
 
 @router.post("/{game_id}/take-back")
-async def take_back(body: models.TakeBack, seat: OwnSeat, jobs: TheJobs) -> models.GameView:
+async def take_back(body: models.TakeBack, seat: OwnSeat) -> models.GameView:
     """Undo the player's last decision in a practice game, and all that followed it."""
     if seat.game.level is None:
         raise Refusal(403, "take_backs_off", "only a game against the robot has take-backs")
@@ -106,7 +106,8 @@ async def take_back(body: models.TakeBack, seat: OwnSeat, jobs: TheJobs) -> mode
             raise _stale(game)
         if not (own := game.steps_of(seat.number)):
             raise Refusal(409, "no_step", "there is no move to take back")
-        game.take_back(own[-1], await jobs.run(reviewing.position_at, game, own[-1], urgent=True))
+        position = await seat.table.jobs.run(reviewing.position_at, game, own[-1], urgent=True)
+        game.take_back(own[-1], position)
         if await seat.save():
             return seat.view()
 
@@ -130,37 +131,37 @@ async def cancel(seat: OwnSeat) -> models.GameView:
 
 
 @router.get("/{game_id}/hint")
-async def hint_in_game(seat: OwnSeat, jobs: TheJobs, revision: int | str = "") -> models.GradedHint:
+async def hint_in_game(seat: OwnSeat, revision: int | str = "") -> models.GradedHint:
     """The player's moves, best first, each with its `grade` and `reason`. It is off in rooms.
     With a `revision`, it is refused if the game has moved on. The decision counts as advised."""
     seat.require_hints()
     seat.require_turn()
     if str(revision) not in ("", str(seat.game.shown_revision)):
         raise _stale(seat.game)
-    hint = await jobs.run(reviewing.hint, seat.game, urgent=True)
+    hint = await seat.table.jobs.run(reviewing.hint, seat.game, urgent=True)
     await _note_advice(seat, None)
     return hint
 
 
 @router.get("/{game_id}/review")
-async def review(seat: OwnSeat, jobs: TheJobs) -> models.Review:
+async def review(seat: OwnSeat) -> models.Review:
     """What `yatzy review --json` prints, and the `cards` at each costly decision. A room's is
     refused until its game ends."""
     seat.require_hints()
-    return await jobs.run(reviewing.review, seat.game)
+    return await seat.table.jobs.run(reviewing.review, seat.game)
 
 
 @router.get("/{game_id}/decisions/{step}")
-async def past_decision(step: int | str, seat: OwnSeat, jobs: TheJobs) -> models.PastDecision:
+async def past_decision(step: int | str, seat: OwnSeat) -> models.PastDecision:
     """One of the player's decisions as it stood, with its hint. `step` is the review's."""
     seat.require_hints()
     own = {str(number + 1): number for number in seat.game.steps_of(seat.number)}
     if str(step) not in own:
         raise Refusal(404, "no_step", "this is none of your steps: the review lists them")
-    return await jobs.run(reviewing.decision, seat.game, own[str(step)], urgent=True)
+    return await seat.table.jobs.run(reviewing.decision, seat.game, own[str(step)], urgent=True)
 
 
 @router.get("/{game_id}/record")
-async def record(seat: OwnSeat, jobs: TheJobs) -> models.GameRecord:
+async def record(seat: OwnSeat) -> models.GameRecord:
     """The game so far, as `yatzy review` reads it."""
-    return await jobs.run(reviewing.record, seat.game)
+    return await seat.table.jobs.run(reviewing.record, seat.game)

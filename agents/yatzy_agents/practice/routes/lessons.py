@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from yatzy_agents.players.strengths import targets
 from yatzy_agents.practice import answers, lessons, models, reviewing
-from yatzy_agents.practice.dependencies import TheBatcher, TheJobs, TheTable
+from yatzy_agents.practice.dependencies import TheBatcher, TheTable
 from yatzy_agents.practice.table import Table
 from yatzy_agents.practice.uploads import JsonRoute
 
@@ -12,9 +12,9 @@ router = APIRouter(prefix="/api/v1", tags=["lessons"], route_class=JsonRoute)
 
 
 @router.get("/lessons")
-async def all_lessons(jobs: TheJobs) -> models.Lessons:
+async def all_lessons(table: TheTable) -> models.Lessons:
     """Each lesson's exercises, with the engine's answers."""
-    return await jobs.run(lessons.answered, urgent=True)
+    return await table.jobs.run(lessons.answered, urgent=True)
 
 
 @router.get("/levels")
@@ -32,12 +32,12 @@ async def _find_all(body: models.OwnGames, table: Table) -> list[reviewing.Found
 
 
 @router.post("/summaries")
-async def summaries(body: models.OwnGames, table: TheTable, jobs: TheJobs) -> models.Summaries:
+async def summaries(body: models.OwnGames, table: TheTable) -> models.Summaries:
     """How each of a player's games stands."""
-    return await jobs.run(reviewing.summaries, await _find_all(body, table), urgent=True)
+    return await table.jobs.run(reviewing.summaries, await _find_all(body, table), urgent=True)
 
 
 @router.post("/match")
-async def match(body: models.OwnGames, table: TheTable, jobs: TheJobs) -> models.Match:
+async def match(body: models.OwnGames, table: TheTable) -> models.Match:
     """The strength that gives an even game, from the player's games here, oldest first."""
-    return await jobs.run(reviewing.match, await _find_all(body, table), urgent=True)
+    return await table.jobs.run(reviewing.match, await _find_all(body, table), urgent=True)

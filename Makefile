@@ -6,7 +6,8 @@ READY := .venv/.ready
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
 CONFIG ?=
-PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+# Many tests wait for a server or a bot, so three workers keep two cores busy.
+PYTEST := $(BIN)/pytest -n 3 --dist loadfile
 
 .PHONY: train test test-all test-slow docs lint format bench serve setup programs browser postgres strace
 

@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BASE := .venv/.base
 TRAIN := .venv/.train
 SERVE := .venv/.serve
 READY := .venv/.ready
@@ -7,18 +8,21 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
 CONFIG ?=
 # Many tests wait for a server or a bot, so three workers keep two cores busy.
-PYTEST := $(BIN)/pytest -n 3 --dist loadfile
+PYTEST := $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: train test test-all test-slow docs lint format bench serve setup programs browser postgres strace
+.PHONY: train test test-all warm-up test-slow docs lint format bench serve setup programs browser postgres strace
 
 train: $(TRAIN)
 	$(BIN)/python train.py $(CONFIG)
 
-test: $(READY)
+test: $(READY) warm-up
 	$(PYTEST) -m "not full and not slow"
 
-test-all: $(READY) programs
+test-all: $(READY) warm-up programs
 	$(PYTEST)
+
+warm-up: $(BASE)
+	$(BIN)/python -m tests.warm_up
 
 test-slow: $(READY)
 	$(BIN)/pytest -m slow
@@ -30,7 +34,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 format: $(READY)
 	$(BIN)/ruff format .
@@ -49,6 +53,10 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 # Each target installs only the extras that it needs.
+$(BASE): pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	touch $@
+
 $(TRAIN): pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[train]'
 	touch $@
@@ -59,7 +67,7 @@ $(SERVE): pyproject.toml constraints.txt | $(BIN)/pip
 
 $(READY): pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[train,serve,postgres,cluster,dev]'
-	touch $@ $(TRAIN) $(SERVE)
+	touch $@ $(BASE) $(TRAIN) $(SERVE)
 
 programs: browser postgres strace
 

@@ -1,34 +1,14 @@
 """Runs two things in turn, and prints their ratio with its spread."""
 
-import contextlib
-import io
-import os
 import statistics
 import subprocess
 import sys
-import tarfile
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 IMAGES = ROOT / "docs" / "images"
-RELEASE = "d90e66a"
-
-
-@contextlib.contextmanager
-def release_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(folder, filter="data")
-        yield Path(folder)
-
-
-def importing_from(root: Path) -> dict[str, str]:
-    """The variables with which Python takes the packages from that checkout."""
-    return {"PYTHONPATH": f"{root}{os.pathsep}{root / 'agents'}", "PYTHONSAFEPATH": "1"}
 
 
 def seconds(work: Callable[[], object]) -> float:

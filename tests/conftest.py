@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -15,6 +16,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"chromium", "postgres"} & set(item.fixturenames):
             item.add_marker("full")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or else every full collection would walk through all of torch again
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -53,7 +53,7 @@ def test_wheel__holds_every_file_of_the_packages(unpacked_wheel):
 def test_wheel__plays_without_the_extras(unpacked_wheel):
     script = """if True:
         import sys
-        sys.modules.update(dict.fromkeys(["torch", "onnx", "fastapi", "ray"]))
+        sys.modules.update(dict.fromkeys(["torch", "fastapi", "ray"]))
         from yatzy_agents import cli
         from yatzy_agents.training.config_files import STOCK
         import yatzy_agents

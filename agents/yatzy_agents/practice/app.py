@@ -39,7 +39,7 @@ _ASK_FIRST = {"cache-control": "no-cache"}  # so that a browser never mixes two 
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
-    """Without settings, they come from the variables."""
+    """Make the server's ASGI app. Without `settings`, it reads the `YATZY_SERVE_` variables."""
     settings = settings or Settings.published()
     app = FastAPI(
         title="Yatzy practice robot",

@@ -29,6 +29,8 @@ _USUAL_PORTS = {"http": 80, "https": 443}
 
 @dataclass(frozen=True)
 class Settings:
+    """The server's settings. Each is a flag of `yatzy serve`."""
+
     data: str = "yatzy-data"
     robot: str | None = None  # by default the shipped one
     threads: int = 1  # for inference, in each worker

@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BASE := .venv/.base
 TRAIN := .venv/.train
 SERVE := .venv/.serve
 READY := .venv/.ready
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+PIP := $(BIN)/pip
+INSTALL := $(PIP) install --quiet --constraint constraints.txt --editable
 NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
 CONFIG ?=
 # Many tests wait for a server or a bot, so three workers keep two cores busy.
@@ -15,13 +15,13 @@ PYTEST := $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 train: $(TRAIN)
 	$(BIN)/python train.py $(CONFIG)
 
-test: $(READY) warm-up
+test: warm-up
 	$(PYTEST) -m "not full and not slow"
 
-test-all: $(READY) warm-up programs
+test-all: warm-up programs
 	$(PYTEST)
 
-warm-up: $(BASE)
+warm-up: $(READY)
 	$(BIN)/python -m tests.warm_up
 
 test-slow: $(READY)
@@ -53,10 +53,6 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 # Each target installs only the extras that it needs.
-$(BASE): pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) .
-	touch $@
-
 $(TRAIN): pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[train]'
 	touch $@
@@ -67,7 +63,7 @@ $(SERVE): pyproject.toml constraints.txt | $(BIN)/pip
 
 $(READY): pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[train,serve,postgres,cluster,dev]'
-	touch $@ $(BASE) $(TRAIN) $(SERVE)
+	touch $@ $(TRAIN) $(SERVE)
 
 programs: browser postgres strace
 

@@ -9,6 +9,7 @@ from tests.support.postgres import Postgres
 from tests.support.server import Server
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
+os.environ.setdefault("RAY_worker_niceness", "0")  # or else they starve its workers
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -94,7 +94,7 @@ def test_class__plays_on_past_every_kind_of_forfeit_and_leaves_no_process():
         class__ali__bot=MY_BOT,
         class__chatty=acting("print('{'); os.write(1, b'}')"),
         class__cheat="import yatzy_env\nyatzy_env.Position.gains = lambda self: 1 / 0\n" + acting(),
-        class__hangs=acting(f"while {late}: pass"),
+        class__hangs=acting(f"while {late}: time.sleep(0.01)"),
         class__exits=acting(
             "subprocess.Popen(['sleep', '99'], start_new_session=True)", "os._exit(0)"
         ),

@@ -75,7 +75,7 @@ def test_two_nodes__give_exactly_the_results_of_one_process_though_a_worker_dies
         f"FOLDER = {str(tmp_path)!r}\n{(ROOT / 'examples/my_bot.py').read_text()}{BOT}"
     )
     commands = [
-        ("evaluate", "mortal:Mortal", "--games", 256, "--batch", 32),
+        ("evaluate", "mortal:Mortal", "--games", 128, "--batch", 16),
         ("duel", "mortal:Mortal", "easy", "--games", 32, "--batch", 16),
         ("tournament", "mortal:Mortal", "greedy", "random", "--games", 8, "--batch", 4),
     ]

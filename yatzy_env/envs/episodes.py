@@ -125,11 +125,6 @@ class Episodes:
             self._open(*(openings or [(reset.which, reset.position)]))
         self._seeded = True
 
-    def next_games(self, which: np.ndarray) -> None:
-        with self._all_or_nothing():
-            self.games.reset(which)
-            self._open((which, None))
-
     def step(self, actions: Any) -> np.ndarray:
         """Play the actions and return the rewards. Finished games ignore theirs."""
         return self.advance(actions, NEVER)[2]

@@ -12,6 +12,7 @@ from typing import IO, Any
 import numpy as np
 
 from yatzy_agents.bots import user_code
+from yatzy_agents.bots.data_files import DataFiles
 from yatzy_agents.bots.finding import users_agent
 from yatzy_agents.bots.processes import await_briefly
 from yatzy_agents.bots.seeds import act_in_games, draws_its_moves
@@ -58,6 +59,7 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     child, parse, write = _Child(requests), json.loads, json.dumps  # which a bot may yet patch
+    data_files = DataFiles()
     while line := requests.readline():
         name, arguments = parse(line)
         try:
@@ -67,6 +69,7 @@ def main() -> None:
                 sys.excepthook(type(error), error, error.__traceback__)
             is_ours = name == "load" and isinstance(error, ValueError)
             reply = {"failed": str(error) if is_ours else user_code.described(error)}
+        reply["read"] = data_files.take_new()
         replies.write(write(reply).encode() + b"\n")
         replies.flush()
         await_briefly(requests)

@@ -39,6 +39,7 @@ class OutsideBot:
     def __init__(self, source: str, limits: Limits | None = None) -> None:
         self.name, self.limits = source, limits or Limits()
         self._folder, self._process = Path.cwd(), _NOT_RUNNING
+        self.files_read: dict[str, str | None] = {}  # as `DataFiles` gives them, where it can tell
 
     def start(self) -> None:
         """Raises `AgentError` if it cannot be loaded."""
@@ -161,6 +162,8 @@ class FileBot(OutsideBot):
             line = self._process.ask(request)
         try:
             reply = dict(json.loads(line))
+            if reply.get("read"):
+                self.files_read = dict(reply["read"]) | self.files_read
         except (ValueError, TypeError, RecursionError):
             raise Misbehaviour("garbled its answer") from None
         if "failed" in reply:

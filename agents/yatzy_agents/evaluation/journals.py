@@ -12,9 +12,9 @@ import shutil
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +48,11 @@ def journal_in_cache(*command: Any) -> Iterator[Path | None]:
                 shutil.rmtree(other)
 
 
+class StoredDuel(NamedTuple):
+    batches: list[DuelBatch]
+    files_read: dict[str, str | None]  # by its bots: each path's digest
+
+
 class DuelJournal:
     """With no folder it keeps nothing. What it cannot write costs only the chance to resume, and a
     file that is missing or damaged counts as nothing."""
@@ -72,31 +77,32 @@ class DuelJournal:
             with self._writing():
                 write_json(self._seed_path(key), facts)
 
-    def batches(self, key: str) -> list[DuelBatch]:
-        """Empty if that duel is still to be played."""
+    def stored(self, key: str) -> StoredDuel | None:
+        """None if that duel is still to be played."""
         if self.folder is None:
-            return []
+            return None
         try:
             with np.load(self._duel_path(key)) as file:
                 arrays = dict(file)
             facts = json.loads(arrays.pop("facts").item())
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
-            return []
+            return None
         check_version(facts, FORMAT, VERSION, self._duel_path(key))
         found = []
         for start, stop, seconds, moves in facts["batches"]:
             own = slice(start - facts["batches"][0][0], stop - facts["batches"][0][0])
             totals, results, luck = (arrays[name][own] for name in _ARRAYS)
             found.append(DuelBatch(range(start, stop), totals, results, luck, [], seconds, moves))
-        return found
+        return StoredDuel(found, facts.get("files_read", {}))
 
-    def save(self, key: str, batches: Sequence[DuelBatch]) -> None:
+    def save(self, key: str, duel: StoredDuel) -> None:
         if self.folder is None:
             return
+        batches, files_read = duel
         played = [
             [each.numbers.start, each.numbers.stop, each.seconds, each.moves] for each in batches
         ]
-        facts = {"format": FORMAT, "version": VERSION, "batches": played}
+        facts = {"format": FORMAT, "version": VERSION, "batches": played, "files_read": files_read}
         arrays: dict[str, Any] = {"facts": json.dumps(facts)}
         for name in _ARRAYS:
             arrays[name] = np.concatenate([getattr(batch, name) for batch in batches])

@@ -3,18 +3,20 @@
 import functools
 import itertools
 import math
+from collections import ChainMap
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
 
+from yatzy_agents.bots.data_files import digest_of
 from yatzy_agents.bots.external import OutsideBot
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duels import Duel, DuelBatch, DuelGames, DuelOptions, run_duel
 from yatzy_agents.evaluation.entries import Lineup
-from yatzy_agents.evaluation.journals import DuelJournal, digest
+from yatzy_agents.evaluation.journals import DuelJournal, StoredDuel, digest
 from yatzy_agents.evaluation.workers import Workers
 
 #: Of a stored duel, this share is played again, or as much as the agents play in so many seconds,
@@ -45,15 +47,17 @@ class RoundRobin:
     def forget(self, pair: Lineup) -> None:
         self._journal.forget(self._key(pair))
 
-    def stored(self, pair: Lineup) -> list[DuelBatch]:
-        return self._journal.batches(self._key(pair))
+    def stored(self, pair: Lineup) -> StoredDuel | None:
+        return self._journal.stored(self._key(pair))
 
-    def is_repeated(self, pair: Lineup, batches: list[DuelBatch]) -> bool:
-        """Whether the agents reach a stored duel's totals again, in the deals that are checked.
+    def is_repeated(self, pair: Lineup, duel: StoredDuel) -> bool:
+        """Whether the agents' files are unchanged, and they reach the duel's totals again.
 
-        No hash could show that: a bot may read any file, and an object may hold anything.
+        Digests alone could not show it: a program may read any file, and an object hold anything.
         """
-        numbers, stored = zip(*_checked_deals(batches), strict=True)
+        if any(digest_of(path) != known for path, known in duel.files_read.items()):
+            return False
+        numbers, stored = zip(*_checked_deals(duel.batches), strict=True)
         play = functools.partial(_totals, pair)
         for totals, expected in zip(self._workers.map(play, numbers), stored, strict=True):
             if not np.array_equal(totals, expected):
@@ -81,7 +85,8 @@ class RoundRobin:
             on_batch(batch)
 
         result = run_duel(pair, self._options_of(pair), self._workers, keep)
-        self._journal.save(self._key(pair), batches)
+        read = (agent.files_read for agent in pair.agents if isinstance(agent, OutsideBot))
+        self._journal.save(self._key(pair), StoredDuel(batches, dict(ChainMap(*read))))
         return result
 
     def _options_of(self, pair: Lineup) -> DuelOptions:

@@ -201,7 +201,7 @@ def _meet(
     try:
         stored = rounds.stored(pair)
         if stored and rounds.is_repeated(pair, stored):
-            result.duels.append(rounds.resumed(pair, stored, tell))
+            result.duels.append(rounds.resumed(pair, stored.batches, tell))
             result.resumed += 1
         else:
             result.duels.append(rounds.played(pair, tell))

@@ -103,6 +103,18 @@ def test_journal__replays_a_bot_whose_weights_changed_and_forgets_its_forfeit():
     assert own_totals[0] < 90 < 170 < own_totals[1]
 
 
+@pytest.mark.parametrize("when", ["at_import", "in_play"])
+def test_journal__replays_a_bot_whose_data_changed_though_the_checked_moves_did_not(when):
+    reading = "open('weights.txt').read(); print(file=open('own.log', 'a'))"
+    write(bot=acting(reading) if when == "in_play" else f"{reading}\n{acting()}")
+
+    def resumed(weights):
+        Path("weights.txt").write_text(weights)
+        return tournament(["greedy", "bot.py"], 4, 0, journal="kept").resumed
+
+    assert list(map(resumed, "aab")) == [0, 1, 0]
+
+
 @pytest.mark.full
 def test_journal__replays_a_program_whose_module_changed():
     Path("bot.js").write_text(PROGRAM)

@@ -15,7 +15,7 @@ from benchmarks.serving import Connection, next_move, processor_seconds, request
 from tests.support.postgres import Postgres
 from tests.support.server import Server
 
-ROOMS, REPEATS = 1000, 3
+ROOMS, REPEATS = 1000, 2
 WAIT_SECONDS, POLL_SECONDS = 50, 0.5  # as the page waits, and as a client might poll
 NETWORK_SECONDS = 0.2  # at most; without it, hosts who were answered together would ask together
 

@@ -213,6 +213,15 @@ def _opponent(data: dict[str, Any]) -> str:
     return {"perfect": "perfect play"}.get(name := data.get("win_chance_against", ""), name)
 
 
+def _assumed_opponents(data: dict[str, Any]) -> str:
+    sentences = []
+    for seat, player in enumerate(data["players"]):
+        own = (entry for entry in data["decisions"] if entry["seat"] == seat)
+        if names := " and then ".join(filter(None, dict.fromkeys(map(_opponent, own)))):
+            sentences.append(f"The chances of {player['name']} are against {names}.")
+    return " ".join(sentences)
+
+
 def review(data: dict[str, Any], every: bool = False) -> list[Table]:
     wins, players = "win_chance_is_estimate" in data, data["players"]
     decisions = [
@@ -249,7 +258,6 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
         ]
         for player in players
     ]
-    assumed = ", or else ".join(filter(None, dict.fromkeys(map(_opponent, data["decisions"]))))
     result = "total" if data["finished"] else "expected total"
     ignored = ", ".join(data.get("ignored_keys", ()))
     tables = [
@@ -257,7 +265,7 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
             "Decisions" if every else "Decisions that cost half a point or more",
             header[: 7 + wins],
             decisions,
-            assumed and f"The chances of winning are against {assumed}.",
+            _assumed_opponents(data),
         ),
         Table(
             f"Skill and luck{under(data)}",

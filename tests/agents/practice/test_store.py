@@ -58,6 +58,20 @@ def test_store__gives_a_game_back_and_takes_one_of_two_changes(store, place):
     assert [store.get(name) for name in ("none", "a\0b", "\udc80")] == [None] * 3
 
 
+def test_store__takes_exactly_one_change_of_each_game_from_a_crowd(store):
+    ids = [added(store).id for _ in range(5)]
+    rivals = [store.get(each) for each in ids * 3]
+    for number, game in enumerate(rivals):
+        game.play(position := game.position(), position.legal_moves()[-1 - number // 5])
+
+    async def all_at_once():
+        return await asyncio.gather(*map(store.replace, rivals))
+
+    stored = [game for game, won in zip(rivals, asyncio.run(all_at_once()), strict=True) if won]
+    assert sorted(game.id for game in stored) == sorted(ids)
+    assert [store.get(game.id).steps for game in stored] == [game.steps for game in stored]
+
+
 def test_store__counts_only_the_rooms_in_use(store):
     assert added(store, None, days_ago=2, max_rooms=1)
     assert added(store, None, max_rooms=1)

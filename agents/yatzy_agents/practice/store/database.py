@@ -78,7 +78,7 @@ class Database:
         self.engine = _sqlite(self._path) if url is None else _postgresql(url)
         self.name = self._path if self.is_file else self.engine.url.set("postgresql", query={})
         self.tables = Tables(self.engine.dialect)
-        self._is_open = False
+        self.is_open = False
         try:
             if self.is_file:
                 sqlite_files.make_folder(self._path.parent)
@@ -145,14 +145,14 @@ class Database:
         return insert(table).on_conflict_do_nothing()
 
     def _open(self) -> None:
-        if self._is_open:
+        if self.is_open:
             return
         self._transact(lambda connection, _: self._migrate(connection))
         if self.is_file:
             with self.engine.connect() as connection:
                 _switch_to_wal(connection)
             flush_folder(self._path.parent)
-        self._is_open = True
+        self.is_open = True
 
     def _migrate(self, connection: sql.Connection) -> None:
         self.lock(connection, Lock.SCHEMA)

@@ -70,6 +70,8 @@ class Store:
             self._writers = ThreadPoolExecutor(1, "writer")
         self._chores = ThreadPoolExecutor(1, "chores")  # so that no move waits behind a long one
         self._failure = (-float("inf"), "")  # when a write last failed, and why
+        self._unwritten: list[tuple[Game, asyncio.Future[bool]]] = []
+        self._writing: asyncio.Task[None] | None = None
         self.games = games = self.database.tables.games
         has_id = games.c.id == sql.bindparam("game")
         self._among = games.c.id.in_(sql.bindparam("games", expanding=True))
@@ -131,13 +133,46 @@ class Store:
         return game_of(*found[0]) if found else None
 
     async def read(self, game_id: str) -> Game | None:
-        """As `get`, without blocking."""
+        """As `get`, without waiting. SQLite's readers wait for no writer, and handing one to a
+        thread would cost more than the read."""
+        if self.database.is_file and self.database.is_open:
+            return self.get(game_id)
         return await _run_in(self._readers, self.get, game_id)
 
     async def replace(self, game: Game) -> bool:
         """False, with nothing stored, if another request changed the game since it was read."""
         game.revision, game.updated = game.revision + 1, time.time()
-        return await _run_in(self._writers, self.overwrite, game, game.revision - 1)
+        if not self.database.is_file:
+            return await _run_in(self._writers, self.overwrite, game, game.revision - 1)
+        self._unwritten.append((game, is_stored := asyncio.get_running_loop().create_future()))
+        if self._writing is None or self._writing.done():
+            self._writing = asyncio.create_task(self._write_in_groups())
+        return await is_stored
+
+    async def _write_in_groups(self) -> None:
+        """SQLite takes one writer at a time, so the changes that waited share the next flush."""
+        while self._unwritten:
+            group, self._unwritten = self._unwritten, []
+            results: list[Any]
+            try:
+                results = await _run_in(
+                    self._writers, self._change_all, [game for game, _ in group]
+                )
+            except Exception as error:
+                results = [error] * len(group)
+            for (_, is_stored), result in zip(group, results, strict=True):
+                if is_stored.cancelled():
+                    pass
+                elif isinstance(result, Exception):
+                    is_stored.set_exception(result)
+                else:
+                    is_stored.set_result(result)
+
+    def _change_all(self, games: Sequence[Game]) -> list[bool]:
+        def work(connection: sql.Connection, _: bool) -> list[bool]:
+            return [self._change(connection, game, game.revision - 1) for game in games]
+
+        return self._write(work)
 
     def overwrite(self, game: Game, was: int) -> bool:
         """Store the game as it is, if the stored one still has the revision `was`."""

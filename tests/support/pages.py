@@ -23,12 +23,14 @@ _SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *:not(
     .filter((each) => each.innerText && each.checkVisibility())
     .map((each) => parseFloat(getComputedStyle(each).fontSize)))"""
 #: Lets a test put time between two taps without waiting. The page tells them apart by `timeStamp`.
+#: Playwright's fake clock replaces that getter, so this is applied again before each skip.
 TAP_CLOCK = """{
     const { get } = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp");
-    window.skippedMs = 0;
-    Object.defineProperty(Event.prototype, "timeStamp", {
-        get() { return get.call(this) + window.skippedMs; },
-    });
+    window.skippedMs ??= 0;
+    if (get !== window.skippingGetter) {
+        window.skippingGetter = function () { return get.call(this) + window.skippedMs; };
+        Object.defineProperty(Event.prototype, "timeStamp", { get: window.skippingGetter });
+    }
 }"""
 expect.set_options(timeout=30_000)
 
@@ -63,7 +65,7 @@ def centre(page, selector):
 
 def skip_a_second(page):
     """The next tap is then no double tap."""
-    page.evaluate("window.skippedMs += 1000")
+    page.evaluate(f"() => {{ {TAP_CLOCK} window.skippedMs += 1000; }}")
 
 
 def press(page, *selectors):

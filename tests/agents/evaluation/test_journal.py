@@ -51,16 +51,11 @@ def test_tournament__goes_on_after_a_kill_with_its_drawn_seed_and_leaves_nothing
         "--csv",
         "games.csv",
     )
-    folders = journals.cache_folder() / "tournaments"
-    before = set(folders.glob("*"))
-
-    def own_duels():
-        found = (path for path in folders.glob("*/*.npz") if path.parent not in before)
-        return next(found, None)
-
+    with journals.journal_in_cache(list(command[1:4]), 6, None, None, None) as folder:
+        assert not folder.exists()  # other tests' tournaments share the cache
     Path("wait").touch()
     killed = subprocess.Popen([*YATZY, *map(str, command)])
-    folder = wait_until(own_duels).parent
+    wait_until(lambda: list(folder.glob("*.npz")))
     killed.kill()
     killed.wait()
     wait_until(lambda: running_here() == [], 10)

@@ -31,7 +31,8 @@ class Timed:
 def main() -> None:
     keep_freed_memory()
     with tuned_torch(1), tempfile.TemporaryDirectory() as folder:
-        for name, ours in LEARNERS.items():
+        for name in LEARNERS:
+            ours = learner_class(name)
             file = shutil.copy(sys.modules[ours.__module__].__file__, Path(folder))
             copy, own = Timed(name, f"{file}:{ours.__name__}"), Timed(name, name)
             compare(f"a copy of {name}, to {name}", copy, own, "steps a second", "0.95", 21)

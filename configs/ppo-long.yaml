@@ -1,10 +1,9 @@
 # The shipped `ppo`.
 extends: ppo
-steps: 80_000_000
-n_envs: 1024
-batch_size: 2048
+steps: 400_000_000
+layers: [192, 192, 192]
 evaluations: 20
 without_init:
-  learning_rate: 3e-3
-  entropy_start: 0.12
-  entropy_end: 0.008
+  learning_rate: 5e-3
+  entropy_start: 0.1
+  entropy_end: 0.005

@@ -1,10 +1,7 @@
-# MaskablePPO, which is told each move's points. docs/training.md lists every setting.
+# PPO, which is told each move's points. docs/training.md lists every setting.
 version: 1
 learner: ppo
-steps: 14_995_456  # the last whole rollout within 15 million
-n_envs: 512
-n_steps: 8
-batch_size: 1024
+steps: 10_000_000  # n_envs and batch_size follow from this
 layers: [128, 128]
 gae_lambda: 0.3
 final_games: 100_000

@@ -5,7 +5,16 @@ import importlib.util
 from yatzy_env.errors import YatzyError
 
 _MODULES = {
-    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "onnx", "onnxscript"),
+    "train": (
+        "torch",
+        "stable_baselines3",
+        "sb3_contrib",
+        "pytorch_optimizer",
+        "tensorboard",
+        "onnx",
+        "onnxscript",
+        "loky",
+    ),
     "serve": (
         "fastapi",
         "uvicorn",

@@ -18,6 +18,7 @@ QUICK |= {"start_card": THREE_ROUNDS}
 #: Two updates of each learner, with an evaluation after each.
 BRIEF = {
     "ppo": QUICK | {"steps": 32_768},
+    "sb3-ppo": QUICK | {"steps": 32_768},
     "ppo-duel": QUICK | {"steps": 32_768, "opponent": "random"},
     "dqn": QUICK | {"steps": 32_768, "batch_size": 64, "buffer_size": 10_000},
     "value": QUICK | {"steps": 1024, "n_envs": 16},

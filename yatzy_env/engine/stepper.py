@@ -8,7 +8,9 @@ from yatzy_env.engine import advancing, playing, random_turns
 from yatzy_env.engine.advancing import AT_ONCE, NEVER, TERMINATED, Batch
 from yatzy_env.engine.games import LEAST_PER_THREAD, MOVERS, Games, OnIllegal
 from yatzy_env.engine.last_rows import LastRows, free_among
+from yatzy_env.engine.rows import load_rows
 from yatzy_env.engine.threads import in_parts
+from yatzy_env.rules.rule_set import OWN
 
 _NO_LAST = (np.empty((0, 0), np.float32), np.empty(0, np.int64))
 _OWN_SEEDS = np.empty(0, np.uint64)
@@ -99,6 +101,15 @@ class Stepper:
         games = self.games
         masks = games._outputs.empty((len(games), games._n_actions), np.int8)
         return games._views(games._all, MOVERS if seats is None else seats, masks), masks
+
+    def begin_from(self, cards: np.ndarray, which: np.ndarray) -> None:
+        """Begin these slots' games again, with the first seat to move on `cards`, which are not
+        checked. They are [m, seats, columns], each as in a row."""
+        games = self.games
+        games._deal(which, games.state["number"][which])
+        rows = games.rows(which)
+        rows[:, OWN : OWN + games.seats * games.rules.card_width] = np.hstack(cards.swapaxes(0, 1))
+        load_rows(games._record, games.state, games.cards, which, rows, np.zeros_like(which))
 
     def coin_tosses(self, which: np.ndarray) -> np.ndarray:
         """0 or 1 for each of these games, fixed by its seed and number but apart from its dice."""

@@ -155,6 +155,15 @@ class Episodes:
         seats = endings.results["seat"][ended] if last.seats == 2 else None
         return scattered(view(ended, seats), ended, len(last))
 
+    def last_cards(self, which: np.ndarray) -> np.ndarray:
+        """The `Games.scorecards` with which these games ended, if they have just given way."""
+        return self._stepper.last.scorecards(which)
+
+    def begin_from(self, cards: np.ndarray, which: np.ndarray) -> None:
+        """Begin these games again from `cards` [m, seats, columns], which must be possible."""
+        self._stepper.begin_from(cards, which)
+        self._open((which, None))
+
     def view(self) -> tuple[np.ndarray, np.ndarray]:
         """The learner's observations, and the masks as int8."""
         if self.observation == "position":

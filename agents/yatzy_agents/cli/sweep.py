@@ -17,7 +17,7 @@ def sweep(
     resume: Annotated[bool, Option("--resume", help="Go on with the sweep in --out.")] = False,
     workers: Annotated[
         int | None,
-        Option(min=1, max=100_000, help="Runs at once: one for a grid, else one a core."),
+        Option(min=1, max=100_000, help="Runs at once; by default one a core."),
     ] = None,
     address: options.Address = None,
     as_json: options.Json = False,
@@ -29,7 +29,7 @@ def sweep(
     import shlex
 
     from yatzy_agents.cli.terminal import show, working
-    from yatzy_agents.cli.training_progress import program, tell_of_gain
+    from yatzy_agents.cli.training_progress import SweepProgress, program, tell_of_gain
     from yatzy_agents.cluster import sweeps
     from yatzy_agents.reports import tables
 
@@ -56,6 +56,7 @@ def sweep(
                 address=address,
                 on_trial=tell,
                 export=export,
+                listener=SweepProgress(bars),
             )
         except KeyboardInterrupt:
             folder = shlex.quote(str(out)) if out else "runs/ITS-FOLDER"

@@ -28,6 +28,10 @@ def train(
     as_json: Json = False,
     rules: RulesOption = None,
     start_card: StartCard = None,
+    workers: Annotated[
+        int | None,
+        Option(min=1, max=16, help="A tournament's entrants at once; by default one a core."),
+    ] = None,
 ) -> None:
     """Train, evaluate, and write OUT/robot.onnx.
 
@@ -49,7 +53,9 @@ def train(
     with working() as bars:
         progress = TrainingProgress(bars)
         try:
-            result = runner.train(config, out, changes, resume=resume, listener=progress)
+            result = runner.train(
+                config, out, changes, resume=resume, listener=progress, workers=workers
+            )
         except KeyboardInterrupt:
             if progress.folder:
                 folder = shlex.quote(str(progress.folder))

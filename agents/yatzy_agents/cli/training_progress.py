@@ -55,3 +55,16 @@ class TrainingProgress(Listener):
         measure, style = ("win share", ".2%") if "win_share" in point else ("mean", ".1f")
         score, interval = estimate(point["score"], point["ci95"], style)
         self.stage(run, f"step {point['steps']:,}, luck-adjusted {measure} {score} ({interval})")
+
+
+class SweepProgress(TrainingProgress):
+    """A sweep has many runs, so it shows only those that are training, and only their ends."""
+
+    def stepped(self, run: Run, steps: int, total: int) -> None:
+        super().stepped(run, steps, total)
+        if steps >= total:
+            self._bars.remove_task(self._tasks.pop(run.folder))
+
+    def evaluated(self, run: Run, point: dict[str, Any]) -> None:
+        if point["steps"] and run.folder not in self._tasks:
+            super().evaluated(run, point)

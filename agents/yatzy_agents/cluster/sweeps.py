@@ -13,6 +13,8 @@ from yatzy_agents.sweeps.grids import run_grid
 from yatzy_agents.sweeps.journal import Journal, Trial, trial_run
 from yatzy_agents.training import exporting
 from yatzy_agents.training.config import to_yaml
+from yatzy_agents.training.config_files import merged, read_config
+from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sources import learns_with_users_code
 from yatzy_env.errors import YatzyError
@@ -29,11 +31,12 @@ def sweep(
     address: str | None = None,
     on_trial: Callable[[Trial], object] = lambda trial: None,
     export: bool = True,
+    listener: Listener | None = None,
 ) -> dict[str, Any]:
     """Run the trials, and write the best as `out/best.yaml` and, with `export`, `out/robot.onnx`.
 
-    A `space` is searched on Ray. A `grid` needs Ray only with an `address`. It runs in this
-    process, or in `workers` new ones, for which a script needs `if __name__ == "__main__"`.
+    A `space` is searched on Ray. A `grid` needs Ray only with an `address`. Without one, it trains
+    `workers` runs at once, by default as many as fill the cores, and `listener` follows them.
     """
     run, journal = _resumed(config, out, changes) if resume else _begun(config, out, changes)
     folder, settings = journal.folder, journal.config
@@ -43,7 +46,7 @@ def sweep(
     with run.locked():
         journal.save()
         if settings.is_grid and address is None:
-            run_grid(journal, workers or 1, on_trial)
+            run_grid(journal, workers, on_trial, listener or Listener())
         else:
             _search_on_ray(journal, workers, address, on_trial)
         best = journal.ranked()[0]
@@ -116,13 +119,24 @@ def _try_out(config: SweepConfig) -> None:
         logging.getLogger("yatzy_env").warning(warning)
 
 
+def _asked(journal: Journal, name: str | Path, changes: Mapping[str, Any]) -> SweepConfig:
+    """Since version 1 the stock configs have changed, so only the user's own words count."""
+    if journal.version > 1:
+        return SweepConfig.load(name, changes)
+    stored, written = journal.config.to_dict(), read_config(name, {}).written()
+    settings = merged(stored | written, changes)
+    if (stored["learner"], settings["learner"]) == ("sb3-ppo", "ppo"):
+        settings["learner"] = stored["learner"]
+    return SweepConfig.of(settings)
+
+
 def _resumed(
     name: str | Path | None, out: str | Path | None, changes: Mapping[str, Any] | None
 ) -> tuple[Run, Journal]:
     if out is None:
         raise YatzyError("name the sweep to resume with --out")
     journal = Journal.load(Path(out))
-    asked = name and SweepConfig.load(name, changes or {}).to_dict()
+    asked = name and _asked(journal, name, changes or {}).to_dict()
     if (name or changes) and asked != journal.config.to_dict():
         raise YatzyError(f"{out} began with another config: resume with --out alone")
     return Run(out), journal

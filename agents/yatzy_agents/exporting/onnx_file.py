@@ -11,6 +11,7 @@ import onnx
 import torch
 import torch.fx.config
 
+from yatzy_agents.exporting.traced_graphs import with_weights
 from yatzy_agents.graphs.reading import Tables
 from yatzy_agents.players.robot_file import POLICY, named_weights
 from yatzy_env import Games
@@ -59,6 +60,10 @@ def _simplify(model: Any) -> None:
 
 def to_onnx(graph: Tables) -> onnx.ModelProto:
     """The graph gives its outputs by name. Its weights and tables keep their names."""
+    return with_weights(graph, lambda: _traced(graph))
+
+
+def _traced(graph: Tables) -> onnx.ModelProto:
     example = torch.tensor(Games(3, seats=2, rules=graph.rules).rows())
     with _quietly(), torch.no_grad():
         outputs = graph.eval()(example)

@@ -17,14 +17,16 @@ from torch import Tensor, nn
 from yatzy_agents.exact.states import space_of
 from yatzy_agents.graphs.observation import Observation, card_features, rival_features, row_features
 from yatzy_agents.graphs.policy import Judgement, Policy, as_solo, not_training, perceptron
-from yatzy_agents.graphs.reading import Cards, Reading, Tables, columns, take
+from yatzy_agents.graphs.reading import Cards, Reader, Reading, Tables, columns, take
 from yatzy_env.engine import features
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import Rules, RulesLike, transition
 from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
 from yatzy_env.rules.boxes import YATZY_POINTS
 from yatzy_env.rules.dice import FIRST_ROLL, KEEP_COUNTS, N_DICE, N_FACES, N_ROLLS, REROLLS
+from yatzy_env.rules.rule_set import OWN, ROLLS_LEFT
 
+RANK = 64  # the length of a move's vector
 _FACES = np.arange(1, N_FACES + 1)
 
 
@@ -101,28 +103,41 @@ class MoveInputs(Tables):
             return self.observation(reading)
         if self.kind == "position":
             return row_features(reading if self.duel else as_solo(reading), rules)
-        inputs = [
-            card_features(card, rules)[:, :-1],  # all but the total
-            *self._chase(card),
-            take(self.one_hot, reading.rolls_left),
-        ]
-        if self.duel:
-            inputs.append(rival_features(reading, rules))
-        return torch.cat(inputs, 1)
+        rival = [rival_features(reading, rules)] if self.duel else []
+        return torch.cat([*self._of_card(card, reading.rolls_left), *rival], 1)
 
-    def forward(self, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
+    def _of_card(self, card: Cards, rolls_left: Tensor) -> list[Tensor]:
+        but_total = card_features(card, self.rules)[:, :-1]
+        return [but_total, *self._chase(card), take(self.one_hot, rolls_left)]
+
+    @property
+    def reads_only_state(self) -> bool:
+        """Whether the inputs follow from the own card's solo state and the rolls left."""
+        return self.kind == "card" and not self.duel
+
+    def of_rows(self, rows: Tensor, reader: Reader) -> Tensor:
+        """The network's inputs alone, for which less of a row may need reading."""
+        if self.reads_only_state:
+            return torch.cat(self._of_card(reader.cards(rows, OWN), rows[:, ROLLS_LEFT]), 1)
+        return self._inputs(reader(rows))
+
+    def moves(self, reading: Reading) -> tuple[Tensor, Tensor]:
+        """Each action's entry and gain: two tensors [n, actions]."""
         rules, card = self.rules, reading.own
         points = take(self.points, reading.joker * N_ROLLS + reading.roll)
         upper, armed, face = (x[:, None].float() for x in (card.upper, card.armed, reading.face))
         gains = transition.gain(rules, upper, armed, face, points, points * self.is_upper)
         gains = nn.functional.pad(gains / YATZY_POINTS, (FIRST_SCORE, 0))
-        return self._inputs(reading), take(self.entry, reading.roll), gains
+        return take(self.entry, reading.roll), gains
+
+    def forward(self, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
+        return self._inputs(reading), *self.moves(reading)
 
 
 class MoveHead(Tables):
     """Scores the actions from a hidden layer. Moves with a trait in common share weights."""
 
-    def __init__(self, hidden: int, rank: int = 64, rules: RulesLike = None) -> None:
+    def __init__(self, hidden: int, rank: int = RANK, rules: RulesLike = None) -> None:
         super().__init__(rules)
         traits = torch.block_diag(
             torch.tensor(_keep_traits()), torch.tensor(_outcome_traits(self.rules))
@@ -136,10 +151,20 @@ class MoveHead(Tables):
             self.query.weight *= 0.1
             self.query.bias.zero_()
 
+    def vectors(self) -> Tensor:
+        """[entries, rank]: one for each keep, and for each outcome."""
+        return self.traits @ self.shared + self.own
+
     def forward(self, hidden: Tensor, entry: Tensor, gains: Tensor) -> Tensor:
-        query = self.query(hidden)
-        scores = nn.functional.linear(query[:, 2:], self.traits @ self.shared + self.own)
-        return scores.gather(1, entry) + query[:, :1] + gains * (self.gain_weight + query[:, 1:2])
+        return move_scores(self.query(hidden), self.vectors(), self.gain_weight, entry, gains)
+
+
+def move_scores(
+    query: Tensor, vectors: Tensor, gain_weight: Tensor | float, entry: Tensor, gains: Tensor
+) -> Tensor:
+    """[n, actions]. A query holds a constant, a factor for the gain, and a vector to compare."""
+    scores = nn.functional.linear(query[:, 2:], vectors)
+    return scores.gather(1, entry) + query[:, :1] + gains * (gain_weight + query[:, 1:2])
 
 
 def _users_body(network: Callable[[int], Any], width: int) -> tuple[nn.Module, int]:

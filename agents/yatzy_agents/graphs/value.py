@@ -1,6 +1,7 @@
 """The value learner's network, and the policy that looks ahead on it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,10 +11,8 @@ from yatzy_agents.exact.states import space_of
 from yatzy_agents.graphs.policy import Judgement, Policy, perceptron
 from yatzy_agents.graphs.reading import Reading, take
 from yatzy_agents.graphs.turn import ILLEGAL, LookAhead, Outcomes, State, with_ties
+from yatzy_agents.players.card_values import points_to_come
 from yatzy_env.rules import RulesLike
-
-_POINTS_PER_UNIT = 16.0  # about what a box brings, so that the layers work near 1
-_PACE_PER_UNIT = 5.0
 
 
 class ValuePolicy(Policy):
@@ -41,14 +40,19 @@ class ValuePolicy(Policy):
 
     def to_come(self, open_boxes: Tensor, armed: Tensor) -> Tensor:
         """[..., upper]: the points to come: the boxes', and part of the bonus."""
-        count = open_boxes.sum(-1, keepdim=True)
         armed = armed.float()[..., None] * int(self.rules.yatzy_bonus > 0)  # as in a state
-        inputs = torch.cat([open_boxes, armed], -1) * 2 - 1
-        out = self.network(inputs)
-        boxes = (out[..., :1] * count.sqrt() + count) * _POINTS_PER_UNIT
-        pace = ((open_boxes * self.par).sum(-1, keepdim=True) - self.lacking) / _PACE_PER_UNIT
-        share = torch.sigmoid(out[..., 1:2] + (1 + out[..., 2:3]) * pace + out[..., 3:])
-        return (boxes + self.rules.upper_bonus * share * (self.lacking > 0)) * count.clamp(max=1)
+        out, bonus = (
+            self.network(torch.cat([open_boxes, armed], -1) * 2 - 1),
+            self.rules.upper_bonus,
+        )
+        return points_to_come(out, open_boxes, self.par, self.lacking, bonus, torch.sigmoid)
+
+    def metadata(self) -> dict[str, Any]:
+        """What `players.card_values` needs beside the weights. A subclass may judge otherwise."""
+        if type(self) is not ValuePolicy or not self.knows_odds:
+            return {}
+        layers = [name for name, part in self.named_modules() if isinstance(part, nn.Linear)]
+        return {"quick": {"value_layers": layers}}
 
     def block_values(self, blocks: Tensor) -> Tensor:
         """[n, upper], for blocks numbered `state // (upper_goal + 1)`."""

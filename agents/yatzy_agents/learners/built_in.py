@@ -1,16 +1,11 @@
 """The learners by name. A user's own needs no entry here: a config names its file."""
 
-from yatzy_agents.learners.dqn import DQNLearner
-from yatzy_agents.learners.learner import Learner
-from yatzy_agents.learners.ppo import PPOLearner
-from yatzy_agents.learners.selfplay import SelfPlayLearner
-from yatzy_agents.learners.value import ValueLearner
-from yatzy_agents.learners.win import WinLearner
-
-LEARNERS: dict[str, type[Learner]] = {
-    "ppo": PPOLearner,
-    "dqn": DQNLearner,
-    "value": ValueLearner,
-    "win": WinLearner,
-    "selfplay": SelfPlayLearner,
+#: Each is imported only when it is used, since stable-baselines3 takes time and memory.
+LEARNERS = {
+    "ppo": "yatzy_agents.learners.ppo:PPOLearner",
+    "sb3-ppo": "yatzy_agents.learners.sb3_ppo:MaskablePPOLearner",
+    "dqn": "yatzy_agents.learners.dqn:DQNLearner",
+    "value": "yatzy_agents.learners.value:ValueLearner",
+    "win": "yatzy_agents.learners.win:WinLearner",
+    "selfplay": "yatzy_agents.learners.selfplay:SelfPlayLearner",
 }

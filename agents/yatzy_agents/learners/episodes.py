@@ -8,13 +8,24 @@ import torch
 from torch import Tensor
 
 from yatzy_agents.bots import user_code
+from yatzy_agents.graphs.moves import MovePolicy
+from yatzy_agents.learners.late_starts import reopened
 from yatzy_agents.learners.learner import Learner
 from yatzy_agents.learners.opponents import PoolEpisodes, labels, load_opponent
-from yatzy_agents.learners.settings import SELF, EpisodeConfig
+from yatzy_agents.learners.optimizers import make_optimizer
+from yatzy_agents.learners.settings import SELF, EpisodeConfig, RewardsConfig
 from yatzy_env.engine.advancing import AT_ONCE
 from yatzy_env.engine.stepper import Endings
 from yatzy_env.envs.episodes import Episodes
 from yatzy_env.errors import YatzyError, shown
+from yatzy_env.rules.rule_set import OWN
+
+
+def move_policy(config: RewardsConfig, unit: str = "logits") -> MovePolicy:
+    """The config's `network` or `layers`, with the head that scores moves."""
+    network = user_code.find(config.network, "network") if config.network else None
+    duel = config.opponent is not None
+    return MovePolicy(config.layers, duel, unit, config.rules, network, config.inputs)
 
 
 class _Itself:
@@ -45,13 +56,14 @@ class EpisodeLearner(Learner):
     """
 
     Config: Any = EpisodeConfig
-    saved_parts = (*Learner.saved_parts, "episodes")
+    saved_parts = (*Learner.saved_parts, "episodes", "_is_whole")
 
     def __init__(self, config: EpisodeConfig) -> None:
         super().__init__(config)
         self._reward: Any = config.reward and _found_reward(config.reward)
         self.episodes: Any = self._make_episodes(config)
         self.games = self.episodes.games
+        self._is_whole = np.ones(config.n_envs, bool)  # only such games count in the logs
         self.build()
         if isinstance(getattr(self, "policy", None), torch.nn.Module):
             self.policy.train()  # from_torch gives one that is set to play
@@ -60,7 +72,7 @@ class EpisodeLearner(Learner):
     def build(self) -> None:
         """Set `policy`, `network` and `optimizer`. Override it to add a critic or a target."""
         self.network = self.policy = self.make_policy(self.config).to(self.config.device)
-        self.optimizer = torch.optim.Adam(self.network.parameters(), self.config.learning_rate)
+        self.optimizer = make_optimizer(self.config, self.network.parameters())
 
     def rows(self) -> Tensor:
         """int64 [n_envs, width]: the positions in which the learner is to move."""
@@ -74,8 +86,8 @@ class EpisodeLearner(Learner):
         return torch.tensor(rewards, device=device), torch.tensor(done, device=device)
 
     def learn_from(self, loss: Tensor) -> dict[str, float]:
-        """One step of the optimizer, at the falling learning rate. Returns the figures to log."""
-        rate = self.between(self.config.learning_rate, 0)
+        """One step of the optimizer, at the scheduled learning rate. Returns the figures to log."""
+        rate = self.scheduled_rate()
         for group in self.optimizer.param_groups:
             group["lr"] = rate
         self.optimizer.zero_grad()
@@ -91,18 +103,38 @@ class EpisodeLearner(Learner):
         rows, _, rewards, endings = episodes.advance(actions, AT_ONCE)
         done = endings.terminated
         self.steps += len(done)
-        if done.any():
-            self.count_finished({key: each[done] for key, each in endings.results.items()})
+        if len(whole := np.flatnonzero(done & self._is_whole)):
+            self.count_finished({key: each[whole] for key, each in endings.results.items()})
             if drawn is not None:
-                for place, outcome in zip(drawn[done], rewards[done], strict=True):
+                for place, outcome in zip(drawn[whole], rewards[whole], strict=True):
                     self.count(f"win_share/{episodes.pool[place][0]}", (outcome + 1) / 2)
         if before is not None:
             rewards = self._users_rewards(before, actions, rows, rewards, endings)
+        self._is_whole |= done
+        if config.late_starts and len(ended := np.flatnonzero(done)):
+            late = ended[np.random.random(len(ended)) < config.late_starts]
+            cards = reopened(episodes.last_cards(late)["points"], self.games.start_card)
+            rows = self._begin_from(cards, late)
         scale = 1 if config.opponent else config.reward_scale
         return rows, rewards.astype(np.float32) * scale, done
 
+    def repeat_turns(self, sources: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        """End the solo games in `slots`, and begin in each the turn that its source is playing,
+        with new dice. Returns all the rows."""
+        cards = self.games.rows(sources)[:, None, OWN : self.rules.opponent_column]
+        self.games.reset(slots)
+        return self._begin_from(cards, slots)
+
+    def _begin_from(self, cards: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        if len(slots):
+            self.episodes.begin_from(cards, slots)
+            self._is_whole[slots] = False
+        return self.episodes.observe()
+
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = super().arrays()
+        if self.config.plays_parts_of_games:
+            arrays["is_whole"] = self._is_whole
         if self.config.opponent:
             arrays["seats"] = self.episodes.seat()
         if len(self.config.opponents) > 1:

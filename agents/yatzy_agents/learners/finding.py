@@ -1,10 +1,12 @@
 """Finds a config's learner. Ours pass the same checks as a user's."""
 
 import inspect
+import pkgutil
 from typing import Any
 
 from yatzy_agents.bots import user_code
 from yatzy_agents.extras import require
+from yatzy_agents.learners.built_in import LEARNERS
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_env.errors import YatzyError
 
@@ -12,10 +14,13 @@ from yatzy_env.errors import YatzyError
 def learner_class(name: str) -> Any:
     """The subclass of `Learner` with a built-in name, or at `FILE.py:Name` or `module:Name`."""
     require("train")
-    from yatzy_agents.learners.built_in import LEARNERS
     from yatzy_agents.learners.learner import Learner
 
-    found = LEARNERS.get(name) or user_code.find(name, "learner")
+    found = (
+        pkgutil.resolve_name(LEARNERS[name])
+        if name in LEARNERS
+        else user_code.find(name, "learner")
+    )
     if not (inspect.isclass(found) and issubclass(found, Learner)):
         raise YatzyError(
             f"the learner {name} must be a subclass of yatzy_agents.learners.learner.Learner"

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from yatzy_agents.graphs.policy import Policy
+from yatzy_agents.learners.optimizers import Schedule, make_optimizer
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_env import Games, Rules
 
@@ -37,12 +38,13 @@ class Learner:
     optimizer: torch.optim.Optimizer
     games: Games
     #: The attributes that `state_dict` covers, or that have no effect on what is learned.
-    saved_parts: tuple[str, ...] = ("config", "optimizer", "games", "_finished")
+    saved_parts: tuple[str, ...] = ("config", "optimizer", "games", "_finished", "_schedule")
 
     def __init__(self, config: LearnerConfig) -> None:
         self.config: Any = config
         self.rules, self.steps = Rules.named(config.rules), 0
         self._finished: dict[str, list[float]] = defaultdict(list)
+        self._schedule = Schedule(config)
         seed_generators(config.seed)
 
     @staticmethod
@@ -68,6 +70,14 @@ class Learner:
     def between(self, start: float, end: float) -> float:
         """A linear schedule. It depends on the steps alone, so it survives a resume."""
         return start + (end - start) * min(self.steps / self.config.steps, 1)
+
+    def make_optimizer(self, weights: Any) -> torch.optim.Optimizer:
+        """The one that the setting `optimizer` names."""
+        return make_optimizer(self.config, weights)
+
+    def scheduled_rate(self) -> float:
+        """The learning rate now, by the settings `learning_rate` and `schedule`."""
+        return self._schedule.rate(self.steps)
 
     def count(self, name: str, values: Any) -> None:
         """Add to a mean over finished games, which is logged as `games/NAME`."""

@@ -8,22 +8,13 @@ import torch
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
-from yatzy_agents.bots import user_code
-from yatzy_agents.graphs.moves import MovePolicy
 from yatzy_agents.learners.episodes import EpisodeLearner
+from yatzy_agents.learners.episodes import move_policy as move_policy
+from yatzy_agents.learners.optimizers import make_optimizer
 from yatzy_agents.learners.settings import RewardsConfig
 from yatzy_env.sb3 import YatzyVecEnv
 
 _STEPS_PER_ADVANCE = 16_384
-_CRITIC_RATE = 3e-3  # with `init`
-_WARM_UP_STEPS, _MOST_WARM_UP = 100_000, 0.25  # with `init`; the second as a share of the run
-
-
-def move_policy(config: RewardsConfig, unit: str = "logits") -> MovePolicy:
-    """The config's `network` or `layers`, with the head that scores moves."""
-    network = user_code.find(config.network, "network") if config.network else None
-    duel = config.opponent is not None
-    return MovePolicy(config.layers, duel, unit, config.rules, network, config.inputs)
 
 
 class _LearnersGames(VecEnvWrapper):
@@ -68,22 +59,22 @@ class RewardsLearner(EpisodeLearner):
         config, self.env = self.config, _LearnersGames(self)
         self.model = self.make_model(
             env=self.env,
-            learning_rate=lambda _: self.between(config.learning_rate, 0),
+            learning_rate=lambda _: self.scheduled_rate(),
             gamma=config.gamma,
             seed=config.seed,
             device=config.device,
         )
         self.model.set_logger(Logger(None, []))
-        self.network, self.optimizer = self.model.policy, self.model.policy.optimizer
+        self.network = policy = self.model.policy
+        if config.optimizer == "soap":  # or else the algorithm's own Adam stays
+            policy.optimizer = make_optimizer(config, policy.optimizer.param_groups[0]["params"])
+        self.optimizer = policy.optimizer
         if config.init and (critic := self.critic_for_init()):
             self._add_group(critic)
 
     def critic_for_init(self) -> torch.nn.Module | None:
-        """The part of `network` that values positions, and has no say in the moves.
-
-        With `init` it may be untrained, or trained on other rewards, and its errors would wipe out
-        the policy. So it learns at a new network's rate, and at first alone.
-        """
+        """The part of `network` that values positions, and has no say in the moves. With `init`
+        it learns at a rate of its own, and at first alone."""
         return None
 
     def _add_group(self, critic: torch.nn.Module) -> None:
@@ -95,9 +86,7 @@ class RewardsLearner(EpisodeLearner):
     def _set_rates(self, *_: Any) -> None:
         """Just before each step, since SB3 gives all groups one rate."""
         of_policy, of_critic = self.optimizer.param_groups
-        of_critic["lr"] = self.between(_CRITIC_RATE, 0)
-        if self.steps <= min(_WARM_UP_STEPS, _MOST_WARM_UP * self.config.steps):
-            of_policy["lr"] = 0.0
+        of_policy["lr"], of_critic["lr"] = self._schedule.with_critic_first(self.steps)
 
     def without_critic_for_init(self) -> None:
         """Undo `critic_for_init`, for a stored run that began with `init` and no such critic."""

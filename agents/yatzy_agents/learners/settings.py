@@ -1,5 +1,6 @@
 """The built-in configs' settings, each documented where it is declared. This needs no torch."""
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -19,6 +20,7 @@ from yatzy_env import Games as Engine
 from yatzy_env import Rules
 
 SELF = "self"  # as an opponent: the learner's own policy
+_MOVES_PER_REPEAT = 256  # of a batch, so that it holds about 90 different turns
 _LOWER_WITH_INIT = 30  # how many times, for the learning rate of a learner that does not say
 
 
@@ -51,6 +53,7 @@ Fraction = Annotated[Number, Field(le=1)]
 Batch = Annotated[Whole, Field(ge=2, le=2**20)]
 Steps = Annotated[Whole, Field(ge=1, le=10**13)]
 Games = Annotated[Whole, Field(ge=10, le=10**8)]
+Optimizer = Literal["adam", "soap"]
 Layers = Annotated[list[Annotated[Whole, Field(ge=1, le=8192)]], Field(min_length=1, max_length=16)]
 
 
@@ -89,7 +92,7 @@ class LearnerConfig(Common):
     steps: Steps  # moves; whole turns for `value`, `win` and `selfplay`
     n_envs: Batch = 512  # games at once
     layers: Layers = [128, 128]
-    learning_rate: Positive  # at the start; it falls linearly to 0
+    learning_rate: Positive  # at the start
     evaluations: Annotated[Whole, Field(ge=1, le=10_000)] = 10  # points on the learning curve
     eval_games: Games = 1000  # for each of them
     checkpoint_seconds: Number = 15  # a checkpoint is also written at each evaluation
@@ -111,13 +114,25 @@ class LearnerConfig(Common):
         return cls.defaults_with_init() | settings if has_init else settings
 
 
-class EpisodeConfig(LearnerConfig):
+class OptimizerConfig(LearnerConfig):
+    """The learners whose optimizer and learning rate we set."""
+
+    optimizer: Optimizer = "adam"
+    schedule: Literal["linear", "cosine", "constant"] = "linear"  # the first two fall to 0
+
+
+class EpisodeConfig(OptimizerConfig):
     """The learners that play move by move."""
 
     #: Anything that `load` takes, "self", or a list of those. The game is then the duel.
     opponent: Annotated[str | list[str] | None, BeforeValidator(_one_or_a_pool)] = None
     reward: Name | None = None  # FILE.py:name of f(rows, actions, next_rows, rewards, done)
     reward_scale: Positive = 0.02  # on solo rewards; the duel's stay as they are
+    late_starts: Fraction = 0.0  # the share of games that begin from a late card
+
+    @property
+    def plays_parts_of_games(self) -> bool:
+        return self.late_starts > 0
 
     @property
     def opponents(self) -> list[str]:
@@ -140,7 +155,9 @@ class RewardsConfig(EpisodeConfig):
 
 
 class PPOConfig(RewardsConfig):
-    learner: str = "ppo"
+    """Those of `sb3-ppo`, which `ppo` has too."""
+
+    learner: str = "sb3-ppo"
     steps: Steps = 15_000_000
     learning_rate: Positive = 4e-3
     n_steps: Annotated[Whole, Field(ge=1, le=4096)] = 8  # of each game, between updates
@@ -152,15 +169,58 @@ class PPOConfig(RewardsConfig):
     value_weight: Number = 0.5
 
     with_init: ClassVar = {"learning_rate": 3e-5, "entropy_start": 0.005, "entropy_end": 0.005}
+    needs_whole_batches: ClassVar[bool] = True
 
     @model_validator(mode="after")
-    def _whole_batches(self) -> "PPOConfig":
+    def _rollout_fits(self) -> "PPOConfig":
         rollout = self.n_envs * self.n_steps
         if rollout > 2**24:
             raise ValueError(f"n_envs times n_steps must be at most {2**24:,}, not {rollout:,}")
-        if rollout > self.batch_size and rollout % self.batch_size:
+        if self.needs_whole_batches and rollout > self.batch_size and rollout % self.batch_size:
             raise ValueError(f"batch_size must divide n_envs times n_steps, which is {rollout}")
         return self
+
+
+def _batch_for(settings: Mapping[str, Any]) -> int:
+    """Large batches are cheap, but a short run needs many updates. So they grow with `steps`."""
+    best = 1.4 * math.sqrt(settings.get("steps", 1))
+    return min(max(2 ** round(math.log2(best)), 1024), 32_768)
+
+
+class OwnPPOConfig(PPOConfig):
+    """Those of `ppo`."""
+
+    learner: str = "ppo"
+    steps: Steps = 10_000_000
+    n_envs: Batch = Field(default_factory=lambda settings: _batch_for(settings) // 2)
+    batch_size: Batch = Field(default_factory=_batch_for)
+    optimizer: Optimizer = "soap"
+    learning_rate: Positive = 8e-3
+    entropy_start: Number = 0.15
+    entropy_end: Number = 0.01
+    value_weight: Number = 1.0
+    late_starts: Fraction = 0.75
+    #: How many games play each turn, from the same card with other dice. By default it grows with
+    #: `batch_size`, but is 1 with an `opponent`, a `reward`, or other `inputs` than the card.
+    repeats: Annotated[Whole, Field(ge=1, le=4096)] | None = None
+
+    needs_whole_batches: ClassVar = False
+
+    @model_validator(mode="after")
+    def _repeats_solo(self) -> "OwnPPOConfig":
+        if self.opponent and self.games_per_turn > 1:
+            raise ValueError("only solo turns can be repeated: leave out `repeats` or `opponent`")
+        return self
+
+    @property
+    def games_per_turn(self) -> int:
+        if self.repeats or self.opponent or self.reward or self.inputs != "card":
+            return self.repeats or 1
+        return max(min(self.batch_size, self.n_envs * self.n_steps) // _MOVES_PER_REPEAT, 1)
+
+    @property
+    def plays_parts_of_games(self) -> bool:
+        return super().plays_parts_of_games or self.games_per_turn > 1
 
 
 class DQNConfig(RewardsConfig):
@@ -176,19 +236,21 @@ class DQNConfig(RewardsConfig):
     with_init: ClassVar = {"learning_rate": 3e-5, "explore_start": 0.02}
 
 
-class ValueConfig(LearnerConfig):
+class ValueConfig(OptimizerConfig):
     learner: str = "value"
-    steps: Steps = 3_000_000
+    steps: Steps = 1_000_000
     n_envs: Batch = 64
-    learning_rate: Positive = 2e-3
+    optimizer: Optimizer = "soap"
+    learning_rate: Positive = 1e-2
     uppers: Annotated[Whole, Field(ge=1, le=64)] = 16  # upper totals learned from each card
     box_noise: Number = 6.0  # in points: the most noise on the choice of box, to explore
 
 
-class WinConfig(LearnerConfig):
+class WinConfig(OptimizerConfig):
     learner: str = "win"
     steps: Steps = 10_000_000
     n_envs: Batch = 128
+    optimizer: Optimizer = "soap"
     learning_rate: Positive = 3e-3
     curve_steps: Annotated[Whole, Field(ge=1, le=64)] = 6  # logistic steps in the network's curve
     leads: Annotated[Whole, Field(ge=1, le=64)] = 4  # learned from each pair of cards
@@ -215,7 +277,8 @@ class TournamentConfig(Common):
 Config = LearnerConfig | TournamentConfig
 #: Known here, so that reading such a config needs no torch. Any learner says its own as `Config`.
 CONFIGS: dict[str, type[Config]] = {
-    "ppo": PPOConfig,
+    "ppo": OwnPPOConfig,
+    "sb3-ppo": PPOConfig,
     "dqn": DQNConfig,
     "value": ValueConfig,
     "win": WinConfig,

@@ -12,6 +12,7 @@ from torch import Tensor
 from yatzy_agents.exact import lookahead
 from yatzy_agents.exact.states import space_of
 from yatzy_agents.learners.learner import Learner
+from yatzy_agents.learners.optimizers import make_optimizer
 from yatzy_agents.learners.settings import ValueConfig, WinConfig
 from yatzy_env import Games
 from yatzy_env.envs.episodes import card_summary
@@ -29,7 +30,9 @@ class TurnLearner(Learner):
     def __init__(self, config: ValueConfig | WinConfig) -> None:
         super().__init__(config)
         self.network = self.policy = self.make_policy(config).to(config.device)
-        self.optimizer = torch.optim.Adam(self.policy.parameters(), betas=(0.9, 0.99), fused=True)
+        self.optimizer = make_optimizer(
+            config, self.policy.parameters(), betas=(0.9, 0.99), fused=True
+        )
         self.games = Games(
             config.n_envs, self.seats, config.seed, start_card=config.start_card, rules=self.rules
         )
@@ -54,9 +57,7 @@ class TurnLearner(Learner):
             if not loss.isfinite():
                 raise FloatingPointError
             warm = min((self.steps + self.config.n_envs) / (0.01 * self.config.steps), 1)
-            rate = self.optimizer.param_groups[0]["lr"] = warm * self.between(
-                self.config.learning_rate, 0
-            )
+            rate = self.optimizer.param_groups[0]["lr"] = warm * self.scheduled_rate()
             self.optimizer.zero_grad()
             loss.backward()
             self.optimizer.step()

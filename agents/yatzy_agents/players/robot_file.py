@@ -65,6 +65,16 @@ def parse(data: bytes, path: Path) -> tuple["ModelProto", dict[str, str]]:
     return model, metadata
 
 
+def with_action_alone(data: bytes) -> bytes:
+    """The model without what only its other outputs need."""
+    import onnx.utils
+
+    model = onnx.load_from_string(data)
+    if any(attribute.HasField("g") for node in model.graph.node for attribute in node.attribute):
+        return data  # onnx would miss what an inner graph reads
+    return onnx.utils.Extractor(model).extract_model(["position"], ["action"]).SerializeToString()
+
+
 def _text(value: str | bytes) -> str:
     """protobuf gives bytes for text that damage has left no longer UTF-8."""
     return value if isinstance(value, str) else value.decode(errors="replace")

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.players import robot_file
+from yatzy_agents.exact.solver import Solution
+from yatzy_agents.players import card_values, robot_file
 from yatzy_agents.players.robot_file import EXPORT_AGAIN, MAX_ROBOT_BYTES
 from yatzy_agents.players.strengths import CHAMPION, LEVELS, Ladder, Level, mixed
 from yatzy_agents.players.win_player import WinPlayer
@@ -20,13 +21,13 @@ from yatzy_env.files import read_bytes
 from yatzy_env.rules.dice import as_seed
 from yatzy_env.rules.rows import as_rows, read_turns
 
-_BATCH = 64  # a look-ahead's intermediate values outgrow the processor's cache beyond this
+_BATCH, _LOOK_AHEAD_BATCH = 512, 64  # beyond these, intermediate values outgrow the cache
 
 
 class Robot:
     """An ONNX robot at one level or strength. Its action depends only on the seed and the row.
 
-    A winning robot is played from its weights, and any other by its graph, in onnxruntime.
+    A robot of `win` or `value` is played from its weights, and any other by its graph.
     """
 
     def __init__(
@@ -58,17 +59,37 @@ class Robot:
                 f"{self.path} lacks a robot's input or outputs, or cannot run: {EXPORT_AGAIN}"
             ) from None
 
-    def _win_player_of(self, graph: Any) -> WinPlayer | None:
+    def _quick_facts(self) -> dict[str, Any]:
         """Only a file with its checksum is known to have the graph that its weights stand for."""
-        facts = json.loads(self.metadata.get("quick", "{}"))
-        if not (facts.get("version") == 1 and self.ladder and self.metadata.get("checksum")):
+        return json.loads(self.metadata.get("quick", "{}")) if self.metadata.get("checksum") else {}
+
+    def _win_player_of(self, graph: Any) -> WinPlayer | None:
+        facts = self._quick_facts()
+        if not (facts.get("version") == 1 and self.ladder):
             return None
         weights = robot_file.named_weights(graph, self.data)
         has_all = WinPlayer.needs(facts) <= weights.keys()  # earlier exports merged equal tables
         return WinPlayer(weights, facts, self.ladder, self.rules) if has_all else None
 
     @functools.cached_property
+    def _card_values(self) -> Solution | None:
+        if not (layers := self._quick_facts().get("value_layers")):
+            return None
+        graph = robot_file.parse(self.data, self.path)[0].graph
+        return card_values.of_network(
+            robot_file.named_weights(graph, self.data), layers, self.rules
+        )
+
+    @functools.cached_property
     def _session(self) -> Any:
+        return self._session_of(self.data)
+
+    @functools.cached_property
+    def _action_session(self) -> Any:
+        """onnxruntime works out every output, whichever are asked for."""
+        return self._session_of(robot_file.with_action_alone(self.data))
+
+    def _session_of(self, data: bytes) -> Any:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
@@ -76,11 +97,11 @@ class Robot:
         options.inter_op_num_threads = 1
         options.log_severity_level = 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        return onnxruntime.InferenceSession(self.data, options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
 
     def __getstate__(self) -> dict[str, Any]:
-        opened = ("_session", "_win_player", "_named_places", "ladder")
-        return {key: value for key, value in vars(self).items() if key not in opened}
+        opened = ("_session", "_action_session", "_win_player", "_card_values", "_named_places")
+        return {key: value for key, value in vars(self).items() if key not in (*opened, "ladder")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -101,9 +122,12 @@ class Robot:
         rows = as_rows(rows, self.rules)
         if not len(rows):
             return [output[:0] for output in self.run(Games(1, rules=self.rules).rows(), *outputs)]
+        session = self._action_session if outputs == ("action",) else self._session
+        looks_ahead = self.metadata.get("preferences_unit", "").startswith("expected final total")
+        size = _LOOK_AHEAD_BATCH if looks_ahead else _BATCH
         parts = [
-            self._session.run(outputs, {"position": rows[start : start + _BATCH]})
-            for start in range(0, len(rows), _BATCH)
+            session.run(outputs, {"position": rows[start : start + size]})
+            for start in range(0, len(rows), size)
         ]
         return [np.concatenate(output) for output in zip(*parts, strict=True)]
 
@@ -123,13 +147,20 @@ class Robot:
         actions, is_champion = np.zeros(len(rows), np.int64), places == CHAMPION
         player = self._win_player
         if len(own := rows[is_champion]):
-            actions[is_champion] = player.action(own) if player else self.run(own, "action")[0]
+            actions[is_champion] = self._best_actions(own)
         if len(own := rows[weaker := ~is_champion]):
             output = "ladder" if self.ladder else "levels"
             chances = player.ladder(own) if player else self.run(own, output)[0]
             seeds = seeds[weaker] if np.ndim(seeds) else seeds
             actions[weaker] = draw_actions(mixed(chances, places[weaker]), own, seeds, self.rules)
         return actions
+
+    def _best_actions(self, rows: np.ndarray) -> np.ndarray:
+        if self._win_player:
+            return self._win_player.action(rows)
+        if self._card_values:
+            return card_values.best_actions(self._card_values, rows)
+        return self.run(rows, "action")[0]
 
     def place_of(self, level: Level) -> float:
         """Where a level or a strength stands on its ladder, or in a file without one among its

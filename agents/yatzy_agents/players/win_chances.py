@@ -108,6 +108,12 @@ class WinChances:
     def entries(self, states: np.ndarray) -> np.ndarray:
         return entries(self.space, self._tables["start"], self._rank, states)
 
+    def means(self) -> np.ndarray:
+        """float64 [state]: the points to come."""
+        by_block = self._rank[np.arange(self.space.n_blocks) & self.rules.upper_boxes]
+        places = (self._tables["start"][:, None] + by_block).ravel()
+        return self._tables["mean"].take(places, mode="clip").astype(np.float64)
+
     def points(self, states: np.ndarray) -> np.ndarray:
         """float64 [n, outcomes]: the points to come, or minus infinity where illegal."""
         return self._points(*self.space.steps(states))

@@ -4,6 +4,7 @@ The graph looks ahead anew for each of a turn's decisions. This values a turn's 
 keeps them. A row's answer never depends on the other rows of its batch.
 """
 
+import functools
 import threading
 from collections import OrderedDict
 from collections.abc import Mapping
@@ -12,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.exact import lookahead
+from yatzy_agents.exact.solver import Solution
 from yatzy_agents.exact.states import read_duel_turns, space_of, state_of, with_dice_rolled
 from yatzy_agents.exact.win_constants import POINTS_PER_WIN, POINTS_TIE, WIN_TIE
+from yatzy_agents.players.card_values import best_actions
 from yatzy_agents.players.habits import Habits
 from yatzy_agents.players.robot_file import POLICY
 from yatzy_agents.players.strengths import Ladder, chances_on_rungs
@@ -66,10 +69,19 @@ class WinPlayer:
         return {"rungs.lures", "rungs.prized", *(POLICY + name for name in WinChances.needs(facts))}
 
     def action(self, rows: np.ndarray) -> np.ndarray:
-        masks, out = action_masks(rows, self.rules), np.zeros(len(rows), np.int64)
-        points, wins = self._looked_ahead(rows, _POINTS, _WINS)
-        _choose(points, wins.clip(0, 1) * (rows[:, -1:] != OPEN), masks, out)
+        out, is_solo = np.zeros(len(rows), np.int64), rows[:, -1] == OPEN
+        if is_solo.any():
+            out[is_solo] = best_actions(self._card_values, rows[is_solo])
+        if len(duels := rows[~is_solo]):
+            chosen = np.zeros(len(duels), np.int64)
+            points, wins = self._looked_ahead(duels, _POINTS, _WINS)
+            _choose(points, wins.clip(0, 1), action_masks(duels, self.rules), chosen)
+            out[~is_solo] = chosen
         return out
+
+    @functools.cached_property
+    def _card_values(self) -> Solution:
+        return Solution(self._judge.means(), self.rules)
 
     def win_chance(self, rows: np.ndarray) -> np.ndarray:
         (wins,) = self._looked_ahead(rows, _WINS)

@@ -1,84 +1,57 @@
 """Runs a sweep's grid on this machine, with no Ray: every combination, on every seed."""
 
-import contextlib
+import functools
 import json
-import multiprocessing
-import os
-import signal
-import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
-from yatzy_agents.sweeps.config import SweepConfig
+from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.sweeps.journal import FAILED, Journal, Trial, trial_name, trial_run
 from yatzy_agents.sweeps.trials import train_trial
+from yatzy_agents.training.config import validated
 from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.runs import Run
+from yatzy_agents.training.side_by_side import count_workers, side_by_side
 from yatzy_env.errors import YatzyError
 
-Job = tuple[SweepConfig, Path, dict[str, Any], int]
 
-
-def _train(job: Job) -> float | str:
+def _train(settings: dict[str, Any], run: Run, listener: Listener) -> float | str:
     """One run's last score, or why it failed."""
-    sweep, folder, point, seed = job
-    run = trial_run(folder, point, seed)
     try:
-        train_trial(run, sweep.at(point, seed), Listener())
+        config = validated(settings)
+        assert isinstance(config, LearnerConfig)
+        train_trial(run, config, listener)
     except YatzyError as error:
         return str(error)
     return run.read()["curve"][-1]["score"]
 
 
-def _become_worker(lifeline: Any, threads: int) -> None:
-    """A worker ends as soon as the sweep does, however that ends."""
-    from yatzy_agents.training.torch_setup import keep_freed_memory
-
-    def end_with_the_sweep() -> None:
-        with contextlib.suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(1)
-
-    threading.Thread(target=end_with_the_sweep, daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)  # what a user's code prints stays out of --json
-    os.environ["YATZY_THREADS"] = str(threads)
-    keep_freed_memory()
-
-
-@contextlib.contextmanager
-def _mapping(workers: int, threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
-    if workers == 1:
-        yield map
-        return
-    context = multiprocessing.get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    with ProcessPoolExecutor(workers, context, _become_worker, (lifeline, threads)) as pool:
-        try:
-            yield lambda work, jobs: (
-                each.result() for each in [pool.submit(work, j) for j in jobs]
-            )
-            pool.shutdown()
-        except BrokenProcessPool:
-            raise YatzyError(
-                "a worker died, perhaps for want of memory: go on with --resume and fewer --workers"
-            ) from None
-        finally:
-            held.close()
-
-
-def run_grid(journal: Journal, workers: int, on_trial: Callable[[Trial], object]) -> None:
-    """A trial that failed before is tried again, from its checkpoints."""
-    config, folder = journal.config, journal.folder.resolve()
+def run_grid(
+    journal: Journal, workers: int | None, on_trial: Callable[[Trial], object], listener: Listener
+) -> None:
+    """A trial that failed before is tried again, from its checkpoints. Trials are noted in their
+    own order, whichever ends first."""
+    config, seeds = journal.config, journal.config.search.seeds
     points = [point for point in config.points() if not journal.is_complete(trial_name(point))]
-    jobs = [(config, folder, point, seed) for point in points for seed in config.search.seeds]
-    with _mapping(max(min(workers, len(jobs)), 1), config.base["threads"]) as each:
-        results = each(_train, jobs)
-        for point in points:
-            scores = [next(results) for _ in config.search.seeds]
+    jobs = [
+        functools.partial(
+            _train, config.at(point, seed).model_dump(), trial_run(journal.folder, point, seed)
+        )
+        for point in points
+        for seed in seeds
+    ]
+    ended: dict[int, float | str] = {}
+    noted = 0
+
+    def note(index: int, score: float | str) -> None:
+        nonlocal noted
+        ended[index] = score
+        while ended.keys() >= set(own := range(noted * len(seeds), (noted + 1) * len(seeds))):
+            scores = [ended.pop(each) for each in own]
             result = {"evaluation": config.base["evaluations"], "scores": json.dumps(scores)}
-            if failures := [score for score in scores if isinstance(score, str)]:
+            if failures := [each for each in scores if isinstance(each, str)]:
                 result = {"score": FAILED, "failure": failures[0]}
-            on_trial(journal.note(point, result, ended=True))
+            on_trial(journal.note(points[noted], result, ended=True))
+            noted += 1
+
+    side_by_side(jobs, count_workers(workers, config.samples()), listener, note)

@@ -12,10 +12,11 @@ from typing import Any
 
 from yatzy_agents.sweeps.comparing import across_seeds
 from yatzy_agents.sweeps.config import SweepConfig
+from yatzy_agents.training.migrations import as_they_ran
 from yatzy_agents.training.runs import MAX_INDEX_BYTES, Run
 from yatzy_env.files import check_version, read_json, write_json
 
-FORMAT, VERSION = "yatzy-sweep", 1
+FORMAT, VERSION = "yatzy-sweep", 2
 Trial = dict[str, Any]
 FAILED = -1.0  # below every score
 
@@ -30,17 +31,23 @@ def trial_run(folder: Path, point: dict[str, Any], seed: int) -> Run:
 
 
 class Journal:
-    def __init__(self, folder: Path, config: SweepConfig, trials: dict[str, Trial]) -> None:
-        self.folder, self.config, self.trials = folder, config, trials
+    """It keeps the `version` with which it began, as a run does."""
+
+    def __init__(
+        self, folder: Path, config: SweepConfig, trials: dict[str, Trial], version: int = VERSION
+    ) -> None:
+        self.folder, self.config, self.trials, self.version = folder, config, trials, version
 
     @classmethod
     def load(cls, folder: Path) -> "Journal":
         data = read_json(folder / "sweep.json", "sweep journal", MAX_INDEX_BYTES)
         check_version(data, FORMAT, VERSION, folder / "sweep.json")
-        return cls(folder, SweepConfig.of(data["config"]), data["trials"])
+        is_version_1 = float(data["version"]) == 1
+        config = SweepConfig.of(as_they_ran(data["config"]) if is_version_1 else data["config"])
+        return cls(folder, config, data["trials"], 1 if is_version_1 else VERSION)
 
     def save(self) -> None:
-        data = {"format": FORMAT, "version": VERSION, "config": self.config.to_dict()}
+        data = {"format": FORMAT, "version": self.version, "config": self.config.to_dict()}
         write_json(self.folder / "sweep.json", data | {"trials": self.trials})
 
     def is_complete(self, name: str) -> bool:

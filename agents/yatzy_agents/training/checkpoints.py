@@ -9,10 +9,11 @@ from typing import Any
 
 import torch
 
+from yatzy_agents.training.migrations import as_they_ran
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import atomic, check_version
 
-FORMAT, VERSION = "yatzy-checkpoint", 2
+FORMAT, VERSION = "yatzy-checkpoint", 3
 _PLAIN = (int, float, bool, str, bytes, type(None))
 
 
@@ -64,6 +65,8 @@ def load(path: Path, holding: str | None = None) -> dict[str, Any]:
         raise YatzyError(f"{path} is a copy of a {other}: restore it from a copy of its own")
     if checkpoint["version"] == 1 and "learner" in checkpoint:
         _from_version_1(checkpoint)
+    if checkpoint["version"] < 3 and "learner" in checkpoint:
+        checkpoint["config"] = as_they_ran(checkpoint["config"])
     return checkpoint
 
 

@@ -22,18 +22,23 @@ STOCK = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.pa
 class Settings(NamedTuple):
     of_file: dict[str, Any]
     merged: dict[str, Any]  # with the command's changes
+    path: Path
+
+    def written(self) -> dict[str, Any]:
+        """What the user's own files say, without any stock config."""
+        return read_settings(self.path, with_stock=False)
 
 
 def read_config(name: str | Path, changes: Mapping[str, Any]) -> Settings:
     """A file that a change names is looked for in the working folder, then beside the config."""
     path = _find(name, Path())
     of_file = read_settings(path)
-    return Settings(of_file, merged(of_file, sources.located(changes, Path(), path.parent)))
+    return Settings(of_file, merged(of_file, sources.located(changes, Path(), path.parent)), path)
 
 
 def merged(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """The changes may hold an `extends` too, or name files."""
-    return _extended(_with_changes(settings, changes), Path(), 0)
+    return _extended(_with_changes(settings, changes), Path(), 0, True)
 
 
 def _find(name: str | Path, beside: Path) -> Path:
@@ -50,8 +55,10 @@ def _find(name: str | Path, beside: Path) -> Path:
     )
 
 
-def read_settings(path: Path, depth: int = 0) -> dict[str, Any]:
+def read_settings(path: Path, depth: int = 0, with_stock: bool = True) -> dict[str, Any]:
     """A config file's settings, with every `extends` filled in."""
+    if not with_stock and path.resolve().parent == STOCK.resolve():
+        return {}
     if depth > _MOST_EXTENDS:
         raise YatzyError(f"`extends` goes round in a circle at {path}: remove one")
     settings = parse_yaml(read_text(path, "config", MAX_CONFIG_BYTES), path)
@@ -59,10 +66,12 @@ def read_settings(path: Path, depth: int = 0) -> dict[str, Any]:
         raise YatzyError(f"{path} must hold lines like 'learner: ppo', not {shown(settings)}")
     if settings.keys() & _OF_RULES:
         raise YatzyError(f"{path} holds house rules: give it as --rules, or as `rules` in a config")
-    return _extended(settings, path.parent, depth)
+    return _extended(settings, path.parent, depth, with_stock)
 
 
-def _extended(settings: dict[str, Any], beside: Path, depth: int) -> dict[str, Any]:
+def _extended(
+    settings: dict[str, Any], beside: Path, depth: int, with_stock: bool
+) -> dict[str, Any]:
     own = sources.located({k: value for k, value in settings.items() if k != "extends"}, beside)
     if isinstance(sweep := own.get("sweep"), dict):
         own["sweep"] = {
@@ -74,14 +83,14 @@ def _extended(settings: dict[str, Any], beside: Path, depth: int) -> dict[str, A
         own["rules"] = Rules.named(beside / rules).stored()
     if isinstance(entrants := own.get("entrants"), dict):
         own["entrants"] = {
-            name: _extended(each, beside, depth) if _may_enter(each) else each
+            name: _extended(each, beside, depth, with_stock) if _may_enter(each) else each
             for name, each in entrants.items()
         }
     if "extends" not in settings:
         return own
     if not isinstance(settings["extends"], str):
         raise YatzyError(f"extends must name a config, not {shown(settings['extends'])}")
-    return read_settings(_find(settings["extends"], beside), depth + 1) | own
+    return read_settings(_find(settings["extends"], beside), depth + 1, with_stock) | own
 
 
 def _may_enter(entrant: Any) -> bool:

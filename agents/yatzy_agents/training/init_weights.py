@@ -94,6 +94,8 @@ def _fitted(learner: Learner, weights: Weights, theirs: Mapping[str, Any]) -> We
     needs = [
         f"{key}={theirs[key]}" for key in _SHAPING if theirs.get(key) not in (None, ours.get(key))
     ]
+    if {ours["learner"], theirs.get("learner")} == {"ppo", "sb3-ppo"}:  # they share a network
+        needs = needs[1:]
     needs += ["no network"] * bool(ours.get("network") and not theirs.get("network"))
     needs += ["an opponent"] * bool(theirs.get("opponent") and not ours.get("opponent"))
     cure = f"they were trained with {', '.join(needs)}" if needs else "they are of another network"
@@ -102,10 +104,10 @@ def _fitted(learner: Learner, weights: Weights, theirs: Mapping[str, Any]) -> We
 
 def _in_our_unit(weights: Weights, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Weights:
     """PPO's logits and DQN's values rank moves alike, on scales that differ hundreds of times."""
-    if not {ours["learner"], theirs.get("learner")} <= {"ppo", "dqn"}:
+    if not {ours["learner"], theirs.get("learner")} <= {"ppo", "sb3-ppo", "dqn"}:
         return weights
     our_unit, their_unit = (
-        _LOGITS_PER_POINT if each["learner"] == "ppo" else each["reward_scale"]
+        each["reward_scale"] if each["learner"] == "dqn" else _LOGITS_PER_POINT
         for each in (ours, theirs)
     )
     factor = our_unit / their_unit

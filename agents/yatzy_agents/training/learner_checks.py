@@ -9,6 +9,7 @@ from yatzy_agents.exporting.onnx_file import to_onnx
 from yatzy_agents.graphs.ladder import LadderGraph
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.learners.learner import Learner
+from yatzy_agents.learners.optimizers import is_as_set
 from yatzy_agents.players.strengths import RUNGS, Ladder
 from yatzy_agents.training import checkpoints
 from yatzy_env import Games
@@ -43,6 +44,10 @@ def check_parts(learner: Learner) -> None:
         )
     if config.start_card and learner.games.start_card != config.start_card:
         raise YatzyError(f"{named} ignores `start_card`: pass it to its games")
+    if not is_as_set(learner.optimizer, config):
+        raise YatzyError(
+            f"{named} ignores `optimizer`: make its own with self.make_optimizer(weights)"
+        )
     optimized = {id(each) for group in learner.optimizer.param_groups for each in group["params"]}
     policy, network = (
         set(map(id, each.parameters())) for each in (learner.policy, learner.network)
@@ -86,6 +91,8 @@ def checked_figures(learner: Learner, figures: Any, steps_before: int) -> dict[s
     advance = f"advance() of the learner {learner.config.learner}"
     if learner.steps <= steps_before:
         raise YatzyError(f"{advance} must add to self.steps, or the run would never end")
+    if learner._schedule.is_ignored:
+        raise YatzyError(f"{advance} ignores `schedule`: take its rate from self.scheduled_rate()")
     try:
         return {name: float(torch.as_tensor(each).detach()) for name, each in figures.items()}
     except (AttributeError, TypeError, ValueError, RuntimeError):

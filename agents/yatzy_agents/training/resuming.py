@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from yatzy_agents.learners.settings import Config, TournamentConfig
 from yatzy_agents.training import sources
-from yatzy_agents.training.config import validated
+from yatzy_agents.training.config import WITHOUT_INIT, validated
 from yatzy_agents.training.config_files import Settings, merged
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError, shown
@@ -35,7 +35,7 @@ def _defaults(config: Config) -> dict[str, Any]:
     """What a run had for the settings that were added since it was stored."""
     return to_jsonable_python(
         {
-            key: field.get_default(call_default_factory=True)
+            key: field.get_default(call_default_factory=True, validated_data=dict(config))
             for key, field in type(config).model_fields.items()
             if not field.is_required()
         }
@@ -76,7 +76,9 @@ def resumed_config(run: Run, file: Settings | None, changes: Mapping[str, Any]) 
     for entrant in settings.get("entrants", {}).values():  # they take these from their tournament
         entrant.pop("rules", None)
         entrant.pop("start_card", None)
-    settings = merged(settings, edits | dict(changes))
+    learner, settings = settings["learner"], merged(settings, edits | dict(changes))
+    if _is_renamed(run, learner, settings["learner"]):
+        settings["learner"] = learner
     for key, lost in sources.missing_code(settings):
         raise YatzyError(
             f"{run.folder} needs its {key} {lost}, which is gone: put it back, or say where it is "
@@ -85,11 +87,23 @@ def resumed_config(run: Run, file: Settings | None, changes: Mapping[str, Any]) 
     return validated(settings)
 
 
+def _is_renamed(run: Run, learner: str, named: str) -> bool:
+    return (learner, named) == ("sb3-ppo", "ppo") and run.is_version_1
+
+
+def _is_written(settings: dict[str, Any], key: str) -> bool:
+    first, _, rest = key.partition(".")
+    if rest:
+        return isinstance(inner := settings.get(first), dict) and _is_written(inner, rest)
+    return first in settings or first in settings.get(WITHOUT_INIT, ())
+
+
 def _edits(run: Run, learner: str, file: Settings) -> dict[str, Any]:
     """The command may repeat the first one, or leave parts of it out. So of a config file, only
     what was edited since the run began counts, and none of what `--set` overrode then."""
     now = _if_valid(file.of_file) or validated(file.merged)
-    if not sources.has_moved("learner", learner, now.learner):
+    is_same = _is_renamed(run, learner, now.learner)
+    if not (is_same or sources.has_moved("learner", learner, now.learner)):
         raise YatzyError(
             f"{run.folder} trains {learner}, not {now.learner}: resume with --out alone"
         )
@@ -99,9 +113,12 @@ def _edits(run: Run, learner: str, file: Settings) -> dict[str, Any]:
     edits = {
         key: new
         for key, _, new in _differences(then.model_dump(), now.model_dump())
-        if not _is_default_with_init(now, key)
+        if not _is_default(then, now, key)
     }
-    return edits | {"learner": now.learner}
+    if run.is_version_1:  # the stock configs have changed since, which is no edit of the user's
+        written = file.written()
+        edits = {key: new for key, new in edits.items() if _is_written(written, key)}
+    return edits if is_same else edits | {"learner": now.learner}
 
 
 def _if_valid(settings: dict[str, Any]) -> Config | None:
@@ -112,10 +129,13 @@ def _if_valid(settings: dict[str, Any]) -> Config | None:
         return None
 
 
-def _is_default_with_init(config: Config, key: str) -> bool:
-    """Such a default is no edit, though a stored run may have begun with another."""
-    if isinstance(config, TournamentConfig):
-        parts = key.split(".")
-        return len(parts) == 3 and _is_default_with_init(config.entrants[parts[1]], parts[2])
-    defaults = config.defaults_with_init() if config.init else {}
-    return key in defaults and getattr(config, key) == defaults[key]
+def _is_default(then: Any, now: Any, key: str) -> bool:
+    """A default that follows `steps` or `init` is no edit, though a run began with another."""
+    if isinstance(now, TournamentConfig):
+        _, *parts = key.split(".")
+        return len(parts) == 2 and _is_default(
+            then.entrants[parts[0]], now.entrants[parts[0]], parts[1]
+        )
+    defaults = now.defaults_with_init() if now.init else {}
+    is_set = key in then.model_fields_set | now.model_fields_set
+    return not is_set or (key in defaults and getattr(now, key) == defaults[key])

@@ -1,6 +1,7 @@
 """`train`: from a config to a run folder with a measured robot in it."""
 
 import contextlib
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ from yatzy_agents.training.exporting import best_of_run, export
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.resuming import began_with, check_changes, resumed_config
 from yatzy_agents.training.runs import Run
+from yatzy_agents.training.side_by_side import count_workers, side_by_side
 from yatzy_agents.training.sources import learns_with_users_code
 from yatzy_env.errors import YatzyError
 
@@ -33,7 +35,7 @@ class _Plan:
     changed: list[str] = field(default_factory=list)  # the keys that a resume changes
     is_finished: bool = False
     trainer: "Trainer | None" = None
-    entrants: dict[str, "_Plan"] = field(default_factory=dict)
+    workers: int = 1  # for a tournament's entrants
 
     @property
     def voids_result(self) -> bool:
@@ -48,10 +50,12 @@ def train(
     *,
     resume: bool = False,
     listener: Listener | None = None,
+    workers: int | None = None,
 ) -> dict[str, Any]:
     """Train, evaluate and write `out/robot.onnx`. Returns what was measured.
 
-    `config` is a file or a stock name, and `changes` are settings that override it.
+    `config` is a file or a stock name, and `changes` are settings that override it. A tournament
+    trains `workers` entrants at once, by default as many as fill the cores.
     """
     changes, listener = changes or {}, listener or Listener()
     if resume:
@@ -59,10 +63,11 @@ def train(
         file = None if config is None else read_config(config, changes)
         resolved = resumed_config(run, file, changes)
         with run.locked(), contextlib.ExitStack() as trainers:
-            return _complete(_plan(resolved, run, trainers), run, listener, file and file.of_file)
+            plan = _plan(resolved, run, trainers, workers)
+            return _complete(plan, run, listener, file and file.of_file)
     file = read_config(config or "default", changes)
     with contextlib.ExitStack() as trainers:
-        plan = _plan(validated(file.merged), None, trainers)
+        plan = _plan(validated(file.merged), None, trainers, workers)
         run = Run(out) if out else Run.fresh(Path(config or "default").stem, plan.config)
         run.check_free(plan.config)
         with run.locked():
@@ -77,12 +82,19 @@ def train(
 
 
 def _plan(
-    config: Config, run: Run | None, trainers: contextlib.ExitStack, is_entrant: bool = False
+    config: Config, run: Run | None, trainers: contextlib.ExitStack, workers: int | None = None
 ) -> _Plan:
     require("train")
     from yatzy_agents.training.trainer import Trainer
 
     plan = _Plan(config)
+    if isinstance(config, TournamentConfig):
+        plan.workers = count_workers(workers, config.entrants.values())
+    elif workers not in (None, 1):
+        raise YatzyError(
+            "workers are for a tournament's entrants: leave them out, or give one run more cores "
+            "with --set threads=N"
+        )
     if run and run.exists:
         plan.changed = check_changes(run, began_with(run), config)
         plan.is_finished = (
@@ -92,21 +104,21 @@ def _plan(
         return plan
     if isinstance(config, TournamentConfig):
         for name, entrant in config.entrants.items():
-            plan.entrants[name] = _plan(entrant, run and Run(run.folder / name), trainers, True)
+            _check_entrant(entrant, run and Run(run.folder / name))
         return plan
     plan.trainer = trainer = trainers.enter_context(Trainer.of(config, run))
     if run is None:
         trainer.check_export()
-    if is_entrant and _shares_state(config):
-        with trainer:
-            trainer.try_update()
-        plan.trainer = None
     return plan
 
 
-def _shares_state(config: LearnerConfig) -> bool:
-    """A user's file may serve other entrants too, so its learner is built anew in its turn."""
-    return learns_with_users_code(config) or any(map(is_users, getattr(config, "opponents", ())))
+def _check_entrant(config: LearnerConfig, run: Run | None) -> None:
+    """Its learner is built anew in its turn, perhaps in another process."""
+    with contextlib.ExitStack() as trainers:
+        trainer = _plan(config, run, trainers).trainer
+        has_bots = any(map(is_users, getattr(config, "opponents", ())))
+        if trainer and (has_bots or learns_with_users_code(config)):
+            trainer.try_update()
 
 
 def _complete(
@@ -124,9 +136,9 @@ def _complete(
     if not plan.is_finished:
         with tuned_torch(config.threads):
             if isinstance(config, TournamentConfig):
-                run.update(result=_hold_tournament(run, config, plan.entrants, listener))
+                run.update(result=_hold_tournament(run, config, plan.workers, listener))
             else:
-                run.update(result=_train_one(run, config, plan.trainer, listener))
+                run.update(result=_train_one(run, plan, listener))
     return run.read()["result"] | {"run": str(run.folder), "robot": str(run.robot)}
 
 
@@ -149,14 +161,13 @@ def _plays(robot: Path) -> bool:
     return True
 
 
-def _train_one(
-    run: Run, config: LearnerConfig, trainer: "Trainer | None", listener: Listener
-) -> dict[str, Any]:
+def _train_one(run: Run, plan: _Plan, listener: Listener) -> dict[str, Any]:
     from yatzy_agents.training.best_checkpoint import gain_of
-    from yatzy_agents.training.trainer import Trainer
 
-    with trainer or Trainer.of(config, run) as trainer:
+    assert plan.trainer
+    with plan.trainer as trainer:
         trainer.fit(run, listener)
+    config = trainer.config
     listener.stage(run, "calibrating the levels, exporting and measuring")
     best = best_of_run(run)
     measured = export(best, run.robot, config.final_games, config.seed)
@@ -167,13 +178,22 @@ def _train_one(
     }
 
 
+def _train_entrant(settings: dict[str, Any], run: Run, listener: Listener) -> dict[str, Any]:
+    """It takes plain settings, since a user's own kind of config would not reach a worker."""
+    with run.locked(), contextlib.ExitStack() as trainers:
+        return _complete(_plan(validated(settings), run, trainers), run, listener)
+
+
 def _hold_tournament(
-    run: Run, config: TournamentConfig, plans: dict[str, _Plan], listener: Listener
+    run: Run, config: TournamentConfig, workers: int, listener: Listener
 ) -> dict[str, Any]:
-    entrants, results = {name: Run(run.folder / name) for name in plans}, {}
-    for name, entrant in entrants.items():
-        with entrant.locked():
-            results[name] = _complete(plans[name], entrant, listener)
+    entrants, results = {name: Run(run.folder / name) for name in config.entrants}, dict[str, Any]()
+    jobs = [
+        functools.partial(_train_entrant, config.entrants[name].model_dump(), entrant)
+        for name, entrant in entrants.items()
+    ]
+    names = list(entrants)
+    side_by_side(jobs, workers, listener, lambda i, result: results.update({names[i]: result}))
     listener.stage(run, "playing the tournament, and measuring its winner")
     players = [(name, entrant.robot) for name, entrant in entrants.items()]
     standings = tournament(

@@ -18,10 +18,11 @@ from yatzy_agents.players.loading import ROBOT_FILE
 from yatzy_agents.training import sources
 from yatzy_agents.training.config import to_yaml, validated
 from yatzy_agents.training.config_files import read_settings
+from yatzy_agents.training.migrations import as_they_ran
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import check_version, read_json, write_json, write_text
 
-FORMAT, VERSION = "yatzy-run", 1
+FORMAT, VERSION = "yatzy-run", 2
 RUNS = Path("runs")
 MAX_INDEX_BYTES = 32 * 2**20
 _LOCK = ".lock"
@@ -33,6 +34,7 @@ _PACKAGES = (
     "torch",
     "stable-baselines3",
     "sb3-contrib",
+    "pytorch-optimizer",
     "onnx",
     "onnxruntime",
 )
@@ -189,7 +191,14 @@ class Run:
             raise YatzyError(f"{self.folder} is not a run folder: it has no run.json")
         index = read_json(self._index, "run index", MAX_INDEX_BYTES)
         check_version(index, FORMAT, VERSION, self._index)
+        if _is_version_1(index) and index.get("config"):
+            index["config"] = as_they_ran(index["config"])
         return index
+
+    @property
+    def is_version_1(self) -> bool:
+        """It stays so, since its config file may still say `ppo` for `sb3-ppo`."""
+        return self.exists and _is_version_1(self.read())
 
     def update(self, **entries: Any) -> None:
         write_json(self._index, self.read() | entries)
@@ -198,10 +207,15 @@ class Run:
         """What its config.yaml says. Unlike `config`, this runs no code of a user's learner."""
         if not self._is_half_made:
             self.read()
-        return {"learner": "ppo"} | read_settings(self._config)
+        settings = {"learner": "ppo"} | read_settings(self._config)
+        return as_they_ran(settings) if self.is_version_1 else settings
 
     def config(self) -> Config:
         return self._in_force or validated(self.settings())
+
+
+def _is_version_1(index: dict[str, Any]) -> bool:
+    return float(index["version"]) == 1
 
 
 def _as_json(settings: dict[str, Any] | None) -> Any:

@@ -75,6 +75,12 @@ def learns_with_users_code(config: LearnerConfig) -> bool:
     return any(getattr(config, key, None) not in (None, *CONFIGS) for key in _CODE)
 
 
+def needs_main_script(config: LearnerConfig) -> bool:
+    """Whether it names something in the running script, which no other process can import."""
+    names = [getattr(config, key, None) for key in _CODE] + getattr(config, "opponents", [])
+    return any(str(name).startswith("__main__:") for name in names)
+
+
 def missing_code(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
     """The settings that name a file of code which does not exist, with their values."""
     named = [(key, str(settings.get(key))) for key in _CODE]

@@ -63,7 +63,7 @@ def test_set__reaches_entrants_and_the_seed_reaches_all():
         ("steps: 1.5", "for 'steps'"),
         ("gamma: 2", "less than or equal to 1"),
         ("learning_rate: .nan", "learning_rate"),
-        ("batch_size: 1000", "must divide"),
+        ("{learner: sb3-ppo, batch_size: 1000}", "must divide"),
         ("steps: 1\nsteps: 2", "duplicate key"),
         ("steps: [1", "not valid YAML"),
         ("steps: !!python/object/apply:os.getcwd []", "not valid YAML"),
@@ -143,7 +143,7 @@ def test_unknown_key__leads_only_to_a_setting_of_its_meaning_that_the_learner_ha
 
 @pytest.mark.parametrize(
     ("name", "rate", "entropy"),
-    [("ppo", 4e-3, 0.2), ("ppo-long", 3e-3, 0.12), ("ppo-pool", 1e-4, 0.01), ("win", 2e-3, None)],
+    [("sb3-ppo", 4e-3, 0.2), ("ppo-long", 5e-3, 0.1), ("ppo-pool", 1e-4, 0.01), ("win", 2e-3, None)],
 )
 def test_stock_config__has_the_rates_that_its_published_figures_had(name, rate, entropy):
     config = load_config(name)

@@ -16,6 +16,7 @@ from tests.support.training import SMALL_GAME, Told, ToldUntilExport, built, fit
 from yatzy_agents import compare, load, train
 from yatzy_agents.bots.user_code import find
 from yatzy_agents.learners.built_in import LEARNERS
+from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.runs import Run
 from yatzy_env import Position, observations
@@ -68,7 +69,7 @@ def test_users_learner__is_built_once_and_its_robot_plays_without_its_code():
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_copy_of_a_built_in_learner__resumes_with_no_warning(name):
-    ours, told = LEARNERS[name], Told()
+    ours, told = learner_class(name), Told()
     shutil.copy(sys.modules[ours.__module__].__file__, "copy.py")
     learner = f"copy.py:{ours.__name__}"
     halfway = stopped("run", name, learner=learner)

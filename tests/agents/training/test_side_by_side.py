@@ -1,0 +1,92 @@
+"""A tournament's entrants on several cores."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+import torch
+
+from tests.support.commands import YATZY, refusal, wait_until
+from tests.support.training import BRIEF, SMALL_GAME, Told, weights
+from yatzy_agents import train
+from yatzy_agents.training.runs import Run
+from yatzy_env import YatzyError
+
+SMALL = {"start_card": None, "checkpoint_seconds": 0}
+#: It holds its run up once, until the file `go` appears.
+GATE = """
+import os, time
+def reward(rows, actions, next_rows, rewards, done):
+    while os.path.exists("cup/first/checkpoints/best.pt") and not os.path.exists("go"):
+        time.sleep(0.05)
+    return rewards
+"""
+CUP = {"learner": "tournament", "rules": SMALL_GAME, "games": 10, "final_games": 10}
+CUP["entrants"] = {
+    "first": BRIEF["ppo"] | SMALL | {"reward": "gate.py:reward"},
+    "second": BRIEF["ppo"] | SMALL | {"steps": 200_000, "evaluations": 10},
+}
+
+
+@pytest.fixture(autouse=True)
+def _files(_in_scratch_folder):
+    Path("gate.py").write_text(GATE)
+    Path("cup.yaml").write_text(json.dumps(CUP))
+
+
+class Waiting(Told):
+    """Holds this process up until the worker has taken the second entrant."""
+
+    def stepped(self, run, steps, total):
+        wait_until(Run("cup/second").last.exists)
+
+
+def test_entrants__end_with_the_weights_of_one_process_after_ctrl_c_and_a_resume():
+    command = [*YATZY, "train", "cup.yaml", "--out", "cup", "--workers", "2"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as driver:
+        try:
+            wait_until(Run("cup/second").best.exists)
+            workers = driver.children()
+            os.killpg(driver.pid, signal.SIGINT)  # as a terminal does
+            told = driver.communicate(timeout=60)[1]
+        finally:
+            driver.kill() if driver.poll() is None else None
+    assert (driver.returncode, "Traceback" in told) == (130, False)
+    assert told.splitlines()[-1].endswith("train --resume --out cup")
+    wait_until(lambda: all(not w.is_running() or w.status() == "zombie" for w in workers), 10)
+
+    Path("go").touch()
+    results = [train(out="cup", resume=True, workers=2), train("cup.yaml", "alone", workers=1)]
+    assert results[0]["tournament"] == results[1]["tournament"]
+    for name in CUP["entrants"]:
+        assert torch.equal(*(weights(Run(f"{cup}/{name}")) for cup in ("cup", "alone")))
+
+
+def test_worker__tells_the_callers_listener_and_its_death_is_named():
+    class Killing(Waiting):
+        def stepped(self, run, steps, total):
+            super().stepped(run, steps, total)
+            for worker in set(psutil.Process().children()) - before:
+                if "resource_tracker" not in str(worker.cmdline()):
+                    worker.kill()
+
+    Path("go").touch()
+    before, listener = set(psutil.Process().children()), Killing()
+    with pytest.raises(YatzyError, match=r"a worker died.*--resume"):
+        train("cup.yaml", "cup", listener=listener, workers=2)
+    assert listener.lines.count("ppo, seed 0") == 2
+
+
+def test_error__in_a_worker_stops_the_tournament_in_its_own_words():
+    Path("go").touch()
+    changes = {"entrants.second.learning_rate": 1e30}
+    with pytest.raises(YatzyError, match=r"loss turned NaN.*cup/second"):
+        train("cup.yaml", "cup", changes, listener=Waiting(), workers=2)
+
+
+def test_workers__for_one_learner_are_refused():
+    assert "--set threads=N" in refusal("train", "ppo", "--workers", 2)

@@ -1,12 +1,14 @@
-"""Runs with `init` or with a user's state, each stopped halfway, resume as they began."""
+"""Runs and sweeps of earlier releases, each stopped halfway, resume as they began."""
 
 import shutil
 from pathlib import Path
 
 import pytest
+import torch
 
 from tests.support.training import ToldUntilExport
 from yatzy_agents import train
+from yatzy_agents.cluster.sweeps import sweep
 from yatzy_agents.training import checkpoints
 from yatzy_agents.training.best_checkpoint import gain_of
 from yatzy_agents.training.runs import Run
@@ -71,3 +73,48 @@ def test_run_with_a_start_and_a_rewards_state__goes_on_from_both():
     assert Path("count").read_text() == str(32_768 // 512)
     assert [point["steps"] for point in run.read()["curve"]] == [0, 16_384, 32_768]
     assert gain_of(run)["start"]["score"] == run.read()["curve"][0]["score"]
+
+
+def network_of(run):
+    return checkpoints.load(Run(run).last)["learner"]["network"]
+
+
+def assert_same_weights(run, unbroken):
+    """Another processor may round otherwise. A wrong optimizer or start would miss by far more."""
+    expected = torch.load(unbroken, weights_only=True)
+    torch.testing.assert_close(dict(network_of(run)), expected, rtol=0, atol=2e-3)
+
+
+@pytest.mark.parametrize("config_file", [None, "ppo"])
+def test_run_of_ppo__goes_on_as_sb3_ppo_to_the_weights_that_its_release_reached(config_file):
+    last, _ = finished("e2fffaa/training/ppo", config_file)
+    assert (last["config"]["learner"], last["config"]["optimizer"]) == ("sb3-ppo", "adam")
+    assert_same_weights("run", STORED / "e2fffaa/training/ppo-unbroken.pt")
+    with pytest.raises(KeyboardInterrupt):  # and again, now that its files are rewritten
+        train(config_file, "run", {"steps": 33_000}, resume=True, listener=ToldUntilExport())
+    assert Run("run").config().learner == "sb3-ppo"
+
+
+def test_tournament__goes_on_with_the_learners_and_optimizers_that_it_began_with():
+    shutil.copytree(STORED / "e2fffaa/training/cup", "cup")
+    result = train(out="cup", resume=True, workers=1)
+    assert len(result["tournament"]["ratings"]) == 2
+    assert_same_weights("cup/value", STORED / "e2fffaa/training/cup-value-unbroken.pt")
+    assert Run("cup/ppo").config().learner == "sb3-ppo"  # it had not begun
+
+
+@pytest.mark.parametrize(
+    ("folder", "learner"), [("e2fffaa/grid", "sb3-ppo"), ("new-formats/sweep-2", "ppo")]
+)
+def test_grid__goes_on_with_its_own_learner_from_the_same_command(folder, learner):
+    shutil.copytree(STORED / folder, "grid")
+    result = sweep(STORED / "e2fffaa/grid.yaml", "grid", resume=True, workers=1, export=False)
+    groups = result["comparison"]["groups"]
+    assert [group["config"]["learner"] for group in groups] == [learner] * 2
+
+
+def test_run_2_with_checkpoint_3__goes_on_with_our_own_ppo():
+    last, _ = finished("new-formats/run-2")
+    assert (last["config"]["learner"], last["config"]["optimizer"]) == ("ppo", "soap")
+    assert last["learner"]["steps"] == 32_768
+    assert last["curve"][:1] == Run(STORED / "new-formats/run-2").read()["curve"]

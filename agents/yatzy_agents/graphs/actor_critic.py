@@ -3,6 +3,7 @@
 The critic values each move. A position's value is the policy's mean of those values.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -133,7 +134,8 @@ class Acting:
         device = actor.head.own.device
         self._inputs = torch.empty(most_positions, actor.inputs.width, device=device)
         self._queries = torch.empty(most_positions, 2, RANK + 2, device=device)
-        n_keys = space_of(actor.rules).n_states * (REROLLS + 1) * actor.inputs.reads_only_state
+        self._key_shape = (space_of(actor.rules).n_states, 2, REROLLS + 1)
+        n_keys = math.prod(self._key_shape) * actor.inputs.reads_only_state
         self._place_of = np.zeros(n_keys, np.int32)  # it holds only where `_keys` agrees
         self._keys = np.empty(most_positions, np.int64)
 
@@ -172,7 +174,8 @@ class Acting:
         if not len(self._place_of):
             return count + np.arange(len(rows)), np.arange(len(rows))
         turns = read_turns(rows, rules)
-        keys = state_of(rules, turns) * (REROLLS + 1) + turns.rolls_left
+        parts = (state_of(rules, turns), turns.armed, turns.rolls_left)  # a state may lack `armed`
+        keys = np.ravel_multi_index(parts, self._key_shape)
         places = self._place_of[keys]
         unseen = np.flatnonzero((places >= count) | (self._keys[places] != keys))
         new_keys, first = np.unique(keys[unseen], return_index=True)

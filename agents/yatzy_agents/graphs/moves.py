@@ -112,7 +112,7 @@ class MoveInputs(Tables):
 
     @property
     def reads_only_state(self) -> bool:
-        """Whether the inputs follow from the own card's solo state and the rolls left."""
+        """Whether the inputs follow from the own card's solo state, `armed` and the rolls left."""
         return self.kind == "card" and not self.duel
 
     def of_rows(self, rows: Tensor, reader: Reader) -> Tensor:

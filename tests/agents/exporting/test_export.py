@@ -7,11 +7,15 @@ import torch
 
 from tests.support.commands import ROOT, refusal, yatzy_json
 from tests.support.samples import sample_rows
+from tests.support.training import SMALL_GAME
 from yatzy_agents import export, load
-from yatzy_agents.exporting.onnx_file import weights_in
+from yatzy_agents.exporting import onnx_file
+from yatzy_agents.exporting.onnx_file import to_onnx, weights_in
+from yatzy_agents.graphs.ladder import LadderGraph
 from yatzy_agents.graphs.moves import MovePolicy
 from yatzy_agents.graphs.selfplay import SelfPlayPolicy
 from yatzy_agents.graphs.value import ValuePolicy
+from yatzy_agents.players.strengths import RUNGS, Ladder
 from yatzy_env import YatzyError
 
 
@@ -55,3 +59,26 @@ def test_stored_robot__gives_back_all_its_weights_by_name(name, make):
     policy.load_state_dict(weights_in(robot.data, policy.state_dict()))
     (expected,) = robot.run(rows, "action")
     assert (policy(torch.tensor(rows)).argmax(1).numpy() == expected).all()
+
+
+def test_graph_from_the_cache__is_the_traced_one_with_its_own_weights(monkeypatch):
+    def graph(**settings):
+        policy = MovePolicy([8], rules=SMALL_GAME, **settings)
+        return LadderGraph(policy, Ladder([20], [1], [list(RUNGS[-1][1])], 20, ""))
+
+    to_onnx(graph())
+    second = graph()
+    traced = onnx_file._traced(second)
+    monkeypatch.delattr(torch.onnx, "export")
+    assert to_onnx(second) == traced
+    with pytest.raises(AttributeError, match="export"):  # a user's part is traced every time
+        to_onnx(graph(network=lambda width: type("Own", (torch.nn.Linear,), {})(width, 8)))
+
+
+@pytest.mark.parametrize("rules", ["forced-joker", SMALL_GAME | {"yatzy_bonus": 0}])
+def test_value_robot__plays_from_its_weights_as_its_graph_does(rules):
+    export(ValuePolicy([16, 16], rules), "value.onnx", games=10)
+    robot, rows = load("value.onnx"), sample_rows(2, rules=rules)
+    (preferences,) = robot.run(rows, "preferences")
+    robot.run = None
+    assert (robot.act(rows) == preferences.argmax(1)).mean() > 0.998

@@ -143,7 +143,12 @@ def test_unknown_key__leads_only_to_a_setting_of_its_meaning_that_the_learner_ha
 
 @pytest.mark.parametrize(
     ("name", "rate", "entropy"),
-    [("sb3-ppo", 4e-3, 0.2), ("ppo-long", 5e-3, 0.1), ("ppo-pool", 1e-4, 0.01), ("win", 2e-3, None)],
+    [
+        ("sb3-ppo", 4e-3, 0.2),
+        ("ppo-long", 5e-3, 0.1),
+        ("ppo-pool", 1e-4, 0.01),
+        ("win", 2e-3, None),
+    ],
 )
 def test_stock_config__has_the_rates_that_its_published_figures_had(name, rate, entropy):
     config = load_config(name)

@@ -6,7 +6,7 @@ import pytest
 import torch
 from pytorch_optimizer import SOAP
 
-from tests.support.commands import ROOT, refusal, sets
+from tests.support.commands import ROOT, refusal, sets, yatzy
 from tests.support.training import BRIEF, built, fitted, stopped
 
 EXAMPLE = ROOT / "examples/my_learner.yaml"
@@ -67,7 +67,7 @@ def test_users_learner__that_ignores_a_setting_is_refused_unless_the_setting_is_
     Path("mine.py").write_text(OWN_WAY)
     Path("mine.yaml").write_text("{learner: 'mine.py:Mine', steps: 1024, learning_rate: 0.1}")
     assert "ignores `optimizer`" in refusal("train", "mine.yaml", *sets(optimizer="soap"))
-    assert "ignores `schedule`" in refusal("train", "mine.yaml", *sets(schedule="cosine"))
+    assert "ignores `schedule`" in yatzy("train", "mine.yaml", *sets(schedule="cosine")).stderr
     assert not Path("runs").exists()
     changes = BRIEF["value"] | {"learner": "mine.py:Declaring"}
     assert fitted("run", "mine.yaml", **changes).isfinite().all()

@@ -18,7 +18,7 @@ from yatzy_env import Position, action_masks
 
 ONE_BATCH = {"n_envs": 64, "n_steps": 48, "batch_size": 3072, "layers": [32], "gamma": 0.97}
 ONE_BATCH |= {"entropy_start": 0.1, "entropy_end": 0.1, "value_weight": 0.7, "gae_lambda": 0.6}
-ONE_BATCH |= {"optimizer": "adam", "schedule": "constant"}
+ONE_BATCH |= {"optimizer": "adam", "schedule": "constant", "learning_rate": 1e-3}
 
 
 def shake(network, size):
@@ -45,7 +45,10 @@ def with_values_of_actions(policy):
 )
 def test_advantages_loss_and_gradients__are_those_of_sb3(game, compiled):
     torch.manual_seed(0)
-    ours, theirs = built("ppo", **ONE_BATCH, **game, repeats=1), built("sb3-ppo", **ONE_BATCH, **game)
+    ours, theirs = (
+        built("ppo", **ONE_BATCH, **game, repeats=1),
+        built("sb3-ppo", **ONE_BATCH, **game),
+    )
     ours.network.compiled, model = compiled, theirs.model
     shake(ours.network, 0.3)
     model.policy.load_state_dict(ours.network.state_dict())

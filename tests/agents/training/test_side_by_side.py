@@ -1,5 +1,6 @@
 """A tournament's entrants on several cores."""
 
+import contextlib
 import json
 import os
 import signal
@@ -71,8 +72,9 @@ def test_worker__tells_the_callers_listener_and_its_death_is_named():
         def stepped(self, run, steps, total):
             super().stepped(run, steps, total)
             for worker in set(psutil.Process().children()) - before:
-                if "resource_tracker" not in str(worker.cmdline()):
-                    worker.kill()
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    if "popen_loky" in str(worker.cmdline()):
+                        worker.kill()
 
     Path("go").touch()
     before, listener = set(psutil.Process().children()), Killing()

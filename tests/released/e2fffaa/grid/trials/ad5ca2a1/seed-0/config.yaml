@@ -1,0 +1,40 @@
+version: 1
+learner: ppo
+rules:
+  version: 1
+  extends: forced-joker
+  boxes:
+  - sixes
+  - chance
+  upper_goal: 63
+  upper_bonus: 0
+  yatzy_bonus: 0
+  joker: none
+seed: 0
+device: cpu
+threads: 1
+final_games: 100000
+start_card:
+steps: 4096
+n_envs: 512
+layers:
+- 4
+learning_rate: 0.004
+evaluations: 1
+eval_games: 10
+checkpoint_seconds: 15.0
+init:
+opponent:
+reward:
+reward_scale: 0.02
+network:
+inputs: card
+gamma: 0.9
+batch_size: 1024
+n_steps: 8
+n_epochs: 1
+gae_lambda: 0.3
+clip_range: 0.2
+entropy_start: 0.2
+entropy_end: 0.015
+value_weight: 0.5

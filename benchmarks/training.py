@@ -84,23 +84,21 @@ def measure(name: str, seed: int) -> Measured:
 
 
 def plot(runs: dict[str, list[Measured]]) -> None:
-    from matplotlib.figure import Figure
+    from yatzy_agents.reports.plots import panels
 
-    figure, optimum = Figure(figsize=(9, 3.8), layout="constrained"), solution().expected_score
-    whole, top = figure.subplots(1, 2)
+    (figure, (whole, top)), optimum = panels(2), solution().expected_score
     for axes in (whole, top):
-        axes.axhline(optimum, color="gray", linestyle="--", linewidth=1, label="the optimum")
+        axes.axhline(optimum, color="grey", linestyle=":", label="optimal")
         for colour, (name, seeds) in enumerate(runs.items()):
             for place, each in enumerate(seeds):
                 seconds, means = zip(*each.curve, strict=True)
                 label = None if place else name
                 axes.plot(seconds, means, f"C{colour}.-", linewidth=1, markersize=4, label=label)
         axes.set(xlabel="processor seconds", xlim=(0, None))
-        axes.grid(alpha=0.3)
     whole.set(ylabel="luck-adjusted solo mean", title="Three seeds each")
     top.set(ylim=(244, 255), title="The same, near the optimum")
     whole.legend(loc="lower right")
-    figure.savefig(IMAGES / "training-speed.png", dpi=110)
+    figure.savefig(IMAGES / "training-speed.png", dpi=100)
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 # The shipped `ppo`.
 extends: ppo
-steps: 400_000_000
-layers: [192, 192, 192]
+steps: 600_000_000
 evaluations: 20
 without_init:
   learning_rate: 5e-3

@@ -6,6 +6,7 @@ The processes are loky's, which unlike the standard ones do not run a user's mai
 
 import collections
 import contextlib
+import multiprocessing
 import os
 import pickle
 import queue
@@ -173,6 +174,7 @@ def _work(link: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=listen, daemon=True).start()
+    multiprocessing.set_start_method(None, force=True)  # under loky's, a kill would leak locks
     os.dup2(2, 1)  # what a user's code prints stays out of --json
     from yatzy_agents.training.torch_setup import keep_freed_memory
 

@@ -6,11 +6,12 @@ READY := .venv/.ready
 PIP := $(BIN)/pip
 INSTALL := $(PIP) install --quiet --constraint constraints.txt --editable
 NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
+CHECKED_JS := agents/yatzy_agents/reports/replay.js
 CONFIG ?=
 # Many tests wait for a server or a bot, so three workers keep two cores busy.
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: train test test-all warm-up test-slow docs lint format bench serve setup programs browser postgres strace
+.PHONY: train test test-all warm-up test-slow docs lint lint-js format bench serve setup programs browser postgres strace
 
 train: $(TRAIN)
 	$(BIN)/python train.py $(CONFIG)
@@ -35,6 +36,12 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# The scripts that the practice page had before these checks are not among them.
+lint-js: tests/node_modules/.package-lock.json
+	tests/node_modules/.bin/biome lint --error-on-warnings $(CHECKED_JS)
+	tests/node_modules/.bin/tsc --allowJs --checkJs --noEmit --strict --target es2022 --module es2022 \
+	  --moduleDetection force --skipLibCheck $(CHECKED_JS)
 
 format: $(READY)
 	$(BIN)/ruff format .

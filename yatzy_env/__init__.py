@@ -8,6 +8,7 @@ import gymnasium
 from yatzy_env.engine.games import Games
 from yatzy_env.engine.masks import action_masks
 from yatzy_env.engine.observing import observations
+from yatzy_env.engine.outcomes import outcomes
 from yatzy_env.errors import AgentError, IllegalActionError, YatzyError
 from yatzy_env.rules import DEFAULT, Rules
 from yatzy_env.rules.actions import ACTION_KEEP
@@ -36,6 +37,7 @@ __all__ = [
     "action_masks",
     "aec_env",
     "observations",
+    "outcomes",
 ]
 #: Those of the default rules.
 BOXES = DEFAULT.boxes

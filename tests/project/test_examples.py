@@ -43,6 +43,15 @@ def test_wrappers__record_a_video_and_statistics():
     assert next(Path("videos").glob("*.mp4")).stat().st_size > 10_000
 
 
+def test_expectimax__is_short_and_improves_on_the_agent_that_it_searches_with():
+    assert len((EXAMPLES / "expectimax.py").read_text().splitlines()) < 40
+    flags = ("--games", 150, "--seed", 1, "--no-isolate")
+    searched, plain = (
+        yatzy_json("evaluate", x, *flags) for x in (EXAMPLES / "expectimax.py", "dqn")
+    )
+    assert searched["adjusted_mean"] > plain["adjusted_mean"] + 1
+
+
 def test_my_bot__is_short_and_beats_greedy():
     assert len((EXAMPLES / "my_bot.py").read_text().splitlines()) < 20
     assert (

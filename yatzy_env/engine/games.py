@@ -36,6 +36,7 @@ OnIllegal = Literal["end", "raise"]
 MAX_GAMES = 2**26
 LEAST_PER_THREAD = 16384  # below this, waking a thread costs more than it saves
 MOVERS = np.empty(0, np.int64)
+_USE_MASKS = "Use the action mask: in stable-baselines3, train MaskablePPO from sb3-contrib"
 _NO_MASKS = np.empty((0, 0), np.int8)
 
 
@@ -341,7 +342,7 @@ class Games:
         if on_illegal != "end":
             one_of("on_illegal", on_illegal, ("end", "raise"))
             if reason := self.why_illegal(actions, which):
-                raise IllegalActionError(reason)
+                raise IllegalActionError(f"{reason}. {_USE_MASKS}")
         return actions
 
     def _tell_of_forfeit(self, holder: "Games", slot: int, action: int) -> None:
@@ -349,7 +350,7 @@ class Games:
             row = holder.rows([slot])[0]
             row[ROLLS_LEFT] = holder.state["unused_rolls"][slot]
             why = illegal_action_message(row, action, self.rules)
-            log.warning("%s. It ends the game; use the action mask. This is told once.", why)
+            log.warning("%s. It ends the game. %s. This is told once.", why, _USE_MASKS)
             self._told_illegal = True
 
     def _views(self, which: np.ndarray, seats: np.ndarray, mask_rows: np.ndarray) -> np.ndarray:

@@ -108,7 +108,7 @@ class Stepper:
         games = self.games
         games._deal(which, games.state["number"][which])
         rows = games.rows(which)
-        rows[:, OWN : OWN + games.seats * games.rules.card_width] = np.hstack(cards.swapaxes(0, 1))
+        rows[:, OWN : OWN + games.seats * games.rules.card_width] = cards.reshape(len(which), -1)
         load_rows(games._record, games.state, games.cards, which, rows, np.zeros_like(which))
 
     def coin_tosses(self, which: np.ndarray) -> np.ndarray:

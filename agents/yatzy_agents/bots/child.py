@@ -22,10 +22,10 @@ from yatzy_env.envs.agent import as_array, declared_rules, require_rules, why_no
 
 class _Child:
     def __init__(self, requests: IO[bytes]) -> None:
-        self._requests = requests
+        self._requests, self.has_log = requests, False
 
-    def hello(self, path: list[str]) -> dict[str, Any]:
-        sys.path[:] = path
+    def hello(self, path: list[str], has_log: bool) -> dict[str, Any]:
+        sys.path[:], self.has_log = path, has_log
         return {}
 
     def load(self, source: str, seed: int, rules: Any) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def main() -> None:
         try:
             reply = getattr(child, name)(**arguments)
         except (Exception, SystemExit, KeyboardInterrupt) as error:
-            if os.environ.get("YATZY_TRACEBACK"):
+            if child.has_log or os.environ.get("YATZY_TRACEBACK"):
                 sys.excepthook(type(error), error, error.__traceback__)
             is_ours = name == "load" and isinstance(error, ValueError)
             reply = {"failed": str(error) if is_ours else user_code.described(error)}

@@ -11,10 +11,12 @@ import shlex
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from yatzy_agents.bots import user_code
 from yatzy_agents.bots.limits import FLUSH_CURE, Limits, Misbehaviour
@@ -28,6 +30,7 @@ from yatzy_env.rules.rows import as_rows
 
 COMMAND = "cmd:"
 _LONGEST_REASON = 500
+_LEAST_FREE_BYTES = 2**30
 _NOT_RUNNING: Any = None
 
 
@@ -35,6 +38,7 @@ class OutsideBot:
     """Its process starts when it is first needed, and again after `close`."""
 
     code = ""  # a hash of its files, once it has started
+    log: Path | None = None  # for its standard error
 
     def __init__(self, source: str, limits: Limits | None = None) -> None:
         self.name, self.limits = source, limits or Limits()
@@ -59,6 +63,20 @@ class OutsideBot:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_process": _NOT_RUNNING}
+
+
+def close_bots(agents: Iterable[Any]) -> None:
+    for agent in agents:
+        if isinstance(agent, OutsideBot):
+            agent.close()
+
+
+def make_room(idle: Iterable[Any]) -> None:
+    """End some of these agents' processes if memory is short. They start again when needed."""
+    for agent in reversed(list(idle)):
+        if psutil.virtual_memory().available > _LEAST_FREE_BYTES:
+            return
+        close_bots([agent])
 
 
 class FileBot(OutsideBot):
@@ -89,9 +107,9 @@ class FileBot(OutsideBot):
             (path := Path(self._copy.name, self._file.name)).write_bytes(self._text)
             self._loading["source"] = f"{path}:{self._attribute}".rstrip(":")
         child = [sys.executable, "-P", "-m", "yatzy_agents.bots.child"]
-        self._process = BotProcess(child, self.limits, self._folder, may_idle=True)
+        self._process = BotProcess(child, self.limits, self._folder, True, self.log)
         try:
-            self._call(_request("hello", path=sys.path), math.inf)
+            self._call(_request("hello", path=sys.path, has_log=bool(self.log)), math.inf)
             reply = self._call(_request("load", **self._loading), self.limits.for_loading)
         except Misbehaviour as error:
             self.close()
@@ -192,7 +210,7 @@ class CommandBot(OutsideBot):
     def start(self) -> None:
         if self._process:
             return
-        self._process = BotProcess(self._command, self.limits, self._folder, may_idle=False)
+        self._process = BotProcess(self._command, self.limits, self._folder, False, self.log)
         files = [Path(word) for word in self._command if os.path.isfile(word)]  # noqa: PTH113
         self.code = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
         self._has_answered = False

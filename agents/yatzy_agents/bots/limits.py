@@ -18,6 +18,7 @@ HUNG_SECONDS, IDLE_SECONDS = 600, 20
 FLUSH_CURE = "it must end each move with a newline, and flush"
 _LEAST_WORK = 0.1  # processor seconds in that time; an idle runtime's own timers use less
 _LOOK_SECONDS, _LOOKS_PER_SEARCH = 0.05, 5  # at the limits; for new children, which takes longer
+_IDLE_LOOK_SECONDS = 1
 _SLACK_SECONDS = 0.2  # for each call, so that a busy machine does not forfeit a quick bot
 _LEAST_LOADING_SECONDS = 20
 
@@ -64,6 +65,7 @@ class Watchdog(threading.Thread):
     def __init__(self, root: psutil.Process, limits: Limits, may_idle: bool) -> None:
         super().__init__(daemon=True)
         self.stopped = threading.Event()
+        self.is_busy = threading.Event()  # set whenever the bot is asked
         self.verdict: Misbehaviour | None = None
         self.asked_at = math.inf  # when the answer that is awaited was asked for
         self._root, self._limits, self._may_idle = root, limits, may_idle
@@ -75,9 +77,13 @@ class Watchdog(threading.Thread):
 
     def run(self) -> None:
         for look in itertools.count():
+            # A tournament's many idle bots cost next to nothing.
+            is_busy = self._deadline < math.inf or self.asked_at < math.inf
+            is_busy = is_busy or self.is_busy.wait(_IDLE_LOOK_SECONDS)
+            self.is_busy.clear()
             if self.stopped.wait(_LOOK_SECONDS):
                 return
-            searches = look % _LOOKS_PER_SEARCH == 0
+            searches = is_busy and look % _LOOKS_PER_SEARCH == 0
             self.verdict = self.verdict or self._too_slow(searches) or self._too_large(searches)
             if self.verdict:
                 reaper.kill_descendants(self._root)

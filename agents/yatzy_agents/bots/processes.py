@@ -39,21 +39,27 @@ def await_briefly(pipe: IO[bytes]) -> None:
 
 
 class BotProcess:
-    """Answers each message with one line. What it prints besides goes to standard error.
+    """Answers each message with one line. What it prints besides goes to standard error, or to
+    the end of its `log`.
 
     `close` closes its input and lets it exit, so that it can finish its own files.
     """
 
     def __init__(
-        self, command: Sequence[str], limits: Limits, folder: Path, may_idle: bool
+        self, command: Sequence[str], limits: Limits, folder: Path, may_idle: bool, log: Path | None
     ) -> None:
-        self._reaper: Any = subprocess.Popen(
-            [sys.executable, "-P", reaper.__file__, str(os.getpid()), *command],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            cwd=folder if folder.is_dir() else None,
-            start_new_session=True,
-        )
+        with contextlib.ExitStack() as files:
+            errors = None
+            with contextlib.suppress(OSError):  # another node may lack its folder
+                errors = files.enter_context(log.open("ab")) if log else None
+            self._reaper: Any = subprocess.Popen(
+                [sys.executable, "-P", reaper.__file__, str(os.getpid()), *command],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                cwd=folder if folder.is_dir() else None,
+                start_new_session=True,
+            )
         root = psutil.Process(self._reaper.pid)
         self._watchdog = Watchdog(root, limits, may_idle)
         self.close = weakref.finalize(self, _end, self._reaper, root, self._watchdog)
@@ -63,6 +69,7 @@ class BotProcess:
     def within(self, seconds: float) -> Iterator[None]:
         """The time for all that is sent and asked in the block."""
         self._watchdog.allow(seconds)
+        self._watchdog.is_busy.set()
         try:
             yield
         finally:
@@ -104,6 +111,7 @@ class BotProcess:
 def _end(process: Any, root: psutil.Process, watchdog: Watchdog) -> None:
     """A bot that still owes an answer, as after Ctrl-C, is not waited for."""
     watchdog.stopped.set()
+    watchdog.is_busy.set()
     try:
         if watchdog.asked_at == math.inf:
             with contextlib.suppress(OSError):

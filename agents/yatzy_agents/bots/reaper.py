@@ -19,7 +19,7 @@ import psutil
 #: It begins the reaper's one line of output, if the program could not be started.
 CANNOT_START = "\0cannot start: "
 _SET_CHILD_SUBREAPER = 36  # an option of Linux's prctl
-_LOOK_SECONDS = 0.1
+_LOOK_SECONDS = 0.4
 _EXIT_SECONDS = 1  # for a bot whose command was killed, and for the children of one that exited
 
 

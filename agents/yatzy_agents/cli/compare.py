@@ -3,34 +3,43 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import Json, Report, check_outputs
+from yatzy_agents.cli.options import Json, Report, check_distinct, check_outputs
 
 
 def compare(
-    runs: Annotated[list[Path], Argument(help="Run folders, or folders that hold them.")],
+    runs: Annotated[
+        list[str],
+        Argument(
+            help="Run folders, folders that hold them, built-in agents or robot files. "
+            "To name one, write LABEL=FOLDER."
+        ),
+    ],
     report: Report = None,
     as_json: Json = False,
     figure: Annotated[
         Path | None, Option(metavar="FILE.svg|pdf|png", help="Write the report's plots as files.")
     ] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write a line for each config.")
+    ] = None,
 ) -> None:
     """Group runs by config, with intervals across seeds and between groups."""
     from yatzy_agents.cli.terminal import console, show
-    from yatzy_agents.reports import tables
+    from yatzy_agents.reports import spreadsheets, tables
     from yatzy_agents.sweeps import comparing
     from yatzy_agents.training import outputs
-    from yatzy_env.errors import YatzyError
 
-    if report:
-        outputs.check_apart(report)
-        if figure and report.resolve() == figure.resolve():
-            raise YatzyError(f"--report and --figure both name {report}: give each its own file")
-    check_outputs(report)
+    for path in filter(None, (report, csv)):
+        outputs.check_apart(path, runs)
+    check_distinct(report=report, figure=figure, csv=csv)
+    check_outputs(report, csv)
     if figure:
         from yatzy_agents.reports import figure_files, pages
 
         figure_files.check_figure(figure)
     data = comparing.compare(runs)
+    with spreadsheets.spreadsheet(csv, spreadsheets.COMPARISON_COLUMNS, "utf-8-sig") as add_rows:
+        add_rows(spreadsheets.comparison_rows(data))
     if figure:
         for path, text in figure_files.write_figures(
             figure, pages.comparison_figures(data)

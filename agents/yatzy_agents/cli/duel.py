@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -18,10 +17,8 @@ def duel(
         float, Option(help="The least distance from a share of 0.5 to detect.")
     ] = 0.005,
     error_rate: Annotated[float, Option(help="How often the sequential test may err.")] = 0.05,
-    save: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Save the first games' records.")
-    ] = None,
-    save_games: Annotated[int, Option(min=1, help="How many records to save.")] = 10,
+    save: options.Save = None,
+    save_games: options.SaveGames = 10,
     report: options.Report = None,
     csv: options.Csv = None,
     workers: options.WorkerCount = None,
@@ -35,29 +32,27 @@ def duel(
     memory_limit: options.MemoryLimit = None,
 ) -> None:
     """Measure FIRST's luck-free share of wins against SECOND."""
-    from yatzy_agents.cli.playing import progress, workers_for
+    from yatzy_agents.cli.playing import check_results, progress, workers_for
     from yatzy_agents.cli.terminal import show
     from yatzy_agents.evaluation import duels
     from yatzy_agents.reports import spreadsheets, tables
     from yatzy_agents.stats.sequential import SequentialTest
-    from yatzy_env.files import unused_paths
 
     test = SequentialTest(margin, error_rate) if sequential else None
     games = (100_000 if sequential else 2000) if games is None else games
-    options.check_outputs(report, csv, save and save / "game.json")
-    paths = unused_paths(save or Path(), "game-{:04}.json")
+    check_results(report, csv, save)
     with (
-        progress(games, csv, spreadsheets.DUEL_COLUMNS) as played,
+        progress(games, csv, spreadsheets.DUEL_COLUMNS, save) as played,
         workers_for(workers, address, batch) as pool,
     ):
 
         def on_batch(done: Any) -> None:
-            played(2 * len(done.numbers), spreadsheets.duel_rows([first, second], done))
-            for record in done.records:
-                record.save(next(paths))
+            played(
+                2 * len(done.numbers), spreadsheets.duel_rows([first, second], done), done.records
+            )
 
         recorded = save_games if save else 0
-        data = duels.duel(
+        result = duels.duel(
             first,
             second,
             games,
@@ -71,9 +66,9 @@ def duel(
             isolate=isolate,
             time_limit=time_limit,
             memory_limit=memory_limit,
-        ).to_dict()
-    show(data, as_json, tables.duel)
+        )
+    show(data := result.to_dict(), as_json, tables.duel)
     if report:
         from yatzy_agents.reports.pages import duel_report
 
-        duel_report(report, data)
+        duel_report(report, data, result.costliest_game)

@@ -26,54 +26,55 @@ def evaluate(
             metavar="BOXES", help="Measure the chance of winning given away in the last rounds."
         ),
     ] = None,
+    costliest: Annotated[int, Option(help="How many of the costliest decisions to list.")] = 5,
+    save: options.Save = None,
+    save_games: options.SaveGames = 10,
 ) -> None:
     """Measure solo strength, and say where the points go."""
     from yatzy_agents.bots.limits import Limits
-    from yatzy_agents.cli.playing import progress, workers_for
+    from yatzy_agents.cli.playing import check_results, progress, workers_for
     from yatzy_agents.cli.terminal import output_aside, show
     from yatzy_agents.evaluation import deals, endgames, scores
     from yatzy_agents.evaluation.entries import entered
     from yatzy_agents.players.robots import Robot
     from yatzy_agents.reports import spreadsheets, tables
-    from yatzy_env.errors import YatzyError
 
-    if endgame is not None and (report or csv):
-        raise YatzyError("--endgame gives one figure: leave out --report and --csv")
     games = (10_000 if endgame is None else 1000) if games is None else games
-    options.check_outputs(report, csv)
+    check_results(report, csv, save)
     card = options.start_card_from(start_card)
-    if endgame is not None:
-        with progress(games, None, ()) as played, workers_for(workers, address, batch) as pool:
-            given_away = endgames.evaluate_endgame(
-                agent,
-                endgame,
-                games,
-                seed,
-                workers=pool,
-                on_batch=lambda done: played(done.size, []),
-                rules=rules,
-                start_card=card,
-                isolate=isolate,
-                time_limit=time_limit,
-                memory_limit=memory_limit,
-            )
-        show(given_away.to_dict(), as_json, tables.endgame)
-        return
-    deals.check_games(games, 2)
+    deals.check_games(games, 2 if endgame is None else 3)
+    asked = scores.SoloOptions(games, costliest=costliest, recorded_games=save_games if save else 0)
     with (
         output_aside(),
         entered([agent], seed, rules, Limits(time_limit, memory_limit), isolate, card) as lineup,
-        progress(games, csv, spreadsheets.solo_columns(lineup.rules)) as played,
+        progress(
+            games,
+            csv,
+            spreadsheets.ENDGAME_COLUMNS if endgame else spreadsheets.solo_columns(lineup.rules),
+            save,
+        ) as played,
         workers_for(workers, address, batch) as pool,
     ):
 
-        def on_batch(done: scores.SoloBatch) -> None:
-            played(len(done.numbers), spreadsheets.solo_rows(agent, done))
+        def on_solo(done: scores.SoloBatch) -> None:
+            played(len(done.numbers), spreadsheets.solo_rows(agent, done), done.records)
 
-        result = scores.run_evaluation(lineup, games, pool, on_batch)
-    show(result.to_dict(), as_json, tables.evaluation)
+        def on_endgames(done: endgames.EndgameBatch) -> None:
+            played(done.given_away.size, spreadsheets.endgame_rows(agent, done), done.records)
+
+        result = (
+            scores.run_evaluation(lineup, asked, pool, on_solo)
+            if endgame is None
+            else endgames.run_endgames(lineup, endgame, asked, pool, on_endgames)
+        )
+    show(result.to_dict(), as_json, tables.evaluation if endgame is None else tables.endgame)
     if report:
-        from yatzy_agents.reports.pages import evaluation_report
+        from yatzy_agents.reports import pages
 
         (player,) = lineup.agents
-        evaluation_report(report, result, player.curve if isinstance(player, Robot) else [])
+        if isinstance(result, scores.Evaluation):
+            pages.evaluation_report(
+                report, result, player.curve if isinstance(player, Robot) else []
+            )
+        else:
+            pages.endgame_report(report, result)

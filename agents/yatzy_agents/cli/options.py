@@ -45,11 +45,13 @@ StartCard = Annotated[
 Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a page with plots.")]
 Csv = Annotated[Path | None, Option(metavar="FILE.csv", help="Write each game's result.")]
+Save = Annotated[Path | None, Option(metavar="FOLDER", help="Save the first games' records.")]
+SaveGames = Annotated[int, Option(min=1, help="How many records to save.")]
 WorkerCount = Annotated[
     int | None,
-    Option("--workers", min=1, max=100_000, help="Spread the work over this many Ray workers."),
+    Option("--workers", min=1, max=100_000, help="Play in this many processes at once."),
 ]
-Address = Annotated[str | None, Option(help="Join the Ray cluster here, instead of starting one.")]
+Address = Annotated[str | None, Option(help="Work on the Ray cluster at this address.")]
 Isolate = Annotated[
     bool, Option(help="Run a user's Python bot in its own process, or to debug it, in this one.")
 ]
@@ -102,6 +104,18 @@ def start_card_from(text: str | None) -> Any:
         parse = parse_json if text.lower().endswith(".json") else parse_yaml
         return parse(read_text(Path(text), "start card", 64 * 1024), text)
     return typed_card(text, "--start-card")
+
+
+def check_distinct(**paths: Path | None) -> None:
+    """The keywords are the flags that name the paths."""
+    import itertools
+
+    from yatzy_env.errors import YatzyError
+
+    given = [(flag, path) for flag, path in paths.items() if path]
+    for (flag, path), (other, same) in itertools.combinations(given, 2):
+        if path.resolve() == same.resolve():
+            raise YatzyError(f"--{flag} and --{other} both name {path}: give each its own file")
 
 
 def check_outputs(*paths: Path | None) -> None:

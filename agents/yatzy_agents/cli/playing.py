@@ -1,33 +1,61 @@
 """What `evaluate`, `duel` and `tournament` need while their games are played."""
 
 import contextlib
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from yatzy_agents.cli.options import check_distinct, check_outputs
 from yatzy_agents.cli.terminal import working
 from yatzy_agents.cluster.workers import RayWorkers
-from yatzy_agents.evaluation.workers import Workers
+from yatzy_agents.evaluation.records import Record
+from yatzy_agents.evaluation.workers import LocalWorkers, Workers
 from yatzy_agents.reports.spreadsheets import Rows, spreadsheet
+from yatzy_env.files import unused_paths
+
+_FIRST_LINE_SECONDS, _MOST_LINE_SECONDS = 2, 60  # between lines of progress, which double
+
+
+def check_results(report: Path | None, csv: Path | None, save: Path | None) -> None:
+    check_distinct(report=report, csv=csv, save=save)
+    check_outputs(report, csv, save and save / "game.json")
 
 
 def workers_for(
     count: int | None, address: str | None, batch: int | None
 ) -> contextlib.AbstractContextManager[Workers]:
-    if count is None and address is None:
-        return contextlib.nullcontext(Workers(batch))
-    return RayWorkers(count, address, batch)
+    if address is not None:
+        return RayWorkers(count, address, batch)
+    return (
+        LocalWorkers(count, batch)
+        if count and count > 1
+        else contextlib.nullcontext(Workers(batch))
+    )
 
 
 @contextlib.contextmanager
 def progress(
-    games: int, csv: Path | None, columns: Sequence[str]
-) -> Iterator[Callable[[int, Rows], None]]:
-    """A function that counts so many more games as played, and adds their rows to any CSV."""
+    games: int, csv: Path | None, columns: Sequence[str], save: Path | None
+) -> Iterator[Callable[[int, Rows, Sequence[Record]], None]]:
+    """A function that counts so many more games as played, adds their rows to any CSV, and saves
+    their records. Where standard error is no terminal, lines take the place of the bar."""
+    paths = unused_paths(save or Path(), "game-{:04}.json")
     with working() as bars, spreadsheet(csv, columns) as add_rows:
-        task = bars.add_task("playing", total=games)
+        task, wait, told_at = (
+            bars.add_task("playing", total=games),
+            _FIRST_LINE_SECONDS,
+            time.monotonic(),
+        )
 
-        def played(count: int, rows: Rows) -> None:
+        def played(count: int, rows: Rows, records: Sequence[Record]) -> None:
+            nonlocal wait, told_at
             add_rows(rows)
+            for record in records:
+                record.save(next(paths))
             bars.advance(task, count)
+            done = bars.tasks[0].completed
+            if bars.disable and done < games and time.monotonic() > told_at + wait:
+                bars.console.print(f"Played {done:,.0f} of {games:,} games.")
+                wait, told_at = min(2 * wait, _MOST_LINE_SECONDS), time.monotonic()
 
         yield played

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import Against, Json, RulesOption, check_outputs
+from yatzy_agents.cli.options import Against, Json, RulesOption, check_distinct, check_outputs
 
 
 def review(
@@ -20,6 +20,9 @@ def review(
         Path | None, Option(metavar="FILE.csv", help="Write a line for each player.")
     ] = None,
     against: Against = None,
+    replay: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Write one game as a page to step through.")
+    ] = None,
 ) -> None:
     """Grade one recorded game, or sum up many for each player."""
     from yatzy_agents.cli.terminal import show, working
@@ -28,14 +31,24 @@ def review(
     from yatzy_env.errors import YatzyError
 
     paths = game_file if isinstance(game_file, list) else [game_file]
-    if len(paths) == 1 and not (report or csv or archives.holds_many(paths[0])):
+    is_one = len(paths) == 1 and not archives.holds_many(paths[0])
+    check_distinct(report=report, csv=csv, replay=replay)
+    for path in paths:
+        for flag, out in (("report", report), ("csv", csv), ("replay", replay)):
+            if out and out.exists() and path.exists() and out.samefile(path):
+                raise YatzyError(f"--{flag} would replace the record {path}: write to another file")
+    check_outputs(report, csv, replay)
+    if is_one and not (report or csv):
         one = reviews.review(paths[0], rules, against)
+        if replay:
+            from yatzy_agents.reports.pages import replay_page
+
+            replay_page(replay, reviews.record_in(paths[0], rules), one)
         show(one, as_json, lambda data: tables.review(data, every) + player_tables.advice(data))
         return
-    if every or against:
-        flag = "--all lists" if every else "--against judges"
+    if every or against or replay:
+        flag = "--all lists" if every else "--against judges" if against else "--replay shows"
         raise YatzyError(f"{flag} the decisions of one game: give one record, and no report")
-    check_outputs(report, csv)
     with working() as bars:
         task = bars.add_task("reviewing", total=None)
         data = profiles.review_players(paths, rules, lambda count: bars.advance(task, count))
@@ -44,5 +57,5 @@ def review(
     if report:
         from yatzy_agents.reports.pages import players_report
 
-        players_report(report, data)
+        players_report(report, data, reviews.record_in(paths[0], rules) if is_one else None)
     show(data, as_json, player_tables.players)

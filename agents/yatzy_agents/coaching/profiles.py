@@ -10,13 +10,14 @@ import numpy as np
 
 from yatzy_agents.coaching import skill
 from yatzy_agents.coaching.archives import Repeats, find_records
+from yatzy_agents.coaching.dice_checks import DiceCheck, rolls_of
 from yatzy_agents.coaching.mistakes import habit_of
 from yatzy_agents.coaching.reviews import GRADES
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import win_estimator
 from yatzy_agents.players.strengths import nearest_level
-from yatzy_agents.stats.intervals import GuardedMean, count_interval
+from yatzy_agents.stats.intervals import GuardedMean, Mean, count_interval
 from yatzy_env import Move, Position, action_masks
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
@@ -24,6 +25,7 @@ from yatzy_env.rules import DEFAULT, Rules, RulesLike
 CLOSE = 2.0  # points: a decision is not obvious if the second-best move is within this of the best
 _AS_GOOD = dict(GRADES)["best"]
 _HABITS, _MOST_KEYS = 3, 20
+MOST_SKIPPED = 1000  # that are listed; all are counted
 _AT_ONCE = 32  # records
 
 
@@ -33,6 +35,7 @@ class _Player:
         self.unfinished = self.hinted = 0  # games that are left out
         self.habits: dict[str, float] = {}
         self.close = self.as_optimal = self.as_robot = 0
+        self.luck, self.dice = Mean(), DiceCheck()
 
     def add_choice(
         self, position: Position, move: Move, costs: np.ndarray, is_close: bool, robots: int
@@ -48,7 +51,7 @@ class _Player:
             self.as_robot += action == robots
         return cost
 
-    def to_dict(self, rules: Rules) -> dict[str, Any]:
+    def to_dict(self, rules: Rules, dice_checks: int) -> dict[str, Any]:
         games, mean = self.lost.count, self.lost.highest - self.lost.mean
         habits = Counter(self.habits).most_common(_HABITS)
         data = {
@@ -60,6 +63,9 @@ class _Player:
             "nearest_level": nearest_level(mean, rules) if games else None,
             "habits": [{"habit": name, "points_lost": lost / games} for name, lost in habits],
             "close_decisions": self.close,
+            "luck": self.luck.mean if self.luck.count else None,
+            "luck_ci95": list(self.luck.ci95) if self.luck.count > 1 else None,
+            "dice": self.dice.to_dict(dice_checks),
         }
         for name, hits in (("optimal", self.as_optimal), ("robot", self.as_robot)):
             is_known = self.close and (rules == DEFAULT or name == "optimal")
@@ -74,7 +80,7 @@ class _Summary:
         self.rules: Any = None if rules is None else Rules.named(rules)
         self.players: dict[str, _Player] = {}
         self.records, self.skipped, self.ignored = 0, list[dict[str, str]](), set[str]()
-        self._repeats = Repeats()
+        self.skipped_count, self.dice, self._repeats = 0, DiceCheck(), Repeats()
 
     def good_records(self, sources: Iterable[Any]) -> Iterator[tuple[Record, Replay]]:
         """All share the rules given, or else those of the first."""
@@ -89,7 +95,9 @@ class _Summary:
                     raise YatzyError("it repeats an earlier record, with the same id")
             except YatzyError as error:
                 where = source if known_as is None else f"{source} (id {shown(known_as)})"
-                self.skipped.append({"source": where, "reason": str(error)})
+                if len(self.skipped) < MOST_SKIPPED:
+                    self.skipped.append({"source": where, "reason": str(error)})
+                self.skipped_count += 1
                 continue
             self.rules, self.records = record.rules, self.records + 1
             self.ignored |= ignored if len(self.ignored) < _MOST_KEYS else set()
@@ -107,6 +115,7 @@ class _Summary:
                     self.players[name].hinted += 1
                 else:
                     self.players[name].unfinished += 1
+        self._add_dice([game for game in games if game[0].steps and not game[0].take_backs])
         if not counted:
             return
         rows = np.array([each.positions[i].to_row() for _, each, _, own in counted for i in own])
@@ -123,6 +132,24 @@ class _Summary:
                 costs[index] = player.add_choice(replay.positions[index], move, *next(decisions))
             player.lost.add(np.array([skill.charged(record, seat, costs)]))
 
+    def _add_dice(self, games: list[tuple[Record, Replay]]) -> None:
+        """A take-back hides rolls. Unfinished games count, since players give up on bad dice."""
+        if not games:
+            return
+        solved = solution(self.rules)
+        rows = [position.to_row() for _, replay in games for position in replay.positions]
+        values = iter(solved.action_values(np.array(rows)))
+        for record, replay in games:
+            luck, expected = dict[int, float](), [solved.expected_score] * 2
+            for step, position, own in zip(record.steps, replay.positions, values, strict=False):
+                luck[step.seat] = luck.get(step.seat, 0) + own.max() - expected[step.seat]
+                expected[step.seat] = own[step.move.to_action(position.dice, self.rules)]
+            for seat, points in luck.items():
+                player, rolls = self.players[record.players[seat]], rolls_of(record, seat)
+                player.luck.add(np.array([points]))
+                player.dice.add(*rolls)
+                self.dice.add(*rolls)
+
 
 def review_players(
     games: Any, rules: RulesLike = None, on_records: Callable[[int], object] = lambda count: None
@@ -130,7 +157,8 @@ def review_players(
     """Figures for each player, from folders, files, JSON Lines, records or dicts.
 
     A bad record is listed under `skipped`. Only a player's own choices count, and only in games
-    that were finished without take-backs or many hints.
+    that were finished without take-backs or many hints. Each player also gets their luck, and a
+    test of whether their dice were fair.
     """
     is_one = isinstance(games, str | os.PathLike | Record | Mapping)
     summary = _Summary(rules)
@@ -143,14 +171,18 @@ def review_players(
         why = f"{first['source']}: {first['reason']}" if first else "give .json or .jsonl files"
         raise YatzyError(f"found no game record to review; {why}")
     optimum = solution(summary.rules).expected_score
+    checks = len(summary.players) + 1  # each player's dice, and all the dice
     players = [
-        {"name": name} | player.to_dict(summary.rules) for name, player in summary.players.items()
+        {"name": name} | player.to_dict(summary.rules, checks)
+        for name, player in summary.players.items()
     ]
     return {
         "records": summary.records,
         "rules": summary.rules.stored(),
         "optimum": optimum,
         "players": sorted(players, key=lambda player: (-player["games"], player["name"])),
+        "dice": summary.dice.to_dict(checks),
         "skipped": summary.skipped,
+        "skipped_count": summary.skipped_count,
         "ignored_keys": sorted(summary.ignored)[:_MOST_KEYS],
     }

@@ -11,7 +11,13 @@ from typing import Any
 
 from yatzy_agents.coaching import hints, skill
 from yatzy_agents.coaching.against import opponents_in
-from yatzy_agents.evaluation.records import MAX_RECORD_BYTES, POINTS, Record, read_record
+from yatzy_agents.evaluation.records import (
+    MAX_RECORD_BYTES,
+    POINTS,
+    Record,
+    read_record,
+    with_names,
+)
 from yatzy_agents.exact.solver import solution
 from yatzy_env.files import read_json
 from yatzy_env.rules import RulesLike
@@ -26,6 +32,12 @@ def grade(played: hints.Entry, best: hints.Entry, moves: Sequence[hints.Entry] =
     name = next((name for name, limit in GRADES if played["cost"] < limit), "blunder")
     is_excused = name in FAULTS and hints.is_for_the_win(played, [best, *moves])
     return "for_the_win" if is_excused else name
+
+
+def record_in(path: Path, rules: RulesLike = None) -> Record:
+    """As a review reads it, which passes over a site's own keys."""
+    data = read_json(path, "game record", MAX_RECORD_BYTES)
+    return read_record(with_names(data), path, rules, set())[0]
 
 
 def review(

@@ -4,7 +4,9 @@ Environments count games up from 0, so no training reaches these numbers. Choosi
 has its own range too, so a reported figure never comes from the games that chose its agent.
 """
 
-from collections.abc import Iterator
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,13 @@ def batches(count: int, first: int, size: int) -> Iterator[range]:
         range(start, min(start + size, first + count))
         for start in range(first, first + count, size)
     )
+
+
+def first_of_pair(first_game: int, names: Sequence[str]) -> int:
+    """Where the deals of a tournament's duel begin. It depends on no other entrant, and on no
+    order. The numbers lie past the ranges above, and keep to the 15 digits of a spreadsheet."""
+    digest = hashlib.sha256(json.dumps(sorted(names)).encode()).digest()
+    return first_game + SELECTION + int.from_bytes(digest) % (5 * EVALUATION)
 
 
 def slots_to_move(games: Games) -> np.ndarray:

@@ -1,46 +1,25 @@
 """Two agents against each other: each deal twice with the seats swapped, and the luck taken out."""
 
 import functools
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-from yatzy_agents.bots.asking import actions_in
-from yatzy_agents.bots.external import OutsideBot
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
+from yatzy_agents.evaluation.duel_batches import DuelBatch as DuelBatch
+from yatzy_agents.evaluation.duel_batches import play_duel
 from yatzy_agents.evaluation.entries import Lineup, entered, source_of
-from yatzy_agents.evaluation.luck import Estimator, Luck, weighted
-from yatzy_agents.evaluation.records import Record, Step
-from yatzy_agents.evaluation.workers import Workers
-from yatzy_agents.players.loading import win_estimator
+from yatzy_agents.evaluation.luck import Estimator
+from yatzy_agents.evaluation.move_logs import CostlyGame, check_recordable, costlier, recorded
+from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.stats.intervals import GuardedMean, Mean, share_interval
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_env import Card
 from yatzy_env.envs.agent import require_rules
-from yatzy_env.errors import AgentError, YatzyError
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
-from yatzy_env.rules.transition import outcome
-
-
-@dataclass
-class DuelBatch:
-    """The results of one batch of deals, as `on_batch` gets them.
-
-    Arrays are [deal, the first agent's seat], from that agent's side.
-    """
-
-    numbers: range
-    totals: np.ndarray  # with a last axis: its own, and the other agent's
-    results: np.ndarray  # 1, 0.5 or 0
-    luck: np.ndarray
-    records: list[Record]
-    seconds: Sequence[float] = (0, 0)  # that each agent took
-    moves: Sequence[int] = (0, 0)  # that each made
-    unscaled_luck: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -52,62 +31,6 @@ class DuelOptions:
     test: SequentialTest | None = None
     recorded_games: int = 0
     estimator: Estimator | None = None
-
-
-class DuelGames:
-    """Slot 2i holds deal i with the first agent in seat 0, and slot 2i + 1 with it in seat 1."""
-
-    def __init__(self, lineup: Lineup, numbers: range) -> None:
-        self.games = lineup.dealt(np.repeat(numbers, 2), seats=2)
-        self.seconds, self.move_counts = [0.0, 0.0], [0, 0]  # by agent
-        self._players = lineup.players
-        for name, agent in lineup.players:
-            if isinstance(agent, OutsideBot):  # so that its start is no part of its time
-                try:
-                    agent.start()
-                except AgentError as error:
-                    raise error.by(name) from None
-
-    def moves(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Plays to the end. It gives the slots and their actions just before each step."""
-        games = self.games
-        while len(moving := deals.slots_to_move(games)):
-            actions, mover = np.zeros(len(moving), np.int64), games.seat[moving] ^ (moving % 2)
-            for index, (name, agent) in enumerate(self._players):
-                if len(own := moving[mover == index]):
-                    start = time.perf_counter()
-                    actions[mover == index] = actions_in(agent, games, own, name)
-                    self.seconds[index] += time.perf_counter() - start
-                    self.move_counts[index] += len(own)
-            yield moving, actions
-            games.step(actions, which=moving)
-
-    def totals(self) -> np.ndarray:
-        """As in a `DuelBatch`."""
-        totals = self.games.totals.reshape(-1, 2, 2)
-        totals[:, 1] = totals[:, 1, ::-1]
-        return totals
-
-
-def play_duel(lineup: Lineup, options: DuelOptions, numbers: range) -> DuelBatch:
-    playing = DuelGames(lineup, numbers)
-    games, names = playing.games, lineup.names
-    luck = Luck(options.estimator or win_estimator(lineup.rules), len(games))
-    recorded_stop = options.first_game + (options.recorded_games + 1) // 2
-    kept = 2 * len(range(numbers.start, min(numbers.stop, recorded_stop)))
-    records = [Record(names[:: 1 - 2 * (slot % 2)], rules=games.rules) for slot in range(kept)]
-    for slots, actions in playing.moves():
-        for slot, action in zip(slots[slots < kept], actions, strict=False):
-            position = games.position(slot)
-            records[slot].steps.append(Step(position.seat, position.dice, position.move(action)))
-        luck.note(games, slots, actions)
-    totals = playing.totals()
-    results = (outcome(totals[..., 0] - totals[..., 1]) + 1) / 2
-    own_luck = luck.first_seat.reshape(-1, 2) * [1, -1]
-    scaled = weighted(own_luck, results)
-    return DuelBatch(
-        numbers, totals, results, scaled, records, playing.seconds, playing.move_counts, own_luck
-    )
 
 
 def _as_share(mean: Mean, prefix: str = "") -> dict[str, Any]:
@@ -133,6 +56,7 @@ class Duel:
     start_card: Card | None = None
     seconds: np.ndarray = field(default_factory=lambda: np.zeros(2))  # that each agent took
     moves: np.ndarray = field(default_factory=lambda: np.zeros(2, np.int64))
+    costliest_game: CostlyGame | None = None  # the first agent's
 
     @classmethod
     def of(cls, lineup: Lineup, test: SequentialTest | None = None) -> "Duel":
@@ -197,7 +121,7 @@ def duel(
     first_game: int = deals.EVALUATION,
     recorded_games: int = 0,
     estimator: Estimator | None = None,
-    workers: Workers | None = None,
+    workers: Workers | int | None = None,
     on_batch: Callable[[DuelBatch], object] | None = None,
     rules: RulesLike = None,
     start_card: object = None,
@@ -212,15 +136,18 @@ def duel(
     The deals are numbered from `first_game`. The first `recorded_games` come with their records in
     the batches that `on_batch` gets. An `estimator` gives the chances of winning that measure luck.
     With a `start_card`, both players begin every game from that part-filled card. The seed,
-    `isolate` and the limits are as in `evaluate`.
+    `workers`, `isolate` and the limits are as in `evaluate`.
     """
     deals.check_games(games, 3)
     options = DuelOptions(games, first_game, test, recorded_games, estimator)
     one, other = source_of(first), source_of(second)
     is_mirror = isinstance(one, str) and one == other
     limits = Limits(time_limit, memory_limit)
-    with entered([first, second], seed, rules, limits, isolate, start_card) as lineup:
-        return run_duel(lineup, options, workers or Workers(), on_batch, is_mirror)
+    with (
+        entered([first, second], seed, rules, limits, isolate, start_card) as lineup,
+        using(workers) as pool,
+    ):
+        return run_duel(lineup, options, pool, on_batch, is_mirror)
 
 
 def run_duel(
@@ -232,18 +159,20 @@ def run_duel(
 ) -> Duel:
     """In a mirror match both agents come from one source, so the share is a half by symmetry."""
     require_rules(options.estimator, lineup.rules, "that estimates luck")
-    if options.recorded_games and lineup.start_card:
-        raise YatzyError("a record begins from an empty card: leave out --save or --start-card")
+    check_recordable(options.recorded_games, lineup.start_card)
     result = Duel.of(lineup, options.test)
     if is_mirror or lineup.agents[0] is lineup.agents[1]:
         result.adjusted, result.plain = GuardedMean(is_exact=True), GuardedMean(is_exact=True)
     size = workers.batch_for(*lineup.agents) // 2
     size = min(size, DEALS_PER_LOOK) if options.test else size
     batches = deals.batches((options.games + 1) // 2, options.first_game, size)
-    for batch in workers.map(functools.partial(play_duel, lineup, options), batches):
+    for batch in workers.map(functools.partial(play_duel, lineup, options.estimator), batches):
         result.add(batch)
+        result.costliest_game = costlier(result.costliest_game, batch.costliest(lineup, 0))
         if on_batch:
-            on_batch(batch)
+            whole_deals = options.recorded_games + options.recorded_games % 2
+            count = recorded(batch.numbers, options.first_game, whole_deals, 2)
+            on_batch(batch.with_records(lineup, count))
         if result.stronger is not None:
             break
     return result

@@ -12,7 +12,24 @@ from yatzy_agents.bots.asking import actions_in
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.entries import Lineup, entered
-from yatzy_agents.evaluation.workers import Workers
+from yatzy_agents.evaluation.mistakes import (
+    COSTLIEST,
+    Mistake,
+    check_count,
+    costliest_of,
+    mistakes_in,
+)
+from yatzy_agents.evaluation.move_logs import (
+    CostlyGame,
+    LoggedGame,
+    MoveLog,
+    check_recordable,
+    costlier,
+    recorded,
+)
+from yatzy_agents.evaluation.records import Record
+from yatzy_agents.evaluation.scores import SoloOptions
+from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.exact.endgames import (
     BYTES_PER_PAIR,
     MOST_PAIRS,
@@ -31,14 +48,17 @@ MOST_BOXES = 6
 _DEALS = (256, 256, 256, 32, 16, 4, 1)  # at a time, by boxes: so many endgames stay solved
 _SMALL_BOXES = 3  # with no more open, every endgame is small
 _SIZED_AT_ONCE = 1024
+_PERFECT = "perfect play"  # its name in a record
 
 
-def _late_games(lineup: Lineup, boxes: int, numbers: range) -> Games:
+def _late_games(lineup: Lineup, boxes: int, numbers: range) -> tuple[Games, MoveLog]:
     """These deals, which `optimal` has played until each card has so many boxes open."""
     games, optimal = lineup.dealt(numbers, seats=2), Optimal(lineup.rules)
+    log = MoveLog(games)
     while len(early := np.flatnonzero(~is_within(rows := games.rows(), boxes, lineup.rules))):
-        games.step(optimal.act(rows[early]), which=early)
-    return games
+        log.note(early, actions := optimal.act(rows[early]))
+        games.step(actions, which=early)
+    return games, log
 
 
 def _largest_deal(lineup: Lineup, boxes: int, count: int, first: int) -> int:
@@ -46,7 +66,7 @@ def _largest_deal(lineup: Lineup, boxes: int, count: int, first: int) -> int:
     refused before any is solved."""
     largest, room = 0, psutil.virtual_memory().available
     for numbers in deals.batches(count, first, _SIZED_AT_ONCE):
-        games = _late_games(lineup, boxes, numbers)
+        games, _ = _late_games(lineup, boxes, numbers)
         largest = max(largest, int(pairs_to_come(games.rows(), games.rules).max()))
         if largest * BYTES_PER_PAIR > room:
             raise YatzyError(
@@ -56,12 +76,22 @@ def _largest_deal(lineup: Lineup, boxes: int, count: int, first: int) -> int:
     return largest
 
 
-def play_endgames(lineup: Lineup, boxes: int, most_pairs: int, numbers: range) -> np.ndarray:
-    """[deal, the agent's seat]: the chance of winning that its moves gave away."""
+@dataclass
+class EndgameBatch:
+    numbers: range
+    given_away: np.ndarray  # [deal, the agent's seat]: of its chance of winning, by its moves
+    costliest: list[Mistake]
+    costliest_game: CostlyGame | None
+    records: list[Record]
+
+
+def play_endgames(
+    lineup: Lineup, boxes: int, most_pairs: int, options: SoloOptions, numbers: range
+) -> EndgameBatch:
     ((name, agent),), games = lineup.players, lineup.dealt(np.repeat(numbers, 2), seats=2)
-    late = _late_games(lineup, boxes, numbers).saved()
-    games.restore({key: np.repeat(array, 2, axis=0) for key, array in late.items()})
-    given_away = np.zeros(len(games))
+    late, early_log = _late_games(lineup, boxes, numbers)
+    games.restore({key: np.repeat(array, 2, axis=0) for key, array in late.saved().items()})
+    given_away, log, mistakes = np.zeros(len(games)), MoveLog(games), list[Mistake]()
     while len(moving := deals.slots_to_move(games)):
         rows, is_own = games.rows(moving), games.seat[moving] == moving % 2
         chances = exact_win_chances(rows, games.rules, most_pairs)
@@ -69,9 +99,31 @@ def play_endgames(lineup: Lineup, boxes: int, most_pairs: int, numbers: range) -
         actions[~is_own] = likeliest_winners(chances[~is_own], rows[~is_own], games.rules)
         if len(own := moving[is_own]):
             actions[is_own] = actions_in(agent, games, own, name)
-            given_away[own] += chances[is_own].max(1) - chances[is_own, actions[is_own]]
+            costs, found = mistakes_in(
+                rows[is_own], chances[is_own], actions[is_own], games.rules, options.costliest
+            )
+            given_away[own] += costs
+            mistakes += found
+        log.note(moving, actions)
         games.step(actions, which=moving)
-    return given_away.reshape(-1, 2)
+
+    def game(slot: int) -> LoggedGame:
+        deal, seat = divmod(slot, 2)
+        actions = np.append(early_log.actions[deal], log.actions[slot])
+        players = [name, _PERFECT][:: 1 - 2 * seat]
+        return LoggedGame(players, games.rules, lineup.seed, numbers[deal], actions)
+
+    worst, count = (
+        int(given_away.argmax()),
+        recorded(numbers, options.first_game, options.recorded_games, 2),
+    )
+    return EndgameBatch(
+        numbers,
+        given_away.reshape(-1, 2),
+        costliest_of(mistakes, options.costliest),
+        None if lineup.start_card else CostlyGame(float(given_away[worst]), worst % 2, game(worst)),
+        [game(slot).record() for slot in range(count)],
+    )
 
 
 @dataclass
@@ -82,6 +134,8 @@ class EndgameEvaluation:
     given_away: Mean = field(default_factory=lambda: GuardedMean(reach=0.5, trials=2))  # by deal
     rules: Rules = DEFAULT
     start_card: Card | None = None
+    costliest: list[Mistake] = field(default_factory=list)
+    costliest_game: CostlyGame | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -93,6 +147,7 @@ class EndgameEvaluation:
             "endgame": self.boxes,
             "win_chance_given_away": self.given_away.mean,
             "win_chance_given_away_ci95": list(self.given_away.ci95),
+            "costliest": [mistake.to_dict() for mistake in self.costliest],
         }
 
 
@@ -103,7 +158,8 @@ def evaluate_endgame(
     seed: int | None = None,
     *,
     first_game: int = deals.EVALUATION,
-    workers: Workers | None = None,
+    costliest: int = COSTLIEST,
+    workers: Workers | int | None = None,
     on_batch: Callable[[np.ndarray], object] | None = None,
     rules: RulesLike = None,
     start_card: object = None,
@@ -116,22 +172,40 @@ def evaluate_endgame(
     `optimal` plays both cards until each has so many `boxes` open. From there the agent meets a
     perfect player, once in each seat. The other arguments are as in `evaluate`.
     """
-    deals.check_games(games, 3)
+    limits, options = Limits(time_limit, memory_limit), SoloOptions(games, first_game, costliest)
+    with (
+        entered([agent], seed, rules, limits, isolate, start_card) as lineup,
+        using(workers) as pool,
+    ):
+        return run_endgames(
+            lineup, boxes, options, pool, lambda batch: on_batch and on_batch(batch.given_away)
+        )
+
+
+def run_endgames(
+    lineup: Lineup,
+    boxes: int,
+    options: SoloOptions,
+    workers: Workers,
+    on_batch: Callable[[EndgameBatch], object],
+) -> EndgameEvaluation:
+    ((name, agent),), rules, card = lineup.players, lineup.rules, lineup.start_card
+    deals.check_games(options.games, 3)
+    check_count(options.costliest)
+    check_recordable(options.recorded_games, card)
     if not isinstance(boxes, int) or not 1 <= boxes <= MOST_BOXES:
         raise YatzyError(f"an endgame has 1 to {MOST_BOXES} boxes, not {shown(boxes)}")
-    limits, workers = Limits(time_limit, memory_limit), workers or Workers()
-    with entered([agent], seed, rules, limits, isolate, start_card) as lineup:
-        ((name, agent),), rules, card = lineup.players, lineup.rules, lineup.start_card
-        if boxes > (most := rules.n_boxes - len(card)):
-            raise YatzyError(f"this game has only {most} boxes: ask for an endgame of up to {most}")
-        count, most_pairs = (games + 1) // 2, MOST_PAIRS
-        if boxes > _SMALL_BOXES:
-            most_pairs = max(most_pairs, _largest_deal(lineup, boxes, count, first_game))
-        result = EndgameEvaluation(name, lineup.seed, boxes, rules=rules, start_card=card)
-        play = functools.partial(play_endgames, lineup, boxes, most_pairs)
-        size = min(workers.batch_for(agent) // 2, _DEALS[boxes])
-        for batch in workers.map(play, deals.batches(count, first_game, size)):
-            result.given_away.add(batch.mean(1))
-            if on_batch:
-                on_batch(batch)
+    if boxes > (most := rules.n_boxes - len(card)):
+        raise YatzyError(f"this game has only {most} boxes: ask for an endgame of up to {most}")
+    count, most_pairs = (options.games + 1) // 2, MOST_PAIRS
+    if boxes > _SMALL_BOXES:
+        most_pairs = max(most_pairs, _largest_deal(lineup, boxes, count, options.first_game))
+    result = EndgameEvaluation(name, lineup.seed, boxes, rules=rules, start_card=card)
+    play = functools.partial(play_endgames, lineup, boxes, most_pairs, options)
+    size = min(workers.batch_for(agent) // 2, _DEALS[boxes])
+    for batch in workers.map(play, deals.batches(count, options.first_game, size)):
+        result.given_away.add(batch.given_away.mean(1))
+        result.costliest = costliest_of(result.costliest + batch.costliest, options.costliest)
+        result.costliest_game = costlier(result.costliest_game, batch.costliest_game)
+        on_batch(batch)
     return result

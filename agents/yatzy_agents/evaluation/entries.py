@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.bots.external import COMMAND, CommandBot, FileBot, OutsideBot
+from yatzy_agents.bots.external import COMMAND, CommandBot, FileBot, OutsideBot, make_room
 from yatzy_agents.bots.limits import Limits
+from yatzy_agents.bots.logs import BotLogs
 from yatzy_agents.bots.seeds import drawn_seed, seed_for_bots
 from yatzy_agents.bots.user_code import IMPORT_PATH, is_ours
 from yatzy_agents.evaluation.deals import checked_start
@@ -57,14 +58,20 @@ def _is_imported(source: str) -> bool:
 class Entries(contextlib.ExitStack):
     """Use it in a `with` block, which ends the processes of the bots that it entered.
 
-    If they are `too_many` to run at once, each ends once it has loaded, and starts again to play.
+    If they play `elsewhere`, in workers, each ends here once it has loaded. With `logs`, each
+    one's standard error goes to a file of its own.
     """
 
     def __init__(
-        self, seed: int, limits: Limits | None = None, isolate: bool = True, too_many: bool = False
+        self,
+        seed: int,
+        limits: Limits | None = None,
+        isolate: bool = True,
+        elsewhere: bool = False,
+        logs: BotLogs | None = None,
     ) -> None:
         super().__init__()
-        self.too_many = too_many
+        self._elsewhere, self._logs, self._bots = elsewhere, logs, list[OutsideBot]()
         self._seed, self._limits, self._isolate = seed, limits or Limits(), isolate
         self._has_limits = self._limits != Limits()
         if self._has_limits and not isolate:
@@ -75,7 +82,7 @@ class Entries(contextlib.ExitStack):
         `AgentError`."""
         name, source = name_of(agent), source_of(agent)
         if is_named(agent):
-            source = self._loaded(source, rules)
+            source = self._loaded(name, source, rules)
         elif self._has_limits and not is_ours(source):
             raise YatzyError(
                 f"a limit needs a process of the bot's own: give {name} as FILE.py:Name"
@@ -112,7 +119,7 @@ class Entries(contextlib.ExitStack):
         made = [tried(each, rules) for each in entries if each is not None]
         return [each for each in made if each is not None], rules
 
-    def _loaded(self, source: Any, rules: RulesLike) -> Agent:
+    def _loaded(self, name: str, source: Any, rules: RulesLike) -> Agent:
         text = os.fspath(source)
         bot: OutsideBot
         if is_command(source):
@@ -124,8 +131,11 @@ class Entries(contextlib.ExitStack):
         else:
             bot = FileBot(text, seed_for_bots(self._seed), rules, self._limits)
         self.callback(bot.close)
+        bot.log = self._logs.begin(name) if self._logs else None
+        make_room(self._bots)
+        self._bots.append(bot)
         bot.start()
-        if self.too_many:
+        if self._elsewhere:
             bot.close()
         return bot
 

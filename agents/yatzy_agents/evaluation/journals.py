@@ -4,6 +4,7 @@ Each is a file, named by a hash of what is known to decide it. Several tournamen
 """
 
 import contextlib
+import functools
 import hashlib
 import io
 import json
@@ -12,20 +13,21 @@ import shutil
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from yatzy_agents.evaluation.duels import DuelBatch
+from yatzy_agents.evaluation.duel_batches import ARRAYS, DuelBatch
 from yatzy_env.cache import cache_folder
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import atomic, check_version, read_json, write_json
 
-FORMAT, VERSION = "yatzy-duel", 1
-SEED_FORMAT, SEED_VERSION = "yatzy-tournament", 1
-_ARRAYS = ("totals", "results", "luck")
+FORMAT, VERSION = "yatzy-duel", 2
+SEED_FORMAT, SEED_VERSION = "yatzy-tournament", 2
+_MOST_SEED_BYTES = 2**20
 _ABANDONED_SECONDS = 30 * 24 * 3600  # since a journal in the cache last changed
 
 
@@ -50,7 +52,20 @@ def journal_in_cache(*command: Any) -> Iterator[Path | None]:
 
 class StoredDuel(NamedTuple):
     batches: list[DuelBatch]
-    files_read: dict[str, str | None]  # by its bots: each path's digest
+    seed: int
+    played_in: str  # names the tournament that last played any of it
+
+
+def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
+    """A duel's facts and arrays."""
+    try:
+        with path.open("rb") as file, np.load(file) as archive:
+            arrays = dict(archive)
+        facts = json.loads(arrays.pop("facts").item())
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+        return None
+    check_version(facts, FORMAT, VERSION, path)
+    return facts, arrays
 
 
 class DuelJournal:
@@ -61,65 +76,81 @@ class DuelJournal:
         self.folder = None if folder is None else Path(folder)
         self._has_warned = False
 
-    def seed(self, key: str) -> int | None:
-        if self.folder is None:
-            return None
-        try:
-            facts = read_json(path := self._seed_path(key), "tournament's seed", 1024)
-        except YatzyError:
-            return None
-        check_version(facts, SEED_FORMAT, SEED_VERSION, path)
-        return facts.get("seed")
+    def seed(self, names: Sequence[str], game: str, old_keys: Sequence[str]) -> int | None:
+        """That of the tournament of this `game` which had most of these agents, and two at least.
 
-    def save_seed(self, key: str, seed: int) -> None:
+        A file of version 1 does not list its agents, and is found by one of the `old_keys`.
+        """
+        found = []
+        for path in self._files("tournament-*.json"):
+            try:
+                facts, written = read_json(path, "seed", _MOST_SEED_BYTES), path.stat().st_mtime_ns
+            except (YatzyError, OSError):
+                continue
+            check_version(facts, SEED_FORMAT, SEED_VERSION, path)
+            if path.stem.removeprefix("tournament-") in old_keys:
+                found.append((max(len(names) - 1, 2), 0, 0, facts.get("seed")))
+            elif facts.get("game") == game:
+                own = set(facts.get("agents", ()))
+                if (shared := len(own & set(names))) > 1:
+                    found.append((shared, own == set(names), written, facts.get("seed")))
+        return max(found, key=lambda each: each[:3])[3] if found else None
+
+    def save_seed(self, names: Sequence[str], game: str, seed: int) -> None:
         if self.folder is not None:
             facts = {"format": SEED_FORMAT, "version": SEED_VERSION, "seed": seed}
+            facts |= {"agents": sorted(names), "game": game}
             with self._writing():
-                write_json(self._seed_path(key), facts)
+                write_json(self.folder / f"tournament-{digest(sorted(names), game)}.json", facts)
 
-    def stored(self, key: str) -> StoredDuel | None:
-        """None if that duel is still to be played."""
-        if self.folder is None:
+    def stored(self, key: str, seed: int) -> StoredDuel | None:
+        """None if that duel is still to be played. One of version 1 has the `seed` of its key."""
+        if self.folder is None or not (read := _read(self.folder / f"{key}.npz")):
             return None
-        try:
-            with np.load(self._duel_path(key)) as file:
-                arrays = dict(file)
-            facts = json.loads(arrays.pop("facts").item())
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
-            return None
-        check_version(facts, FORMAT, VERSION, self._duel_path(key))
-        found = []
+        (facts, arrays), found = read, []
         for start, stop, seconds, moves in facts["batches"]:
-            own = slice(start - facts["batches"][0][0], stop - facts["batches"][0][0])
-            totals, results, luck = (arrays[name][own] for name in _ARRAYS)
-            found.append(DuelBatch(range(start, stop), totals, results, luck, [], seconds, moves))
-        return StoredDuel(found, facts.get("files_read", {}))
+            held = {name: array[start - facts["batches"][0][0] :] for name, array in arrays.items()}
+            own = {name: array[: stop - start] for name, array in held.items()}
+            if start < facts.get("logged_from", 0):
+                own = {name: own[name] for name in ARRAYS[:3]}
+            batch = DuelBatch(range(start, stop), records=[], seconds=seconds, moves=moves, **own)
+            batch.files_read = facts.get("files_read", {})
+            found.append(batch)
+        return StoredDuel(found, facts.get("seed", seed), facts.get("played_in", key))
+
+    @functools.cached_property
+    def version_1_deals(self) -> set[tuple[int, int]]:
+        """The first number, and the count of deals, of each duel of that version."""
+        stored = (
+            facts["batches"] for facts, _ in filter(None, map(_read, self._files("duel-*.npz")))
+        )
+        return {(each[0][0], each[-1][1] - each[0][0]) for each in stored}
 
     def save(self, key: str, duel: StoredDuel) -> None:
         if self.folder is None:
             return
-        batches, files_read = duel
-        played = [
-            [each.numbers.start, each.numbers.stop, each.seconds, each.moves] for each in batches
-        ]
-        facts = {"format": FORMAT, "version": VERSION, "batches": played, "files_read": files_read}
+        batches, logged = duel.batches, [each for each in duel.batches if each.actions is not None]
+        facts: dict[str, Any] = {"format": FORMAT, "version": VERSION, "seed": duel.seed}
+        facts["batches"] = [[x.numbers.start, x.numbers.stop, x.seconds, x.moves] for x in batches]
+        facts["files_read"] = dict(ChainMap(*(each.files_read for each in batches)))
+        facts["played_in"] = duel.played_in
+        facts["logged_from"] = logged[0].numbers.start if logged else 0
         arrays: dict[str, Any] = {"facts": json.dumps(facts)}
-        for name in _ARRAYS:
-            arrays[name] = np.concatenate([getattr(batch, name) for batch in batches])
+        for name in ARRAYS if logged else ARRAYS[:3]:
+            parts = [getattr(each, name) for each in batches if getattr(each, name) is not None]
+            lacking = sum(len(each.numbers) for each in batches) - sum(map(len, parts))
+            arrays[name] = np.concatenate([np.zeros_like(parts[0][:1]).repeat(lacking, 0), *parts])
         np.savez_compressed(data := io.BytesIO(), **arrays)
-        with self._writing(), atomic(self._duel_path(key)) as file:
+        with self._writing(), atomic(self.folder / f"{key}.npz") as file:
             file.write(data.getbuffer())
 
-    def forget(self, key: str) -> None:
-        if self.folder is not None:
+    def forget(self, *keys: str) -> None:
+        for key in keys if self.folder else ():
             with self._writing():
-                self._duel_path(key).unlink(missing_ok=True)
+                Path(self.folder or "", f"{key}.npz").unlink(missing_ok=True)
 
-    def _seed_path(self, key: str) -> Path:
-        return Path(self.folder or "", f"tournament-{key}.json")
-
-    def _duel_path(self, key: str) -> Path:
-        return Path(self.folder or "", f"duel-{key}.npz")
+    def _files(self, pattern: str) -> list[Path]:
+        return sorted(self.folder.glob(pattern)) if self.folder else []
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

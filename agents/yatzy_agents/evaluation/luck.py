@@ -30,6 +30,7 @@ class Luck:
         self._estimator = estimator
         self._before = np.zeros(n)  # the mover's chance before the roll that they now see
         self.first_seat = np.zeros(n)
+        self.given_away = np.zeros((n, 2))  # by each seat's moves, of its chance of winning
 
     def note(self, games: Games, which: np.ndarray, actions: np.ndarray) -> None:
         """Count the rolls that these games show. Call it before the actions are played."""
@@ -42,10 +43,12 @@ class Luck:
         estimates = self._estimator.win_chances(distinct).astype(np.float64)[index]
         chances = estimates[: len(rows)]
         self._before[which[opening]] = estimates[len(rows) :, 0]
-        luck = np.where(games.masks(which), chances, 0).max(1) - self._before[which]
+        best = np.where(games.masks(which), chances, 0).max(1)
+        luck = best - self._before[which]
         self.first_seat[which] += np.where(games.seat[which] == 0, luck, -luck)
         played = masked_twins(read_turns(rows, games.rules).roll, actions)
         self._before[which] = chances[np.arange(len(rows)), played]
+        self.given_away[which, games.seat[which]] += best - self._before[which]
 
 
 def _distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,109 +1,247 @@
 """Plays a tournament's duels, or takes them from its journal if the agents are unchanged."""
 
-import functools
+import copy
 import itertools
 import math
-from collections import ChainMap
-from collections.abc import Callable, Iterator
-from dataclasses import astuple, replace
-from typing import Any
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from yatzy_agents.bots.data_files import digest_of
-from yatzy_agents.bots.external import OutsideBot
+from yatzy_agents.bots.external import close_bots, make_room
 from yatzy_agents.bots.limits import Limits
+from yatzy_agents.bots.seeds import draws_its_moves
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.duels import Duel, DuelBatch, DuelGames, DuelOptions, run_duel
-from yatzy_agents.evaluation.entries import Lineup
+from yatzy_agents.evaluation.duel_batches import DuelBatch, play_duel, totals_of
+from yatzy_agents.evaluation.entries import Lineup, is_users_bot
 from yatzy_agents.evaluation.journals import DuelJournal, StoredDuel, digest
 from yatzy_agents.evaluation.workers import Workers
+from yatzy_env.errors import AgentError
 
 #: Of a stored duel, this share is played again, or as much as the agents play in so many seconds,
 #: or so many deals: whichever is most.
 _CHECKED_SHARE, _CHECKED_SECONDS, _CHECKED_DEALS = 0.1, 1.0, 10
 
 
-class RoundRobin:
-    """`names` are all the entrants, in the order that gives each pair its deals.
+class _Task(NamedTuple):
+    names: tuple[str, ...]
+    seed: int
+    numbers: range
+    is_check: bool = False
 
-    A `pair` is the tournament's lineup with only two of its players.
-    """
+
+@dataclass(frozen=True)
+class _Table:
+    """Plays any two of the entrants. A worker gets it once, so that it starts each bot once."""
+
+    everyone: Lineup
+
+    def __call__(self, task: _Task) -> tuple[_Task, Any]:
+        pair = pair_of(self.everyone, task.names, task.seed)
+        make_room(agent for name, agent in self.everyone.players if name not in task.names)
+        try:
+            if task.is_check:
+                return task, totals_of(pair, task.numbers)
+            return task, play_duel(pair, None, task.numbers)
+        except AgentError as error:
+            return task, error
+
+
+def pair_of(everyone: Lineup, names: Sequence[str], seed: int) -> Lineup:
+    """Under another seed than the tournament's, an agent that draws its moves gets that one."""
+    agents: dict[str, Any] = dict(everyone.players)
+    for name in names if seed != everyone.seed else ():
+        if draws_its_moves(agents[name]) and agents[name].seed == everyone.seed:
+            agents[name] = copy.copy(agents[name])
+            agents[name].seed = seed
+    return replace(everyone, players=[(name, agents[name]) for name in names], seed=seed)
+
+
+@dataclass
+class Meeting:
+    """One duel, from the side of the agent whose name sorts first."""
+
+    names: tuple[str, ...]
+    seed: int
+    first: int  # its first deal's number
+    batches: list[DuelBatch]  # so far
+    played_in: str = ""  # names the tournament in which the agents last played it
+    is_new: bool = False  # whether the journal has yet to get it
+    is_changed: bool = False  # whether the journal had it, but an agent plays otherwise now
+
+    @property
+    def count(self) -> int:
+        return sum(len(batch.numbers) for batch in self.batches)
+
+
+class RoundRobin:
+    """`failures` gets the agents that forfeit. Their duels are no longer played."""
 
     def __init__(
         self,
-        names: list[str],
-        options: DuelOptions,
+        everyone: Lineup,
+        games: int,
+        first_game: int,
         limits: Limits,
         workers: Workers,
         journal: DuelJournal,
+        failures: dict[str, str],
     ) -> None:
+        self._everyone, self._deals, self._first_game = everyone, (games + 1) // 2, first_game
         self._limits, self._workers, self._journal = limits, workers, journal
-        self._options = {
-            pair: replace(options, first_game=options.first_game + index * deals.MOST_GAMES)
-            for index, pair in enumerate(itertools.combinations(names, 2))
-        }
+        self._failures, self._table, self._id = failures, _Table(everyone), secrets.token_hex(8)
 
-    def forget(self, pair: Lineup) -> None:
-        self._journal.forget(self._key(pair))
+    def forget(self, pairs: Sequence[Sequence[str]]) -> None:
+        for names in pairs:
+            for seed in self._seeds(names, True):
+                self._journal.forget(self._key(names, seed), *self._old_keys(names, seed))
 
-    def stored(self, pair: Lineup) -> StoredDuel | None:
-        return self._journal.stored(self._key(pair))
+    def stored(self, pairs: Sequence[Sequence[str]], any_seed: bool) -> list[Meeting]:
+        """What the journal has of each duel, if its agents still play as they did.
 
-    def is_repeated(self, pair: Lineup, duel: StoredDuel) -> bool:
-        """Whether the agents' files are unchanged, and they reach the duel's totals again.
+        With `any_seed`, a duel between two of our own agents may also be of the default seed.
+        """
+        meetings = [self._stored(tuple(sorted(names)), any_seed) for names in pairs]
+        known = set[tuple[str, str]]()  # agents that play as they did in an earlier tournament
+        for meeting in meetings:
+            then = {(name, meeting.played_in) for name in meeting.names}
+            if not meeting.batches or self._failures.keys() & meeting.names:
+                continue
+            if _files_are_same(meeting) and (then <= known or self._is_repeated(meeting)):
+                known |= then
+            else:
+                vars(meeting).update(vars(self._new(meeting.names)), is_changed=True)
+        return meetings
+
+    def finish(
+        self, meetings: list[Meeting], on_batch: Callable[[Meeting, DuelBatch], object]
+    ) -> Iterator[tuple[Meeting, bool]]:
+        """Each duel that nobody forfeits, in their order, and whether any of it was played now.
+
+        The workers go on to the next duels meanwhile.
+        """
+        planned = itertools.chain(*map(self._tasks, meetings))
+        tasks = (task for task in planned if not self._failures.keys() & task.names)
+        results = self._workers.map(self._table, tasks)
+        for meeting in meetings:
+            if self._failures.keys() & meeting.names:
+                continue
+            is_played = meeting.count < self._deals
+            own = (result for task, result in results if task.names == meeting.names)
+            try:
+                for batch in self._batches(meeting, own):
+                    on_batch(meeting, batch)
+            except AgentError as error:
+                self._forfeit(error)
+                continue
+            if is_played or meeting.is_new:
+                stored = StoredDuel(meeting.batches, meeting.seed, self._id)
+                self._journal.save(self._key(meeting.names, self._everyone.seed), stored)
+            meeting.batches = []
+            yield meeting, is_played
+
+    def _batches(self, meeting: Meeting, played: Iterator[Any]) -> Iterator[DuelBatch]:
+        """Those that playing it all at once would give. It adds the new ones to the meeting."""
+        left, short = self._deals, self._is_cut_short(meeting)
+        for batch in meeting.batches[: -1 if short else None]:
+            if left > 0:
+                yield batch.cut(left)
+            left -= len(batch.numbers)
+        while meeting.count < self._deals:
+            if isinstance(batch := next(played), AgentError):
+                raise batch
+            meeting.batches.append(meeting.batches.pop().joined(batch) if short else batch)
+            short = False
+            yield meeting.batches[-1]
+
+    def _size(self, names: Sequence[str]) -> int:
+        return self._workers.batch_for(*map(dict(self._everyone.players).__getitem__, names)) // 2
+
+    def _is_cut_short(self, meeting: Meeting) -> bool:
+        """Whether its last batch is to get more deals."""
+        if not 0 < meeting.count < self._deals or meeting.batches[-1].unscaled_luck is None:
+            return False
+        return len(meeting.batches[-1].numbers) < self._size(meeting.names)
+
+    def _tasks(self, meeting: Meeting) -> Iterator[_Task]:
+        size, start = self._size(meeting.names), meeting.first + meeting.count
+        begun = meeting.batches[-1].numbers.start if self._is_cut_short(meeting) else start
+        return (
+            _Task(meeting.names, meeting.seed, range(max(numbers.start, start), numbers.stop))
+            for numbers in deals.batches(meeting.first + self._deals - begun, begun, size)
+        )
+
+    def _forfeit(self, error: AgentError) -> None:
+        self._failures[str(error.agent)] = str(error)
+        close_bots([dict(self._everyone.players)[str(error.agent)]])
+
+    def _is_repeated(self, meeting: Meeting) -> bool:
+        """Whether the agents reach the duel's totals again.
 
         Digests alone could not show it: a program may read any file, and an object hold anything.
         """
-        if any(digest_of(path) != known for path, known in duel.files_read.items()):
-            return False
-        numbers, stored = zip(*_checked_deals(duel.batches), strict=True)
-        play = functools.partial(_totals, pair)
-        for totals, expected in zip(self._workers.map(play, numbers), stored, strict=True):
+        numbers, stored = zip(*_checked_deals(meeting.batches), strict=True)
+        tasks = [_Task(meeting.names, meeting.seed, each, is_check=True) for each in numbers]
+        for (_, totals), expected in zip(
+            self._workers.map(self._table, tasks), stored, strict=True
+        ):
+            if isinstance(totals, AgentError):
+                self._forfeit(totals)
             if not np.array_equal(totals, expected):
-                for agent in pair.agents:
-                    if isinstance(agent, OutsideBot):
-                        agent.close()  # so that it does not remember the dice of those deals
+                # The bots start again, also in the workers, so that none remembers those dice.
+                close_bots(map(dict(self._everyone.players).get, meeting.names))
+                self._table = _Table(self._everyone)
                 return False
         return True
 
-    def resumed(
-        self, pair: Lineup, batches: list[DuelBatch], on_batch: Callable[[DuelBatch], object]
-    ) -> Duel:
-        result = Duel.of(pair)
-        for batch in batches:
-            result.add(batch)
-            on_batch(batch)
-        return result
+    def _new(self, names: tuple[str, ...]) -> Meeting:
+        return Meeting(names, self._everyone.seed, deals.first_of_pair(self._first_game, names), [])
 
-    def played(self, pair: Lineup, on_batch: Callable[[DuelBatch], object]) -> Duel:
-        batches: list[DuelBatch] = []
+    def _seeds(self, names: Sequence[str], any_seed: bool) -> list[int]:
+        agents = map(dict(self._everyone.players).get, names)
+        has_default = any_seed and not any(map(is_users_bot, agents))
+        return list(dict.fromkeys([self._everyone.seed, *[0] * has_default]))
 
-        def keep(batch: DuelBatch) -> None:
-            if self._journal.folder:
-                batches.append(batch)
-            on_batch(batch)
+    def _stored(self, names: tuple[str, ...], any_seed: bool) -> Meeting:
+        for seed in self._seeds(names, any_seed):
+            keys = {self._key(names, seed): False} | self._old_keys(names, seed)
+            for place, (key, is_swapped) in enumerate(keys.items()):
+                if duel := self._journal.stored(key, seed):
+                    batches = [x.from_other_side() if is_swapped else x for x in duel.batches]
+                    is_new = place > 0 or seed != self._everyone.seed
+                    first = batches[0].numbers.start
+                    return Meeting(names, duel.seed, first, batches, duel.played_in, is_new)
+        return self._new(names)
 
-        result = run_duel(pair, self._options_of(pair), self._workers, keep)
-        read = (agent.files_read for agent in pair.agents if isinstance(agent, OutsideBot))
-        self._journal.save(self._key(pair), StoredDuel(batches, dict(ChainMap(*read))))
-        return result
+    def _key(self, names: Sequence[str], seed: int) -> str:
+        return "pair-" + self._digest(sorted(names), self._first_game, seed)
 
-    def _options_of(self, pair: Lineup) -> DuelOptions:
-        return self._options[pair.names[0], pair.names[1]]
+    def _old_keys(self, names: Sequence[str], seed: int) -> dict[str, bool]:
+        """Migrates `yatzy-duel` 1, whose keys hold the games and the pair's place in its
+        tournament. Each comes with whether its agents were in the other order."""
+        return {
+            "duel-" + self._digest(order, first, seed, games): order != sorted(names)
+            for first, count in self._journal.version_1_deals
+            for games, order in itertools.product(
+                (2 * count, 2 * count - 1), (sorted(names), sorted(names, reverse=True))
+            )
+            if 0 <= first - self._first_game < deals.EVALUATION
+        }
 
-    def _key(self, pair: Lineup) -> str:
-        options, start = self._options_of(pair), deals.start_facts(pair.start_card)
-        facts = pair.seed, options.games, pair.rules.stored(), start, *astuple(self._limits)
-        keys = [digest(name, _version(agent), *facts) for name, agent in pair.players]
-        return digest(keys, options.first_game, self._workers.batch_for(*pair.agents))
+    def _digest(self, names: Sequence[str], first: int, seed: int, *games: int) -> str:
+        everyone, agents = self._everyone, dict(self._everyone.players)
+        game = everyone.rules.stored(), deals.start_facts(everyone.start_card)
+        facts = seed, *games, *game, *astuple(self._limits)
+        keys = [digest(name, _version(agents[name]), *facts) for name in names]
+        return digest(keys, first, self._workers.batch_for(*(agents[name] for name in names)))
 
 
-def _totals(pair: Lineup, numbers: range) -> np.ndarray:
-    games = DuelGames(pair, numbers)
-    for _ in games.moves():
-        pass
-    return games.totals()
+def _files_are_same(meeting: Meeting) -> bool:
+    read = {each for batch in meeting.batches for each in batch.files_read.items()}
+    return all(digest_of(path) == known for path, known in read)
 
 
 def _version(agent: Any) -> list[str]:

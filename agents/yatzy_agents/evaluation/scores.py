@@ -15,36 +15,34 @@ from yatzy_agents.bots.asking import actions_in, think_ahead
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.entries import Lineup, entered
-from yatzy_agents.evaluation.workers import Workers
+from yatzy_agents.evaluation.mistakes import (
+    COSTLIEST,
+    Mistake,
+    check_count,
+    costliest_of,
+    mistakes_in,
+)
+from yatzy_agents.evaluation.move_logs import (
+    CostlyGame,
+    LoggedGame,
+    MoveLog,
+    check_recordable,
+    costlier,
+    recorded,
+)
+from yatzy_agents.evaluation.records import Record
+from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.baselines import Optimal
 from yatzy_agents.stats.intervals import GuardedMean, Mean, count_interval
-from yatzy_env import Card, Position
+from yatzy_env import Card
 from yatzy_env.envs.episodes import card_summary
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.rules.boxes import YATZY_POINTS
 from yatzy_env.rules.rows import read_turns
 
-COSTLIEST = 5
-_NO_COST = 1e-9
 _BY_RULES: Any = None  # empty, of the size that the rules need
-
-
-@dataclass(frozen=True, order=True)
-class Mistake:
-    cost: float
-    row: tuple[int, ...]
-    played: int
-    better: int
-    rules: Rules = field(default=DEFAULT, compare=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        position = Position.from_row(self.row, self.rules)
-        moves = {"played": position.move(self.played), "better": position.move(self.better)}
-        return {"cost": self.cost, "position": position.to_dict()} | {
-            key: move.to_dict() for key, move in moves.items()
-        }
 
 
 @dataclass
@@ -56,24 +54,32 @@ class SoloBatch:
     adjusted: np.ndarray  # [n]
     costs: np.ndarray  # [round, box in which the turn ended, keep or score], summed over games
     costliest: list[Mistake]
+    costliest_game: CostlyGame | None = None
+    records: list[Record] = field(default_factory=list)
 
 
-def _costliest(mistakes: list[Mistake]) -> list[Mistake]:
-    return sorted(set(mistakes), reverse=True)[:COSTLIEST]
+@dataclass(frozen=True)
+class SoloOptions:
+    """`evaluate` explains them."""
+
+    games: int
+    first_game: int = deals.EVALUATION
+    costliest: int = COSTLIEST
+    recorded_games: int = 0
 
 
-def play_solo(lineup: Lineup, numbers: range) -> SoloBatch:
+def play_solo(lineup: Lineup, options: SoloOptions, numbers: range) -> SoloBatch:
     ((name, agent),), games = lineup.players, lineup.dealt(numbers, seats=1)
-    rules, solved = lineup.rules, solution(lineup.rules)
+    rules, solved, log = lineup.rules, solution(lineup.rules), MoveLog(games)
     lost, keep_costs = np.zeros((2, len(games)))
     costs, mistakes = np.zeros((rules.n_boxes, rules.n_boxes, 2)), list[Mistake]()
     while len(live := np.flatnonzero(~games.done)):
         rows = games.rows(live)
         think_ahead(agent, games, live)
         values, actions = solved.action_values(rows), actions_in(agent, games, live, name)
-        best, each = values.argmax(1), np.arange(len(live))
-        cost = values[each, best] - values[each, actions]
+        cost, found = mistakes_in(rows, values, actions, rules, options.costliest)
         lost[live] += cost
+        mistakes += found
         scores = actions >= FIRST_SCORE
         keep_costs[live[~scores]] += cost[~scores]
         ended = live[scores]
@@ -81,14 +87,25 @@ def play_solo(lineup: Lineup, numbers: range) -> SoloBatch:
         turns = (rounds, actions[scores] - FIRST_SCORE)
         np.add.at(costs, turns, np.column_stack([keep_costs[ended], cost[scores]]))
         keep_costs[ended] = 0
-        mistakes += [
-            Mistake(float(cost[i]), tuple(rows[i].tolist()), int(actions[i]), int(best[i]), rules)
-            for i in np.argsort(cost)[-COSTLIEST:]
-            if cost[i] > _NO_COST
-        ]
+        log.note(live, actions)
         games.step(actions, which=live)
-    adjusted = solved.expected_total(games.start_card) - lost
-    return SoloBatch(numbers, games.scorecards()[:, 0], adjusted, costs, _costliest(mistakes))
+
+    def game(slot: int) -> LoggedGame:
+        return LoggedGame([name], rules, lineup.seed, numbers[slot], log.actions[slot].copy())
+
+    worst, count = (
+        int(lost.argmax()),
+        recorded(numbers, options.first_game, options.recorded_games, 1),
+    )
+    return SoloBatch(
+        numbers,
+        games.scorecards()[:, 0],
+        solved.expected_total(games.start_card) - lost,
+        costs,
+        costliest_of(mistakes, options.costliest),
+        None if lineup.start_card else CostlyGame(float(lost[worst]), 0, game(worst)),
+        [game(slot).record() for slot in range(count)],
+    )
 
 
 @dataclass
@@ -106,6 +123,8 @@ class Evaluation:
     costliest: list[Mistake] = field(default_factory=list)
     rules: Rules = DEFAULT
     start_card: Card | None = None
+    costliest_game: CostlyGame | None = None
+    most_costliest: int = COSTLIEST
 
     def __post_init__(self) -> None:
         rules, boxes = self.rules, self.rules.n_boxes
@@ -135,7 +154,8 @@ class Evaluation:
         summary = card_summary(cards, self.rules)
         bonuses = (summary["upper_bonus"], summary["yatzy"], cards["bonuses"])
         self.bonus_games += np.count_nonzero(bonuses, axis=1)
-        self.costliest = _costliest(self.costliest + batch.costliest)
+        self.costliest = costliest_of(self.costliest + batch.costliest, self.most_costliest)
+        self.costliest_game = costlier(self.costliest_game, batch.costliest_game)
 
     def headline(self) -> dict[str, Any]:
         return {
@@ -181,7 +201,9 @@ def evaluate(
     seed: int | None = None,
     *,
     first_game: int = deals.EVALUATION,
-    workers: Workers | None = None,
+    costliest: int = COSTLIEST,
+    recorded_games: int = 0,
+    workers: Workers | int | None = None,
     on_batch: Callable[[SoloBatch], object] | None = None,
     rules: RulesLike = None,
     start_card: object = None,
@@ -194,27 +216,36 @@ def evaluate(
     With no `seed`, one is drawn for a user's bot, and built-in agents and robots get 0. With a
     `start_card`, every game begins from that part-filled card. A bot from a file plays in a process
     of its own, unless `isolate` is false, within a `time_limit` in seconds a move and a
-    `memory_limit` in megabytes.
+    `memory_limit` in megabytes. `workers` is how many processes play.
+
+    The result lists so many `costliest` decisions. The first `recorded_games` come with their
+    records in the batches that `on_batch` gets.
     """
     deals.check_games(games, 2)
     limits = Limits(time_limit, memory_limit)
-    with entered([agent], seed, rules, limits, isolate, start_card) as lineup:
-        return run_evaluation(lineup, games, workers or Workers(), on_batch, first_game)
+    options = SoloOptions(games, first_game, costliest, recorded_games)
+    with (
+        entered([agent], seed, rules, limits, isolate, start_card) as lineup,
+        using(workers) as pool,
+    ):
+        return run_evaluation(lineup, options, pool, on_batch)
 
 
 def run_evaluation(
     lineup: Lineup,
-    games: int,
+    options: SoloOptions,
     workers: Workers,
     on_batch: Callable[[SoloBatch], object] | None,
-    first_game: int = deals.EVALUATION,
 ) -> Evaluation:
+    check_count(options.costliest)
+    check_recordable(options.recorded_games, lineup.start_card)
     ((name, agent),) = lineup.players
     result = Evaluation(name, lineup.seed, rules=lineup.rules, start_card=lineup.start_card)
+    result.most_costliest = options.costliest
     if type(agent) is Optimal:
         result.adjusted = GuardedMean(highest=result.optimum, is_exact=True)
-    batches = deals.batches(games, first_game, workers.batch_for(agent))
-    for batch in workers.map(functools.partial(play_solo, lineup), batches):
+    batches = deals.batches(options.games, options.first_game, workers.batch_for(agent))
+    for batch in workers.map(functools.partial(play_solo, lineup, options), batches):
         result.add(batch)
         if on_batch:
             on_batch(batch)

@@ -4,17 +4,17 @@ import itertools
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from yatzy_agents.bots.external import OutsideBot
 from yatzy_agents.bots.limits import Limits
+from yatzy_agents.bots.logs import BotLogs
 from yatzy_agents.bots.seeds import drawn_seed
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.duels import Duel, DuelBatch, DuelOptions
+from yatzy_agents.evaluation.duels import Duel, DuelBatch
 from yatzy_agents.evaluation.entries import (
     Entries,
     Lineup,
@@ -24,18 +24,18 @@ from yatzy_agents.evaluation.entries import (
     source_of,
 )
 from yatzy_agents.evaluation.journals import DuelJournal, digest
-from yatzy_agents.evaluation.round_robin import RoundRobin
-from yatzy_agents.evaluation.workers import Workers
+from yatzy_agents.evaluation.move_logs import CostlyGame, check_recordable, costlier, recorded
+from yatzy_agents.evaluation.round_robin import Meeting, RoundRobin
+from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.players.folders import is_class, with_classes
 from yatzy_agents.players.loading import Player
 from yatzy_agents.stats.ratings import groups, rate
 from yatzy_env import Card
-from yatzy_env.errors import AgentError, YatzyError
+from yatzy_env.errors import YatzyError, shown, suggestion
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 MOST_AGENTS = 64
 CLASS_SECONDS = 1.0  # a move, in a tournament with a folder
-_MOST_RUNNING = 12  # with more bots than this, each process lasts only for its duels
 
 
 @dataclass
@@ -49,8 +49,11 @@ class Tournament:
     start_card: Card | None = None
     agents: list[str] = field(default_factory=list)
     limits: Limits = field(default_factory=Limits)
-    resumed: int = 0  # duels that came from a journal
+    resumed: int = 0  # duels that came whole from a journal
     changed: int = 0  # duels of the journal that were played again, as their agents had changed
+    anchor: str | None = None  # the agent whose rating is 0
+    logs: dict[str, Path] = field(default_factory=dict)  # of the bots that wrote anything
+    costliest_game: CostlyGame | None = None  # of any agent, or of a gauntlet's
 
     def ratings(self) -> list[dict[str, Any]]:
         """Best first. An agent that forfeited has none, and its duels count for nobody's."""
@@ -63,8 +66,11 @@ class Tournament:
             one, other = (", ".join(names[i] for i in group) for group in apart[:2])
             raise YatzyError(f"no duel connects {one} with {other}: add one, or rate them apart")
         met = [duel.headline() for duel in duels]
-        figures = (np.array([each[key] for each in met]) for key in ("win_share", "ci95", "games"))
-        elo, intervals = rate(pairs, *figures)
+        shares, ends, games = (
+            np.array([each[key] for each in met]) for key in ("win_share", "ci95", "games")
+        )
+        anchor = names.index(self.anchor) if self.anchor in names else None
+        elo, intervals = rate(pairs, shares, ends, games, anchor)
         return [
             {"agent": names[i], "elo": float(elo[i]), "ci95": intervals[i].tolist()}
             for i in np.argsort(-elo, kind="stable")
@@ -91,14 +97,18 @@ class Tournament:
                 "ci95": [1 - high, 1 - low],
             }
         timed = {"time_limit": self.limits.seconds, "seconds_per_move": self.seconds_per_move()}
-        failed = sorted(self.failures.items())
+        failed, ratings = sorted(self.failures.items()), self.ratings()
+        is_anchored = any(each["agent"] == self.anchor for each in ratings)
         return {
             "seed": self.seed,
             "rules": self.rules.stored(),
             **deals.start_facts(self.start_card),
             "agents": self.agents or list(table),
             "games": sum(duel.games for duel in self.duels),
-            "ratings": self.ratings(),
+            "duels_played": len(self.duels) - self.resumed,
+            "duels_reused": self.resumed,
+            "ratings": ratings,
+            **({"anchor": self.anchor if is_anchored else None} if self.anchor else {}),
             "cross_table": table,
             "failures": self.failures,
             "forfeits": [{"name": name, "reason": reason} for name, reason in failed],
@@ -112,7 +122,10 @@ def tournament(
     seed: int | None = None,
     *,
     first_game: int = deals.EVALUATION,
-    workers: Workers | None = None,
+    gauntlet: str | None = None,
+    anchor: str | None = None,
+    recorded_games: int = 0,
+    workers: Workers | int | None = None,
     on_batch: Callable[[list[str], DuelBatch], object] | None = None,
     rules: RulesLike = None,
     start_card: object = None,
@@ -120,14 +133,20 @@ def tournament(
     memory_limit: float | None = None,
     journal: Path | str | None = None,
     fresh: bool = False,
+    logs: Path | str | None = None,
 ) -> Tournament:
-    """Play `games` games between every two agents, each pair on deals of its own.
+    """Play `games` games between every two agents, or between a `gauntlet` agent and each other.
+
+    A duel's deals depend only on the seed and its two agents' names. The ratings average 0, or else
+    the `anchor` has 0. Each duel's first `recorded_games` come with their records in the batches
+    that `on_batch` gets.
 
     A folder stands for all its bots. Each bot from a file plays in a process of its own, within
     `time_limit` seconds a move and `memory_limit` megabytes. One that fails forfeits, and the
-    others go on. With no `seed`, one is drawn if a folder or a user's bot plays.
+    others go on. Its standard error goes to a file in `logs`, or else in the journal, if either is
+    given. With no `seed`, one is drawn if a folder or a user's bot plays.
 
-    The folder `journal` keeps that seed and the finished duels. A duel there is not played again
+    The folder `journal` keeps that seed and the finished duels. A game there is not played again
     if its agents still play as they did, unless the tournament is `fresh`.
     """
     given = [agents] if is_named(agents) and not isinstance(agents, tuple) else list(agents)
@@ -135,37 +154,59 @@ def tournament(
     if not 2 <= len(listed) <= MOST_AGENTS:
         raise YatzyError(f"a tournament takes 2 to {MOST_AGENTS} agents, not {len(listed)}")
     deals.check_games(games, 3)
+    check_recordable(recorded_games, start_card)
     limits = Limits(CLASS_SECONDS if time_limit is None and has_class else time_limit, memory_limit)
-    names, kept, workers = _distinct_names(listed), DuelJournal(journal), workers or Workers()
-    is_drawn = seed is None and (has_class or any(map(is_users_bot, listed)))
-    asked_rules = None if rules is None else Rules.named(rules).stored()
-    sources = [os.fspath(source_of(each)) for each in listed if is_named(each)]
-    key = digest(names, sources, games, first_game, asked_rules, repr(start_card), astuple(limits))
-    if is_drawn:
-        seed = (None if fresh else kept.seed(key)) or drawn_seed()
-    result = Tournament(seed or 0, agents=names, limits=limits)
-    with Entries(result.seed, limits, too_many=len(names) > _MOST_RUNNING) as entries:
+    names, kept = _distinct_names(listed), DuelJournal(journal)
+    for flag, name in (("gauntlet", gauntlet), ("anchor", anchor)):
+        if name is not None and name not in names:
+            raise YatzyError(f"the {flag} {shown(name)} is no entrant: {suggestion(name, names)}")
+    asked = first_game, None if rules is None else Rules.named(rules).stored(), repr(start_card)
+    drawn = None
+    if seed is None:
+        drawn = kept.seed(names, digest(*asked), _old_seed_keys(listed, games, asked, limits))
+        if (drawn is None and (has_class or any(map(is_users_bot, listed)))) or (drawn and fresh):
+            drawn = drawn_seed()
+    result = Tournament(seed or drawn or 0, agents=names, limits=limits, anchor=anchor)
+    bot_logs = BotLogs(logs or Path(journal or "", "logs")) if logs or journal else None
+    with (
+        using(workers) as pool,
+        Entries(result.seed, limits, True, not pool.is_here, bot_logs) as entries,
+    ):
         in_class = [not any(each is own for own in given) for each in listed]
         players = _enter(result, entries, list(map(source_of, listed)), in_class, rules)
         result.start_card = deals.checked_start(start_card, result.rules)
-        if is_drawn:
-            kept.save_seed(key, result.seed)
-        rounds = RoundRobin(names, DuelOptions(games, first_game), limits, workers, kept)
+        if drawn:
+            kept.save_seed(names, digest(*asked), drawn)
+        everyone = Lineup(players, result.rules, result.seed, result.start_card)
+        rounds = RoundRobin(everyone, games, first_game, limits, pool, kept, result.failures)
         pairs = [
-            Lineup(two, result.rules, result.seed, result.start_card)
-            for two in itertools.combinations(players, 2)
+            two for two in itertools.combinations(everyone.names, 2) if gauntlet in (None, *two)
         ]
-        for pair in pairs if fresh else ():
-            rounds.forget(pair)
-        for pair in pairs:
-            if not result.failures.keys() & pair.names:
-                _meet(result, rounds, pair, on_batch)
-                for name, bot in pair.players:
-                    if isinstance(bot, OutsideBot) and (
-                        entries.too_many or name in result.failures
-                    ):
-                        bot.close()
+        rounds.forget(pairs if fresh else [])
+        meetings = rounds.stored(pairs, any_seed=bool(drawn))
+        _meet(result, everyone, rounds, meetings, gauntlet, recorded_games, on_batch)
+    if bot_logs:
+        bot_logs.drop_empty()
+        result.logs = bot_logs.paths
+        for name in result.failures.keys() & result.logs.keys():
+            result.failures[name] += f" (its standard error is in {result.logs[name]})"
     return result
+
+
+def _old_seed_keys(listed: list[Any], games: int, asked: tuple, limits: Limits) -> list[str]:
+    """Migrates `yatzy-tournament` 1, whose key holds a whole command: this one, or this one
+    before any one agent was added."""
+    lists = [listed, *(listed[:place] + listed[place + 1 :] for place in range(len(listed)))]
+    return [
+        digest(
+            _distinct_names(agents),
+            [os.fspath(source_of(each)) for each in agents if is_named(each)],
+            games,
+            *asked,
+            astuple(limits),
+        )
+        for agents in lists
+    ]
 
 
 def _distinct_names(agents: list[Any]) -> list[str]:
@@ -192,19 +233,30 @@ def _enter(
 
 
 def _meet(
-    result: Tournament, rounds: RoundRobin, pair: Lineup, on_batch: Callable[..., Any] | None
+    result: Tournament,
+    everyone: Lineup,
+    rounds: RoundRobin,
+    meetings: list[Meeting],
+    gauntlet: str | None,
+    recorded_games: int,
+    on_batch: Callable[..., Any] | None,
 ) -> None:
-    def tell(batch: DuelBatch) -> None:
-        if on_batch:
-            on_batch(pair.names, batch)
+    """Finish the duels, and add each to the result from its first-listed agent's side."""
+    duels, costliest = dict[tuple[str, ...], Duel](), dict[tuple[str, ...], CostlyGame | None]()
 
-    try:
-        stored = rounds.stored(pair)
-        if stored and rounds.is_repeated(pair, stored):
-            result.duels.append(rounds.resumed(pair, stored.batches, tell))
-            result.resumed += 1
-        else:
-            result.duels.append(rounds.played(pair, tell))
-            result.changed += bool(stored)
-    except AgentError as error:
-        result.failures[str(error.agent)] = str(error)
+    def add(meeting: Meeting, batch: DuelBatch) -> None:
+        key, players = meeting.names, [x for x in everyone.players if x[0] in meeting.names]
+        pair = replace(everyone, players=players, seed=meeting.seed)
+        batch = batch if tuple(pair.names) == key else batch.from_other_side()
+        duels.setdefault(key, Duel.of(pair)).add(batch)
+        watched = (place for place, name in enumerate(pair.names) if gauntlet in (None, name))
+        costliest[key] = costlier(costliest.get(key), *(batch.costliest(pair, x) for x in watched))
+        if on_batch:
+            count = recorded(batch.numbers, meeting.first, recorded_games, 2)
+            on_batch(pair.names, batch.with_records(pair, count))
+
+    for meeting, is_played in rounds.finish(meetings, add):
+        result.duels.append(duels[meeting.names])
+        result.resumed += not is_played
+        result.changed += meeting.is_changed
+        result.costliest_game = costlier(result.costliest_game, costliest[meeting.names])

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import logging
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,6 +84,14 @@ def from_sb3(model: Any, vec_normalize: Any = None, rules: RulesLike = None) -> 
                 f"its {'get_distribution' if is_actor else 'q_net'} scores highest: make them "
                 f"agree, or {_USE_A_MODULE}"
             )
+    if not _takes_masks(model):
+        illegal = np.mean(~masks[np.arange(len(rows)), scores.argmax(1)])
+        logging.getLogger("yatzy_env").warning(
+            f"This {type(model).__name__} learned without action masks, and from_sb3 adds them, so "
+            f"its agent may score more than it did in training. Its own choice is outside the mask "
+            f"in {illegal:.0%} of sampled positions. "
+            "To learn with masks, use MaskablePPO from sb3-contrib."
+        )
     agent.unit = "logits" if is_actor else "action values"
     return agent
 
@@ -96,12 +105,15 @@ def _sample_rows(seats: int, rules: Rules) -> np.ndarray:
     return np.vstack(rows)
 
 
+def _takes_masks(model: Any) -> bool:
+    return "action_masks" in inspect.signature(model.predict).parameters
+
+
 def _own_moves(
     model: Any, inputs: np.ndarray, masks: np.ndarray, is_actor: bool
 ) -> dict[str, np.ndarray]:
     """By method. An actor learns through `forward`, which a subclass may change alone."""
-    takes_masks = "action_masks" in inspect.signature(model.predict).parameters
-    options = {"deterministic": True} | ({"action_masks": masks} if takes_masks else {})
+    options = {"deterministic": True} | ({"action_masks": masks} if _takes_masks(model) else {})
     moves = {"predict": model.predict(inputs, **options)[0]}
     if is_actor:
         with torch.no_grad():

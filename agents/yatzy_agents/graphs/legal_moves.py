@@ -38,7 +38,7 @@ _COUNT_KEEPS = LEFTMOST.sum(1)
 _MOST_MOVES = FIRST_SCORE + BOX_SLOTS + 1
 _CONSTANT, _GAIN, _VECTOR = range(3)  # where the parts of a query begin
 _HOPELESS = np.float32(-16)  # so far below the best logit, a chance is lost in float32's rounding
-_ZERO, _ONE, _PER_POINT = np.float32([0, 1, 1 / YATZY_POINTS])
+_ZERO, _ONE, _PER_POINT = np.float32(0), np.float32(1), np.float32(1 / YATZY_POINTS)
 
 
 def _vectors(context: Any, builder: Any, kinds: tuple, args: Any) -> list[Any]:
@@ -178,7 +178,7 @@ def forward(
         for k in range(kept):
             weights[k] = math.exp(logits[k])
             total += weights[k]
-        entropy, value, passed, chosen = _ZERO, _ZERO, _ZERO, 0
+        entropy, value, passed, chosen = _ZERO, _ZERO, _ZERO, np.int64(0)
         log_total, share, draw = math.log(total), _ONE / total, draws[i] if len(draws) else -_ONE
         for k in range(kept):
             move, chance, log_chance = moves[k], weights[k] * share, logits[k] - log_total

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 FORMAT, VERSION = "yatzy-robot", 1
 MAX_ROBOT_BYTES = 256 * 2**20
 POLICY = "policy."  # begins the names of a policy's weights and tables
+BEST_PLAY = ("action", "preferences")  # the outputs that need no ladder
 EXPORT_AGAIN = "export it again with `yatzy export`"
 _BLANK_CHECKSUM = "checksum" * 8  # as long as a real one
 
@@ -65,14 +66,16 @@ def parse(data: bytes, path: Path) -> tuple["ModelProto", dict[str, str]]:
     return model, metadata
 
 
-def with_action_alone(data: bytes) -> bytes:
-    """The model without what only its other outputs need."""
+def with_best_play_alone(data: bytes) -> bytes:
+    """The model without what only its weaker levels need."""
     import onnx.utils
 
     model = onnx.load_from_string(data)
     if any(attribute.HasField("g") for node in model.graph.node for attribute in node.attribute):
         return data  # onnx would miss what an inner graph reads
-    return onnx.utils.Extractor(model).extract_model(["position"], ["action"]).SerializeToString()
+    return (
+        onnx.utils.Extractor(model).extract_model(["position"], list(BEST_PLAY)).SerializeToString()
+    )
 
 
 def _text(value: str | bytes) -> str:

@@ -85,9 +85,9 @@ class Robot:
         return self._session_of(self.data)
 
     @functools.cached_property
-    def _action_session(self) -> Any:
+    def _best_play_session(self) -> Any:
         """onnxruntime works out every output, whichever are asked for."""
-        return self._session_of(robot_file.with_action_alone(self.data))
+        return self._session_of(robot_file.with_best_play_alone(self.data))
 
     def _session_of(self, data: bytes) -> Any:
         import onnxruntime
@@ -100,7 +100,7 @@ class Robot:
         return onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
 
     def __getstate__(self) -> dict[str, Any]:
-        opened = ("_session", "_action_session", "_win_player", "_card_values", "_named_places")
+        opened = ("_session", "_best_play_session", "_win_player", "_card_values", "_named_places")
         return {key: value for key, value in vars(self).items() if key not in (*opened, "ladder")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -117,13 +117,26 @@ class Robot:
         """The learning curve of the run that made it, if one did."""
         return json.loads(self.metadata.get("training", "{}")).get("curve", [])
 
+    @property
+    def preferences_unit(self) -> str:
+        """What its `preferences` are, such as "logits" or "expected final total"."""
+        return self.metadata.get("preferences_unit", "not stated")
+
+    def preferences(self, rows: np.ndarray) -> np.ndarray:
+        """float32 [n, actions]: how good it finds each action at its full strength, in its
+        `preferences_unit`. An action outside the mask gets float32's minimum."""
+        read_turns(rows, self.rules)
+        return self.run(rows, "preferences")[0]
+
     def run(self, rows: Any, *outputs: str) -> list[np.ndarray]:
         """The named outputs of the graph, for rows that are known to be well formed."""
         rows = as_rows(rows, self.rules)
         if not len(rows):
             return [output[:0] for output in self.run(Games(1, rules=self.rules).rows(), *outputs)]
-        session = self._action_session if outputs == ("action",) else self._session
-        looks_ahead = self.metadata.get("preferences_unit", "").startswith("expected final total")
+        session = (
+            self._best_play_session if set(outputs) <= set(robot_file.BEST_PLAY) else self._session
+        )
+        looks_ahead = self.preferences_unit.startswith("expected final total")
         size = _LOOK_AHEAD_BATCH if looks_ahead else _BATCH
         parts = [
             session.run(outputs, {"position": rows[start : start + size]})

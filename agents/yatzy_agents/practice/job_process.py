@@ -1,15 +1,14 @@
 """What runs in the pool's process around the jobs. It imports little, so that from its first
 moment it ends with its server."""
 
-import contextlib
 import functools
 import os
 import pickle
 import signal
-import threading
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
+from yatzy_agents.lifeline import end_with_parent
 from yatzy_agents.practice.logs import JobError, bare_traceback
 from yatzy_agents.practice.refusals import Refusal
 
@@ -23,15 +22,8 @@ _pickled_robot = b""
 def start(lifeline: Connection, pickled_robot: bytes) -> None:
     global _pickled_robot
     _pickled_robot = pickled_robot
-    for stop in (signal.SIGINT, signal.SIGTERM):  # the server first answers its last requests
-        signal.signal(stop, signal.SIG_IGN)
-    threading.Thread(target=_exit_when_closed, args=[lifeline], daemon=True).start()
-
-
-def _exit_when_closed(lifeline: Connection) -> None:
-    with contextlib.suppress(EOFError, OSError):
-        lifeline.recv()
-    os._exit(0)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the server first answers its last requests
+    end_with_parent(lifeline)
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """Self-contained HTML reports."""
 
 import base64
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,17 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
+from yatzy_agents.evaluation.endgames import EndgameEvaluation
+from yatzy_agents.evaluation.move_logs import CostlyGame
+from yatzy_agents.evaluation.records import Record
 from yatzy_agents.evaluation.scores import Evaluation
 from yatzy_agents.reports import player_tables, plots, tables
 from yatzy_agents.reports.figure_files import drawn
+from yatzy_agents.reports.replays import Replay, replay_of
 from yatzy_env.files import write_text
 from yatzy_env.values import without_overrides
+
+_NO_COST = 1e-6
 
 
 def _inline(figure: Figure) -> str:
@@ -20,14 +27,36 @@ def _inline(figure: Figure) -> str:
 
 
 def write_report(
-    path: Path, title: str, shown: Sequence[tables.Table], figures: Mapping[str, Figure]
+    path: Path,
+    title: str,
+    shown: Sequence[tables.Table],
+    figures: Mapping[str, Figure],
+    replay: tuple[str, Replay] | None = None,
 ) -> None:
-    template = jinja2.Template(
-        Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True
-    )
+    """A `replay` comes with its title."""
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     images = {caption: _inline(figure) for caption, figure in figures.items()}
-    page = template.render(title=title, first=shown[0], rest=shown[1:], images=images)
+    parts = dict(zip(("replay_title", "replay"), replay or (), strict=False))
+    page = templates.get_template("report.html").render(
+        title=title, shown=shown, images=images, **parts
+    )
     write_text(path, without_overrides(page))
+
+
+def _costliest(costly: CostlyGame | None) -> tuple[str, Replay] | None:
+    if costly is None or costly.cost < _NO_COST:
+        return None
+    players = costly.game.players
+    loss = f"{costly.cost:.1f} points" if len(players) == 1 else f"{costly.cost:.1%} of a win"
+    title = f"The costliest game, in which the moves of {players[costly.seat]} lose {loss}"
+    return title, replay_of(costly.game.record())
+
+
+def replay_page(path: Path, record: Record, data: dict[str, Any]) -> None:
+    """`data` is the record's review."""
+    title = "Replay" + tables.under(data)
+    shown = tables.review(data)[::-1] + player_tables.advice(data)
+    write_report(path, title, shown, {}, ("", replay_of(record, data)))
 
 
 def measure_of(curve: Sequence[dict[str, Any]]) -> str:
@@ -42,42 +71,66 @@ def evaluation_report(path: Path, result: Evaluation, curve: Sequence[dict[str, 
     if curve:
         figures["Learning curve"] = plots.learning_curves({result.agent: curve}, measure_of(curve))
     write_report(
-        path, f"Evaluation of {result.agent}", tables.evaluation(result.to_dict()), figures
+        path,
+        f"Evaluation of {result.agent}",
+        tables.evaluation(result.to_dict()),
+        figures,
+        _costliest(result.costliest_game),
     )
 
 
-def duel_report(path: Path, data: dict[str, Any]) -> None:
+def endgame_report(path: Path, result: EndgameEvaluation) -> None:
+    data = result.to_dict()
+    percent = [100 * each for each in (result.given_away.mean, *result.given_away.ci95)]
+    figure = plots.intervals([(result.agent, percent[0], percent[1:])], "% of a win", 0)
+    figures, replay = {"Given away": figure}, _costliest(result.costliest_game)
+    write_report(path, f"Endgames of {result.agent}", tables.endgame(data), figures, replay)
+
+
+def duel_report(path: Path, data: dict[str, Any], costliest: CostlyGame | None) -> None:
     entries = [
         ("luck-adjusted", data["win_share"], data["ci95"]),
         ("plain", data["plain_win_share"], data["plain_ci95"]),
     ]
     figure = plots.intervals(entries, "the first agent's share of wins", 0.5)
     write_report(
-        path, " against ".join(data["agents"]), tables.duel(data), {"Share of wins": figure}
+        path,
+        " against ".join(data["agents"]),
+        tables.duel(data),
+        {"Share of wins": figure},
+        _costliest(costliest),
     )
 
 
-def tournament_report(path: Path, data: dict[str, Any]) -> None:
+def tournament_report(path: Path, data: dict[str, Any], costliest: CostlyGame | None) -> None:
     entries = [(entry["agent"], entry["elo"], entry["ci95"]) for entry in data["ratings"]]
     figures = {"Ratings": plots.intervals(entries, "Elo", 0)} if entries else {}
-    write_report(path, "Tournament", tables.tournament(data), figures)
+    write_report(path, "Tournament", tables.tournament(data), figures, _costliest(costliest))
 
 
-def players_report(path: Path, data: dict[str, Any]) -> None:
-    write_report(path, "Review of players", player_tables.players(data), {})
+def players_report(path: Path, data: dict[str, Any], only_game: Record | None) -> None:
+    replay = ("The game", replay_of(only_game)) if only_game else None
+    write_report(path, "Review of players", player_tables.players(data), {}, replay)
 
 
 def comparison_figures(data: dict[str, Any]) -> dict[str, Figure]:
     """Learning curves for each measure, and then the differences that have an interval."""
-    curves: dict[str, dict[str, Any]] = {}
+    curves, lines = (defaultdict[str, dict[str, Any]](dict) for _ in range(2))
     for group in data["groups"]:
-        if curve := group["curve"]:
-            seeds = len(group["seeds"])
-            name = f"{group['name']} ({'one seed: no finding' if seeds == 1 else f'{seeds} seeds'})"
-            curves.setdefault(tables.measure_of_group(group), {})[name] = curve
+        name, measure, seeds = group["name"], tables.measure_of_group(group), len(group["seeds"])
+        if group["runs"]:
+            name += " (one seed: no finding)" if seeds == 1 else f" ({seeds} seeds)"
+        if group["optimum"]:
+            lines[measure][plots.OPTIMUM] = group["optimum"]
+        if group["curve"]:
+            curves[measure][name] = group["curve"]
+        else:
+            lines[measure][name] = group["mean"]
     figures = {
-        f"Learning curves: {measure}": plots.learning_curves(each, measure)
-        for measure, each in curves.items()
+        f"Learning curves: {measure}": plots.learning_curves(
+            curves[measure], measure, lines[measure]
+        )
+        for measure in {**curves, **lines}
     }
     for best, others in tables.behind_the_best(data).items():
         if entries := [(name, mean, ci95) for name, (mean, ci95), _ in others if ci95]:

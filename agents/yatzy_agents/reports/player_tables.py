@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from yatzy_agents.coaching.dice_checks import FALSE_ALARMS
 from yatzy_agents.coaching.profiles import CLOSE
 from yatzy_agents.coaching.skill import GAME_THAT_COUNTS
 from yatzy_agents.reports.tables import Table, estimate, under
@@ -32,6 +33,28 @@ def _figure(player: dict[str, Any], key: str, style: str) -> list[str]:
     )
 
 
+def _dice(data: dict[str, Any]) -> Table:
+    def cells(dice: dict[str, Any]) -> list[str]:
+        thrown = sum(dice["faces"])
+        shares = " ".join(f"{count / thrown:.0%}" for count in dice["faces"] if thrown)
+        return [f"{thrown:,}", shares or "-", f"{dice['p_value']:.2g}", "FLAGGED" * dice["flagged"]]
+
+    everyone = sorted(data["players"], key=lambda player: player["dice"]["p_value"])
+    rows = [
+        [each["name"], *_figure(each, "luck", "+.1f"), *cells(each["dice"])] for each in everyone
+    ]
+    rows.append(["(all players)", "", "", *cells(data["dice"])])
+    is_flagged = any(row[-1] for row in rows)
+    note = (
+        "Flagged dice are far from what fair dice give, in their faces or in their sets and runs."
+        if is_flagged
+        else "Nothing here shows that the dice are unfair."
+    )
+    note += f" Fair dice get a flag in at most {FALSE_ALARMS:.0%} of reviews, however many play."
+    header = ("player", "luck a game", "95% interval", "dice", "faces 1 to 6", "p-value", "verdict")
+    return Table("Luck and dice", header, rows, note)
+
+
 def players(data: dict[str, Any]) -> list[Table]:
     everyone = data["players"]
     strengths = [
@@ -59,6 +82,8 @@ def players(data: dict[str, Any]) -> list[Table]:
     if data["ignored_keys"]:
         notes.append(f"Keys that were not read: {', '.join(data['ignored_keys'])}.")
     skipped = [[each["source"], each["reason"]] for each in data["skipped"]]
+    unlisted = data["skipped_count"] - len(skipped)
+    more = f"{unlisted:,} more were skipped." if unlisted else ""
     return [
         Table(
             f"Players in {data['records']:,} records{under(data)}",
@@ -72,5 +97,6 @@ def players(data: dict[str, Any]) -> list[Table]:
             agreements,
             _ACCUSES_NOBODY,
         ),
-        *([Table("Skipped", ("record", "reason"), skipped)] if skipped else []),
+        _dice(data),
+        *([Table("Skipped", ("record", "reason"), skipped, more)] if skipped else []),
     ]

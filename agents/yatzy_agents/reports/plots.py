@@ -12,6 +12,7 @@ from yatzy_agents.evaluation.scores import Evaluation
 from yatzy_agents.exact.solver import solution
 
 NAVY, GOLD = "#27478c", "#e09f1f"
+OPTIMUM = "the optimum"
 _BIN = 5
 _SHOWN_SHARE = 0.999  # of optimal play's totals
 _NAME_WIDTH = 110
@@ -71,9 +72,12 @@ def losses(result: Evaluation) -> Figure:
     return figure
 
 
-def learning_curves(curves: Mapping[str, Sequence[dict[str, Any]]], measure: str) -> Figure:
-    """Each point has `steps`, `seconds`, `score` and `ci95`, which may be None."""
-    figure, axes = panels(2, 3.6 + 0.2 * len(curves), sharey=True)
+def learning_curves(
+    curves: Mapping[str, Sequence[dict[str, Any]]], measure: str, lines: Mapping[str, float] = {}
+) -> Figure:
+    """Each point has `steps`, `seconds`, `score` and `ci95`, which may be None. `lines` are scores
+    to draw across, such as the optimum."""
+    figure, axes = panels(2, 3.6 + 0.2 * (len(curves) + len(lines)), sharey=True)
     for axis, key in zip(axes, ("steps", "seconds"), strict=True):
         for name, curve in curves.items():
             x, y = ([point[part] for point in curve] for part in (key, "score"))
@@ -82,6 +86,9 @@ def learning_curves(curves: Mapping[str, Sequence[dict[str, Any]]], measure: str
             if has_band:
                 low, high = zip(*(point["ci95"] for point in curve), strict=True)
                 axis.fill_between(x, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+        for place, (name, score) in enumerate(lines.items()):
+            colour = "black" if name == OPTIMUM else f"C{len(curves) + place}"
+            axis.axhline(score, color=colour, linestyle="--", linewidth=1, label=_literal(name))
         axis.set_xlabel(f"{key} of training")
     axes[0].xaxis.set_major_formatter(EngFormatter(sep=""))
     axes[0].set_ylabel(_literal(f"luck-adjusted {measure}", _NAME_WIDTH // 3))

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from yatzy_agents.evaluation.duels import DuelBatch
+from yatzy_agents.evaluation.endgames import EndgameBatch
 from yatzy_agents.evaluation.scores import SoloBatch
+from yatzy_agents.reports.tables import measure_of_group
 from yatzy_env.files import atomic
 from yatzy_env.rules import Rules
 from yatzy_env.values import without_overrides
@@ -29,6 +31,18 @@ DUEL_COLUMNS = (
     "result",
     "adjusted_result",
 )
+ENDGAME_COLUMNS = ("agent", "game", "seat", "win_chance_given_away")
+COMPARISON_COLUMNS = (
+    "config",
+    "measure",
+    "seeds",
+    "mean",
+    "low",
+    "high",
+    "optimum",
+    "seconds",
+    "last_points",
+)
 _WITH_INTERVAL = ("points_lost", "agreement_with_optimal", "agreement_with_robot")
 _PLAIN = ("games", "unfinished", "nearest_level", "close_decisions")
 PLAYER_COLUMNS = (
@@ -36,6 +50,7 @@ PLAYER_COLUMNS = (
     *_PLAIN,
     *(f"{key}{end}" for key in _WITH_INTERVAL for end in ("", "_low", "_high")),
     *(f"habit_{place}{end}" for place in (1, 2, 3) for end in ("", "_points_lost")),
+    *("luck", "luck_low", "luck_high", "dice_p_value", "dice_flagged"),
 )
 Rows = Iterable[Sequence[Any]]
 
@@ -76,7 +91,29 @@ def player_rows(data: dict[str, Any]) -> Rows:
             row += [figure if figure is None else round(figure, 4) for figure in figures]
         for each in player["habits"]:
             row += [each["habit"], round(each["points_lost"], 4)]
-        yield row + [None] * (len(PLAYER_COLUMNS) - len(row))
+        luck = (player["luck"], *(player["luck_ci95"] or (None, None)))
+        dice = [each if each is None else round(each, 4) for each in luck]
+        dice += [f"{player['dice']['p_value']:.3g}", int(player["dice"]["flagged"])]
+        yield [*row, *[None] * (len(PLAYER_COLUMNS) - len(row) - len(dice)), *dice]
+
+
+def endgame_rows(name: str, batch: EndgameBatch) -> Rows:
+    for number, by_seat in zip(batch.numbers, batch.given_away, strict=True):
+        for seat, given_away in enumerate(by_seat):
+            yield as_text(name), number, seat, f"{given_away:.8f}"
+
+
+def comparison_rows(data: dict[str, Any]) -> Rows:
+    for group in data["groups"]:
+        texts = map(as_text, (group["name"], measure_of_group(group)))
+        figures = (
+            group["mean"],
+            *(group["ci95"] or (None, None)),
+            group["optimum"],
+            group["seconds"],
+        )
+        rounded = (each if each is None else round(each, 6) for each in figures)
+        yield *texts, len(group["seeds"]), *rounded, group["last_points"]
 
 
 @contextlib.contextmanager

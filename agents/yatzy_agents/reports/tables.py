@@ -82,32 +82,37 @@ def evaluation(data: dict[str, Any]) -> list[Table]:
             zip(data["loss_by_round"], data["loss_by_box"], strict=True), 1
         )
     ]
-    costliest = [
-        [
-            f"{mistake['cost']:.1f}",
-            _dice(mistake["position"]["dice"]),
-            str(mistake["position"]["rolls_left"]),
-            move_text(mistake["played"]),
-            move_text(mistake["better"]),
-            ", ".join(f"{box}={held}" for box, held in mistake["position"]["card"].items())
-            or "empty",
-        ]
-        for mistake in data["costliest"]
-    ]
     note = (
         f"Below the optimum of {data['optimum']:.2f}, keeps lose {kinds['keep']:.2f} a game and "
         f"scoring {kinds['score']:.2f}. A turn's losses count for the box in which it ended."
     )
-    tables = [
-        strength(data["agent"], data),
-        Table("Points lost a game", ("round", "lost", "box", "lost", "mean points"), losses, note),
-        Table(
-            "The costliest decisions",
-            ("cost", "dice", "rolls", "played", "better", "card"),
-            costliest,
-        ),
+    header = ("round", "lost", "box", "lost", "mean points")
+    loses = data["costliest"] or sum(kinds.values()) > 1e-9
+    lost = [Table("Points lost a game", header, losses, note)] if loses else []
+    return [strength(data["agent"], data), *lost, *_costliest(data, ".1f")]
+
+
+def _costliest(data: dict[str, Any], style: str) -> list[Table]:
+    def cards(position: dict[str, Any]) -> list[str]:
+        return [
+            ", ".join(f"{box}={held}" for box, held in position[key].items()) or "empty"
+            for key in ("card", "opponent")
+            if key in position
+        ]
+
+    rows = [
+        [
+            f"{mistake['cost']:{style}}",
+            _dice(mistake["position"]["dice"]),
+            str(mistake["position"]["rolls_left"]),
+            move_text(mistake["played"]),
+            move_text(mistake["better"]),
+            *cards(mistake["position"]),
+        ]
+        for mistake in data["costliest"]
     ]
-    return tables if costliest else tables[:1]
+    header = ("cost", "dice", "rolls", "played", "better", "card", "opponent")
+    return [Table("The costliest decisions", header[: len(rows[0])], rows)] if rows else []
 
 
 def endgame(data: dict[str, Any]) -> list[Table]:
@@ -116,8 +121,12 @@ def endgame(data: dict[str, Any]) -> list[Table]:
         f"{data['agent']} in the last {data['endgame']} rounds: {data['games']:,} games, "
         f"seed {data['seed']}{under(data)}"
     )
-    note = "Against a perfect player, it wins that much less often than perfect play would."
-    return [Table(title, _ESTIMATES, [["chance of winning given away", *figure]], note)]
+    note = (
+        "Against a perfect player, it wins that much less often than perfect play would. An "
+        "opponent who knew its weaknesses could take more."
+    )
+    rows = [["chance of winning given away", *figure]]
+    return [Table(title, _ESTIMATES, rows, note), *_costliest(data, ".1%")]
 
 
 def duel(data: dict[str, Any]) -> list[Table]:
@@ -174,7 +183,12 @@ def tournament(data: dict[str, Any]) -> list[Table]:
     ]
     title = f"Ratings from {data['games']:,} games, seed {data['seed']}{under(data)}"
     header = ("place", "agent", "Elo", "95% interval", "ms a move")[: 4 + bool(times)]
-    note = "The ratings average 0. To compare two agents, use their own duel below."
+    note = (
+        f"The rating of {data['anchor']} is 0." if data.get("anchor") else "The ratings average 0."
+    )
+    if "anchor" in data and not data["anchor"]:
+        note = "The anchor has no rating, so the ratings average 0."
+    note += " To compare two agents, use their own duel below."
     found = [
         Table(title, header, ratings, note if names else ""),
         Table(
@@ -213,7 +227,7 @@ def _opponent(data: dict[str, Any]) -> str:
     return {"perfect": "perfect play"}.get(name := data.get("win_chance_against", ""), name)
 
 
-def _assumed_opponents(data: dict[str, Any]) -> str:
+def assumed_opponents(data: dict[str, Any]) -> str:
     sentences = []
     for seat, player in enumerate(data["players"]):
         own = (entry for entry in data["decisions"] if entry["seat"] == seat)
@@ -265,7 +279,7 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
             "Decisions" if every else "Decisions that cost half a point or more",
             header[: 7 + wins],
             decisions,
-            _assumed_opponents(data),
+            assumed_opponents(data),
         ),
         Table(
             f"Skill and luck{under(data)}",
@@ -303,26 +317,31 @@ def comparison(data: dict[str, Any]) -> list[Table]:
     def verdict(ci95: Sequence[float] | None) -> str:
         return "one seed" if not ci95 else "yes" if ci95[0] * ci95[1] > 0 else "no"
 
+    def source(group: dict[str, Any]) -> str:
+        last, seeds = group["last_points"], len(group["seeds"])
+        if 0 < last < seeds:
+            return f"last point in {last} of {seeds}"
+        return "last point" if last else "final measure"
+
     rows = [
         [
             group["name"],
             measure_of_group(group),
             str(len(group["seeds"])),
             *estimate(group["mean"], group["ci95"], style(group["measure"])),
-            f"{group['seconds']:.0f}",
+            "-" if group["seconds"] is None else f"{group['seconds']:.0f}",
+            source(group),
         ]
         for group in data["groups"]
     ]
     note = "Intervals are across training seeds."
-    if any(group["ci95"] is None for group in data["groups"]):
+    if any(group["runs"] and group["ci95"] is None for group in data["groups"]):
         note += " A config with one seed has none, and is no finding: train it with more seeds."
-    if (
-        0
-        < sum(group.get("exported", 0) for group in data["groups"])
-        < sum(len(group["seeds"]) for group in data["groups"])
-    ):
-        note += " A run with no robot yet counts with its last evaluation, which has fewer games."
-    header = ("config", "luck-adjusted", "seeds", "mean", "95% interval", "seconds")
+    if any(group["last_points"] for group in data["groups"]):
+        note += " A last point is only that of a learning curve, which rests on few games."
+    optima = {f"{x['optimum']:.2f}{under(x['config'])}" for x in data["groups"] if x["optimum"]}
+    note += f" The optimum is {'; '.join(sorted(optima))}." * bool(optima)
+    header = ("config", "luck-adjusted", "seeds", "mean", "95% interval", "seconds", "score")
     differences = [
         Table(
             f"Differences from {best}",

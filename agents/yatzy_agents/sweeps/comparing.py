@@ -3,14 +3,20 @@
 import itertools
 import json
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from yatzy_agents.evaluation.scores import evaluate
+from yatzy_agents.exact.solver import solution
 from yatzy_agents.learners.opponents import labels
 from yatzy_agents.learners.settings import CONFIGS, rivals
+from yatzy_agents.players.loading import NAMES, load
+from yatzy_agents.players.robots import LEVELS, Robot
+from yatzy_agents.players.strengths import split_level
 from yatzy_agents.stats.intervals import Mean, difference_interval
 from yatzy_agents.training import sources
 from yatzy_agents.training.runs import Run
@@ -30,15 +36,15 @@ _INCIDENTAL = {
 Group = dict[str, Any]
 
 
-def find_runs(folders: Sequence[Path | str]) -> list[Run]:
-    """The learners' runs in or under these folders, each once."""
-    runs: dict[Path, Run] = {}
-    for folder in map(Path, folders):
-        found = [Run(index.parent) for index in sorted(folder.rglob("run.json"))]
-        if not found:
-            raise YatzyError(f"{folder} holds no run: name folders that `yatzy train` wrote")
-        runs |= {run.folder.resolve(): run for run in found if "entrants" not in run.settings()}
-    return list(runs.values())
+def find_runs(folder: Path | str) -> list[Run]:
+    """The learners' runs in or under a folder."""
+    found = [Run(index.parent) for index in sorted(Path(folder).rglob("run.json"))]
+    if not found:
+        raise YatzyError(
+            f"{folder} holds no run: name folders that `yatzy train` wrote, robot files or "
+            "built-in agents"
+        )
+    return [run for run in found if "entrants" not in run.settings()]
 
 
 def across_seeds(scores: Sequence[float]) -> tuple[float, list[float] | None]:
@@ -118,6 +124,7 @@ def _group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> Grou
         "measure": "win share" if plays_to_win else "solo mean",
         "against": sorted(rivals(settings)) if plays_to_win else [],
         "exported": sum(bool(index["result"]) for index in indexes),
+        "last_points": sum(plays_to_win or not index["result"] for index in indexes),
         "seeds": list(by_seed),
         "runs": [str(run.folder) for run in by_seed.values()],
         "scores": scores,
@@ -126,6 +133,60 @@ def _group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> Grou
         "seconds": float(np.mean([curve[-1]["seconds"] for curve in curves])),
         "curve": _curve(curves),
     }
+
+
+def _is_agent(source: Path | str) -> bool:
+    """A folder wins over a built-in name, since this reads runs first of all."""
+    name = split_level(os.fspath(source))[0]
+    return not os.path.isdir(source) and (name in NAMES or name.endswith(".onnx"))  # noqa: PTH112
+
+
+def _agent_group(source: Path | str, name: str) -> Group:
+    """A robot's file holds its run's curve and result. Any other agent is measured now."""
+    agent: Any = load(os.fspath(source))
+    is_trained = isinstance(agent, Robot) and agent.level == LEVELS[-1] and agent.curve
+    curve = _curve([agent.curve]) if is_trained else []
+    config = json.loads(agent.metadata["config"]) if is_trained else {"learner": name}
+    config |= {"rules": getattr(agent, "rules", DEFAULT).stored()}
+    plays_to_win = bool(is_trained and "win_share" in agent.curve[-1])
+    if plays_to_win:
+        score = curve[-1]["score"]
+    else:
+        score = agent.strength["adjusted_mean"] if is_trained else evaluate(agent).adjusted.mean
+    return {
+        "name": name,
+        "config": config,
+        "measure": "win share" if plays_to_win else "solo mean",
+        "against": sorted(rivals(config)) if plays_to_win else [],
+        "exported": int(isinstance(agent, Robot)),
+        "last_points": int(plays_to_win),
+        "seeds": [config.get("seed", 0)],
+        "runs": [],
+        "scores": [score],
+        "mean": score,
+        "ci95": None,
+        "seconds": curve[-1]["seconds"] if curve else None,
+        "curve": curve,
+    }
+
+
+def _optimum(group: Group) -> float | None:
+    if group["measure"] != "solo mean":
+        return None
+    return solution(group["config"]["rules"]).expected_total(
+        group["config"].get("start_card") or {}
+    )
+
+
+def _labelled(given: Any) -> list[tuple[str | None, Path | str]]:
+    if isinstance(given, Mapping):
+        return [(str(label), source) for label, source in given.items()]
+    found: list[tuple[str | None, Any]] = []
+    for source in [given] if isinstance(given, str | os.PathLike) else given:
+        label, _, rest = os.fspath(source).partition("=")
+        has_label = label and rest and not os.path.exists(source)  # noqa: PTH110
+        found.append((label, rest) if has_label else (None, source))
+    return found
 
 
 def _game(group: Group) -> str:
@@ -148,24 +209,50 @@ def _differences(groups: list[Group]) -> list[dict[str, Any]]:
     ]
 
 
-def compare(folders: Sequence[Path | str] | Path | str) -> dict[str, Any]:
+def compare(
+    folders: Sequence[Path | str] | Mapping[str, Path | str] | Path | str,
+) -> dict[str, Any]:
     """Group finished runs by config, with intervals across seeds and between groups.
 
-    Unfinished runs, and repeats of a seed, are listed under `left_out` and not counted.
+    A built-in agent or a robot file may stand among the folders. To name one, write "LABEL=FOLDER",
+    or give a mapping from labels. Unfinished runs, and repeats of a seed, are listed under
+    `left_out` and not counted.
     """
     groups: dict[str, dict[int, Run]] = {}
-    left_out, settings = {}, {}
-    for run in find_runs([folders] if isinstance(folders, str | os.PathLike) else folders):
-        config, curve = _trained_with(run), run.read()["curve"]
-        own = {key: value for key, value in config.items() if key not in _INCIDENTAL}
-        settings[key := json.dumps(own, sort_keys=True)] = own
-        if not curve or curve[-1]["steps"] < config["steps"]:
-            left_out[str(run.folder)] = "it is unfinished"
-        elif (first := groups.setdefault(key, {}).setdefault(config["seed"], run)) is not run:
-            left_out[str(run.folder)] = f"it repeats the config and seed of {first.folder}"
-    if not groups:
+    left_out, settings, label_of, seen = {}, {}, dict[str, str](), set[Path]()
+    given = _labelled(folders)
+    entries = [_agent_group(x, label or os.fspath(x)) for label, x in given if _is_agent(x)]
+    for label, folder in (each for each in given if not _is_agent(each[1])):
+        for run in find_runs(folder):
+            config, curve = _trained_with(run), run.read()["curve"]
+            own = {key: value for key, value in config.items() if key not in _INCIDENTAL}
+            settings[key := json.dumps(own, sort_keys=True)] = own
+            if label and label_of.setdefault(key, label) != label:
+                raise YatzyError(
+                    f"{label_of[key]} and {label} have one config: give them one label"
+                )
+            if run.folder.resolve() in seen:
+                continue
+            seen.add(run.folder.resolve())
+            if not curve or curve[-1]["steps"] < config["steps"]:
+                left_out[str(run.folder)] = "it is unfinished"
+            elif (first := groups.setdefault(key, {}).setdefault(config["seed"], run)) is not run:
+                left_out[str(run.folder)] = f"it repeats the config and seed of {first.folder}"
+    if not (groups or entries):
         raise YatzyError("none of these runs is finished: go on with `yatzy train --resume`")
-    everyone = [settings[key] for key in groups]
-    entries = [_group(settings[key], groups[key], _name(settings[key], everyone)) for key in groups]
+    for key, by_seed in groups.items():
+        kin = [settings[other] for other in groups if label_of.get(other) == label_of.get(key)]
+        name = _name(settings[key], kin)
+        if label := label_of.get(key):
+            name = label if len(kin) == 1 else f"{label}: {name}"
+        entries.append(_group(settings[key], by_seed, name))
+    names = Counter(entry["name"] for entry in entries)
+    for entry in entries:
+        if names[entry["name"]] > 1 and not entry["runs"] and entry["name"] in NAMES:
+            entry["name"] += " (shipped)"
+        entry["optimum"] = _optimum(entry)
+    ((name, count),) = Counter(entry["name"] for entry in entries).most_common(1)
+    if count > 1 and name in {label or os.fspath(source) for label, source in given}:
+        raise YatzyError(f"{name} names two different things: give each a label of its own")
     entries.sort(key=lambda entry: (_game(entry), entry["ci95"] is None, -entry["mean"]))
     return {"groups": entries, "differences": _differences(entries), "left_out": left_out}

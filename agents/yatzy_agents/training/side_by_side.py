@@ -10,7 +10,6 @@ import multiprocessing
 import os
 import pickle
 import queue
-import signal
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,6 +17,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
 from yatzy_agents.learners.settings import LearnerConfig
+from yatzy_agents.lifeline import end_with_parent, holding_ctrl_c
 from yatzy_agents.training import sources
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
@@ -133,7 +133,7 @@ def _worker(waiting: Any, messages: queue.SimpleQueue[tuple[Any, ...]]) -> Itera
     context: Any = get_context("loky")
     process = context.Process(target=_work, args=(theirs,), env={"YATZY_THREADS": "1"})
     with ours:
-        with theirs, _deaf_to_ctrl_c():
+        with theirs, holding_ctrl_c():
             process.start()
         (listening := threading.Thread(target=listen, daemon=True)).start()
         try:
@@ -145,35 +145,15 @@ def _worker(waiting: Any, messages: queue.SimpleQueue[tuple[Any, ...]]) -> Itera
             process.join()
 
 
-@contextlib.contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A process that starts within it leaves Ctrl-C to its parent, from its first moment."""
-    if not hasattr(signal, "pthread_sigmask"):  # Windows
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 def _work(link: Connection) -> None:
     """A worker's life. It ends as soon as its parent does, however that ends."""
     jobs = queue.SimpleQueue[bytes]()
-
-    def listen() -> None:
-        with contextlib.suppress(EOFError, OSError):
-            while True:
-                jobs.put(link.recv_bytes())
-        os._exit(1)
 
     def send(message: object) -> None:
         with contextlib.suppress(OSError):
             link.send(message)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=listen, daemon=True).start()
+    end_with_parent(link, jobs.put)
     multiprocessing.set_start_method(None, force=True)  # under loky's, a kill would leak locks
     os.dup2(2, 1)  # what a user's code prints stays out of --json
     from yatzy_agents.training.torch_setup import keep_freed_memory

@@ -1,14 +1,17 @@
 """Comparing runs, and keeping a command's output from replacing their files."""
 
+import csv
 import shutil
 from pathlib import Path
 
 import pytest
 from scipy import stats
 
-from tests.support.commands import refusal, yatzy_json
+from tests.support.commands import ROOT, refusal, yatzy, yatzy_json
 from tests.support.training import fitted
 from yatzy_agents import load
+from yatzy_agents.reports import pages
+from yatzy_agents.training.runs import Run
 
 
 @pytest.fixture(scope="module")
@@ -64,3 +67,28 @@ def test_outputs__replace_no_file_of_a_run_and_no_plot_of_the_users(runs):
     assert "<svg" in Path("plots-2.svg").read_text()
     assert Path("plots.pdf").read_bytes().startswith(b"%PDF")
     assert ".svg, .pdf or .png" in refusal("compare", "runs", "--figure", "plots.doc")
+
+
+def test_compare__takes_labels_and_shipped_agents_and_writes_its_table():
+    run = ROOT / "tests/released/d90e66a/training/finished"
+    shutil.copytree(run, "unexported")
+    Run("unexported").update(result=None)
+    data = yatzy_json("compare", f"mine={run}", "ppo", "optimal", "--csv", "table.csv")
+    groups = {group["name"]: group for group in data["groups"]}
+    assert groups["ppo"]["mean"] == load("ppo").strength["adjusted_mean"]
+    assert groups["optimal"]["mean"] == pytest.approx(groups["mine"]["optimum"])
+    lines = list(csv.DictReader(Path("table.csv").read_text("utf-8-sig").splitlines()))
+    assert [(line["config"], line["last_points"]) for line in lines] == [
+        ("optimal", "0"),
+        ("ppo", "0"),
+        ("mine", "0"),
+    ]
+    (figure,) = pages.comparison_figures(data).values()
+    assert {each.get_label().strip() for each in figure.axes[0].lines} == {
+        "the optimum",
+        "optimal",
+        "ppo",
+        "mine (one seed: no finding)",
+    }
+    assert "A last point is only" in yatzy("compare", "unexported").stdout
+    assert "one label" in refusal("compare", f"a={run}", "b=unexported")

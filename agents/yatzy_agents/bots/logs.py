@@ -1,0 +1,37 @@
+"""The files that take the standard error of a tournament's bots."""
+
+import contextlib
+import hashlib
+import re
+from pathlib import Path
+
+from yatzy_env.errors import YatzyError
+
+
+class BotLogs:
+    """One file for each bot, in a folder. An earlier tournament's file of that bot is replaced."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder, self.paths = Path(folder), dict[str, Path]()
+
+    def begin(self, name: str) -> Path:
+        stem = re.sub(r"[^\w.-]+", "_", name)[-60:].strip("._")
+        if stem != name.lower():  # or else two names might share a file
+            stem += "-" + hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
+        path = self.paths[name] = self.folder / f"{stem}.log"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(b"")
+        except OSError as error:
+            raise YatzyError(
+                f"cannot write logs in {self.folder}: {error.strerror}; choose other --logs"
+            ) from None
+        return path.absolute()
+
+    def drop_empty(self) -> None:
+        for name, path in list(self.paths.items()):
+            with contextlib.suppress(OSError):
+                if not path.stat().st_size:
+                    self.paths.pop(name).unlink()
+        with contextlib.suppress(OSError):
+            self.folder.rmdir()

@@ -1,0 +1,68 @@
+"""Keeps the actions of a measure's games, from which any of them can become a record."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from yatzy_agents.evaluation.records import Record, Step
+from yatzy_env import Games, Rules
+from yatzy_env.errors import YatzyError
+from yatzy_env.rules.dice import REROLLS
+
+_NO_ACTION = -1
+
+
+class MoveLog:
+    def __init__(self, games: Games) -> None:
+        most = games.seats * games.rules.n_boxes * (REROLLS + 1)
+        self.actions = np.full((len(games), most), _NO_ACTION, np.int8)  # [slot, step]
+        self._counts = np.zeros(len(games), np.int64)
+
+    def note(self, slots: np.ndarray, actions: np.ndarray) -> None:
+        self.actions[slots, self._counts[slots]] = actions
+        self._counts[slots] += 1
+
+
+class LoggedGame(NamedTuple):
+    """A game from an empty card."""
+
+    players: Sequence[str]  # by seat
+    rules: Rules
+    seed: int
+    number: int
+    actions: np.ndarray
+
+    def record(self) -> Record:
+        games = Games(1, len(self.players), self.seed, first_game=self.number, rules=self.rules)
+        record = Record(list(self.players), rules=self.rules)
+        for action in self.actions[self.actions != _NO_ACTION].tolist():
+            position = games.position()
+            record.steps.append(Step(position.seat, position.dice, position.move(action)))
+            games.step([action])
+        return record
+
+
+class CostlyGame(NamedTuple):
+    """The game in which an agent's moves lost most, in points or in its chance of winning."""
+
+    cost: float
+    seat: int  # that agent's
+    game: LoggedGame
+
+
+def costlier(*games: CostlyGame | None) -> CostlyGame | None:
+    """Of equal ones, the first."""
+    return max(filter(None, games), key=lambda each: each.cost, default=None)
+
+
+def check_recordable(count: int, start_card: Any) -> None:
+    if count and start_card:
+        raise YatzyError("a record begins from an empty card: leave out --save or --start-card")
+
+
+def recorded(numbers: range, first: int, count: int, games_per_deal: int) -> int:
+    """How many of a batch's games are among a measure's first `count`."""
+    return min(
+        max(count - (numbers.start - first) * games_per_deal, 0), len(numbers) * games_per_deal
+    )

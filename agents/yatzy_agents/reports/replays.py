@@ -1,0 +1,118 @@
+"""A reviewed game as frames to step through. `replay.html` shows them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from yatzy_agents.coaching.reviews import FAULTS, review
+from yatzy_agents.evaluation.records import Record
+from yatzy_agents.reports import tables
+from yatzy_env import Card
+
+_COSTLY_CHANCE = 0.01  # of winning: a move that gives up so much is marked, whatever its points
+_MARGIN = 4  # points above and below a curve of totals
+
+
+class Frame(NamedTuple):
+    """The table at one decision, or after the last."""
+
+    heading: str
+    seat: int | None  # the mover's
+    dice: list[tuple[int, bool]]  # each face, and whether the move keeps it
+    lines: list[tuple[str, str]]  # labels and their texts
+    card: list[tuple[str, list[str]]]  # each line's label, and its text for each seat
+    scored: str | None  # the label of the line that the move fills
+    is_mistake: bool
+    height: float  # on the curve
+
+
+class Replay(NamedTuple):
+    players: Sequence[str]
+    frames: list[Frame]
+    curve: str  # what its height is
+    ticks: list[str]  # its top, middle and bottom
+    heights: list[float]  # from 0 at the top to 100
+    note: str
+
+
+def replay_of(record: Record, data: dict[str, Any] | None = None) -> Replay:
+    """`data` is the record's review, if that is at hand."""
+    data, played = data or review(record), record.replay()
+    has_chances, frames = "win_chance_is_estimate" in data, []
+    expected, signs = [data["optimum"]] * len(record.players), (1, -1)
+    height = 0.5 if has_chances else data["optimum"] * (len(expected) == 1)
+    for entry, position in zip(data["decisions"], played.positions, strict=True):
+        expected[seat := entry["seat"]] = entry["expected_total"]
+        height = sum(sign * each for sign, each in zip(signs, expected, strict=False))
+        if has_chances:
+            height = entry["win_chance"] if seat == 0 else 1 - entry["win_chance"]
+        cards = [position.card, *([] if position.opponent is None else [position.opponent])]
+        card = _card_lines(cards[:: 1 - 2 * seat])
+        if box := entry["move"].get("score"):
+            dict(card)[_label(box)][seat] = f"+{position.points(box)}"
+        frames.append(_frame(entry, card, height))
+    totals = [card.total for card in played.cards]
+    if played.finished and has_chances:
+        height = 0.5 if totals[0] == totals[1] else float(totals[0] > totals[1])
+    heading = "The game is over" if played.finished else "The record ends here"
+    lines = [("Ending", record.ending)] if record.ending else []
+    lines += [("Total" + "s" * (len(totals) - 1), " to ".join(map(str, totals)))]
+    frames.append(Frame(heading, None, [], lines, _card_lines(played.cards), None, False, height))
+    return _with_curve(record.players, frames, has_chances, tables.assumed_opponents(data))
+
+
+def _label(box: str) -> str:
+    return box.replace("_", " ")
+
+
+def _card_lines(cards: Sequence[Card]) -> list[tuple[str, list[str]]]:
+    rules = cards[0].rules
+    lines = [(_label(box), [str(card.get(box, "")) for card in cards]) for box in rules.boxes]
+    if rules.upper_bonus:
+        bonuses = [str(card.upper_bonus or f"({card.upper}/{rules.upper_goal})") for card in cards]
+        lines.insert(rules.n_upper, ("upper bonus", bonuses))
+    if rules.yatzy_bonus:
+        lines.append(("extra Yatzys", [str(x.yatzy_bonuses * rules.yatzy_bonus) for x in cards]))
+    return [*lines, ("total", [str(card.total) for card in cards])]
+
+
+def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]], height: float) -> Frame:
+    move, left = entry["move"], entry["rolls_left"]
+    kept, dice = list(move.get("keep", ())), []
+    for face in entry["dice"]:
+        dice.append((face, face in kept))
+        if face in kept:
+            kept.remove(face)
+    lines = [
+        ("Played", _label(tables.move_text(move))),
+        ("Cost", f"{entry['cost']:.2f} points ({_label(entry['grade'])})"),
+    ]
+    given_up = entry.get("play_win_chance", 0) - entry.get("win_chance", 0)
+    is_mistake = entry["grade"] in FAULTS or given_up >= _COSTLY_CHANCE
+    is_bettered = entry["play"] != move and (entry["grade"] != "best" or given_up > 1e-6)
+    lines.append(("Better", _label(tables.move_text(entry["play"])) if is_bettered else "none"))
+    if "win_chance" in entry:
+        chance = (
+            f"{entry['win_chance']:.1%}, {'exact' if entry['win_chance_is_exact'] else 'estimated'}"
+        )
+        better = f"; {entry['play_win_chance']:.1%} after the better move" * is_bettered
+        lines.append(("Wins", chance + better))
+    else:
+        lines.append(("Expects", f"{entry['expected_total']:.1f} in all"))
+    heading = f"Round {entry['round']}, {left or 'no'} roll{'s' * (left != 1)} left"
+    scored = _label(move["score"]) if "score" in move else None
+    return Frame(heading, entry["seat"], dice, lines, card, scored, is_mistake, height)
+
+
+def _with_curve(
+    players: Sequence[str], frames: list[Frame], has_chances: bool, note: str
+) -> Replay:
+    heights = [frame.height for frame in frames]
+    low, high = (0, 1) if has_chances else (min(heights) - _MARGIN, max(heights) + _MARGIN)
+    ticks = [
+        f"{each:.0%}" if has_chances else f"{each:.0f}" for each in (high, (low + high) / 2, low)
+    ]
+    curve = (
+        "chance of winning" if has_chances else f"expected {('total', 'lead')[len(players) - 1]}"
+    )
+    placed = [round(100 * (high - each) / (high - low), 1) for each in heights]
+    return Replay(players, frames, curve, ticks, placed, note)

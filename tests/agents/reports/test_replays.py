@@ -1,0 +1,99 @@
+"""A game as one page, in a real browser."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import ROOT, refusal, yatzy, yatzy_json
+from yatzy_agents import duel, evaluate
+
+NAMES = ["</script><img src=x onerror=\"document.title='run'\">", "مینا {{ 7 * 7 }}"]
+SHOWN = ".frame:not([hidden])"
+
+
+def recorded(seats, rules=None, steps=None):
+    batches, asked = [], {"recorded_games": 1, "rules": rules}
+    if seats == 1:
+        evaluate("heuristic", 2, on_batch=batches.append, **asked)
+    else:
+        duel("heuristic", "optimal", 4, on_batch=batches.append, **asked)
+    record = batches[0].records[0]
+    record.players, record.steps = NAMES[:seats], record.steps[:steps]
+    record.save("game.json")
+    return record
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page(viewport={"width": 360, "height": 640})
+    errors, requests = [], []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+    yield page
+    assert (errors, [url for url in requests if not url.endswith("page.html")]) == ([], [])
+    page.close()
+
+
+@pytest.mark.parametrize(
+    ("seats", "rules"),
+    [(2, None), (1, None), (2, "scandinavian"), (1, {"boxes": ["sixes", "chance"]})],
+)
+def test_replay__steps_through_every_move_on_a_phone(page, seats, rules):
+    record = recorded(seats, rules)
+    decisions = yatzy_json("review", "game.json", "--replay", "page.html")["decisions"]
+    page.goto(Path("page.html").resolve().as_uri())
+    frame = page.locator(SHOWN)
+    assert frame.locator("th").all_inner_texts()[1:] == NAMES[:seats]
+    assert page.title().startswith("Replay")
+
+    for number, step in enumerate(record.steps[:6]):
+        assert frame.locator(".dice").get_attribute("aria-label").split() == list(
+            map(str, step.dice)
+        )
+        assert frame.locator(".kept").count() == len(step.move.keep or ())
+        assert str(step.move).replace("_", " ") in frame.inner_text()
+        page.keyboard.press("ArrowRight") if number % 2 else page.click("text=Next →")
+    page.click("text=← Back")
+    assert page.input_value("input") == str(min(len(record.steps), 6) - 1)
+
+    page.click(".curve", position={"x": 0, "y": 20})
+    if faults := [each for each in decisions[1:] if each["cost"] >= 2]:
+        while f"{faults[0]['cost']:.2f} points" not in frame.inner_text():
+            assert page.get_attribute("text=Next mistake", "aria-disabled") == "false"
+            page.keyboard.press("m")
+        assert "Better\nnone" not in frame.inner_text()
+    if folder := os.environ.get("YATZY_SCREENSHOTS"):
+        page.screenshot(
+            path=Path(folder, f"replay-{seats}-{len(record.steps)}.png"), full_page=True
+        )
+    page.evaluate((ROOT / "tests/node_modules/axe-core/axe.min.js").read_text())
+    violations = page.evaluate("axe.run('.replay').then((all) => all.violations)")
+    assert [each["id"] for each in violations] == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+    page.click(
+        ".curve", position={"x": page.locator(".curve").bounding_box()["width"] - 1, "y": 20}
+    )
+    totals = [str(card.total) for card in record.replay().cards]
+    assert frame.locator("tr").last.locator("td").all_inner_texts() == ["total", *totals]
+    assert "The game is over" in frame.inner_text()
+
+
+@pytest.mark.parametrize("steps", [0, 5])
+def test_replay__of_an_unfinished_game_says_where_it_ends(steps):
+    recorded(2, steps=steps)
+    assert (
+        yatzy("review", "game.json", "--replay", "page.html", "--against", "points").returncode == 0
+    )
+    page = Path("page.html").read_text()
+    assert (page.count('class="frame'), "The record ends here" in page) == (steps + 1, True)
+    assert "expected lead" in page
+
+
+def test_report__of_one_game_holds_its_moves_and_no_output_replaces_the_game():
+    record = recorded(1)
+    yatzy_json("review", "game.json", "--report", "page.html")
+    assert Path("page.html").read_text().count('class="frame') == len(record.steps) + 1
+    assert "would replace the record" in refusal("review", "game.json", "--replay", "game.json")
+    assert "one record" in refusal("review", ".", "--replay", "page.html")

@@ -14,6 +14,7 @@ NAMES = (
     "robots",
     "serving",
     "rooms",
+    "league",
     "cluster",
     "training",
     "endgames",

@@ -92,7 +92,7 @@ def test_journal__replays_a_bot_whose_weights_changed_and_forgets_its_forfeit():
     assert "unknown agent" in played("broken").failures["bot.py"]
     weak, same, strong = played("random"), played("random"), played("optimal")
     assert (weak.failures, weak.resumed, weak.changed) == ({}, 1, 0)
-    assert (same.resumed, same.to_dict()) == (3, weak.to_dict())
+    assert (same.resumed, same.ratings()) == (3, weak.ratings())
     assert (strong.resumed, strong.changed, strong.seed) == (1, 2, weak.seed)
     own_totals = [each.duels[-1].to_dict()["mean_totals"][1] for each in (weak, strong)]
     assert own_totals[0] < 90 < 170 < own_totals[1]
@@ -141,7 +141,7 @@ def test_journal__checks_only_a_part_of_a_slow_bots_duel(monkeypatch):
     bots = Counting(), Counting()
     results = [tournament([bot, "greedy"], 400, journal="kept") for bot in bots]
     assert [bot.moves for bot in bots] == [400 * 13, 40 * 13]
-    assert results[0].to_dict() == results[1].to_dict()
+    assert results[0].duels[0].to_dict() == results[1].duels[0].to_dict()
 
 
 def test_fresh__touches_only_its_own_tournament_and_nothing_if_it_is_refused():

@@ -1,0 +1,50 @@
+"""What two workers bring to a plain Python bot, and what a duel costs in a large league."""
+
+import math
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.measure import ROOT, compare, seconds, show
+from yatzy_agents import evaluate, tournament
+
+BOT, GAMES = ROOT / "examples/my_bot.py", 10_000
+LEAGUE_GAMES = 10
+
+
+def seconds_per_duel(bots: int) -> float:
+    """The whole tournament is timed, with its bots' starts and its journal."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "bots").mkdir()
+        for number in range(bots):
+            shutil.copy(BOT, Path(folder, "bots", f"bot{number}.py"))
+        agents, journal = Path(folder, "bots"), Path(folder, "journal")
+        ends: list[float] = []
+        spent = seconds(
+            lambda: tournament(
+                agents,
+                LEAGUE_GAMES,
+                0,
+                journal=journal,
+                on_batch=lambda *_: ends.append(time.perf_counter()),
+            )
+        )
+    playing = (ends[-1] - ends[0]) / (len(ends) - 1)
+    print(
+        f"    {bots} bots: {spent:.0f} s in all, and {playing:.3f} s from one duel's end to the next"
+    )
+    return spent / math.comb(bots, 2)
+
+
+def main() -> None:
+    compare(
+        "a plain Python bot on two workers, with their starts, to one process",
+        lambda: GAMES / seconds(lambda: evaluate(BOT, GAMES, 0, workers=2)),
+        lambda: GAMES / seconds(lambda: evaluate(BOT, GAMES, 0)),
+        "games a second",
+        "1.7",
+        repeats=3,
+    )
+    few, many = seconds_per_duel(4), seconds_per_duel(40)
+    show("a duel in a league of 40 bots, to one in a league of 4", [many], [few], "s", "1")

@@ -14,7 +14,6 @@ import numpy as np
 import onnx
 from torch import nn
 
-import yatzy_agents
 import yatzy_env
 from yatzy_agents.exact.cache import cached
 from yatzy_agents.graphs.reading import Tables
@@ -60,7 +59,7 @@ def _is_ours(part: nn.Module) -> bool:
 def _made_by() -> tuple[str, ...]:
     """The exporter's versions, and a hash of all our code."""
     digest = hashlib.sha256()
-    for package in (yatzy_env, yatzy_agents):
-        for path in sorted(Path(package.__path__[0]).rglob("*.py")):
+    for package in (Path(yatzy_env.__file__).parent, Path(__file__).parents[1]):
+        for path in sorted(package.rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest(), *map(metadata.version, ("torch", "onnx", "onnxscript"))

@@ -31,9 +31,7 @@ def seconds_per_duel(bots: int) -> float:
             )
         )
     playing = (ends[-1] - ends[0]) / (len(ends) - 1)
-    print(
-        f"    {bots} bots: {spent:.0f} s; {playing:.3f} s from one duel's end to the next"
-    )
+    print(f"    {bots} bots: {spent:.0f} s; {playing:.3f} s from one duel's end to the next")
     return spent / math.comb(bots, 2)
 
 

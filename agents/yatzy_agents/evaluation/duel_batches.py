@@ -64,13 +64,16 @@ class DuelBatch:
 
     def joined(self, more: "DuelBatch") -> "DuelBatch":
         """As if it had been played as one batch with the deals that follow it."""
+        arrays: dict = {
+            name: np.concatenate([getattr(x, name) for x in (self, more)]) for name in ARRAYS
+        }
         return replace(
             self,
             numbers=range(self.numbers.start, more.numbers.stop),
             seconds=np.add(self.seconds, more.seconds).tolist(),
             moves=np.add(self.moves, more.moves).tolist(),
             files_read=more.files_read | self.files_read,
-            **{name: np.concatenate([getattr(x, name) for x in (self, more)]) for name in ARRAYS},
+            **arrays,
         )._rescaled()
 
     def _rescaled(self) -> "DuelBatch":

@@ -238,10 +238,10 @@ class DQNConfig(RewardsConfig):
 
 class ValueConfig(OptimizerConfig):
     learner: str = "value"
-    steps: Steps = 1_000_000
+    steps: Steps = 600_000
     n_envs: Batch = 64
     optimizer: Optimizer = "soap"
-    learning_rate: Positive = 1e-2
+    learning_rate: Positive = 3e-3
     uppers: Annotated[Whole, Field(ge=1, le=64)] = 16  # upper totals learned from each card
     box_noise: Number = 6.0  # in points: the most noise on the choice of box, to explore
 

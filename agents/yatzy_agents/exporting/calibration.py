@@ -29,7 +29,7 @@ from yatzy_env.engine.sampling import draw_actions
 LEAST_GAMES = 500  # for each rung; its mean then has a standard error of about a point
 _LEAST_STEP = 2.0  # points between two rungs
 _SAMPLED_GAMES = 32
-_GAMES_AT_ONCE = 100  # on each rung
+_GAMES_AT_ONCE = 250  # on each rung
 _WIDTHS, _ODDS = (np.array(part, np.float32) for part in zip(*RUNGS, strict=True))
 #: From rows to a policy's solo preferences [n, actions].
 Judge = Callable[[np.ndarray], np.ndarray]

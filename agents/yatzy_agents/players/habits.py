@@ -177,4 +177,5 @@ class Habits(NamedTuple):
         )
         moves = (lures * (allowed[:, FIRST_SCORE:] & is_free[:, None])[:, None]).max(2) % CODES - 1
         one_hot = np.eye(rules.n_actions + 1, rules.n_actions, dtype=np.float32)  # -1 is no move
-        return one_hot[moves], one_hot[worth.argmax(1)], loss.astype(np.float32)
+        tempted, best = (one_hot.take(each, 0) for each in (moves, worth.argmax(1)))
+        return tempted, best, loss.astype(np.float32)

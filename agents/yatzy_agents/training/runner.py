@@ -125,7 +125,7 @@ def _complete(
     plan: _Plan, run: Run, listener: Listener, source: dict[str, Any] | None = None
 ) -> dict[str, Any]:
     """Begin a locked run or go on with it, to its robot. `source` is as in `Run.create`."""
-    from yatzy_agents.training.torch_setup import tuned_torch
+    from yatzy_agents.training.torch_setup import release_memory, tuned_torch
 
     config = plan.config
     if run.exists:
@@ -139,6 +139,7 @@ def _complete(
                 run.update(result=_hold_tournament(run, config, plan.workers, listener))
             else:
                 run.update(result=_train_one(run, plan, listener))
+        release_memory()
     return run.read()["result"] | {"run": str(run.folder), "robot": str(run.robot)}
 
 
@@ -163,11 +164,14 @@ def _plays(robot: Path) -> bool:
 
 def _train_one(run: Run, plan: _Plan, listener: Listener) -> dict[str, Any]:
     from yatzy_agents.training.best_checkpoint import gain_of
+    from yatzy_agents.training.torch_setup import release_memory
 
     assert plan.trainer
     with plan.trainer as trainer:
         trainer.fit(run, listener)
     config = trainer.config
+    del trainer.learner
+    release_memory()
     listener.stage(run, "calibrating the levels, exporting and measuring")
     best = best_of_run(run)
     measured = export(best, run.robot, config.final_games, config.seed)

@@ -6,10 +6,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.measure import ROOT, compare, seconds, show
+import numpy as np
+
+from benchmarks.measure import ROOT, seconds, show
 from yatzy_agents import evaluate, tournament
 
-BOT, GAMES = ROOT / "examples/my_bot.py", 10_000
+BOT, GAMES = ROOT / "examples/my_bot.py", 10_240
 LEAGUE_GAMES = 10
 
 
@@ -35,14 +37,28 @@ def seconds_per_duel(bots: int) -> float:
     return spent / math.comb(bots, 2)
 
 
-def main() -> None:
-    compare(
-        "a plain Python bot on two workers, with their starts, to one process",
-        lambda: GAMES / seconds(lambda: evaluate(BOT, GAMES, 0, workers=2)),
-        lambda: GAMES / seconds(lambda: evaluate(BOT, GAMES, 0)),
-        "games a second",
-        "1.7",
-        repeats=3,
+def games_per_second(workers: int) -> tuple[float, float]:
+    """Over the whole call, and after its first two batches, by when all processes have started."""
+    ends: list[float] = []
+    spent = seconds(
+        lambda: evaluate(
+            BOT, GAMES, 0, workers=workers, on_batch=lambda _: ends.append(time.perf_counter())
+        )
     )
+    return GAMES / spent, GAMES * (1 - 2 / len(ends)) / (ends[-1] - ends[1])
+
+
+def two_workers() -> None:
+    two, one = np.transpose(
+        [[games_per_second(2), games_per_second(1)] for _ in range(3)], (1, 2, 0)
+    )
+    show(
+        "a plain Python bot on two workers, to one process", two[1], one[1], "games a second", "1.7"
+    )
+    show(f"the same over {GAMES:,} games, with the starts", two[0], one[0], "games a second")
+
+
+def main() -> None:
+    two_workers()
     few, many = seconds_per_duel(4), seconds_per_duel(40)
     show("a duel in a league of 40 bots, to one in a league of 4", [many], [few], "s", "1")

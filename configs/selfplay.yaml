@@ -1,4 +1,4 @@
-# The shipped `selfplay`. It is given neither the dice odds nor any table of the solver.
+# As the shipped `selfplay`, which had Adam. It is given neither the dice odds nor the solver.
 version: 1
 learner: selfplay
 steps: 2_400_000

@@ -1,4 +1,5 @@
-# The shipped `robot`. It learns the chance of winning by self-play, with the solver's figures.
+# As the shipped `robot`, which had Adam. It learns the chance of winning by self-play, with the
+# solver's figures.
 version: 1
 learner: win
 steps: 16_000_000

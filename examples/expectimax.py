@@ -1,7 +1,7 @@
 """Search on top of a weak agent. Judge it with: yatzy evaluate examples/expectimax.py --games 300
 
 `dqn` values each move as the points to come. Those values are rough, but their mean over all the
-rolls that can follow a move is less so. This looks one roll ahead, in a solo game.
+rolls that can follow a move is less so. This looks one roll ahead, and plays for points.
 """
 
 import numpy as np
@@ -18,6 +18,9 @@ class Expectimax:
         self.robot = yatzy_agents.load("dqn")
 
     def act(self, rows):
+        rows = np.where(
+            np.arange(34) < 20, rows, -1
+        )  # as if solo: a box then leads to its own card
         actions = np.argsort(-self.robot.preferences(rows))[:, :CANDIDATES]
         is_legal = np.take_along_axis(yatzy_env.action_masks(rows), actions, 1)
         after = yatzy_env.outcomes(rows[is_legal.nonzero()[0]], actions[is_legal])

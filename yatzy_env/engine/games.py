@@ -350,7 +350,7 @@ class Games:
             row = holder.rows([slot])[0]
             row[ROLLS_LEFT] = holder.state["unused_rolls"][slot]
             why = illegal_action_message(row, action, self.rules)
-            log.warning("%s. It ends the game. %s. This is told once.", why, _USE_MASKS)
+            log.warning("%s. It ends the game. %s. This warning is shown once.", why, _USE_MASKS)
             self._told_illegal = True
 
     def _views(self, which: np.ndarray, seats: np.ndarray, mask_rows: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ def duel(
     ] = 0.005,
     error_rate: Annotated[float, Option(help="How often the sequential test may err.")] = 0.05,
     save: options.Save = None,
-    save_games: options.SaveGames = 10,
+    save_games: options.SaveGames = None,
     report: options.Report = None,
     csv: options.Csv = None,
     workers: options.WorkerCount = None,
@@ -40,7 +40,7 @@ def duel(
 
     test = SequentialTest(margin, error_rate) if sequential else None
     games = (100_000 if sequential else 2000) if games is None else games
-    check_results(report, csv, save)
+    check_results(report, csv, save, save_games)
     with (
         progress(games, csv, spreadsheets.DUEL_COLUMNS, save) as played,
         workers_for(workers, address, batch) as pool,
@@ -51,7 +51,7 @@ def duel(
                 2 * len(done.numbers), spreadsheets.duel_rows([first, second], done), done.records
             )
 
-        recorded = save_games if save else 0
+        recorded = (save_games or 10) if save else 0
         result = duels.duel(
             first,
             second,

@@ -28,7 +28,7 @@ def evaluate(
     ] = None,
     costliest: Annotated[int, Option(help="How many of the costliest decisions to list.")] = 5,
     save: options.Save = None,
-    save_games: options.SaveGames = 10,
+    save_games: options.SaveGames = None,
 ) -> None:
     """Measure solo strength, and say where the points go."""
     from yatzy_agents.bots.limits import Limits
@@ -40,10 +40,12 @@ def evaluate(
     from yatzy_agents.reports import spreadsheets, tables
 
     games = (10_000 if endgame is None else 1000) if games is None else games
-    check_results(report, csv, save)
+    check_results(report, csv, save, save_games)
     card = options.start_card_from(start_card)
     deals.check_games(games, 2 if endgame is None else 3)
-    asked = scores.SoloOptions(games, costliest=costliest, recorded_games=save_games if save else 0)
+    asked = scores.SoloOptions(
+        games, costliest=costliest, recorded_games=(save_games or 10) if save else 0
+    )
     with (
         output_aside(),
         entered([agent], seed, rules, Limits(time_limit, memory_limit), isolate, card) as lineup,

@@ -46,7 +46,7 @@ Sets = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Ov
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a page with plots.")]
 Csv = Annotated[Path | None, Option(metavar="FILE.csv", help="Write each game's result.")]
 Save = Annotated[Path | None, Option(metavar="FOLDER", help="Save the first games' records.")]
-SaveGames = Annotated[int, Option(min=1, help="How many records to save.")]
+SaveGames = Annotated[int | None, Option(min=1, help="How many records to save: 10.")]
 WorkerCount = Annotated[
     int | None,
     Option("--workers", min=1, max=100_000, help="Play in this many processes at once."),

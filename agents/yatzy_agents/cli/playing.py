@@ -11,12 +11,17 @@ from yatzy_agents.cluster.workers import RayWorkers
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.evaluation.workers import LocalWorkers, Workers
 from yatzy_agents.reports.spreadsheets import Rows, spreadsheet
+from yatzy_env.errors import YatzyError
 from yatzy_env.files import unused_paths
 
 _FIRST_LINE_SECONDS, _MOST_LINE_SECONDS = 2, 60  # between lines of progress, which double
 
 
-def check_results(report: Path | None, csv: Path | None, save: Path | None) -> None:
+def check_results(
+    report: Path | None, csv: Path | None, save: Path | None, save_games: int | None
+) -> None:
+    if save_games and not save:
+        raise YatzyError("--save-games needs a place for them: add --save FOLDER")
     check_distinct(report=report, csv=csv, save=save)
     check_outputs(report, csv, save and save / "game.json")
 
@@ -55,7 +60,7 @@ def progress(
             bars.advance(task, count)
             done = bars.tasks[0].completed
             if bars.disable and done < games and time.monotonic() > told_at + wait:
-                bars.console.print(f"Played {done:,.0f} of {games:,} games.")
+                bars.console.print(f"{done:,.0f} of {games:,} games are done.")
                 wait, told_at = min(2 * wait, _MOST_LINE_SECONDS), time.monotonic()
 
         yield played

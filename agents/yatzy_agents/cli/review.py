@@ -33,10 +33,13 @@ def review(
     paths = game_file if isinstance(game_file, list) else [game_file]
     is_one = len(paths) == 1 and not archives.holds_many(paths[0])
     check_distinct(report=report, csv=csv, replay=replay)
-    for path in paths:
-        for flag, out in (("report", report), ("csv", csv), ("replay", replay)):
-            if out and out.exists() and path.exists() and out.samefile(path):
-                raise YatzyError(f"--{flag} would replace the record {path}: write to another file")
+    for flag, out in (("report", report), ("csv", csv), ("replay", replay)):
+        if (
+            out
+            and out.exists()
+            and (out.suffix.lower() in (".json", *archives.LINES) or out in paths)
+        ):
+            raise YatzyError(f"--{flag} would replace the record {out}: write to another file")
     check_outputs(report, csv, replay)
     if is_one and not (report or csv):
         one = reviews.review(paths[0], rules, against)
@@ -48,7 +51,8 @@ def review(
         return
     if every or against or replay:
         flag = "--all lists" if every else "--against judges" if against else "--replay shows"
-        raise YatzyError(f"{flag} the decisions of one game: give one record, and no report")
+        cure = "give one record" + ", and no report" * bool(report or csv)
+        raise YatzyError(f"{flag} the decisions of one game: {cure}")
     with working() as bars:
         task = bars.add_task("reviewing", total=None)
         data = profiles.review_players(paths, rules, lambda count: bars.advance(task, count))

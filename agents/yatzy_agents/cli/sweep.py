@@ -38,12 +38,13 @@ def sweep(
 
         keep_freed_memory()
     with working() as bars:
-        bars.add_task("training", total=None)
+        task = bars.add_task("trials ended: 0", total=None)
 
         def tell(trial: dict[str, Any]) -> None:
-            bars.console.print(
-                f"trial {trial['name']} {trial['status']}: {trial['failure'] or trial['settings']}"
-            )
+            bars.advance(task)
+            bars.update(task, description=f"trials ended: {bars.tasks[0].completed:.0f}")
+            outcome = trial["failure"] or f"{tables.settings_of(trial)}, score {trial['mean']:.4g}"
+            bars.console.print(f"trial {trial['name']} {trial['status']}: {outcome}")
 
         changes = options.changes_from(sets, rules=rules)
         try:

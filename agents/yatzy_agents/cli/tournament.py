@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,7 +36,9 @@ def tournament(
         Option(metavar="FOLDER", help="For each bot's standard error; by default in the journal."),
     ] = None,
     save: options.Save = None,
-    save_games: Annotated[int, Option(min=1, help="How many records to save of each duel.")] = 2,
+    save_games: Annotated[
+        int | None, Option(min=1, help="How many records to save of each duel: 2.")
+    ] = None,
 ) -> None:
     """Rate agents in Elo, with a cross table.
 
@@ -51,12 +54,22 @@ def tournament(
     from yatzy_agents.evaluation.journals import journal_in_cache
     from yatzy_agents.players.folders import passed_over, with_classes
     from yatzy_agents.reports import spreadsheets, tables
-    from yatzy_env.errors import AgentError
+    from yatzy_env.errors import AgentError, YatzyError
 
     def tell(text: str) -> None:
         console(stderr=True).print(printable(text), soft_wrap=True)
 
-    check_results(report, csv, save)
+    @contextlib.contextmanager
+    def telling_how_to_go_on() -> Iterator[None]:
+        try:
+            yield
+        except KeyboardInterrupt:
+            tell(f"Stopped. To go on, give the same command{' without --fresh' * fresh}.")
+            raise
+
+    check_results(report, csv, save, save_games)
+    if journal and journal.is_file():
+        raise YatzyError(f"--journal takes a folder, and {journal} is a file: name another")
     options.check_outputs(journal and journal / "duel")
     if others := passed_over(agents):
         tell(f"Not entered, being no NAME.py or NAME/bot.py: {', '.join(map(str, others))}")
@@ -67,6 +80,7 @@ def tournament(
         if folder and not (journal or logs):  # they outlast a journal in the cache
             logs = folder.with_name(f"{folder.name}-logs")
         with (
+            telling_how_to_go_on(),
             progress(total, csv, spreadsheets.DUEL_COLUMNS, save) as played,
             workers_for(workers, address, batch) as pool,
         ):
@@ -89,12 +103,16 @@ def tournament(
                 gauntlet=gauntlet,
                 anchor=anchor,
                 logs=logs,
-                recorded_games=save_games if save else 0,
+                recorded_games=(save_games or 2) if save else 0,
             )
         if result.resumed:
-            tell(f"Went on from {result.resumed} finished duels, whose agents play as they did.")
+            duels = f"{result.resumed} finished duel{'s' * (result.resumed > 1)}"
+            tell(f"Went on from {duels}, whose agents play as they did.")
+        if result.games_reused:
+            new = sum(each.games for each in result.duels) - result.games_reused
+            tell(f"Reused {result.games_reused:,} games, and played {new:,}.")
         if result.changed:
-            tell(f"Played {result.changed} finished duels anew, since an agent plays otherwise.")
+            tell(f"Finished duels that were played anew, as an agent changed: {result.changed}.")
         for path in list(result.logs.values())[:1]:
             tell(f"What the bots printed is in {path.parent}.")
         data = result.to_dict()

@@ -30,7 +30,7 @@ def train(
     start_card: StartCard = None,
     workers: Annotated[
         int | None,
-        Option(min=1, max=16, help="A tournament's entrants at once; by default one a core."),
+        Option(min=1, help="A tournament's entrants at once; by default one a core."),
     ] = None,
 ) -> None:
     """Train, evaluate, and write OUT/robot.onnx.

@@ -1,6 +1,8 @@
 """Whether a player's dice fell as fair dice do."""
 
 import functools
+import hashlib
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +20,7 @@ from yatzy_env.rules.dice import (
 )
 
 FALSE_ALARMS = 0.01  # the most that a review of fair dice flags anyone
+_TELLING_TURNS = 6  # so many first rolls do not recur by chance
 
 
 @functools.cache
@@ -38,14 +41,27 @@ def rolls_of(record: Record, seat: int) -> tuple[list[int], list[int]]:
     return keeps, [ROLL_INDEX[tuple(sorted(step.dice))] for step in own]
 
 
-class DiceCheck:
-    """Its size does not grow with the rolls."""
+def deal_of(record: Record, seat: int) -> bytes | None:
+    """The same for two cards that were dealt the same dice, however they were played."""
+    own = [step for step in record.steps if step.seat == seat]
+    firsts = [own[0], *(step for before, step in itertools.pairwise(own) if before.move.score)]
+    if len(firsts) < _TELLING_TURNS:
+        return None
+    return hashlib.sha256(bytes(die for step in firsts for die in step.dice)).digest()[:8]
 
+
+class DiceCheck:
     def __init__(self) -> None:
         self.faces = np.zeros(N_FACES, np.int64)  # of the dice that were thrown, not kept
         self._patterns = np.zeros(_pattern_ratios().shape[2])
+        self._deals, self._repeats = set[bytes](), 0
 
-    def add(self, keeps: Sequence[int], rolls: Sequence[int]) -> None:
+    def add(self, keeps: Sequence[int], rolls: Sequence[int], deal: bytes | None = None) -> None:
+        """A `deal` counts once. A duel plays each twice, which would double every chance excess."""
+        if deal in self._deals:
+            self._repeats += 1
+            return
+        self._deals.update([deal] if deal else [])
         kept, rolled = np.array(keeps, np.int64), np.array(rolls, np.int64)
         self.faces += (KEEP_COUNTS[FIRST_ROLL + rolled] - KEEP_COUNTS[kept]).sum(0)
         self._patterns += _pattern_ratios()[kept, rolled].sum(0)
@@ -54,4 +70,11 @@ class DiceCheck:
         """`tests` is how many such checks the review makes."""
         logs = fairness.against_uniform(self.faces.tolist()), fairness.log_mean(self._patterns)
         p_value = fairness.p_value(fairness.log_mean(logs), tests)
-        return {"faces": self.faces.tolist(), "p_value": p_value, "flagged": p_value < FALSE_ALARMS}
+        is_flagged = p_value < FALSE_ALARMS
+        return {
+            "faces": self.faces.tolist(),
+            "p_value": p_value,
+            "flagged": is_flagged,
+            "flagged_for": ("faces" if logs[0] > logs[1] else "patterns") if is_flagged else None,
+            "repeated_deals": self._repeats,
+        }

@@ -10,7 +10,7 @@ import numpy as np
 
 from yatzy_agents.coaching import skill
 from yatzy_agents.coaching.archives import Repeats, find_records
-from yatzy_agents.coaching.dice_checks import DiceCheck, rolls_of
+from yatzy_agents.coaching.dice_checks import DiceCheck, deal_of, rolls_of
 from yatzy_agents.coaching.mistakes import habit_of
 from yatzy_agents.coaching.reviews import GRADES
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
@@ -145,7 +145,8 @@ class _Summary:
                 luck[step.seat] = luck.get(step.seat, 0) + own.max() - expected[step.seat]
                 expected[step.seat] = own[step.move.to_action(position.dice, self.rules)]
             for seat, points in luck.items():
-                player, rolls = self.players[record.players[seat]], rolls_of(record, seat)
+                player = self.players[record.players[seat]]
+                rolls = (*rolls_of(record, seat), deal_of(record, seat))
                 player.luck.add(np.array([points]))
                 player.dice.add(*rolls)
                 self.dice.add(*rolls)

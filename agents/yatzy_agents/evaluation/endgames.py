@@ -48,7 +48,7 @@ MOST_BOXES = 6
 _DEALS = (256, 256, 256, 32, 16, 4, 1)  # at a time, by boxes: so many endgames stay solved
 _SMALL_BOXES = 3  # with no more open, every endgame is small
 _SIZED_AT_ONCE = 1024
-_PERFECT = "perfect play"  # its name in a record
+_PERFECT = "the perfect player"  # its name in a record
 
 
 def _late_games(lineup: Lineup, boxes: int, numbers: range) -> tuple[Games, MoveLog]:

@@ -74,32 +74,31 @@ class DuelJournal:
 
     def __init__(self, folder: Path | str | None) -> None:
         self.folder = None if folder is None else Path(folder)
-        self._has_warned = False
+        self._has_warned, self._drawn_at = False, dict[int, float]()
 
     def seed(self, names: Sequence[str], game: str, old_keys: Sequence[str]) -> int | None:
-        """That of the tournament of this `game` which had most of these agents, and two at least.
+        """The last that was drawn for a tournament of this `game` with two of these agents.
 
         A file of version 1 does not list its agents, and is found by one of the `old_keys`.
         """
-        found = []
         for path in self._files("tournament-*.json"):
             try:
-                facts, written = read_json(path, "seed", _MOST_SEED_BYTES), path.stat().st_mtime_ns
-            except (YatzyError, OSError):
+                facts = read_json(path, "seed", _MOST_SEED_BYTES)
+            except YatzyError:
                 continue
             check_version(facts, SEED_FORMAT, SEED_VERSION, path)
-            if path.stem.removeprefix("tournament-") in old_keys:
-                found.append((max(len(names) - 1, 2), 0, 0, facts.get("seed")))
-            elif facts.get("game") == game:
-                own = set(facts.get("agents", ()))
-                if (shared := len(own & set(names))) > 1:
-                    found.append((shared, own == set(names), written, facts.get("seed")))
-        return max(found, key=lambda each: each[:3])[3] if found else None
+            shares = (
+                facts.get("game") == game and len(set(facts.get("agents", ())) & set(names)) > 1
+            )
+            if (shares or path.stem.removeprefix("tournament-") in old_keys) and facts.get("seed"):
+                self._drawn_at[facts["seed"]] = facts.get("drawn_at", 0)
+        return max(self._drawn_at, key=self._drawn_at.__getitem__, default=None)
 
     def save_seed(self, names: Sequence[str], game: str, seed: int) -> None:
         if self.folder is not None:
             facts = {"format": SEED_FORMAT, "version": SEED_VERSION, "seed": seed}
             facts |= {"agents": sorted(names), "game": game}
+            facts["drawn_at"] = self._drawn_at.get(seed, time.time())
             with self._writing():
                 write_json(self.folder / f"tournament-{digest(sorted(names), game)}.json", facts)
 

@@ -118,8 +118,8 @@ class RoundRobin:
 
     def finish(
         self, meetings: list[Meeting], on_batch: Callable[[Meeting, DuelBatch], object]
-    ) -> Iterator[tuple[Meeting, bool]]:
-        """Each duel that nobody forfeits, in their order, and whether any of it was played now.
+    ) -> Iterator[tuple[Meeting, int]]:
+        """Each duel that nobody forfeits, in their order, and how many of its deals were stored.
 
         The workers go on to the next duels meanwhile.
         """
@@ -129,7 +129,7 @@ class RoundRobin:
         for meeting in meetings:
             if self._failures.keys() & meeting.names:
                 continue
-            is_played = meeting.count < self._deals
+            stored_deals = min(meeting.count, self._deals)
             own = (result for task, result in results if task.names == meeting.names)
             try:
                 for batch in self._batches(meeting, own):
@@ -137,11 +137,11 @@ class RoundRobin:
             except AgentError as error:
                 self._forfeit(error)
                 continue
-            if is_played or meeting.is_new:
+            if stored_deals < self._deals or meeting.is_new:
                 stored = StoredDuel(meeting.batches, meeting.seed, self._id)
                 self._journal.save(self._key(meeting.names, self._everyone.seed), stored)
             meeting.batches = []
-            yield meeting, is_played
+            yield meeting, stored_deals
 
     def _batches(self, meeting: Meeting, played: Iterator[Any]) -> Iterator[DuelBatch]:
         """Those that playing it all at once would give. It adds the new ones to the meeting."""

@@ -51,6 +51,7 @@ class Tournament:
     limits: Limits = field(default_factory=Limits)
     resumed: int = 0  # duels that came whole from a journal
     changed: int = 0  # duels of the journal that were played again, as their agents had changed
+    games_reused: int = 0  # also of duels that got more games
     anchor: str | None = None  # the agent whose rating is 0
     logs: dict[str, Path] = field(default_factory=dict)  # of the bots that wrote anything
     costliest_game: CostlyGame | None = None  # of any agent, or of a gauntlet's
@@ -107,6 +108,7 @@ class Tournament:
             "games": sum(duel.games for duel in self.duels),
             "duels_played": len(self.duels) - self.resumed,
             "duels_reused": self.resumed,
+            "games_reused": self.games_reused,
             "ratings": ratings,
             **({"anchor": self.anchor if is_anchored else None} if self.anchor else {}),
             "cross_table": table,
@@ -255,8 +257,9 @@ def _meet(
             count = recorded(batch.numbers, meeting.first, recorded_games, 2)
             on_batch(pair.names, batch.with_records(pair, count))
 
-    for meeting, is_played in rounds.finish(meetings, add):
+    for meeting, stored_deals in rounds.finish(meetings, add):
         result.duels.append(duels[meeting.names])
-        result.resumed += not is_played
+        result.resumed += 2 * stored_deals == result.duels[-1].games
+        result.games_reused += 2 * stored_deals
         result.changed += meeting.is_changed
         result.costliest_game = costlier(result.costliest_game, costliest[meeting.names])

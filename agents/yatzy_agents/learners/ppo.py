@@ -1,6 +1,7 @@
 """PPO (Schulman and others, 2017), from top to bottom: rollout, advantage, loss, update.
 
-To train a copy of this file, name it in a config: `learner: my_ppo.py:PPOLearner`.
+To train a copy of this file, name it in a config: `learner: my_ppo.py:PPOLearner`. To give it
+a setting of its own, declare that in a subclass of `OwnPPOConfig`, and make that its `Config`.
 """
 
 import time
@@ -47,7 +48,7 @@ class PPOLearner(EpisodeLearner):
 
     Config = OwnPPOConfig
     given = "rewards, and each move's points"
-    saved_parts = (*EpisodeLearner.saved_parts, "_acting", "_seconds")
+    saved_parts = (*EpisodeLearner.saved_parts, "_acting", "_seconds")  # no resume needs these
     network: ActorCritic
 
     @staticmethod
@@ -60,9 +61,10 @@ class PPOLearner(EpisodeLearner):
         self.policy, self.network = policy, ActorCritic(policy, is_on_cpu).to(config.device)
         groups = [{"params": list(part.parameters())} for part in (policy, self.network.critic)]
         self.optimizer = make_optimizer(config, groups, bases_every=40, eps=1e-5, fused=True)
+        # Each step may meet two new positions a game: the one reached, and the one gone back to.
         self._acting = Acting(self.network, config.n_envs * (2 * config.n_steps + 1))
         slots = np.arange(config.n_envs)
-        self._leaders = slots - slots % config.games_per_turn
+        self._leaders = slots - slots % config.games_per_turn  # each game's group's first
         self._is_repeat = slots != self._leaders
         self._seconds = {"environment": 0.0}
 
@@ -75,7 +77,11 @@ class PPOLearner(EpisodeLearner):
         return figures | {"time/environment_share": share}
 
     def rollout(self) -> Rollout:
-        """Play `n_steps` moves in every game."""
+        """Play `n_steps` moves in every game.
+
+        `acting` draws the moves. It keeps each distinct input of the network for the update, and a
+        position's `place` says which of those is its own. `step` is `play` in NumPy.
+        """
         n_envs, acting, steps = self.config.n_envs, self._acting, []
         acting.begin()
         drawn = acting.draw(rows := self.episodes.observe())
@@ -83,7 +89,8 @@ class PPOLearner(EpisodeLearner):
             places, actions, log_chances, values = (part[:n_envs] for part in drawn)
             start = time.perf_counter()
             reached, rewards, done = self.step(actions)
-            # A repeat whose turn is over goes back, so the position that it reached is only valued.
+            # A repeat whose turn is over goes back to its leader's card. The position that it
+            # reached is not played on, but is still valued, as the last rows of the next draw.
             is_cut = self._is_repeat & (actions >= FIRST_SCORE)
             cut = np.flatnonzero(is_cut)
             next_rows = self.repeat_turns(self._leaders[cut], cut) if len(cut) else reached
@@ -119,6 +126,7 @@ class PPOLearner(EpisodeLearner):
         ratios = log_ratios.exp()
         clipped = ratios.clamp(1 - clip, 1 + clip)
         policy_loss = -torch.min(advantages * ratios, advantages * clipped).mean()
+        # The critic learns the value of the move that was played, and so of every move in time.
         value_loss = torch.nn.functional.mse_loss(action_values, batch.returns)
         entropy_loss = -entropies.mean()
         entropy_weight = self.between(config.entropy_start, config.entropy_end)
@@ -151,7 +159,7 @@ class PPOLearner(EpisodeLearner):
             self.optimizer.zero_grad()
             loss.backward()
             if not torch.nn.utils.clip_grad_norm_(weights, _MAX_GRAD_NORM, foreach=True).isfinite():
-                raise FloatingPointError
+                raise FloatingPointError  # the run then stops, and keeps its last checkpoint
             self.optimizer.step()
             parts.append(torch.stack(list(figures.values())).detach())
         logged = dict(zip(figures, torch.stack(parts).mean(0).tolist(), strict=True))
@@ -162,6 +170,7 @@ class PPOLearner(EpisodeLearner):
     def _batches(self) -> list[np.ndarray]:
         """A rollout's moves, split at random. A group's stay together, to share their passes."""
         n_envs, n_steps = self.config.n_envs, self.config.n_steps
+        # Each group takes a random rank, and each slot stands for its moves in all the steps.
         slots = np.random.permutation(n_envs)[self._leaders].argsort(kind="stable")
         moves = (slots[:, None] + n_envs * np.arange(n_steps)).ravel()
         return np.array_split(moves, -(-len(moves) // self.config.batch_size))

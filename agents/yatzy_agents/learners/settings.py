@@ -210,13 +210,17 @@ class OwnPPOConfig(PPOConfig):
     def _repeats_solo(self) -> "OwnPPOConfig":
         if self.opponent and self.games_per_turn > 1:
             raise ValueError("only solo turns can be repeated: leave out `repeats` or `opponent`")
+        if self.games_per_turn > self.n_envs:
+            raise ValueError(f"`repeats` must be at most `n_envs`, which is {self.n_envs}")
         return self
 
     @property
     def games_per_turn(self) -> int:
+        """`repeats`, with its default filled in."""
         if self.repeats or self.opponent or self.reward or self.inputs != "card":
             return self.repeats or 1
-        return max(min(self.batch_size, self.n_envs * self.n_steps) // _MOVES_PER_REPEAT, 1)
+        batch = min(self.batch_size, self.n_envs * self.n_steps)
+        return min(max(batch // _MOVES_PER_REPEAT, 1), self.n_envs)
 
     @property
     def plays_parts_of_games(self) -> bool:

@@ -15,7 +15,7 @@ from yatzy_agents.evaluation.records import Record
 from yatzy_agents.evaluation.scores import Evaluation
 from yatzy_agents.reports import player_tables, plots, tables
 from yatzy_agents.reports.figure_files import drawn
-from yatzy_agents.reports.replays import Replay, replay_of
+from yatzy_agents.reports.replays import Replay, at_costliest_move, replay_of
 from yatzy_env.files import write_text
 from yatzy_env.values import without_overrides
 
@@ -49,7 +49,7 @@ def _costliest(costly: CostlyGame | None) -> tuple[str, Replay] | None:
     players = costly.game.players
     loss = f"{costly.cost:.1f} points" if len(players) == 1 else f"{costly.cost:.1%} of a win"
     title = f"The costliest game, in which the moves of {players[costly.seat]} lose {loss}"
-    return title, replay_of(costly.game.record())
+    return title, at_costliest_move(costly.game.record(), costly.seat)
 
 
 def replay_page(path: Path, record: Record, data: dict[str, Any]) -> None:
@@ -84,6 +84,9 @@ def endgame_report(path: Path, result: EndgameEvaluation) -> None:
     percent = [100 * each for each in (result.given_away.mean, *result.given_away.ci95)]
     figure = plots.intervals([(result.agent, percent[0], percent[1:])], "% of a win", 0)
     figures, replay = {"Given away": figure}, _costliest(result.costliest_game)
+    if replay:
+        early = f"optimal played both cards up to the last {result.boxes} rounds. "
+        replay = replay[0], replay[1]._replace(note=f"The agent {early}{replay[1].note}")
     write_report(path, f"Endgames of {result.agent}", tables.endgame(data), figures, replay)
 
 

@@ -37,20 +37,24 @@ def _dice(data: dict[str, Any]) -> Table:
     def cells(dice: dict[str, Any]) -> list[str]:
         thrown = sum(dice["faces"])
         shares = " ".join(f"{count / thrown:.0%}" for count in dice["faces"] if thrown)
-        return [f"{thrown:,}", shares or "-", f"{dice['p_value']:.2g}", "FLAGGED" * dice["flagged"]]
+        verdict = f"FLAGGED for {dice['flagged_for']}" if dice["flagged"] else "no flag"
+        return [f"{thrown:,}", shares or "-", f"{dice['p_value']:.2g}", verdict]
 
     everyone = sorted(data["players"], key=lambda player: player["dice"]["p_value"])
     rows = [
         [each["name"], *_figure(each, "luck", "+.1f"), *cells(each["dice"])] for each in everyone
     ]
     rows.append(["(all players)", "", "", *cells(data["dice"])])
-    is_flagged = any(row[-1] for row in rows)
+    is_flagged = any(each["dice"]["flagged"] for each in (*everyone, data))
     note = (
-        "Flagged dice are far from what fair dice give, in their faces or in their sets and runs."
+        "Flagged dice are far from what fair dice give, in their faces or in their patterns: sets and runs."
         if is_flagged
         else "Nothing here shows that the dice are unfair."
     )
     note += f" Fair dice get a flag in at most {FALSE_ALARMS:.0%} of reviews, however many play."
+    note += " The p-value errs high, so 1 is common."
+    if repeats := data["dice"]["repeated_deals"]:
+        note += f" Cards left out for having the same dice as another, as in a duel: {repeats:,}."
     header = ("player", "luck a game", "95% interval", "dice", "faces 1 to 6", "p-value", "verdict")
     return Table("Luck and dice", header, rows, note)
 
@@ -86,7 +90,7 @@ def players(data: dict[str, Any]) -> list[Table]:
     more = f"{unlisted:,} more were skipped." if unlisted else ""
     return [
         Table(
-            f"Players in {data['records']:,} records{under(data)}",
+            f"Players in {data['records']:,} record{'s' * (data['records'] != 1)}{under(data)}",
             ("player", "games", "lost a game", "95% interval", "nearest level", "costliest habits"),
             strengths,
             " ".join(notes),

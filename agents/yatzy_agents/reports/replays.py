@@ -32,6 +32,18 @@ class Replay(NamedTuple):
     ticks: list[str]  # its top, middle and bottom
     heights: list[float]  # from 0 at the top to 100
     note: str
+    start: int = 0  # the frame that it opens on
+
+
+def at_costliest_move(record: Record, seat: int) -> Replay:
+    """It opens on the move of that seat which lost most."""
+    data = review(record)
+    losses = [
+        (each["seat"] == seat)
+        * (each["best_win_chance"] - each["win_chance"] if "win_chance" in each else each["cost"])
+        for each in data["decisions"]
+    ]
+    return replay_of(record, data)._replace(start=losses.index(max(losses)))
 
 
 def replay_of(record: Record, data: dict[str, Any] | None = None) -> Replay:

@@ -341,7 +341,7 @@ def comparison(data: dict[str, Any]) -> list[Table]:
         note += " A last point is only that of a learning curve, which rests on few games."
     optima = {f"{x['optimum']:.2f}{under(x['config'])}" for x in data["groups"] if x["optimum"]}
     note += f" The optimum is {'; '.join(sorted(optima))}." * bool(optima)
-    header = ("config", "luck-adjusted", "seeds", "mean", "95% interval", "seconds", "score")
+    header = ("config", "luck-adjusted", "seeds", "mean", "95% interval", "seconds", "taken from")
     differences = [
         Table(
             f"Differences from {best}",
@@ -350,7 +350,8 @@ def comparison(data: dict[str, Any]) -> list[Table]:
                 [name, *estimate(mean, ci95, "+" + style(measure)), verdict(ci95)]
                 for name, (mean, ci95), measure in others
             ],
-            "Each interval holds alone: among many, one in twenty is clear of 0 by chance.",
+            "Each interval holds alone: among many, one in twenty is clear of 0 by chance."
+            * any(ci95 for _, (_, ci95), _ in others),
         )
         for best, others in behind_the_best(data).items()
     ]
@@ -376,23 +377,30 @@ def _brief(value: Any) -> Any:
     )
 
 
+def settings_of(trial: dict[str, Any]) -> str:
+    return " ".join(
+        f"{key}={value:.3g}" if isinstance(value, float) else f"{key}={_brief(value)}"
+        for key, value in trial["settings"].items()
+    )
+
+
 def sweep(data: dict[str, Any]) -> list[Table]:
     rows = [
         [
             trial["name"],
-            " ".join(
-                f"{key}={value:.3g}" if isinstance(value, float) else f"{key}={_brief(value)}"
-                for key, value in trial["settings"].items()
-            ),
+            settings_of(trial),
             trial["status"],
             str(trial["evaluations"]),
-            *(estimate(trial["mean"], trial["ci95"], ".4g") if trial["scores"] else ["-", "-"]),
+            *(estimate(trial["mean"], trial["ci95"], "#.4g") if trial["scores"] else ["-", "-"]),
         ]
         for trial in data["trials"]
     ]
     header = ("trial", "settings", "status", "evaluations", "luck-adjusted", "95% across seeds")
     trials = Table(
-        "Trials", header, rows, f"Wrote {data['config']}. Being chosen flatters its score."
+        "Trials",
+        header,
+        rows,
+        f"Wrote {data['config']}. The best trial's score is optimistic, as it was picked for it.",
     )
     differences = comparison(data["comparison"])[1:] if "comparison" in data else []
     return [trials, *differences, *([strength(data["robot"], data)] if data["robot"] else [])]

@@ -20,7 +20,7 @@ from yatzy_agents.players.strengths import split_level
 from yatzy_agents.stats.intervals import Mean, difference_interval
 from yatzy_agents.training import sources
 from yatzy_agents.training.runs import Run
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, suggestion
 from yatzy_env.rules import DEFAULT, Rules
 
 #: These do not change what is learned.
@@ -40,9 +40,10 @@ def find_runs(folder: Path | str) -> list[Run]:
     """The learners' runs in or under a folder."""
     found = [Run(index.parent) for index in sorted(Path(folder).rglob("run.json"))]
     if not found:
+        cure = f"; {suggestion(str(folder), NAMES)}"
         raise YatzyError(
             f"{folder} holds no run: name folders that `yatzy train` wrote, robot files or "
-            "built-in agents"
+            f"built-in agents{'' if Path(folder).exists() else cure}"
         )
     return [run for run in found if "entrants" not in run.settings()]
 

@@ -14,6 +14,7 @@ _OTHER_NAMES = {
     for names, key, advice in (
         ("n_timesteps total_timesteps timesteps total_steps", "steps", ""),
         ("lr", "learning_rate", ""),
+        ("lr_schedule scheduler", "schedule", ""),
         ("num_envs", "n_envs", ""),
         ("net_arch hidden_sizes", "layers", ""),
         ("n_layers num_layers", "layers", "give 'layers' a width for each, such as [128, 128]"),
@@ -57,6 +58,8 @@ def why_unknown(key: Any, settings: dict[str, Any], keys: list[str], prefix: str
     learner, entrants = settings["learner"], settings.get("entrants")
     takers = [name for name, model in CONFIGS.items() if key in model.model_fields]
     unknown = f"unknown config key {shown(f'{prefix}{key}')}"
+    if key == "workers":
+        return f"{unknown}: it is no setting of a run, so use the flag --workers"
     if learner == "tournament" and isinstance(entrants, dict):
         if takers:
             inner = [f"entrants.{name}.{key}" for name in entrants]

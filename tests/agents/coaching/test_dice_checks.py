@@ -110,3 +110,12 @@ def test_skipped_records__are_all_counted_but_only_the_first_are_kept(monkeypatc
     data = review_players("games.jsonl")
     assert (len(data["skipped"]), data["skipped_count"]) == (3, 10)
     assert "7 more were skipped" in yatzy("review", "games.jsonl").stdout
+
+
+def test_duel__that_plays_each_deal_twice_has_its_dice_counted_once():
+    yatzy_json(
+        "duel", "heuristic", "heuristic", "--games", 200, "--save", "games", "--save-games", 200
+    )
+    data = review_players("games")
+    assert (data["dice"]["repeated_deals"], data["dice"]["flagged"]) == (200, False)
+    assert not data["players"][0]["dice"]["flagged"]

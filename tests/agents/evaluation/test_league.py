@@ -92,7 +92,15 @@ def test_stored_duel__is_kept_in_any_order_and_goes_on(stored):
         assert first.duels[2].points.tolist() == file["totals"].sum((0, 1))[::-1].tolist()
     for _ in range(2):
         more = yatzy_json("tournament", "greedy", "heuristic", "--games", 10, "--journal", "kept")
-    assert (more["games"], more["duels_reused"]) == (10, 1)
+    assert (more["games"], more["duels_reused"], more["games_reused"]) == (10, 1, 10)
+
+
+def test_fresh__moves_the_whole_league_off_its_published_seed():
+    def seed(names, fresh=False):
+        return tournament(list(map(Counting, names)), 4, journal="kept", fresh=fresh).seed
+
+    published, anew = seed("abcd"), seed("abc", fresh=True)
+    assert (seed("abcd"), seed("ab")) == (anew, anew) != (published, published)
 
 
 def test_stored_seed_2__serves_a_larger_league():
@@ -174,4 +182,4 @@ def test_standard_error__goes_to_each_bots_own_file_which_a_forfeit_names(capfd)
 def test_progress__shows_in_redirected_output(monkeypatch):
     monkeypatch.setattr("yatzy_agents.cli.playing._FIRST_LINE_SECONDS", 0)
     told = yatzy("tournament", *OURS[:3], "--games", 4).stderr
-    assert told.splitlines() == ["Played 4 of 12 games.", "Played 8 of 12 games."]
+    assert told.splitlines() == ["4 of 12 games are done.", "8 of 12 games are done."]

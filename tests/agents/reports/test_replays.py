@@ -96,4 +96,6 @@ def test_report__of_one_game_holds_its_moves_and_no_output_replaces_the_game():
     yatzy_json("review", "game.json", "--report", "page.html")
     assert Path("page.html").read_text().count('class="frame') == len(record.steps) + 1
     assert "would replace the record" in refusal("review", "game.json", "--replay", "game.json")
+    Path("other.json").touch()
+    assert "would replace the record" in refusal("review", "game.json", "--replay", "other.json")
     assert "one record" in refusal("review", ".", "--replay", "page.html")

@@ -164,5 +164,6 @@ def test_defaults__follow_the_steps_and_what_can_be_shared():
     for change in ({"opponent": "self"}, {"reward": "mine.py:f"}, {"inputs": "features"}):
         assert load_config("ppo", change).games_per_turn == 1
     assert "only solo turns" in refusal("train", "ppo-duel", *sets(repeats=2))
+    assert "at most `n_envs`" in refusal("train", "ppo", *sets(repeats=600, n_envs=512))
     assert "takes no 'repeats'" in refusal("train", "sb3-ppo", *sets(repeats=2))
     assert not Path("runs").exists()

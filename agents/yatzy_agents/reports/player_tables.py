@@ -47,7 +47,7 @@ def _dice(data: dict[str, Any]) -> Table:
     rows.append(["(all players)", "", "", *cells(data["dice"])])
     is_flagged = any(each["dice"]["flagged"] for each in (*everyone, data))
     note = (
-        "Flagged dice are far from what fair dice give, in their faces or in their patterns: sets and runs."
+        "Flagged dice are far from fair in their faces, or in their patterns of sets and runs."
         if is_flagged
         else "Nothing here shows that the dice are unfair."
     )

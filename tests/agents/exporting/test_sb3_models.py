@@ -226,3 +226,12 @@ def test_other_things__are_refused_by_name():
     assert "from_sb3" in refusal("export", "model.zip")
     with pytest.raises(YatzyError, match="must be a VecNormalize"):
         from_sb3(MaskablePPO("MlpPolicy", plain()), "statistics.pkl")
+
+
+def test_plain_ppo__is_told_of_maskable_ppo_as_it_learns_and_as_it_gets_masks(caplog):
+    model = PPO("MlpPolicy", make_vec_env("Yatzy-v0", n_envs=8), n_steps=8, seed=0).learn(64)
+    from_sb3(model)
+    from_sb3(MaskablePPO("MlpPolicy", make_vec_env("Yatzy-v0", n_envs=8)))
+    learning, converting = caplog.messages
+    assert ("illegal action" in learning, "MaskablePPO" in learning) == (True, True)
+    assert "PPO learned without action masks, and from_sb3 adds them" in converting

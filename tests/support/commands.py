@@ -23,6 +23,7 @@ def yatzy(*arguments, typed=""):
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
         mock.patch("sys.stdin", io.StringIO(typed)),
+        mock.patch("logging.config.dictConfig"),  # `serve` would close this process's own handlers
     ):
         try:
             main(list(map(str, arguments)))

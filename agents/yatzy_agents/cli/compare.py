@@ -25,7 +25,7 @@ def compare(
 ) -> None:
     """Group runs by config, with intervals across seeds and between groups."""
     from yatzy_agents.cli.terminal import console, show
-    from yatzy_agents.reports import spreadsheets, tables
+    from yatzy_agents.reports import run_tables, spreadsheets
     from yatzy_agents.sweeps import comparing
     from yatzy_agents.training import outputs
 
@@ -51,4 +51,4 @@ def compare(
         comparison_report(report, data)
     for folder, reason in data["left_out"].items():
         console(stderr=True).print(f"Left out {folder}: {reason}.")
-    show(data, as_json, tables.comparison)
+    show(data, as_json, run_tables.comparison)

@@ -21,7 +21,7 @@ def export(
     The file holds its five levels, the strengths between, and what was measured.
     """
     from yatzy_agents.cli.terminal import show, working
-    from yatzy_agents.reports import tables
+    from yatzy_agents.reports import run_tables, tables
     from yatzy_agents.training import exporting, outputs
 
     path = out or Path("robot.onnx")
@@ -32,6 +32,8 @@ def export(
 
     def shown(data: dict[str, Any]) -> list[tables.Table]:
         strength = tables.strength(f"{data['winner']}, written to {data['robot']}", data)
-        return [tables.selection(data["selection"]), strength] if data["selection"] else [strength]
+        return (
+            [run_tables.selection(data["selection"]), strength] if data["selection"] else [strength]
+        )
 
     show(result, as_json, shown)

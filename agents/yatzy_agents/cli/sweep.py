@@ -31,7 +31,7 @@ def sweep(
     from yatzy_agents.cli.terminal import show, working
     from yatzy_agents.cli.training_progress import SweepProgress, program, tell_of_gain
     from yatzy_agents.cluster import sweeps
-    from yatzy_agents.reports import tables
+    from yatzy_agents.reports import run_tables
 
     if importlib.util.find_spec("torch"):  # without it, the sweep says which extra it needs
         from yatzy_agents.training.torch_setup import keep_freed_memory
@@ -43,7 +43,9 @@ def sweep(
         def tell(trial: dict[str, Any]) -> None:
             bars.advance(task)
             bars.update(task, description=f"trials ended: {bars.tasks[0].completed:.0f}")
-            outcome = trial["failure"] or f"{tables.settings_of(trial)}, score {trial['mean']:.4g}"
+            outcome = (
+                trial["failure"] or f"{run_tables.settings_of(trial)}, score {trial['mean']:.4g}"
+            )
             bars.console.print(f"trial {trial['name']} {trial['status']}: {outcome}")
 
         changes = options.changes_from(sets, rules=rules)
@@ -63,5 +65,5 @@ def sweep(
             folder = shlex.quote(str(out)) if out else "runs/ITS-FOLDER"
             bars.console.print(f"Stopped. Go on with: {program()} sweep --resume --out {folder}")
             raise Exit(130) from None
-    show(result, as_json, tables.sweep)
+    show(result, as_json, run_tables.sweep)
     tell_of_gain(result, as_json)

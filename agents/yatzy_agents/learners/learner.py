@@ -38,13 +38,13 @@ class Learner:
     optimizer: torch.optim.Optimizer
     games: Games
     #: The attributes that `state_dict` covers, or that have no effect on what is learned.
-    saved_parts: tuple[str, ...] = ("config", "optimizer", "games", "_finished", "_schedule")
+    saved_parts: tuple[str, ...] = ("config", "optimizer", "games", "_finished", "_rate_schedule")
 
     def __init__(self, config: LearnerConfig) -> None:
         self.config: Any = config
         self.rules, self.steps = Rules.named(config.rules), 0
         self._finished: dict[str, list[float]] = defaultdict(list)
-        self._schedule = Schedule(config)
+        self._rate_schedule = Schedule(config)
         seed_generators(config.seed)
 
     @staticmethod
@@ -77,7 +77,7 @@ class Learner:
 
     def scheduled_rate(self) -> float:
         """The learning rate now, by the settings `learning_rate` and `schedule`."""
-        return self._schedule.rate(self.steps)
+        return self._rate_schedule.rate(self.steps)
 
     def count(self, name: str, values: Any) -> None:
         """Add to a mean over finished games, which is logged as `games/NAME`."""

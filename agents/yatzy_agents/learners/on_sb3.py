@@ -86,7 +86,7 @@ class RewardsLearner(EpisodeLearner):
     def _set_rates(self, *_: Any) -> None:
         """Just before each step, since SB3 gives all groups one rate."""
         of_policy, of_critic = self.optimizer.param_groups
-        of_policy["lr"], of_critic["lr"] = self._schedule.with_critic_first(self.steps)
+        of_policy["lr"], of_critic["lr"] = self._rate_schedule.with_critic_first(self.steps)
 
     def without_critic_for_init(self) -> None:
         """Undo `critic_for_init`, for a stored run that began with `init` and no such critic."""

@@ -146,9 +146,9 @@ class PPOLearner(EpisodeLearner):
         config, advantages = self.config, self.advantages(rollout)
         returns = advantages + rollout.values
         targets = np.stack([rollout.log_chances, advantages, returns]).reshape(3, -1)
-        rates = [self._schedule.rate(self.steps - advantages.size)] * 2
+        rates = [self._rate_schedule.rate(self.steps - advantages.size)] * 2
         if config.init:
-            rates = list(self._schedule.with_critic_first(self.steps))
+            rates = list(self._rate_schedule.with_critic_first(self.steps))
         for group, rate in zip(self.optimizer.param_groups, rates, strict=True):
             group["lr"] = rate
         weights, parts = list(self.network.parameters()), []

@@ -53,7 +53,8 @@ Fraction = Annotated[Number, Field(le=1)]
 Batch = Annotated[Whole, Field(ge=2, le=2**20)]
 Steps = Annotated[Whole, Field(ge=1, le=10**13)]
 Games = Annotated[Whole, Field(ge=10, le=10**8)]
-Optimizer = Literal["adam", "soap"]
+_ANY_CASE = BeforeValidator(lambda name: name.lower() if isinstance(name, str) else name)
+Optimizer = Annotated[Literal["adam", "soap"], _ANY_CASE]
 Layers = Annotated[list[Annotated[Whole, Field(ge=1, le=8192)]], Field(min_length=1, max_length=16)]
 
 
@@ -118,7 +119,8 @@ class OptimizerConfig(LearnerConfig):
     """The learners whose optimizer and learning rate we set."""
 
     optimizer: Optimizer = "adam"
-    schedule: Literal["linear", "cosine", "constant"] = "linear"  # the first two fall to 0
+    #: Of the learning rate. The first two fall to 0.
+    schedule: Annotated[Literal["linear", "cosine", "constant"], _ANY_CASE] = "linear"
 
 
 class EpisodeConfig(OptimizerConfig):

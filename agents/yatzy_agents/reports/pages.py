@@ -13,7 +13,7 @@ from yatzy_agents.evaluation.endgames import EndgameEvaluation
 from yatzy_agents.evaluation.move_logs import CostlyGame
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.evaluation.scores import Evaluation
-from yatzy_agents.reports import player_tables, plots, tables
+from yatzy_agents.reports import player_tables, plots, run_tables, tables
 from yatzy_agents.reports.figure_files import drawn
 from yatzy_agents.reports.replays import Replay, at_costliest_move, replay_of
 from yatzy_env.files import write_text
@@ -120,7 +120,11 @@ def comparison_figures(data: dict[str, Any]) -> dict[str, Figure]:
     """Learning curves for each measure, and then the differences that have an interval."""
     curves, lines = (defaultdict[str, dict[str, Any]](dict) for _ in range(2))
     for group in data["groups"]:
-        name, measure, seeds = group["name"], tables.measure_of_group(group), len(group["seeds"])
+        name, measure, seeds = (
+            group["name"],
+            run_tables.measure_of_group(group),
+            len(group["seeds"]),
+        )
         if group["runs"]:
             name += " (one seed: no finding)" if seeds == 1 else f" ({seeds} seeds)"
         if group["optimum"]:
@@ -135,7 +139,7 @@ def comparison_figures(data: dict[str, Any]) -> dict[str, Figure]:
         )
         for measure in {**curves, **lines}
     }
-    for best, others in tables.behind_the_best(data).items():
+    for best, others in run_tables.behind_the_best(data).items():
         if entries := [(name, mean, ci95) for name, (mean, ci95), _ in others if ci95]:
             label = f"{others[0][2]}, less that of\n{best}"
             figures[f"Differences from {best}"] = plots.intervals(entries, label, 0)
@@ -143,4 +147,4 @@ def comparison_figures(data: dict[str, Any]) -> dict[str, Figure]:
 
 
 def comparison_report(path: Path, data: dict[str, Any]) -> None:
-    write_report(path, "Comparison of runs", tables.comparison(data), comparison_figures(data))
+    write_report(path, "Comparison of runs", run_tables.comparison(data), comparison_figures(data))

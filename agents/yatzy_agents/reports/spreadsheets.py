@@ -11,7 +11,7 @@ from typing import Any
 from yatzy_agents.evaluation.duels import DuelBatch
 from yatzy_agents.evaluation.endgames import EndgameBatch
 from yatzy_agents.evaluation.scores import SoloBatch
-from yatzy_agents.reports.tables import measure_of_group
+from yatzy_agents.reports.run_tables import measure_of_group
 from yatzy_env.files import atomic
 from yatzy_env.rules import Rules
 from yatzy_env.values import without_overrides

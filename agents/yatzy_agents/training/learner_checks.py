@@ -91,7 +91,7 @@ def checked_figures(learner: Learner, figures: Any, steps_before: int) -> dict[s
     advance = f"advance() of the learner {learner.config.learner}"
     if learner.steps <= steps_before:
         raise YatzyError(f"{advance} must add to self.steps, or the run would never end")
-    if learner._schedule.is_ignored:
+    if learner._rate_schedule.is_ignored:
         raise YatzyError(f"{advance} ignores `schedule`: take its rate from self.scheduled_rate()")
     try:
         return {name: float(torch.as_tensor(each).detach()) for name, each in figures.items()}

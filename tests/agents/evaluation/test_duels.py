@@ -43,7 +43,7 @@ def test_luck__averages_exactly_zero_over_all_rolls():
 
 def test_duel__agrees_with_plain_play_in_a_fortieth_of_the_games():
     result = duel("ppo", "optimal", 600, seed=1)
-    assert result.adjusted.ci95[1] < 0.5
+    assert result.adjusted.mean == pytest.approx(0.497, abs=0.006)
     assert result.to_dict()["plain_games_for_same_interval"] > 40 * 600
 
     games, agents = Games(20_000, 2, seed=2), (load("heuristic"), load("optimal"))

@@ -62,7 +62,7 @@ def test_tournament__goes_on_after_a_kill_with_its_drawn_seed_and_leaves_nothing
     Path("wait").unlink()
     done = yatzy(*command, "--json")
     resumed, games = json.loads(done.stdout), Path("games.csv").read_text()
-    assert "Went on from 1 finished duels" in done.stderr
+    assert "Went on from 1 finished duel," in done.stderr
     assert not folder.exists()
     assert sorted(path.name for path in Path().iterdir()) == ["bots", "games.csv"]
     assert yatzy_json(*command, "--seed", resumed["seed"])["ratings"] == resumed["ratings"]

@@ -8,6 +8,7 @@ from pytorch_optimizer import SOAP
 
 from tests.support.commands import ROOT, refusal, sets, yatzy
 from tests.support.training import BRIEF, built, fitted, stopped
+from yatzy_agents.training.config import load_config
 
 EXAMPLE = ROOT / "examples/my_learner.yaml"
 
@@ -75,3 +76,4 @@ def test_users_learner__that_ignores_a_setting_is_refused_unless_the_setting_is_
 
 def test_unknown_optimizer__is_refused_with_the_choices():
     assert "'adam' or 'soap'" in refusal("train", "ppo", *sets(optimizer="muon"))
+    assert load_config("dqn", {"optimizer": "SOAP"}).optimizer == "soap"

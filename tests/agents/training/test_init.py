@@ -100,7 +100,7 @@ def test_init__lowers_a_stock_configs_rates_but_not_the_users(name):
 
 def test_init__lowers_the_rates_of_an_entrant_and_of_a_sweeps_trials():
     entrants = load_config("default", {"entrants.win.init": "robot"}).entrants
-    assert (entrants["win"].learning_rate, entrants["ppo"].learning_rate) == (1e-4, 4e-3)
+    assert (entrants["win"].learning_rate, entrants["ppo"].learning_rate) == (1e-4, 8e-3)
     grid = SweepConfig.load("win", {"sweep.grid": {"init": [None, "robot"]}})
     stored = SweepConfig.of(json.loads(json.dumps(grid.to_dict())))
     assert [stored.at(point, 0).learning_rate for point in stored.points()] == [2e-3, 1e-4]
@@ -126,7 +126,7 @@ def test_init__that_training_spoils_stays_the_best_though_few_games_do_not_show_
 
 @pytest.mark.parametrize("name", ["ppo", "dqn"])
 def test_init__that_training_improves_resumes_exactly_and_gives_its_best(name):
-    fitted("weak", name, steps=64)
+    fitted("weak", name, steps=64, learning_rate=1e-9)
     changes = {"init": "weak", "learning_rate": 3e-3, "eval_games": 100}
     straight = fitted("straight", name, **changes)
     for _ in range(2):  # at step 0, and halfway

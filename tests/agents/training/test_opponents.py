@@ -33,7 +33,7 @@ class Last:
 def test_pool__gives_each_game_one_opponent_drawn_afresh():
     Path("marked.py").write_text(MARKED)
     pool = ["marked.py:First", "marked.py:Last", "marked.py:Last"]
-    learner, met = built("ppo", opponent=pool), []
+    learner, met = built("ppo", opponent=pool, late_starts=0), []
     np.random.seed(1)  # outside a trainer, the learner draws from this process's generator
     for move in range(26):
         rows = learner.rows().numpy()

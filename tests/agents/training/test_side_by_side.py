@@ -48,7 +48,11 @@ class Waiting(Told):
 
 def test_entrants__end_with_the_weights_of_one_process_after_ctrl_c_and_a_resume():
     command = [*YATZY, "train", "cup.yaml", "--out", "cup", "--workers", "2"]
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as driver:
+    as_in_a_terminal = {  # a background job inherits that it ignores Ctrl-C
+        "start_new_session": True,
+        "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    }
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, **as_in_a_terminal) as driver:
         try:
             wait_until(Run("cup/second").best.exists)
             workers = driver.children()

@@ -42,11 +42,11 @@ def yatzy_json(*arguments):
 
 
 def refusal(*arguments):
-    """The one line with which a command fails."""
+    """The one line with which a command fails. On a slow machine, progress may come before it."""
     done = yatzy(*arguments)
     assert done.returncode != 0
     assert done.stdout == ""
-    (line,) = done.stderr.splitlines()
+    (line,) = (each for each in done.stderr.splitlines() if not each.endswith(" games are done."))
     return line
 
 

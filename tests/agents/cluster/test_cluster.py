@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.commands import ROOT, YATZY, refusal, run, sets, wait_until, yatzy_json
+from tests.support.commands import ROOT, YATZY, refusal, run, sets, wait_until, yatzy, yatzy_json
 from yatzy_agents import load
 from yatzy_agents.cluster.session import ray_session
 from yatzy_agents.training.config import load_config
@@ -86,8 +86,9 @@ def test_two_nodes__give_exactly_the_results_of_one_process_though_a_worker_dies
         assert yatzy_json(*command, "--address", address) == yatzy_json(*command)
     assert Path("killed").exists()
     assert len(list(Path().glob("node-*"))) == 2
-    failure = refusal("evaluate", "mortal:Broken", "--address", address)
-    assert "agent mortal:Broken raised KeyError" in failure
+    done = yatzy("evaluate", "mortal:Broken", "--address", address)  # Ray may print lines too
+    assert done.returncode == 1
+    assert "agent mortal:Broken raised KeyError" in done.stderr
 
 
 def test_sweep_of_an_earlier_release__resumes_and_finishes(address):

@@ -15,6 +15,7 @@ from yatzy_agents.training import exporting
 from yatzy_agents.training.config import to_yaml
 from yatzy_agents.training.config_files import merged, read_config
 from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.migrations import is_renamed
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sources import learns_with_users_code
 from yatzy_env.errors import YatzyError
@@ -125,7 +126,7 @@ def _asked(journal: Journal, name: str | Path, changes: Mapping[str, Any]) -> Sw
         return SweepConfig.load(name, changes)
     stored, written = journal.config.to_dict(), read_config(name, {}).written()
     settings = merged(stored | written, changes)
-    if (stored["learner"], settings["learner"]) == ("sb3-ppo", "ppo"):
+    if is_renamed(stored["learner"], settings["learner"]):
         settings["learner"] = stored["learner"]
     return SweepConfig.of(settings)
 

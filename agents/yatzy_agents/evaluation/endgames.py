@@ -15,7 +15,6 @@ from yatzy_agents.evaluation.entries import Lineup, entered
 from yatzy_agents.evaluation.mistakes import (
     COSTLIEST,
     Mistake,
-    check_count,
     costliest_of,
     mistakes_in,
 )
@@ -151,6 +150,12 @@ class EndgameEvaluation:
         }
 
 
+def _check_size(games: int, boxes: int) -> None:
+    deals.check_games(games, 3)
+    if not isinstance(boxes, int) or not 1 <= boxes <= MOST_BOXES:
+        raise YatzyError(f"an endgame has 1 to {MOST_BOXES} boxes, not {shown(boxes)}")
+
+
 def evaluate_endgame(
     agent: Any,
     boxes: int,
@@ -172,6 +177,7 @@ def evaluate_endgame(
     `optimal` plays both cards until each has so many `boxes` open. From there the agent meets a
     perfect player, once in each seat. The other arguments are as in `evaluate`.
     """
+    _check_size(games, boxes)  # before a bot is started
     limits, options = Limits(time_limit, memory_limit), SoloOptions(games, first_game, costliest)
     with (
         entered([agent], seed, rules, limits, isolate, start_card) as lineup,
@@ -190,11 +196,8 @@ def run_endgames(
     on_batch: Callable[[EndgameBatch], object],
 ) -> EndgameEvaluation:
     ((name, agent),), rules, card = lineup.players, lineup.rules, lineup.start_card
-    deals.check_games(options.games, 3)
-    check_count(options.costliest)
+    _check_size(options.games, boxes)
     check_recordable(options.recorded_games, card)
-    if not isinstance(boxes, int) or not 1 <= boxes <= MOST_BOXES:
-        raise YatzyError(f"an endgame has 1 to {MOST_BOXES} boxes, not {shown(boxes)}")
     if boxes > (most := rules.n_boxes - len(card)):
         raise YatzyError(f"this game has only {most} boxes: ask for an endgame of up to {most}")
     count, most_pairs = (options.games + 1) // 2, MOST_PAIRS

@@ -67,6 +67,9 @@ class SoloOptions:
     costliest: int = COSTLIEST
     recorded_games: int = 0
 
+    def __post_init__(self) -> None:
+        check_count(self.costliest)
+
 
 def play_solo(lineup: Lineup, options: SoloOptions, numbers: range) -> SoloBatch:
     ((name, agent),), games = lineup.players, lineup.dealt(numbers, seats=1)
@@ -237,7 +240,6 @@ def run_evaluation(
     workers: Workers,
     on_batch: Callable[[SoloBatch], object] | None,
 ) -> Evaluation:
-    check_count(options.costliest)
     check_recordable(options.recorded_games, lineup.start_card)
     ((name, agent),) = lineup.players
     result = Evaluation(name, lineup.seed, rules=lineup.rules, start_card=lineup.start_card)

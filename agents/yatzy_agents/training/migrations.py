@@ -11,6 +11,11 @@ from typing import Any
 _OF_EPISODES, _OF_TURNS = {"opponent", "reward_scale"}, {"uppers", "leads"}
 
 
+def is_renamed(learner: str, named: str) -> bool:
+    """Whether `named` is what version 1 called this learner."""
+    return (learner, named) == ("sb3-ppo", "ppo")
+
+
 def as_they_ran(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The same run in today's words. Settings that are up to date stay as they are."""
     migrated = dict(settings)

@@ -10,6 +10,7 @@ from yatzy_agents.learners.settings import Config, TournamentConfig
 from yatzy_agents.training import sources
 from yatzy_agents.training.config import WITHOUT_INIT, validated
 from yatzy_agents.training.config_files import Settings, merged
+from yatzy_agents.training.migrations import is_renamed
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError, shown
 
@@ -88,7 +89,7 @@ def resumed_config(run: Run, file: Settings | None, changes: Mapping[str, Any]) 
 
 
 def _is_renamed(run: Run, learner: str, named: str) -> bool:
-    return (learner, named) == ("sb3-ppo", "ppo") and run.is_version_1
+    return run.is_version_1 and is_renamed(learner, named)
 
 
 def _is_written(settings: dict[str, Any], key: str) -> bool:

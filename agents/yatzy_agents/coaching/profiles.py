@@ -11,8 +11,8 @@ import numpy as np
 from yatzy_agents.coaching import skill
 from yatzy_agents.coaching.archives import Repeats, find_records
 from yatzy_agents.coaching.dice_checks import DiceCheck, deal_of, rolls_of
+from yatzy_agents.coaching.grades import GRADES
 from yatzy_agents.coaching.mistakes import habit_of
-from yatzy_agents.coaching.reviews import GRADES
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import win_estimator

@@ -7,7 +7,7 @@ from yatzy_env.errors import one_of
 from yatzy_env.rules.labels import PERSIAN
 
 LANGUAGES = ("en", "fa")
-_WORDS = {
+WORDS = {
     "en": {
         "score": "This scores {points} in {box}",
         "with_bonus": "This scores {points} in {box} and a bonus of {bonus}",
@@ -37,17 +37,18 @@ _WORDS = {
         "over": "بیش از 99%",
     },
 }
-_PERSIAN_DIGITS = str.maketrans("0123456789.%", "۰۱۲۳۴۵۶۷۸۹٫٪")
-_LEAST_SHARE = 0.1  # of a second box, or of a zero, for it to be named
+PERSIAN_DIGITS = str.maketrans("0123456789.%", "۰۱۲۳۴۵۶۷۸۹٫٪")
+LEAST_SHARE = 0.1  # of a second box, or of a zero, for it to be named
+
+
+def box_name(box: str, language: str) -> str:
+    return PERSIAN[box] if language == "fa" else box.replace("_", " ").capitalize()
 
 
 def reason(position: Position, entry: dict[str, Any], language: str) -> str:
     """For one of a hint's moves."""
     one_of("language", language, LANGUAGES)
-    words, why = _WORDS[language], entry["why"]
-
-    def named(box: str) -> str:
-        return PERSIAN[box] if language == "fa" else box.replace("_", " ").capitalize()
+    words, why = WORDS[language], entry["why"]
 
     def percent(chance: float) -> str:
         is_sure = chance > 1 - 1e-6
@@ -58,15 +59,17 @@ def reason(position: Position, entry: dict[str, Any], language: str) -> str:
     if box := entry["move"].get("score"):
         bonus = position.gains()[box] - (points := position.points(box))
         text = words["with_bonus" if bonus else "score"]
-        text = text.format(points=points, box=named(box), bonus=bonus)
+        text = text.format(points=points, box=box_name(box, language), bonus=bonus)
     elif scoring := [each for each in why["boxes"] if each["with_points"]]:
         first, *others = sorted(scoring, key=lambda each: -each["with_points"])[:2]
         boxes = words["or"].join(
-            words["share"].format(box=named(each["box"]), chance=percent(each["with_points"]))
-            for each in (first, *(each for each in others if each["with_points"] >= _LEAST_SHARE))
+            words["share"].format(
+                box=box_name(each["box"], language), chance=percent(each["with_points"])
+            )
+            for each in (first, *(each for each in others if each["with_points"] >= LEAST_SHARE))
         )
         text = words["keep"].format(points=f"{why['points']:.1f}", boxes=boxes)
-        if (zero := 1 - sum(each["with_points"] for each in scoring)) >= _LEAST_SHARE:
+        if (zero := 1 - sum(each["with_points"] for each in scoring)) >= LEAST_SHARE:
             text += words["zero"].format(chance=percent(zero))
     else:
         text = words["only_zero"]
@@ -76,7 +79,7 @@ def reason(position: Position, entry: dict[str, Any], language: str) -> str:
         text += words[key].format(chance=percent(why["upper_bonus"]))
     if entry["play"] and entry["cost"] >= 0.05:
         text += words["for_the_win"].format(cost=f"{entry['cost']:.1f}")
-    return (text.translate(_PERSIAN_DIGITS) if language == "fa" else text) + "."
+    return (text.translate(PERSIAN_DIGITS) if language == "fa" else text) + "."
 
 
 def _bonus_is_open(position: Position) -> bool:

@@ -5,12 +5,12 @@ decision lowers it by its cost. So optimum + luck + skill is the final total, ex
 """
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from yatzy_agents.coaching import hints, skill
 from yatzy_agents.coaching.against import opponents_in
+from yatzy_agents.coaching.grades import graded
 from yatzy_agents.evaluation.records import (
     MAX_RECORD_BYTES,
     POINTS,
@@ -21,17 +21,6 @@ from yatzy_agents.evaluation.records import (
 from yatzy_agents.exact.solver import solution
 from yatzy_env.files import read_json
 from yatzy_env.rules import RulesLike
-
-#: The grade of a move that costs less than so many points. A costlier one is a blunder.
-GRADES = (("best", 0.005), ("good", 0.5), ("inaccuracy", 2.0), ("mistake", 5.0))
-FAULTS = ("inaccuracy", "mistake", "blunder")
-
-
-def grade(played: hints.Entry, best: hints.Entry, moves: Sequence[hints.Entry] = ()) -> str:
-    """For two of a position's ranked `moves`. Points given up for a real gain are no fault."""
-    name = next((name for name, limit in GRADES if played["cost"] < limit), "blunder")
-    is_excused = name in FAULTS and hints.is_for_the_win(played, [best, *moves])
-    return "for_the_win" if is_excused else name
 
 
 def record_in(path: Path, rules: RulesLike = None) -> Record:
@@ -87,7 +76,7 @@ def review(
             **played,
             "best": best["move"],
             "play": (to_play := hints.move_to_play(moves))["move"],
-            "grade": grade(played, best, moves),
+            **graded(moves)[moves.index(played)],
             "luck": luck,
         }
         if "win_chance" in played:

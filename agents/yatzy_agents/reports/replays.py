@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from yatzy_agents.coaching.reviews import FAULTS, review
+from yatzy_agents.coaching.grades import FAULTS
+from yatzy_agents.coaching.reviews import review
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.reports import tables
 from yatzy_env import Card
 
-_COSTLY_CHANCE = 0.01  # of winning: a move that gives up so much is marked, whatever its points
 _MARGIN = 4  # points above and below a curve of totals
 
 
@@ -96,10 +96,10 @@ def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]], height: flo
             kept.remove(face)
     lines = [
         ("Played", _label(tables.move_text(move))),
-        ("Cost", f"{entry['cost']:.2f} points ({_label(entry['grade'])})"),
+        ("Loss", f"{tables.loss_text(entry)} ({_label(entry['grade'])})"),
     ]
     given_up = entry.get("play_win_chance", 0) - entry.get("win_chance", 0)
-    is_mistake = entry["grade"] in FAULTS or given_up >= _COSTLY_CHANCE
+    is_mistake = entry["grade"] in FAULTS
     is_bettered = entry["play"] != move and (entry["grade"] != "best" or given_up > 1e-6)
     lines.append(("Better", _label(tables.move_text(entry["play"])) if is_bettered else "none"))
     if "win_chance" in entry:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from yatzy_agents.coaching.reviews import FAULTS
+from yatzy_agents.coaching.grades import FAULTS, PERCENT
 from yatzy_env import Move
 from yatzy_env.rules import DEFAULT, Rules
 
@@ -235,6 +235,11 @@ def assumed_opponents(data: dict[str, Any]) -> str:
     return " ".join(sentences)
 
 
+def loss_text(entry: dict[str, Any]) -> str:
+    """What a graded move gives up against the move to play."""
+    return f"{entry['loss']:.2f}" + ("% of a win" if entry["loss_unit"] == PERCENT else " points")
+
+
 def review(data: dict[str, Any], every: bool = False) -> list[Table]:
     wins, players = "win_chance_is_estimate" in data, data["players"]
     decisions = [
@@ -243,8 +248,8 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
             players[entry["seat"]]["name"],
             _dice(entry["dice"]),
             move_text(entry["move"]),
-            move_text(entry["best"]),
-            f"{entry['cost']:.2f}",
+            move_text(entry["play"]),
+            loss_text(entry),
             entry["grade"].replace("_", " "),
         ]
         + ([f"{entry['win_chance']:.1%}{' exact' * entry['win_chance_is_exact']}"] if wins else [])
@@ -256,8 +261,8 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
         "player",
         "dice",
         "played",
-        "most points",
-        "cost",
+        "to play",
+        "loss",
         "grade",
         "win (est. unless exact)",
     )
@@ -275,7 +280,7 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
     ignored = ", ".join(data.get("ignored_keys", ()))
     tables = [
         Table(
-            "Decisions" if every else "Decisions that cost half a point or more",
+            "Decisions" if every else "Faults, and trades for the win",
             header[: 7 + wins],
             decisions,
             assumed_opponents(data),

@@ -45,7 +45,7 @@ def test_players__have_the_figures_of_their_games_reviewed_one_by_one(records):
             positions = Record.from_dict(plain | {"steps": steps}).replay().positions
             for decision, moves in zip(reviewed["decisions"], ranked_moves(positions), strict=True):
                 if decision["seat"] == seat and len(moves) > 1 and moves[1]["cost"] < 2:
-                    agreed.append(decision["grade"] == "best")
+                    agreed.append(decision["cost"] < 0.005)
         assert (player["games"], player["close_decisions"]) == (10, len(agreed))
         assert player["points_lost"] == pytest.approx(np.mean(lost))
         assert player["agreement_with_optimal"] == pytest.approx(np.mean(agreed))

@@ -10,25 +10,10 @@ from tests.support.commands import refusal, yatzy
 from tests.support.players import Slipping, recorded_games
 from tests.support.samples import card_without, sample_rows
 from yatzy_agents import hint, load, recommend_strength, review
-from yatzy_agents.coaching.reviews import grade
+from yatzy_agents.coaching.grades import graded
 from yatzy_agents.exact.solver import solution
 from yatzy_env import BOXES, Games, Position, YatzyError
 from yatzy_env.rules.actions import FIRST_SCORE
-
-THROWN_AWAY = {
-    "dice": "33355",
-    "rolls_left": 0,
-    "card": card_without("twos", "full_house", ones=2, threes=9, fours=12, fives=20, sixes=18)
-    | {
-        "three_of_a_kind": 23,
-        "small_straight": 30,
-        "large_straight": 40,
-        "yatzy": 50,
-        "chance": 22,
-    },
-    "opponent": card_without("large_straight", "chance", ones=2, twos=4, threes=6, fours=12)
-    | {"fives": 15, "sixes": 24, "small_straight": 30},
-}
 
 
 @pytest.mark.parametrize("place", [0, 3, -1])
@@ -77,7 +62,7 @@ def test_hint__marks_one_move_and_has_a_sentence_for_each():
     for row in sample_rows(2, games=3)[::7]:
         moves = hint(Position.from_row(row), languages=["en", "fa"])["moves"]
         (to_play,) = (entry for entry in moves if entry["play"])
-        assert grade(to_play, moves[0], moves) in ("best", "good", "for_the_win")
+        assert graded(moves)[moves.index(to_play)]["grade"] in ("best", "for_the_win")
         for entry in moves:
             assert sum(each["chance"] for each in entry["why"]["boxes"]) == pytest.approx(1)
             assert not re.search("[a-zA-Z0-9{]", entry["reason"]["fa"])
@@ -91,24 +76,6 @@ def test_terminal__gives_the_reason_in_either_language():
     assert "'en' or 'fa'" in refusal(*flags, "--lang", "de")
     assert "needs their card" in refusal(*flags, "--against", "easy")
     assert "win chance against beginner" in yatzy("play", "beginner", typed="hint\nquit\n").stdout
-
-
-def test_for_the_win__excuses_only_a_real_gain_that_no_move_beats():
-    moves = hint(THROWN_AWAY)["moves"]
-    (zero,) = (entry for entry in moves if entry["move"] == {"score": "twos"})
-    assert (round(zero["cost"]), grade(zero, moves[0], moves)) == (51, "blunder")
-
-    def grades(*pairs, is_exact=False):
-        moves = [{"cost": c, "win_chance": w, "win_chance_is_exact": is_exact} for c, w in pairs]
-        return [grade(entry, moves[0], moves) for entry in moves[1:]]
-
-    assert grades((0, 0.5), (9, 0.501)) == ["blunder"]
-    assert grades((0, 0.5), (9, 0.501), is_exact=True) == ["for_the_win"]
-    assert grades((0, 0.5), (3, 0.6), (9, 0.55), (9, 0.7)) == [
-        "for_the_win",
-        "blunder",
-        "for_the_win",
-    ]
 
 
 @pytest.mark.parametrize(

@@ -58,8 +58,8 @@ def test_replay__steps_through_every_move_on_a_phone(page, seats, rules):
     assert page.input_value("input") == str(min(len(record.steps), 6) - 1)
 
     page.click(".curve", position={"x": 0, "y": 20})
-    if faults := [each for each in decisions[1:] if each["cost"] >= 2]:
-        while f"{faults[0]['cost']:.2f} points" not in frame.inner_text():
+    if faults := [each for each in decisions[1:] if each["loss"] >= 2]:
+        while f"Loss\n{faults[0]['loss']:.2f}" not in frame.inner_text():
             assert page.get_attribute("text=Next mistake", "aria-disabled") == "false"
             page.keyboard.press("m")
         assert "Better\nnone" not in frame.inner_text()

@@ -24,7 +24,7 @@ from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.models import Refused
 from yatzy_agents.practice.monitoring import Metrics, Monitor
 from yatzy_agents.practice.refusals import Refusal, bad_request
-from yatzy_agents.practice.routes import games, health, lessons, robot, rooms
+from yatzy_agents.practice.routes import games, health, lessons, rematches, robot, rooms
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.store.database import reason_of
 from yatzy_agents.practice.table import open_table
@@ -55,7 +55,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.settings, app.state.robot = settings, _served_robot(settings)
     app.state.metrics, app.state.uploads = Metrics(), Uploads()
 
-    routers = [games.router, robot.router, rooms.router, lessons.router, health.router]
+    routers = [each.router for each in (games, robot, rooms, rematches, lessons, health)]
     if settings.api_only:
         routers = [robot.router, health.router]
     for router in routers:

@@ -1,5 +1,6 @@
 """One game at the table: its seats, its dice from the system's entropy, and what a player sees."""
 
+import base64
 import functools
 import hashlib
 import json
@@ -12,11 +13,13 @@ from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import Level
 from yatzy_agents.practice import views
+from yatzy_agents.practice.offers import RematchOffer
 from yatzy_env import Card, Move, Position
 from yatzy_env.rules import DEFAULT, transition
 from yatzy_env.rules.dice import N_DICE, N_FACES, REROLLS
 from yatzy_env.values import without_overrides
 
+_ID_BYTES = 12
 _RECENT = 2 * (REROLLS + 1)  # steps: enough to show the other player's whole turn
 _OUTCOMES = {"resigned": -1, "abandoned": 1, "cancelled": 0}  # for the seat that ended it so
 #: What the database holds of a game.
@@ -33,9 +36,9 @@ _STORED = (
     "finished",
     "steps",
 )
-_SHOWN = ("strength", "take_backs", "ending", "ended_by", "rematch", "rematch_by")
+_SHOWN = ("strength", "take_backs", "ending", "ended_by", "rematch", "rematch_by", "offer")
 #: Since schema 2.
-_STORED_IF_SET = (*_SHOWN, "against", "advised", "advice_saves")
+_STORED_IF_SET = (*_SHOWN, "against", "advised", "advice_saves", "taken_back")
 
 
 def roll_dice() -> list[int]:
@@ -60,12 +63,18 @@ def _digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def id_for(kind: str, token: str) -> str:
+    """Of the game that a client begins with a token of its own, so that a repeat finds it."""
+    digest = hashlib.sha256(f"{kind} {token}".encode()).digest()
+    return base64.urlsafe_b64encode(digest[:_ID_BYTES]).decode()
+
+
 @dataclass
 class Game:
     """A game under the default rules. No roll exists before it is shown."""
 
     level: str | None  # the robot's, which has the second seat; None in a private room
-    id: str = field(default_factory=lambda: secrets.token_urlsafe(12))
+    id: str = field(default_factory=lambda: secrets.token_urlsafe(_ID_BYTES))
     revision: int = 0  # counts the times that it was stored
     names: list[str] = field(default_factory=list)
     token_digests: list[str] = field(default_factory=list)
@@ -81,10 +90,13 @@ class Game:
     ended_by: int | None = None
     rematch: str | None = None  # the id of the game that follows, and the seat that asked for it
     rematch_by: int | None = None
+    offer: RematchOffer | None = None
     against: Level | None = None  # as in a record; by default the strength or the level
     #: By a step's number, from 1: the action that the player chose before the advice, or None.
     advised: dict[str, int | None] = field(default_factory=dict)
     advice_saves: int = 0  # the revisions that only noted advice
+    #: Of the last take-back: the `shown_revision` that it undid, and that step.
+    taken_back: list[Any] | None = None
     # The store keeps these beside the game.
     updated: float = field(default=0, compare=False)
     seen: list[float] = field(default_factory=lambda: [0, 0], compare=False)
@@ -191,9 +203,14 @@ class Game:
         undone = position.action(_read_step(self.steps[number])[0].move)
         earlier = {step: each for step, each in self.advised.items() if int(step) <= number + 1}
         self.advised = {str(number + 1): undone} | earlier
+        self.taken_back = [self.shown_revision, self.steps[number]]
         self.steps, self.take_backs = self.steps[:number], self.take_backs + 1
         self.cards = [position.card.columns, position.opponent.columns]
         self.turn, self.dice, self.rolls_left = 0, list(position.dice), position.rolls_left
+
+    def took_back(self, revision: int) -> bool:
+        """Whether the last take-back was asked for at that revision."""
+        return self.taken_back is not None and self.taken_back[0] == revision
 
     def end(self, ending: str, seat: int) -> None:
         self.finished, self.ending, self.ended_by, self.rolls_left = True, ending, seat, 0
@@ -238,6 +255,8 @@ class Game:
         }
         if view["status"] == "playing" and self.turn == seat:
             view |= views.choices(Position(tuple(self.dice), 0, cards[seat]))
+        if self.taken_back and self.took_back(self.shown_revision - 1):
+            view["undone"] = _shown_step(self.taken_back[1])
         if self.ending:
             view["outcome"] = _OUTCOMES[self.ending] * (1 if seat == self.ended_by else -1)
         elif self.finished:

@@ -1,11 +1,12 @@
 """Tells whether one stored state of a game grew out of another."""
 
+from yatzy_agents.practice import offers
 from yatzy_agents.practice.game import Game
 
 
 def follows(later: Game, earlier: Game) -> bool:
     """Whether `later` holds all that happened in `earlier`: its seats, moves, rolls, take-backs,
-    ending and rematch. A state follows itself. A move that was taken back is not held."""
+    ending, offer and rematch. A state follows itself. A move that was taken back is not held."""
     seats, steps = len(earlier.token_digests), len(earlier.steps)
     return (
         later.token_digests[:seats] == earlier.token_digests
@@ -14,6 +15,7 @@ def follows(later: Game, earlier: Game) -> bool:
         and later.take_backs >= earlier.take_backs
         and (not earlier.finished or _end(later) == _end(earlier))
         and earlier.rematch in (None, later.rematch)
+        and offers.follows(later.offer, earlier.offer)
     )
 
 

@@ -3,7 +3,8 @@
 import functools
 from typing import Any
 
-from yatzy_agents.practice import reviewing, views
+from yatzy_agents.coaching.grades import graded_hint
+from yatzy_agents.practice import views
 from yatzy_env import Position
 
 _UPPER_51 = {"ones": 3, "twos": 6, "threes": 9, "fives": 15, "sixes": 18}
@@ -29,6 +30,9 @@ _SUMS: dict[str, list[tuple[str, dict[str, int], str, tuple[int, ...]]]] = {
         ("23455", {}, "large_straight", (19, 40)),
         ("12334", {}, "small_straight", (0, 13)),
         ("12346", {}, "small_straight", (0, 40)),
+        ("24566", {}, "chance", (0, 12)),
+        ("66662", {}, "yatzy", (26, 50)),
+        ("33333", {}, "yatzy", (15, 100)),
         ("33333", {}, "four_of_a_kind", (12, 50)),
         ("33333", {}, "full_house", (15, 25)),
     ],
@@ -69,12 +73,11 @@ def _sum(dice: str, card: dict[str, int], box: str, tempting: tuple[int, ...]) -
 
 def _move(dice: str, rolls_left: int, card: dict[str, int]) -> dict[str, Any]:
     position = Position.from_dict({"dice": dice, "rolls_left": rolls_left, "card": card})
-    return views.of_position(position) | reviewing.graded_hint(position)
+    return views.of_position(position) | graded_hint(position)
 
 
 @functools.cache
 def answered() -> dict[str, Any]:
-    """A job for the pool."""
     sums = {name: [_sum(*each) for each in cases] for name, cases in _SUMS.items()}
     moves = {name: [_move(*each) for each in cases] for name, cases in _MOVES.items()}
     return sums | moves

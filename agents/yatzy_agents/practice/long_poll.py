@@ -10,7 +10,7 @@ import contextlib
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,48 +48,70 @@ class LongPoll:
 
     def presence(self, game: Game, seat: int) -> str | None:
         """The other player's, in a room under way. Once they have `left`, the game can be ended."""
+        if (deadline := self.move_by(game)) is None:
+            return None
+        if game.turn != seat and time.time() > deadline:
+            return "left"
+        return "away" if self._is_away(game, 1 - seat) else "here"
+
+    def move_by(self, game: Game) -> float | None:
+        """In a room under way, the time after which the player to move counts as having left."""
         if game.level or game.finished or not game.is_full:
             return None
-        now, limit = time.time(), self._away_after
-        unseen = now - max(game.seen[1 - seat] or game.updated, self._awake_since)
-        unmoved = now - max(game.updated, self._awake_since) if game.turn != seat else 0
-        if min(unseen, unmoved) > limit or unmoved > _IDLE * limit:
-            return "left"
-        return "away" if unseen > _AWAY * limit else "here"
+        moved = max(game.updated, self._awake_since)
+        deadline = moved + _IDLE * self._away_after
+        if self._is_away(game, game.turn):
+            return min(max(game.seen[game.turn], moved) + self._away_after, deadline)
+        return deadline
+
+    def _is_away(self, game: Game, seat: int) -> bool:
+        seen = max(game.seen[seat] or game.updated, self._awake_since)
+        return time.time() > seen + _AWAY * self._away_after
+
+    def is_known(self, game: Game, seat: int, revision: object, presence: str | None) -> bool:
+        """Whether a client knows the game as it is. Without a `presence`, any will do."""
+        is_same_presence = not presence or presence == self.presence(game, seat)
+        return str(revision) == str(game.shown_revision) and is_same_presence
 
     def note_seen(self, game: Game, seat: int, rounds: float = 3) -> None:
         """It is stored unless the player was seen within so many rounds."""
         is_due = time.time() > game.seen[seat] + rounds * _ROUND * self._away_after
         if is_due and game.level is None and not game.finished:
+            game.seen[seat] = time.time()
             self._seen[seat].add(game.id)
 
     def wake(self, game_id: str) -> None:
         for waiter in self._waiters.get(game_id, ()):
             waiter.woken.set()
 
-    async def wait(self, request: Request, game: Game, seat: int, seconds: float) -> bool:
-        """Until the game or the other's presence changes, or the client goes. False if the time
-        is up first."""
+    async def wait(
+        self, request: Request, seats: Sequence[tuple[Game, int]], seconds: float
+    ) -> bool:
+        """Until one of the games or its other player's presence changes, or the client goes. False
+        if the time is up first."""
         if self._count >= MOST_WAITING:
             message = f"{MOST_WAITING:,} requests are waiting, the limit: try again"
             raise Refusal(429, "busy", message, {"retry-after": "5"})
-        waiter = _Waiter(game, seat, self.presence(game, seat), asyncio.Event())
-        self._waiters.setdefault(game.id, set()).add(waiter)
+        request.scope["logged"]["waited"], woken = True, asyncio.Event()
+        waiters = [_Waiter(game, seat, self.presence(game, seat), woken) for game, seat in seats]
+        for waiter in waiters:
+            self._waiters.setdefault(waiter.game.id, set()).add(waiter)
         self._count += 1
-        listening = asyncio.create_task(_wake_when_gone(request, waiter))
+        listening = asyncio.create_task(_wake_when_gone(request, woken))
         end = asyncio.get_running_loop().time() + (0 if self._is_stopping else seconds)
         end -= end % _TOGETHER_SECONDS if seconds > 2 * _TOGETHER_SECONDS else 0
         try:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout_at(end):
-                    await waiter.woken.wait()
-            return waiter.woken.is_set()
+                    await woken.wait()
+            return woken.is_set()
         finally:
             listening.cancel()
             self._count -= 1
-            self._waiters[game.id].remove(waiter)
-            if not self._waiters[game.id]:
-                del self._waiters[game.id]
+            for waiter in waiters:
+                self._waiters[waiter.game.id].remove(waiter)
+                if not self._waiters[waiter.game.id]:
+                    del self._waiters[waiter.game.id]
 
     async def run(self) -> None:
         store, next_round = self._store, 0.0
@@ -118,7 +140,7 @@ class LongPoll:
             gone.remove(game_id)
             for waiter in self._waiters.get(game_id, ()):
                 game, seat = waiter.game, waiter.seat
-                game.seen = seen
+                game.seen = list(seen)
                 self.note_seen(game, seat, 1.5)  # early, so that all are stored in one statement
                 if revision > game.revision or self.presence(game, seat) != waiter.presence:
                     waiter.woken.set()
@@ -150,7 +172,7 @@ class LongPoll:
                 signal.signal(number, handler)
 
 
-async def _wake_when_gone(request: Request, waiter: _Waiter) -> None:
+async def _wake_when_gone(request: Request, woken: asyncio.Event) -> None:
     while (await request.receive())["type"] != "http.disconnect":
         pass
-    waiter.woken.set()
+    woken.set()

@@ -26,8 +26,15 @@ from yatzy_agents.coaching.reasons import LANGUAGES
 from yatzy_agents.evaluation.records import ENDINGS
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import LEVELS
+from yatzy_agents.practice.offers import RematchOffer
 from yatzy_agents.practice.refusals import bad_request
-from yatzy_agents.practice.settings import MAX_BATCH, MAX_ID_LENGTH, MAX_NAME_LENGTH, MAX_RECORDS
+from yatzy_agents.practice.settings import (
+    MAX_BATCH,
+    MAX_ID_LENGTH,
+    MAX_NAME_LENGTH,
+    MAX_RECORDS,
+    MAX_WAIT_SECONDS,
+)
 from yatzy_env.errors import YatzyError, shown, suggestion
 from yatzy_env.rules.labels import ALL_NAMES
 from yatzy_env.values import without_overrides
@@ -221,19 +228,16 @@ class StrengthRequest(WithId):
     seat: SeatNumber | None = None
 
 
-class NewRoom(Body):
+class Sitting(Body):
+    """With a `token` that the client drew at random and kept, the request is safe to repeat."""
+
     model_config = _example(name="Mina")
     name: Name = Field(default_factory=str)
-
-
-class NewGame(NewRoom, WithLevel):
-    model_config = _example(name="Mina", level="easy")
-
-
-class Joining(NewRoom):
-    """With a `token` that the client drew at random and kept, joining is safe to repeat."""
-
     token: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{32,128}$")] | None = None
+
+
+class NewGame(Sitting, WithLevel):
+    model_config = _example(name="Mina", level="easy")
 
 
 class PlayersMove(Body):
@@ -256,6 +260,19 @@ class TakeBack(Body):
     revision: Count
 
 
+class Cancelling(Body):
+    revision: Count | None = Field(
+        None, description="If given, a game that has changed since is not cancelled."
+    )
+
+
+class OfferNumber(Body):
+    """It names one offer, so that the request is safe to repeat."""
+
+    model_config = _example(number=1)
+    number: Annotated[StrictInt, Field(ge=1)]
+
+
 class OwnGame(Body):
     id: str = Field(max_length=MAX_ID_LENGTH)
     token: str = Field(max_length=MAX_ID_LENGTH)
@@ -266,6 +283,17 @@ class OwnGames(Body):
 
     model_config = _example(games=[{"id": "ID", "token": "TOKEN"}])
     games: list[OwnGame] = Field(max_length=MAX_RECORDS)
+
+
+class FollowedGame(OwnGame):
+    known: Count | None = Field(None, description="The `revision` that the client has.")
+    presence: Presence | None = Field(None, description="The friend's, as the client has it.")
+
+
+class FollowedGames(Body):
+    model_config = _example(games=[{"id": "ID", "token": "TOKEN", "known": 3}], wait=10)
+    games: list[FollowedGame] = Field(max_length=MAX_RECORDS)
+    wait: float | None = Field(None, ge=0, le=MAX_WAIT_SECONDS, strict=True)
 
 
 # The robot's answers.
@@ -387,11 +415,18 @@ class HintedMove(_ValuedMove):
     reason: NotRequired[dict[str, str]]
 
 
-class GradedMove(_ValuedMove):
+class _Graded(TypedDict):
+    grade: Grade
+    loss: float
+    loss_unit: Literal["points", "percent"]
+
+
+class GradedMove(_ValuedMove, _Graded):
+    """`loss` is against the move to play, in points or in percent of a win."""
+
     play: bool
     why: Why
     reason: dict[str, str]
-    grade: Grade
 
 
 class _Hint(TypedDict):
@@ -468,14 +503,18 @@ class _Standing(_Turn):
     ended_by: SeatNumber | None
     rematch: str | None
     rematch_by: SeatNumber | None
+    offer: RematchOffer | None
     outcome: NotRequired[Literal[-1, 0, 1]]
 
 
 class GameView(_Standing, _Board):
     """A game as one seat sees it. It has an `outcome` once it is finished, and a `warning` if the
-    tutor held a move back."""
+    tutor held a move back. Just after a take-back, `undone` is that step. `move_by` is the time,
+    in seconds since 1970, after which the player to move in a room counts as having left."""
 
     presence: Presence | None
+    move_by: float | None
+    undone: NotRequired[RecentStep]
     warning: NotRequired[GradedHint]
 
 
@@ -507,6 +546,13 @@ class NoSummary(TypedDict):
 
 class Summaries(TypedDict):
     games: list[Summary | NoSummary]
+
+
+class Changes(TypedDict):
+    """`now` is the server's time, by which to read a game's `move_by`."""
+
+    games: list[GameView | NoSummary]
+    now: float
 
 
 # Records and reviews.
@@ -553,7 +599,7 @@ class ReviewedPlayer(Margin):
     total: int
 
 
-class ReviewedDecision(_ValuedMove):
+class ReviewedDecision(_ValuedMove, _Graded):
     """`best` is the move with most points, and `play` the one to play. A costly decision has the
     `cards` as they stood, the mover's first."""
 
@@ -564,7 +610,6 @@ class ReviewedDecision(_ValuedMove):
     rolls_left: int
     best: Move
     play: Move
-    grade: Grade
     luck: float
     best_win_chance: NotRequired[float]
     play_win_chance: NotRequired[float]

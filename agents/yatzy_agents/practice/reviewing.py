@@ -3,9 +3,9 @@
 import itertools
 from typing import Any
 
-from yatzy_agents.coaching import hints, matching, reviews, skill
+from yatzy_agents.coaching import matching, reviews, skill
 from yatzy_agents.coaching.against import Assumed, opponent_from
-from yatzy_agents.coaching.reasons import LANGUAGES
+from yatzy_agents.coaching.grades import FAULTS, SERIOUS, graded_hint
 from yatzy_agents.evaluation.records import Record, Replay
 from yatzy_agents.practice import views
 from yatzy_agents.practice.game import Game
@@ -14,8 +14,7 @@ from yatzy_agents.practice.refusals import Refusal
 from yatzy_env import Move, Position
 from yatzy_env.rules import DEFAULT
 
-_COSTLY = (*reviews.FAULTS, "for_the_win")
-_WORTH_A_WARNING = ("mistake", "blunder")
+_COSTLY = (*FAULTS, "for_the_win")
 _LEFT_OUT_OF_A_SUMMARY = ("dice", "rolls_left", "cards", "recent", "offers", "joker")
 #: An id that was asked for, its game if there is one, and the seat if the token holds one.
 Found = tuple[str, Game | None, int | None]
@@ -23,13 +22,6 @@ Found = tuple[str, Game | None, int | None]
 
 def _opponent(game: Game) -> Assumed:
     return opponent_from(game.assumed_opponent, DEFAULT)
-
-
-def graded_hint(position: Position, against: Assumed = None) -> dict[str, Any]:
-    found = hints.hint(position, None, against, LANGUAGES)
-    for entry in (moves := found["moves"]):
-        entry["grade"] = reviews.grade(entry, moves[0], moves)
-    return found
 
 
 def hint(game: Game) -> dict[str, Any]:
@@ -40,7 +32,7 @@ def warning(game: Game, move: Move) -> dict[str, Any] | None:
     """The hint, if the tutor objects to this legal move."""
     found = graded_hint(game.position(), _opponent(game))
     entry = next(each for each in found["moves"] if each["move"] == move.to_dict())
-    return found if entry["grade"] in _WORTH_A_WARNING else None
+    return found if entry["grade"] in SERIOUS else None
 
 
 def position_at(game: Game, number: int) -> Position:

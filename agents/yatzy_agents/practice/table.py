@@ -7,9 +7,9 @@ from typing import cast
 
 from yatzy_agents.practice.batcher import Batcher
 from yatzy_agents.practice.cleanup import Cleanup
-from yatzy_agents.practice.game import Game
+from yatzy_agents.practice.game import Game, id_for
 from yatzy_agents.practice.long_poll import LongPoll
-from yatzy_agents.practice.models import GameView
+from yatzy_agents.practice.models import GameView, Seated
 from yatzy_agents.practice.monitoring import Metrics
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_agents.practice.settings import Settings
@@ -35,12 +35,22 @@ class Table:
         return game
 
     def view(self, game: Game, seat: int) -> GameView:
-        return cast(GameView, game.view(seat) | {"presence": self.long_poll.presence(game, seat)})
+        long_poll = self.long_poll
+        live = {"presence": long_poll.presence(game, seat), "move_by": long_poll.move_by(game)}
+        return cast(GameView, game.view(seat) | live)
 
-    async def add(self, game: Game) -> None:
+    async def begin(self, game: Game, name: str, token: str | None) -> Seated:
+        """Seat the first player, and store the game. With the client's own token, a repeat gets
+        the game that is stored already."""
+        if token:
+            game.id = id_for(game.kind, token)
+        seated = game.sit(name, token)
         if not await self.store.add(game, self._max_rooms):
             raise self._too_many_rooms()
-        self._note_begun(game)
+        stored = await self.find(game.id) if token else game
+        if stored.updated == game.updated:
+            self._note_begun(game)
+        return {"token": seated, "game": self.view(stored, 0)}
 
     async def add_rematch(self, game: Game, following: Game) -> bool:
         """Store both. False, with neither stored, if another request came first."""

@@ -79,6 +79,10 @@ def rematch(game):
     game.rematch, game.rematch_by = game.next_game().id, 0
 
 
+def offer(state, number=1):
+    return lambda game: setattr(game, "offer", {"number": number, "by": 0, "state": state})
+
+
 def change(store, game_id, *events):
     for event in events:
         event(game := store.get(game_id))
@@ -108,6 +112,8 @@ HISTORIES = [
     ([join], [score, resign], [resign], "diverged"),
     ([join], [score, score], [move_and_take_back], "diverged"),
     ([join, resign], [rematch, rematch], [rematch], "diverged"),
+    ([join, resign, offer("open")], [offer("declined"), offer("open", 2)], [], "copied"),
+    ([join, resign, offer("open")], [offer("declined")], [offer("withdrawn")], "diverged"),
 ]
 
 
@@ -119,10 +125,10 @@ def test_copy_games__replaces_only_an_earlier_state_of_the_same_game(source, tar
         change(source, game_id, *here)
         change(target, game_id, *there)
         expected.append((source if outcome == "copied" else target).get(game_id))
-    assert copied(url) == counts(copied=4, already_there=2, diverged=8)
+    assert copied(url) == counts(copied=5, already_there=2, diverged=9)
     assert [target.get(game_id) for game_id in ids] == expected
     said = yatzy("copy-games", "--database", url).stdout
-    assert "8 went different ways" in said
+    assert "9 went different ways" in said
     assert [game_id for game_id in ids if game_id in said] == []
 
 

@@ -38,8 +38,10 @@ def test_take_back__restores_the_decision_and_rolls_afresh(server):
         moved = seat.send(move).json()
         rolls[tuple(moved["dice"])] += 1
         back = seat.post("/take-back", revision=moved["revision"]).json()
+        assert seat.post("/take-back", revision=moved["revision"]).json() == back  # a repeat
+        assert seat.post("/take-back", revision=moved["revision"] - 1).json()["code"] == "stale"
+        assert back.pop("undone").items() >= {"dice": before["dice"], "move": move}.items()
         assert back == before | {"revision": moved["revision"] + 1, "take_backs": count}
-        assert seat.post("/take-back", revision=moved["revision"]).json()["code"] == "stale"
     assert len(rolls) > 3
     late = {"step": before["step"], "revision": before["revision"], "move": {"keep": []}}
     assert seat.post("/moves", **late).json()["code"] == "stale"

@@ -48,8 +48,15 @@ def use_every_route(server, document):
 
     host, guest = full_room(server)
     get(host.path + "/invitation")
-    for path in ("/claim", "/cancel", "/rematch"):
+    for path in ("/claim", "/cancel"):
         guest.post(path)
+    for number, (seat, path) in enumerate(
+        ((host, "withdraw"), (guest, "decline"), (guest, "accept")), 1
+    ):
+        host.post("/offer", number=number)
+        seat.post(f"/{path}", number=number)
+    guest.post("/rematch")
+    post("/api/v1/changes", json={"games": [*games, {"id": "none", "token": ""}], "wait": 1})
 
 
 def test_every_route__takes_and_answers_what_the_document_says(server, monkeypatch):

@@ -5,6 +5,8 @@ import secrets
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.commands import wait_until
 from tests.support.server import (
     Seat,
@@ -43,6 +45,39 @@ def test_joining__with_ones_own_token_is_safe_to_repeat(server):
         answers = [answer.json() for answer in pool.map(join, [token] * 8)]
     assert answers == [{"token": token, "game": Seat.again(server, token, host.game).look()}] * 8
     assert join(secrets.token_hex(32)).json()["code"] == "room_full"
+
+
+@pytest.mark.parametrize("route", ["games", "rooms"])
+def test_beginning__with_ones_own_token_is_safe_to_repeat(server, route):
+    token = secrets.token_hex(32)
+    with ThreadPoolExecutor(8) as pool:
+        games = list(pool.map(lambda _: Seat(server, route, token=token).game, range(8)))
+    assert games == [Seat.again(server, token, games[0]).look()] * 8
+    assert Seat(server, route, token=token[::-1]).game["id"] != games[0]["id"]
+
+
+def test_cancelling__a_waiting_room_spares_the_game_that_it_has_become(server):
+    host, guest = full_room(server)
+    assert host.post("/cancel", revision=host.game["revision"]).json()["code"] == "stale"
+    assert guest.look()["status"] == "playing"
+
+
+def test_changes__follow_many_rooms_in_one_request(server):
+    hosts = [Seat(server, "rooms") for _ in range(3)]
+    known = [{"id": each.game["id"], "token": each.token, "known": 0} for each in hosts]
+
+    def changed(games, wait):
+        return server.http.post("/api/v1/changes", json={"games": games, "wait": wait}).json()
+
+    assert changed(known, 0.1)["games"] == changed([], 0.1)["games"] == []
+    lost = [known[0] | {"token": "other"}, known[1] | {"id": "none"}]
+    assert [each["code"] for each in changed(lost, 50)["games"]] == ["wrong_token", "no_game"]
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(changed, known, 50)
+        changed(known, 0.2)  # long enough for the other request to be waiting
+        Seat(server, f"games/{hosts[1].game['id']}/join")
+        assert waiting.result(30)["games"] == [hosts[1].look()]
+    assert 570 < hosts[1].game["move_by"] - waiting.result()["now"] <= 600
 
 
 def test_resigning__loses_whatever_the_score_and_is_in_the_record(server):

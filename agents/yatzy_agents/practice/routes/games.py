@@ -36,9 +36,7 @@ async def new_game(body: models.NewGame, table: TheTable) -> models.Seated:
     level = body.level_for(robot := table.batcher.robot)
     name = level if isinstance(level, str) else nearest_level(level, robot.rules)
     game = Game(name, strength=body.strength, against=shipped_like(robot, level))
-    token = game.sit(body.name)
-    await table.add(game)
-    return {"token": token, "game": table.view(game, 0)}
+    return await table.begin(game, body.name, body.token)
 
 
 @router.post("/{game_id}/moves")
@@ -85,22 +83,20 @@ async def see_game(
     long_poll = seat.table.long_poll
 
     def is_known() -> bool:
-        is_same_presence = presence in ("", long_poll.presence(seat.game, seat.number))
-        return str(known) == str(seat.game.shown_revision) and is_same_presence
+        return long_poll.is_known(seat.game, seat.number, known, presence)
 
-    if wait and is_known():
-        request.scope["logged"]["waited"] = True
-        if await long_poll.wait(request, seat.game, seat.number, wait):
-            await seat.reload()
+    if wait and is_known() and await long_poll.wait(request, [(seat.game, seat.number)], wait):
+        await seat.reload()
     return Response(status_code=204) if is_known() else seat.view()
 
 
 @router.post("/{game_id}/take-back")
 async def take_back(body: models.TakeBack, seat: OwnSeat) -> models.GameView:
-    """Undo the player's last decision in a practice game, and all that followed it."""
+    """Undo the player's last decision in a practice game, and all that followed it. A repeated
+    take-back changes nothing."""
     if seat.game.level is None:
         raise Refusal(403, "take_backs_off", "only a game against the robot has take-backs")
-    while True:
+    while not seat.game.took_back(body.revision):
         seat.require_turn()
         if body.revision != (game := seat.game).shown_revision:
             raise _stale(game)
@@ -108,8 +104,8 @@ async def take_back(body: models.TakeBack, seat: OwnSeat) -> models.GameView:
             raise Refusal(409, "no_step", "there is no move to take back")
         position = await seat.table.jobs.run(reviewing.position_at, game, own[-1], urgent=True)
         game.take_back(own[-1], position)
-        if await seat.save():
-            return seat.view()
+        await seat.save()
+    return seat.view()
 
 
 @router.post("/{game_id}/resign")
@@ -119,10 +115,12 @@ async def resign(seat: OwnSeat) -> models.GameView:
 
 
 @router.post("/{game_id}/cancel")
-async def cancel(seat: OwnSeat) -> models.GameView:
-    """Call a game off before making a move in it, or decline a rematch. Nobody wins."""
+async def cancel(body: models.Cancelling, seat: OwnSeat) -> models.GameView:
+    """Call a game off before making a move in it. Nobody wins."""
 
     def ending(game: Game) -> str:
+        if body.revision not in (None, game.shown_revision):
+            raise Refusal(409, "stale", "the game has changed: fetch it, and decide again")
         if game.steps_of(seat.number):
             raise Refusal(409, "begun", "you have made a move: resign instead")
         return "cancelled"

@@ -1,8 +1,9 @@
-"""What only a game between two friends has: the invitation, the claim and the rematch."""
+"""What only a game between two friends has: the invitation, the claim, and waiting for news."""
 
+import time
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from yatzy_agents.practice import models
 from yatzy_agents.practice.dependencies import Bearer, OwnSeat, TheTable
@@ -14,11 +15,9 @@ router = APIRouter(prefix="/api/v1", tags=["rooms"], route_class=JsonRoute)
 
 
 @router.post("/rooms", status_code=201)
-async def new_room(body: models.NewRoom, table: TheTable) -> models.Seated:
+async def new_room(body: models.Sitting, table: TheTable) -> models.Seated:
     """Make a private room, and take its first seat. Its id is the invitation."""
-    token = (game := Game(None)).sit(body.name)
-    await table.add(game)
-    return {"token": token, "game": table.view(game, 0)}
+    return await table.begin(Game(None), body.name, body.token)
 
 
 @router.get("/games/{game_id}/invitation", openapi_extra={"security": [{}]})
@@ -34,7 +33,7 @@ async def invitation(game_id: str, bearer: Bearer, table: TheTable) -> models.In
 
 
 @router.post("/games/{game_id}/join")
-async def join_room(game_id: str, body: models.Joining, table: TheTable) -> models.Seated:
+async def join_room(game_id: str, body: models.Sitting, table: TheTable) -> models.Seated:
     """Take a room's second seat."""
     while True:
         game = await table.find(game_id)
@@ -61,19 +60,29 @@ async def claim(seat: OwnSeat) -> models.GameView:
     return await seat.end_game(ending)
 
 
-@router.post("/games/{game_id}/rematch")
-async def rematch(seat: OwnSeat, table: TheTable) -> models.GameView:
-    """A room's next game, with the same tokens, which the other player begins. This game's
-    `rematch` then names it, and the friend who asks gets the same one."""
-    while True:
-        game = seat.game
-        if game.level or not (game.finished and game.is_full):
-            raise Refusal(409, "no_rematch", "a rematch follows a finished game with a friend")
-        following = await table.store.read(game.rematch or "")
-        if following is None or following.ending == "cancelled":
-            following = game.next_game()
-            game.rematch, game.rematch_by = following.id, seat.number
-            if not await table.add_rematch(game, following):
-                await seat.reload()
+@router.post("/changes")
+async def changes(body: models.FollowedGames, request: Request, table: TheTable) -> models.Changes:
+    """Those of a player's games that differ from what the client knows of them. With `wait`, it
+    waits up to so many seconds for one that does."""
+    long_poll = table.long_poll
+
+    async def look() -> tuple[list[Any], list[tuple[Game, int]]]:
+        games = await table.store.read_many([each.id for each in body.games])
+        changed: list[Any] = []
+        unchanged = []
+        for each in body.games:
+            game = games.get(each.id)
+            if game is None or (seat := game.seat_of(each.token)) is None:
+                changed.append({"id": each.id, "code": "wrong_token" if game else "no_game"})
                 continue
-        return table.view(following, following.token_digests.index(game.token_digests[seat.number]))
+            long_poll.note_seen(game, seat)
+            if long_poll.is_known(game, seat, each.known, each.presence):
+                unchanged.append((game, seat))
+            else:
+                changed.append(table.view(game, seat))
+        return changed, unchanged
+
+    changed, unchanged = await look()
+    if body.wait and not changed and await long_poll.wait(request, unchanged, body.wait):
+        changed, _ = await look()
+    return {"games": changed, "now": time.time()}

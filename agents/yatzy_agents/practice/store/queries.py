@@ -216,6 +216,12 @@ class Store:
         games = (game_of(*row) for row in self._rows(self._games, ids))
         return {game.id: game for game in games}
 
+    async def read_many(self, ids: Sequence[str]) -> dict[str, Game]:
+        """As `get_many`, without waiting."""
+        if len(ids) == 1:
+            return {game.id: game for game in [await self.read(ids[0])] if game}
+        return await _run_in(self._readers, self.get_many, ids)
+
     def standings(self, ids: Sequence[str]) -> list[Any]:
         """Each game's id and revision, and when its two seats were seen."""
         names = ("id", "revision", "seen_0", "seen_1")

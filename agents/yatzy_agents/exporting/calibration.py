@@ -1,6 +1,5 @@
 """Measures one policy on each rung, so that its robot can play at any strength."""
 
-import functools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -8,13 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yatzy_agents.evaluation import deals
-from yatzy_agents.exact.solver import Solution, solution
-from yatzy_agents.graphs import legal_moves
-from yatzy_agents.graphs.moves import MovePolicy
-from yatzy_agents.graphs.policy import Policy
-from yatzy_agents.graphs.solved import OptimalPolicy
-from yatzy_agents.graphs.value import ValuePolicy
-from yatzy_agents.graphs.win import WinPolicy
+from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.habits import Habits, lure_table, prized_table
 from yatzy_agents.players.strengths import (
     RUNGS,
@@ -57,17 +50,6 @@ def _play(judge: Judge, games: Games, widths: np.ndarray, odds: np.ndarray) -> I
         games.step(draw_actions(chances, rows, games.numbers[live], rules), which=live)
 
 
-def _judge_of(policy: Policy) -> Judge:
-    """For our own policies, kernels do the same faster. A subclass may judge otherwise."""
-    if type(policy) in (OptimalPolicy, WinPolicy):
-        return solution(policy.rules).action_values
-    if type(policy) is ValuePolicy and policy.knows_odds:
-        return Solution(policy.table(), policy.rules).action_values
-    if type(policy) is MovePolicy and not policy.inputs.duel:
-        return functools.partial(legal_moves.preferences, policy)
-    return lambda rows: policy.in_batches(lambda x: policy.judge_solo(policy.reader(x)), rows)
-
-
 def rung_means(judge: Judge, rules: Rules, unit: float, numbers: range) -> np.ndarray:
     """[games, rungs]: estimates of the rungs' solo means, all on the same deals.
 
@@ -82,10 +64,9 @@ def rung_means(judge: Judge, rules: Rules, unit: float, numbers: range) -> np.nd
     return solution(rules).expected_score - lost.reshape(len(numbers), -1)
 
 
-def measure_ladder(policy: Policy, games: int = LEAST_GAMES) -> Ladder:
+def measure_ladder(judge: Judge, rules: Rules, games: int = LEAST_GAMES) -> Ladder:
     """It goes down from the policy's best play. A rung that plays no worse than the one above is
     left out, since a habit may be better than a weak policy's own move."""
-    judge, rules = _judge_of(policy), policy.rules
     unit, lowest, games = _unit(judge, rules), lowest_strength(rules), max(games, LEAST_GAMES)
     batches = deals.batches(games, deals.SELECTION, _GAMES_AT_ONCE)
     measured = sum(rung_means(judge, rules, unit, each).sum(0) for each in batches) / games

@@ -1,6 +1,7 @@
 """Gives a policy its ladder, measures it, and writes it as a robot."""
 
 import copy
+import functools
 import json
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,16 @@ import onnx
 
 from yatzy_agents.evaluation.duels import duel
 from yatzy_agents.evaluation.scores import evaluate
-from yatzy_agents.exporting.calibration import measure_ladder
+from yatzy_agents.exact.solver import Solution, solution
+from yatzy_agents.exporting.calibration import Judge, measure_ladder
 from yatzy_agents.exporting.onnx_file import to_onnx
+from yatzy_agents.graphs import legal_moves
 from yatzy_agents.graphs.ladder import LadderGraph
+from yatzy_agents.graphs.moves import MovePolicy
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.graphs.solved import OptimalPolicy
+from yatzy_agents.graphs.value import ValuePolicy
+from yatzy_agents.graphs.win import WinPolicy
 from yatzy_agents.players import robot_file
 from yatzy_agents.players.baselines import Optimal
 from yatzy_agents.players.robots import Robot
@@ -68,11 +74,23 @@ def write_robot(
     return strength
 
 
+def judge_of(policy: Policy) -> Judge:
+    """For our own policies, kernels do the same faster. A subclass may judge otherwise."""
+    if type(policy) in (OptimalPolicy, WinPolicy):
+        return solution(policy.rules).action_values
+    if type(policy) is ValuePolicy and policy.knows_odds:
+        return Solution(policy.table(), policy.rules).action_values
+    if type(policy) is MovePolicy and not policy.inputs.duel:
+        return functools.partial(legal_moves.preferences, policy)
+    return lambda rows: policy.in_batches(lambda x: policy.judge_solo(policy.reader(x)), rows)
+
+
 def _converted(
     policy: Policy, own_facts: dict[str, Any], rung_games: int
 ) -> tuple[onnx.ModelProto, dict[str, str]]:
     policy = copy.deepcopy(policy).cpu().eval()
-    ladder, means = measure_ladder(policy, rung_games), targets(policy.rules)
+    ladder = measure_ladder(judge_of(policy), policy.rules, rung_games)
+    means = targets(policy.rules)
     facts = {"config": None, "seed": None, "given": "not stated"} | policy.metadata() | own_facts
     facts |= {
         "format": robot_file.FORMAT,

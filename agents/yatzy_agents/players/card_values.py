@@ -36,13 +36,14 @@ def _sigmoid(x: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(x / 2)) / 2
 
 
-def of_network(weights: Mapping[str, np.ndarray], layers: Sequence[str], rules: Rules) -> Solution:
-    """From the named weights of a `value` robot."""
+def of_network(
+    weights: Mapping[str, np.ndarray], layers: Sequence[str], rules: Rules, owner: str = POLICY
+) -> Solution:
+    """From the named weights of a `value` robot. `owner` begins the names of that policy's."""
     *hidden, last = (
-        Layer(weights[f"{POLICY}{name}.weight"].T, weights[f"{POLICY}{name}.bias"])
-        for name in layers
+        Layer(weights[f"{owner}{name}.weight"].T, weights[f"{owner}{name}.bias"]) for name in layers
     )
-    par, lacking, space = weights[f"{POLICY}par"], weights[f"{POLICY}lacking"], space_of(rules)
+    par, lacking, space = weights[f"{owner}par"], weights[f"{owner}lacking"], space_of(rules)
     values = np.empty((space.n_blocks, space.n_uppers))
     for first in range(0, space.n_blocks, _BLOCKS_AT_ONCE):
         blocks = np.arange(first, min(first + _BLOCKS_AT_ONCE, space.n_blocks))

@@ -6,7 +6,7 @@ from yatzy_agents.exact.solver import solution
 from yatzy_agents.exact.win_constants import POINTS_TIE
 from yatzy_env import Rules
 
-_HALVING_GAP = 2.0  # points
+HALVING_GAP = 2.0  # points
 
 
 def difficulty(rows: np.ndarray, rules: Rules) -> np.ndarray:
@@ -14,4 +14,4 @@ def difficulty(rows: np.ndarray, rules: Rules) -> np.ndarray:
     next best. Moves that are worth the same count as one."""
     values = solution(rules).action_values(rows)
     gaps = values.max(1, keepdims=True) - values
-    return 0.5 ** (np.where(gaps > POINTS_TIE, gaps, np.inf).min(1) / _HALVING_GAP)
+    return 0.5 ** (np.where(gaps > POINTS_TIE, gaps, np.inf).min(1) / HALVING_GAP)

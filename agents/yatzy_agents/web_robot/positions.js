@@ -1,0 +1,113 @@
+// Reads a caller's position and options, and names any fault in them.
+import { DICE, OPEN, REROLLS } from "./rules.js";
+
+/** @typedef {import("./rules.js").Rules} Rules */
+
+const BONUSES = "yatzy_bonuses";
+const LONGEST_SHOWN = 60;
+
+/**
+ * A value as a message quotes it.
+ * @param {unknown} value
+ */
+export function shown(value) {
+  const isList = Array.isArray(value);
+  if (typeof value === "object" && value && !isList) return "an object";
+  const text = typeof value === "string" ? JSON.stringify(value) : isList ? `[${value.slice(0, 20)}]` : String(value);
+  return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}...` : text;
+}
+
+/**
+ * @param {unknown} value
+ * @param {readonly string[]} keys
+ * @param {string} what
+ */
+export function checkKeys(value, keys, what) {
+  if (Object.prototype.toString.call(value) !== "[object Object]") {
+    throw new RangeError(`${what} must be a plain object with ${keys.join(", ")}, not ${shown(value)}`);
+  }
+  const unknown = Object.keys(Object(value)).find((key) => !keys.includes(key));
+  if (unknown !== undefined) throw new RangeError(`unknown key ${shown(unknown)} in ${what}: choose from ${keys.join(", ")}`);
+}
+
+/**
+ * In the order in which they were given. Text may have spaces, commas, and Persian or Arabic digits.
+ * @param {import("./index.js").Position["dice"]} dice
+ * @returns {number[]}
+ */
+export function readDice(dice) {
+  /** @param {string} letter */
+  const digit = (letter) => (/[0-9٠-٩۰-۹]/.test(letter) ? letter.charCodeAt(0) % 16 : Number.NaN);
+  const faces = typeof dice === "string" ? [...dice.replace(/[\s,،;\u200c-\u200f-]/g, "")].map(digit) : dice;
+  if (!Array.isArray(faces) || faces.length !== DICE) throw new RangeError(`dice must hold five dice, such as [4, 4, 4, 1, 6], not ${shown(dice)}`);
+  if (![...faces].every((face) => Number.isInteger(face) && face >= 1 && face <= 6)) {
+    throw new RangeError(`a die is a number from 1 to 6, but dice is ${shown(dice)}`);
+  }
+  return faces;
+}
+
+/**
+ * @param {Rules} rules
+ * @param {import("./index.js").Card} card
+ * @param {string} what
+ */
+function readCard(rules, card, what) {
+  const { boxes, boxValues, outcomes, yatzyBonus } = rules.data;
+  checkKeys(card, yatzyBonus || !card?.[BONUSES] ? [...boxes, BONUSES] : boxes, what);
+  const points = boxes.map((box, place) => {
+    const held = card[box];
+    if (held == null || boxValues[place].includes(held)) return held ?? OPEN;
+    throw new RangeError(`${box} in ${what} cannot hold ${shown(held)}: it holds ${boxValues[place].join(", ")}`);
+  });
+  const extras = card[BONUSES] ?? 0;
+  if (extras !== 0) {
+    /** @type {(held: number, box: number) => boolean} */
+    const mayBeExtra = (held, box) => box !== rules.yatzyBox && outcomes.some(([face, own, ...written]) => face && own === box && written.includes(held));
+    const most = rules.card(points, 0).armed ? points.filter(mayBeExtra).length : 0;
+    if (!Number.isInteger(extras) || extras < 0 || extras > most) {
+      throw new RangeError(`${BONUSES} in ${what} counts further Yatzys, and here is at most ${most}, not ${shown(extras)}`);
+    }
+  }
+  return rules.card(points, extras);
+}
+
+/**
+ * Whatever the order of their keys.
+ * @param {unknown} rules
+ */
+const described = (rules) => JSON.stringify(typeof rules === "object" ? Object.entries(Object(rules)).sort() : rules);
+
+/**
+ * @param {Rules} rules
+ * @param {import("./index.js").Position} position
+ */
+export function readPosition(rules, position) {
+  checkKeys(position, ["dice", "rolls_left", "card", "opponent", "rules"], "the position");
+  const { dice, rolls_left: rollsLeft, card, opponent, rules: named } = position;
+  if (named != null && described(named) !== described(rules.data.name)) {
+    throw new RangeError(`the position names other rules than the robot's, which are ${JSON.stringify(rules.data.name)}`);
+  }
+  const faces = readDice(dice);
+  if (!Number.isInteger(rollsLeft) || rollsLeft < 0 || rollsLeft > REROLLS) throw new RangeError(`rolls_left must be 2, 1 or 0, not ${shown(rollsLeft)}`);
+  const own = readCard(rules, card ?? {}, "card");
+  if (!own.points.includes(OPEN)) throw new RangeError("the card is finished: a position needs an open box");
+  const other = opponent == null ? undefined : readCard(rules, opponent, "opponent");
+  const [filled, others] = [own, other ?? own].map(({ points }) => points.filter((held) => held !== OPEN).length);
+  if (others !== filled && others !== filled + 1) {
+    throw new RangeError(`the card has ${filled} boxes filled, so the opponent must have ${filled} or ${filled + 1}, not ${others}`);
+  }
+  return rules.situation(faces, rollsLeft, own, other);
+}
+
+/**
+ * The position as the server repeats it.
+ * @param {Rules} rules
+ * @param {import("./rules.js").Situation} situation
+ * @returns {import("./index.js").Position}
+ */
+export function writePosition(rules, { dice, rollsLeft, card, opponent }) {
+  /** @param {import("./rules.js").Card} each */
+  const written = (each) => ({ ...rules.named(each), ...(each.extras && { [BONUSES]: each.extras }) });
+  const { name, isDefault } = rules.data;
+  return { dice, rolls_left: rollsLeft, card: written(card), ...(opponent && { opponent: written(opponent) }), ...(!isDefault && { rules: name }) };
+}

@@ -6,7 +6,14 @@ READY := .venv/.ready
 PIP := $(BIN)/pip
 INSTALL := $(PIP) install --quiet --constraint constraints.txt --editable
 NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
-CHECKED_JS := agents/yatzy_agents/reports/replay.js
+PAGE := agents/yatzy_agents/practice/static
+# The scripts that the practice page had before JavaScript was checked. All others are.
+UNCHECKED_JS := $(patsubst %,$(PAGE)/%.js,advice api app board boxes cards decisions dialogs dice \
+  docs dom drills en fa forms games history home language learn lost notices options progress \
+  puzzle retelling review rooms rules storage table taps)
+CHECKED_JS := $(filter-out $(UNCHECKED_JS),$(shell find agents benchmarks tests/agents -name '*.js' -o -name '*.mjs' -o -name '*.d.ts'))
+TSC := $(CURDIR)/tests/node_modules/.bin/tsc --allowJs --strict --target es2023 --module es2022 \
+  --moduleResolution bundler --moduleDetection force --skipLibCheck
 CONFIG ?=
 # Many tests wait for a server or a bot, so three workers keep two cores busy.
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
@@ -37,11 +44,14 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# The scripts that the practice page had before these checks are not among them.
+# tsc would check every script that is imported, so it gets the unchecked ones as declarations.
 lint-js: tests/node_modules/.package-lock.json
 	tests/node_modules/.bin/biome lint --error-on-warnings $(CHECKED_JS)
-	tests/node_modules/.bin/tsc --allowJs --checkJs --noEmit --strict --target es2022 --module es2022 \
-	  --moduleDetection force --skipLibCheck $(CHECKED_JS)
+	rm -rf build/js
+	$(TSC) --declaration --emitDeclarationOnly --noCheck --rootDir . --outDir build/js $(UNCHECKED_JS)
+	cd build/js && rm -f $(CHECKED_JS:.js=.d.ts)
+	tar -cf - $(CHECKED_JS) | tar -xf - -C build/js
+	cd build/js && $(TSC) --checkJs --noEmit --typeRoots $(CURDIR)/tests/node_modules/@types $(CHECKED_JS)
 
 format: $(READY)
 	$(BIN)/ruff format .

@@ -13,15 +13,20 @@ from tests.support.commands import ROOT, wait_until
 from tests.support.server import Seat
 from yatzy_env import Card
 
-SMALL, SHORT, PHONE, LANDSCAPE, DESKTOP = (
+SMALL, SHORT, PHONE, TALL, LANDSCAPE, DESKTOP = (
     {"width": width, "height": height}
-    for width, height in ((320, 568), (375, 553), (360, 640), (568, 320), (1280, 800))
+    for width, height in ((320, 568), (375, 553), (360, 640), (390, 680), (568, 320), (1280, 800))
 )
 MY_TURN = '.table[data-mine="true"]'
 _AXE = ROOT / "tests/node_modules/axe-core/axe.min.js"
 _SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *:not(svg *)")]
     .filter((each) => each.innerText && each.checkVisibility())
     .map((each) => parseFloat(getComputedStyle(each).fontSize)))"""
+_SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, summary")]
+    .map((each) => each.closest("label") ?? each)
+    .filter((each) => each.checkVisibility())
+    .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
+    .map((each) => `${each.outerHTML.slice(0, 60)} ${each.offsetWidth} ${each.offsetHeight}`)"""
 #: Lets a test put time between two taps without waiting. The page tells them apart by `timeStamp`.
 #: Playwright's fake clock replaces that getter, so this is applied again before each skip.
 TAP_CLOCK = """{
@@ -36,7 +41,7 @@ expect.set_options(timeout=30_000)
 
 
 def look(page, name):
-    """Every screen fits its window, can be read, and passes axe-core."""
+    """Every screen fits its window, can be read and tapped, and passes axe-core."""
     language = page.get_attribute("html", "lang")
     if folder := os.environ.get("YATZY_SCREENSHOTS"):
         is_whole = not page.locator("dialog, .table").count()
@@ -45,6 +50,7 @@ def look(page, name):
     assert not re.search(r"undefined|NaN|null|false|\[object", text := page.inner_text("body"))
     assert language == "en" or not re.search("[0-9]", text)
     assert page.evaluate(_SMALLEST_TEXT) >= 11
+    assert page.evaluate(_SMALL_TARGETS) == []
     if not page.evaluate("'axe' in window"):
         page.evaluate(_AXE.read_text())
     found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)")
@@ -53,8 +59,13 @@ def look(page, name):
 
 def say(page, key, **values):
     """The page's own words, in its language."""
-    script = "([key, values]) => import('./static/language.js').then((m) => m.t(key, values))"
-    return page.evaluate(script, [key, values])
+    return in_module(page, "language", "m.t(...given)", [key, values])
+
+
+def in_module(page, name, expression, given=None):
+    """An expression's value, where `m` is one of the page's own modules."""
+    address = f'new URL("{name}.js", document.querySelector("script[type=module]").src)'
+    return page.evaluate(f"(given) => import({address}).then((m) => {expression})", given)
 
 
 def centre(page, selector):

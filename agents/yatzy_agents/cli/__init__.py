@@ -17,6 +17,7 @@ from yatzy_agents.cli.hint import hint
 from yatzy_agents.cli.play import play
 from yatzy_agents.cli.review import review
 from yatzy_agents.cli.serve import copy_games, serve
+from yatzy_agents.cli.site import site
 from yatzy_agents.cli.sweep import sweep
 from yatzy_agents.cli.tournament import tournament
 from yatzy_agents.cli.train import train
@@ -39,6 +40,7 @@ for command in (
     review,
     play,
     serve,
+    site,
     copy_games,
     sweep,
     compare,

@@ -64,6 +64,10 @@ def serve(
         float,
         _option("away-after", "A friend may end a game left for so long.", metavar="SECONDS"),
     ] = 120,
+    site: Annotated[
+        str | None,
+        _option("site", "The table's name, colours, language and strength.", metavar="FILE"),
+    ] = None,
     quiet: Annotated[bool, _option("quiet", "Log only what goes wrong.")] = False,
 ) -> None:
     """Serve the move API and the practice table."""
@@ -89,6 +93,7 @@ def serve(
         delete_after=delete_after,
         max_unplayed=max_unplayed,
         away_after=away_after,
+        site=site,
         quiet=quiet,
     )
     run(settings, host, port, workers, proxies)

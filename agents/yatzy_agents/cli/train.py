@@ -41,7 +41,9 @@ def train(
 
     from yatzy_agents.cli.terminal import console, show, working
     from yatzy_agents.cli.training_progress import TrainingProgress, program, tell_of_gain
+    from yatzy_agents.exporting.web_sources import judgement_of
     from yatzy_agents.extras import require
+    from yatzy_agents.players.robots import Robot
     from yatzy_agents.reports import tables
     from yatzy_agents.training import runner
 
@@ -73,10 +75,12 @@ def train(
     robot = shlex.quote(result["robot"])
     is_for_the_table = result.get("rules", "forced-joker") == "forced-joker"
     where, flags = ("In a browser:", "") if is_for_the_table else ("As a move API:", " --api-only")
+    static = f"\n  With no server:   {program()} site --robot {robot} --out public"
+    is_static = is_for_the_table and judgement_of(Robot(result["robot"])) is not None
     tell_of_gain(result, as_json)
     console(stderr=as_json).print(
         f"Wrote {robot}\n"
         f"  Play against it:  {program()} play {robot}\n"
-        f"  {where:<18}{program()} serve --robot {robot}{flags}",
+        f"  {where:<18}{program()} serve --robot {robot}{flags}{static * is_static}",
         soft_wrap=True,
     )

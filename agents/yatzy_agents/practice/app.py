@@ -4,12 +4,12 @@ import contextlib
 import mimetypes
 from collections.abc import AsyncIterator
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from sqlalchemy.exc import SQLAlchemyError
@@ -23,9 +23,12 @@ from yatzy_agents.practice.batcher import Batcher
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.models import Refused
 from yatzy_agents.practice.monitoring import Metrics, Monitor
+from yatzy_agents.practice.page import STATIC, Page
 from yatzy_agents.practice.refusals import Refusal, bad_request
 from yatzy_agents.practice.routes import games, health, lessons, rematches, robot, rooms
+from yatzy_agents.practice.routes.page import ASK_FIRST, add_page
 from yatzy_agents.practice.settings import Settings
+from yatzy_agents.practice.site_file import read_site
 from yatzy_agents.practice.store.database import reason_of
 from yatzy_agents.practice.table import open_table
 from yatzy_agents.practice.uploads import Uploads
@@ -34,8 +37,7 @@ from yatzy_env import Card, Games
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import DEFAULT, Rules
 
-STATIC = Path(__file__).with_name("static")
-_ASK_FIRST = {"cache-control": "no-cache"}  # so that a browser never mixes two releases' modules
+_LEAST_COMPRESSED_BYTES = 8192  # so hints and reviews are, and moves and tokens are not
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -60,11 +62,15 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         routers = [robot.router, health.router]
     for router in routers:
         app.include_router(router)
-    _add_files(app, has_table=not settings.api_only)
+    _add_docs(app)
+    if not settings.api_only:
+        served = app.state.robot
+        add_page(app, Page(read_site(settings.site), served.hash, served.ladder, has_server=True))
     for kind in (HTTPException, RequestValidationError, SQLAlchemyError):
         app.add_exception_handler(kind, _refuse)
 
     # The one that is added last sees a request first.
+    app.add_middleware(GZipMiddleware, minimum_size=_LEAST_COMPRESSED_BYTES, compresslevel=3)
     app.add_middleware(middleware.BodyLimit)
     if settings.rate_limit:
         app.add_middleware(middleware.RateLimit, rate=settings.rate_limit)
@@ -150,24 +156,21 @@ async def _refuse(request: Request, error: Exception) -> Response:
     return refusal.response(request.scope)
 
 
-class _Files(StaticFiles):
+def _add_docs(app: FastAPI) -> None:
+    def add(path: str, name: str) -> None:
+        async def send(request: Request) -> Response:
+            return FileResponse(STATIC / name, headers={"cache-control": ASK_FIRST})
+
+        app.add_route(path, send, include_in_schema=False)
+
+    add("/docs", "docs.html")
+    add("/docs/start.js", "docs.js")
+    mimetypes.add_type("text/javascript", ".js")  # some systems' own tables say text/plain
+    app.mount("/static/viewer", _Viewer(packages=[("fastapi_swagger", "resources")]))
+
+
+class _Viewer(StaticFiles):
     def file_response(self, *args: Any, **kwargs: Any) -> Response:
         response = super().file_response(*args, **kwargs)
-        response.headers.update(_ASK_FIRST)
+        response.headers["cache-control"] = ASK_FIRST
         return response
-
-
-def _add_files(app: FastAPI, has_table: bool) -> None:
-    def add(path: str, name: str) -> None:
-        async def page(request: Request) -> Response:
-            return FileResponse(STATIC / name, headers=_ASK_FIRST)
-
-        app.add_route(path, page, include_in_schema=False)
-
-    if has_table:
-        add("/", "index.html")
-        add("/worker.js", "worker.js")
-    add("/docs", "docs.html")
-    mimetypes.add_type("text/javascript", ".js")  # some systems' own tables say text/plain
-    app.mount("/static/viewer", _Files(packages=[("fastapi_swagger", "resources")]))
-    app.mount("/static", _Files(directory=STATIC))

@@ -9,15 +9,14 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from yatzy_agents.practice.page import POLICY
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_agents.practice.settings import BURST_SECONDS, MAX_BODY_BYTES
 
 _MOST_CLIENTS = 50_000
 _PROBES = ("/healthz", "/readyz")
 _ADDED_OR_DROPPED_SLASH, _TOO_LARGE = 307, 413
-_POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
 _SECURITY_HEADERS = [
-    (b"content-security-policy", _POLICY),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"no-referrer"),
 ]
@@ -80,6 +79,7 @@ class Headers:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *_SECURITY_HEADERS]
                 headers = MutableHeaders(scope=message)
+                headers.setdefault("content-security-policy", POLICY)
                 headers.setdefault("cache-control", "no-store")
                 if message["status"] == _ADDED_OR_DROPPED_SLASH:
                     headers["location"] = _relative_location(scope)

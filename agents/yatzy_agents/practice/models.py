@@ -507,6 +507,14 @@ class _Standing(_Turn):
     outcome: NotRequired[Literal[-1, 0, 1]]
 
 
+class Transcript(TypedDict):
+    """All that the page needs to go on with a practice game by itself. Each step is its seat,
+    dice, action and gain. `advised` has the action that was first chosen, by a step's number."""
+
+    steps: list[str]
+    advised: dict[str, int | None]
+
+
 class GameView(_Standing, _Board):
     """A game as one seat sees it. It has an `outcome` once it is finished, and a `warning` if the
     tutor held a move back. Just after a take-back, `undone` is that step. `move_by` is the time,
@@ -515,6 +523,7 @@ class GameView(_Standing, _Board):
     presence: Presence | None
     move_by: float | None
     undone: NotRequired[RecentStep]
+    transcript: NotRequired[Transcript]
     warning: NotRequired[GradedHint]
 
 

@@ -52,7 +52,7 @@ class Monitor:
         self._templates: dict[object, str] = {}
         for route in routes:
             if isinstance(route, Route):
-                self._templates[route.endpoint] = route.path
+                self._templates[route.endpoint] = route.path.removesuffix("/{path:path}")
             elif isinstance(route, Mount):
                 self._templates[route.app] = "/static"
 

@@ -15,7 +15,16 @@ from yatzy_env import Move, Position
 from yatzy_env.rules import DEFAULT
 
 _COSTLY = (*FAULTS, "for_the_win")
-_LEFT_OUT_OF_A_SUMMARY = ("dice", "rolls_left", "cards", "recent", "offers", "joker")
+_LEFT_OUT_OF_A_SUMMARY = (
+    "dice",
+    "rolls_left",
+    "cards",
+    "recent",
+    "offers",
+    "joker",
+    "transcript",
+    "undone",
+)
 #: An id that was asked for, its game if there is one, and the seat if the token holds one.
 Found = tuple[str, Game | None, int | None]
 

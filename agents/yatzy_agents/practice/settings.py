@@ -44,11 +44,12 @@ class Settings:
     delete_after: float | None = None  # days without a move
     max_unplayed: int = 100_000
     away_after: float = 120  # seconds, after which a friend may end the game
+    site: str | None = None  # a file with the table's name, colours, language and strength
     quiet: bool = False  # logs only what goes wrong
 
     def __post_init__(self) -> None:
         typed = (each for text in self.origins for each in re.findall(r"[^\s,]+", text))
-        vars(self)["origins"] = list(map(_origin, typed))
+        vars(self)["origins"] = list(map(read_origin, typed))
         if self.api_key is not None and not re.fullmatch("[!-~]+", self.api_key):
             raise YatzyError("--api-key must be printable ASCII, with no spaces, and not empty")
         for name in ("threads", "delete_after", "max_unplayed", "away_after"):
@@ -82,7 +83,7 @@ class Settings:
         return cls(**found)
 
 
-_OF_THE_TABLE = ("database", "delete_after", "max_unplayed", "max_rooms", "away_after")
+_OF_THE_TABLE = ("database", "delete_after", "max_unplayed", "max_rooms", "away_after", "site")
 
 
 def _flag(name: str) -> str:
@@ -103,7 +104,7 @@ def check_variables() -> None:
             raise YatzyError(f"{name} is empty: give it a value, or unset it")
 
 
-def _origin(typed: str) -> str:
+def read_origin(typed: str, setting: str = "--origin") -> str:
     """As a browser sends it, since nothing else would ever match."""
     if typed in ("*", "null"):
         return typed
@@ -115,12 +116,12 @@ def _origin(typed: str) -> str:
     if not re.fullmatch(r"[\w.:-]+", host) or not parts.scheme:
         bare = "://" not in typed and re.fullmatch(r"[\w.-]+(:\d+)?/?", typed)
         example = f"https://{typed.rstrip('/') if bare else 'site.example'}"
-        raise YatzyError(f"--origin {shown(typed)} is no site's origin: write it as {example}")
+        raise YatzyError(f"{setting}: {shown(typed)} is no site's origin: write it as {example}")
     host = f"[{host}]" if ":" in host else host
     origin = f"{parts.scheme}://{host}"
     origin += "" if port in (None, _USUAL_PORTS.get(parts.scheme)) else f":{port}"
     if parts.path.strip("/") or parts.query or parts.fragment or parts.username:
-        raise YatzyError(f"--origin covers a whole site, and takes no path: write {origin}")
+        raise YatzyError(f"{setting}: an origin is a whole site, and takes no path: write {origin}")
     return origin
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from yatzy_env import Card, Position
 from yatzy_env.rules import DEFAULT, transition
 
-_JOKER_STEPS = {
+JOKER_STEPS = {
     transition.OWN_BOX: "own",
     transition.LOWER_BOX: "lower",
     transition.UPPER_BOX: "zero",
@@ -34,7 +34,7 @@ def choices(position: Position) -> dict[str, Any]:
     """What each legal box would give, and which part of the joker's order is in force."""
     gains = position.gains()
     offers = {box: {"points": position.points(box), "gain": gain} for box, gain in gains.items()}
-    return {"offers": offers, "joker": _JOKER_STEPS.get(position.joker_step)}
+    return {"offers": offers, "joker": JOKER_STEPS.get(position.joker_step)}
 
 
 def of_position(position: Position) -> dict[str, Any]:

@@ -4,12 +4,10 @@ import contextlib
 import itertools
 import re
 import sqlite3
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from playwright.sync_api import expect
 
-from tests.support.commands import BROWSER_FLAGS, wait_until, yatzy_json
+from tests.support.commands import wait_until, yatzy_json
 from tests.support.pages import (
     DESKTOP,
     MY_TURN,
@@ -18,6 +16,7 @@ from tests.support.pages import (
     arrange,
     game_id,
     give_seat,
+    in_module,
     look,
     press,
     roll,
@@ -29,8 +28,8 @@ from tests.support.pages import (
     stored,
 )
 from tests.support.samples import card_without
-from tests.support.server import Seat, ThreadServer
-from yatzy_agents.practice.app import STATIC
+from tests.support.server import Seat
+from yatzy_agents.practice.page import STATIC
 from yatzy_env import BOXES, Card
 
 
@@ -89,10 +88,16 @@ def test_page__shows_the_robots_turn_at_its_own_pace(server, visit):
     assert all(later - earlier > 900 for (_, earlier), (_, later) in itertools.pairwise(beats))
 
 
+def focused_after(page, key):
+    page.keyboard.press(key)
+    return page.evaluate("document.activeElement.id")
+
+
 def test_page__works_by_keyboard_and_survives_a_reload(server, visit):
     page = visit(server.url, DESKTOP)
     expect(page.locator("html")).to_have_attribute("dir", "ltr")
     start(page)
+    arrange(server, page, dice=[1, 2, 2, 4, 6])
     look(page, "desktop")
     page.keyboard.press("1")
     expect(page.get_by_role("button", name="Die 1")).to_have_attribute("aria-pressed", "true")
@@ -102,8 +107,15 @@ def test_page__works_by_keyboard_and_survives_a_reload(server, visit):
     page.reload()
     expect(page.locator(".offer")).to_have_text(offers)
     expect(page.locator(".die[aria-pressed=true]")).to_have_count(1)
-    while page.evaluate("document.activeElement.id") != "box-chance":
-        page.keyboard.press("Tab")
+    page.focus("main")
+    stops = [focused_after(page, "Tab") for _ in range(3)]
+    assert stops == ["box-ones", "die-0", "roll"]
+    keys = ["Shift+Tab", "ArrowRight", "ArrowRight", "ArrowLeft", "Shift+Tab", "ArrowLeft"]
+    assert [focused_after(page, key) for key in keys] == [
+        *("die-0", "die-1", "die-2", "die-1", "box-ones", "about-ones")
+    ]
+    keys = ["ArrowRight"] * 3 + ["ArrowDown"] * 6
+    assert [focused_after(page, key) for key in keys][2:] == [f"box-{box}" for box in BOXES[6:]]
     page.keyboard.press("Enter")
     assert step_of(page) == 1  # choosing a box does not score it
     page.keyboard.press("Enter")
@@ -167,75 +179,16 @@ def test_page__says_why_a_joker_forces_a_box(server, visit):
 
 def test_page__has_every_text_in_both_languages(server, visit):
     page = visit(server.url)
-    texts = [
-        page.evaluate(f"import('./static/{name}.js').then((m) => m.default)")
-        for name in ("en", "fa")
-    ]
+    texts = [in_module(page, name, "m.default") for name in ("en", "fa")]
     english, persian = (
         {key: set(re.findall(r"\{\w+}", text)) for key, text in each.items()} for each in texts
     )
     assert english == persian
-    code = "".join(each.read_text() for each in STATIC.glob("*.js"))
+    code = "".join(each.read_text() for each in STATIC.rglob("*.js"))
     assert set(re.findall(r'\bt\("([\w.]+)"', code)) <= set(english)
     page.click("#language")
     page.reload()
     expect(page.locator("h1")).to_have_text("یاتزی")
-
-
-class BadGateway(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.send_error(502)
-
-    do_POST = do_GET
-
-
-def test_page__installs_and_opens_with_the_server_away(tmp_path, browser, chromium):
-    profile = browser.browser_type.launch_persistent_context(  # a private window installs nothing
-        tmp_path / "profile", executable_path=chromium, args=BROWSER_FLAGS
-    )
-    page = profile.new_page()
-    with ThreadServer(tmp_path / "data", origins=["https://site.example"]) as server:
-        page.goto(server.url)
-        wait_until(lambda: page.evaluate("caches.match('static/table.js').then(Boolean)"))
-        verdict = profile.new_cdp_session(page).send("Page.getInstallabilityErrors")
-        assert verdict["installabilityErrors"] == []
-
-    def opens():
-        page.goto(server.url + "/?lang=en")
-        page.click("#start")
-        expect(page.locator("#trouble")).to_contain_text(re.compile("reached|No connection"))
-        page.click("[href='#rules']")
-        expect(page.locator("#joker li")).to_have_count(3)
-
-    opens()
-    with ThreadingHTTPServer(("127.0.0.1", server.port), BadGateway) as proxy:
-        threading.Thread(target=proxy.serve_forever).start()
-        try:
-            opens()
-        finally:
-            profile.close()
-            proxy.shutdown()
-
-
-def test_slow_server__shows_at_once_and_its_banner_can_be_closed(server, visit):
-    page, held = visit(server.url, SMALL, "fa"), []
-    start(page)
-    page.context.route("**/moves", lambda route: held.append(route))
-    press(page, "#roll")
-    expect(page.locator("#slow")).to_have_text(say(page, "slow"), timeout=5000)
-    look(page, "slow")
-    held.pop().abort()
-    expect(page.locator("#trouble p")).to_have_text(say(page, "reconnecting"))
-    header, banner = (page.locator(each).bounding_box() for each in ("header", "#trouble"))
-    assert banner["y"] >= header["y"] + header["height"]
-    look(page, "trouble")
-    press(page, "#dismiss")
-    wait_until(lambda: page.evaluate("1") and held).pop().abort()
-    retry = wait_until(lambda: page.evaluate("1") and held).pop()
-    expect(page.locator("#trouble")).to_be_empty()
-    retry.continue_()
-    page.wait_for_selector(f'{MY_TURN}[data-step="1"]')
-    expect(page.locator("#slow")).to_be_empty()
 
 
 def test_game_that_the_server_lacks__says_so_and_can_be_removed(server, visit):
@@ -247,7 +200,7 @@ def test_game_that_the_server_lacks__says_so_and_can_be_removed(server, visit):
         find_out()
         expect(page.locator("#note p")).to_have_text(say(page, "gone"))
     look(page, "gone")
-    press(page, "#remove")
+    press(page, "#remove", "#removeIt")
     expect(page.locator("main")).to_contain_text(say(page, "noHistory"))
 
 

@@ -10,6 +10,7 @@ from tests.support.pages import (
     SMALL,
     game_id,
     give_seat,
+    in_module,
     look,
     press,
     roll,
@@ -22,6 +23,8 @@ from tests.support.pages import (
 )
 from tests.support.server import Seat
 from yatzy_env import BOXES, Position
+
+SOUND = ("best", "good")
 
 
 def make(page, move):
@@ -67,7 +70,8 @@ def test_first_visit__leads_through_a_turn_and_every_lesson(server, visit):
             if name == "turn":
                 continue
             expect(page.locator("dialog h2")).to_have_text(verdict)
-            assert "undefined" not in page.inner_text("dialog")
+            assert "undefined" not in (said := page.inner_text("dialog"))
+            assert name == "joker" or "joker" not in said.lower()
             if is_shown:
                 look(page, f"answer-{name}-{place}")
             press(page, "#next")
@@ -80,7 +84,7 @@ def test_first_visit__leads_through_a_turn_and_every_lesson(server, visit):
 
 def test_rules__show_true_examples_and_each_box_explains_itself(server, visit):
     page = visit(server.url, LANDSCAPE, "fa")
-    examples = page.evaluate("import('./static/boxes.js').then((m) => m.EXAMPLES)")
+    examples = in_module(page, "boxes", "m.EXAMPLES")
     assert list(examples) == list(BOXES)
     assert all(Position(dice).points(box) == points for box, (dice, points) in examples.items())
     start(page)
@@ -129,9 +133,10 @@ def test_strength__is_any_or_matched_and_is_shown(server, visit):
     page.check("[value=custom]:enabled")
     page.fill("#strength", "137")
     expect(page.locator("#opponent")).to_have_text(say(page, "averages", mean=137))
+    expect(page.locator("#ends span")).to_have_text(["ضعیف‌ترین: ۱۲۰", "قوی‌ترین: ۲۵۵"])
     look(page, "strength")
     press(page, "#start")
-    expect(page.locator("#opposed")).to_have_text(re.compile("137|۱۳۷"))
+    expect(page.locator("#opposed")).to_have_text("قدرت ۱۳۷")
     assert stored(server, game_id(page))["strength"] == 137
 
     give_seat(page, seat := finished(server), "review")
@@ -139,20 +144,21 @@ def test_strength__is_any_or_matched_and_is_shown(server, visit):
     strength = max(round(review["optimum"] + review["players"][0]["skill"]), 120)
     press(page, "h1 a")
     page.check("[value=match]")
-    expect(page.locator("#opponent")).to_have_text(say(page, "matched", strength=strength, count=1))
+    named = say(page, "strengthOf", strength=strength)
+    expect(page.locator("#opponent")).to_have_text(say(page, "matched", strength=named, count=1))
     look(page, "match")
     press(page, "#start")
-    assert int(page.inner_text("#opposed")) == strength
+    expect(page.locator("#opposed")).to_have_text(named)
 
 
 def test_review__lists_every_costly_decision_and_they_return_as_drills(server, visit):
     page = visit(server.url, SMALL, fake_clock=True)
     give_seat(page, seat := finished(server, level="beginner"), "review")
     decisions = seat.get("/review").json()["decisions"]
-    costly = [each for each in decisions if each["seat"] == 0 and each["cost"] >= 0.5]
-    costly.sort(key=lambda each: -each["cost"])
-    expect(page.locator(".faults > li > strong")).to_have_text(
-        [say(page, "costs", grade=say(page, each["grade"]), cost=each["cost"]) for each in costly]
+    costly = [each for each in decisions if each["seat"] == 0 and each["grade"] not in SOUND]
+    costly.sort(key=lambda each: -each["loss"])
+    expect(page.locator(".faults > li > strong")).to_contain_text(
+        [say(page, each["grade"]) for each in costly]
     )
     worst = page.locator(".faults > li").first
     expect(worst.locator("td.filled")).to_have_count(2 * (costly[0]["round"] - 1))
@@ -163,7 +169,7 @@ def test_review__lists_every_costly_decision_and_they_return_as_drills(server, v
     page.wait_for_selector(MY_TURN)
     look(page, "retry")
     make(page, costly[0]["move"])
-    expect(page.locator("dialog h2")).to_have_text(say(page, "notBest"))
+    expect(page.locator("dialog h2")).to_have_text(say(page, f"notBest.{costly[0]['grade']}"))
     look(page, "retry-wrong")
     press(page, "#tryAgain")
     make(page, costly[0]["play"])
@@ -203,7 +209,9 @@ def test_review__praises_only_when_true_and_gives_each_move_its_own_figure(serve
     assert "%" not in shown({"win_chance": 0.00001, "play_win_chance": 0.0002})
     chances = {"win_chance": 0.0004, "play_win_chance": 0.2, "best_win_chance": 0.21}
     text = shown(chances | {"move": ones, "best": twos, "play": threes})
-    assert "Most points: Score Twos" in text
+    assert "Better: Score Threes" in text
+    assert "Twos" not in text.partition("The card")[0]
+    assert "3.2% less chance" in shown({"loss": 3.2, "loss_unit": "percent"})
     assert "under 0.1% after your move, and 20% after “Score Threes”" in text
 
 

@@ -48,11 +48,13 @@ def test_room__goes_on_through_a_lost_connection(server, visit):
     look(guest, "room-desktop")
 
     guest.context.set_offline(True)
-    score(guest)
-    expect(guest.locator("#trouble")).not_to_be_empty()
+    expect(guest.locator("#message")).to_contain_text("ارتباط قطع است")
+    expect(guest.locator("main button.offer:enabled, #roll:enabled, .die:enabled")).to_have_count(0)
+    look(guest, "room-offline")
     guest.context.set_offline(False)
-    skip_to_my_turn(host, 1)
     expect(guest.locator("#trouble")).to_be_empty()
+    score(guest)
+    skip_to_my_turn(host, 1)
 
     for seat in [seat_of(server, host), seat_of(server, guest)] * 12:
         seat.score_best()
@@ -85,7 +87,9 @@ def test_invitation__says_at_once_what_it_is(server, visit):
     for address, words in (
         (f"join/{full}", "invitation.full"),
         ("join/nothing", "error.no_game"),
-        (f"game/{Seat(server).game['id']}", "error.no_room"),
+        (f"join/{Seat(server).game['id']}", "error.no_room"),
+        (f"game/{Seat(server).game['id']}", "noSeatText"),
+        (f"review/{full}", "noSeatText"),
         (f"seat/{full}/cut-off", "error.wrong_token"),
     ):
         guest.goto(f"{server.url}/#{address}")
@@ -127,12 +131,12 @@ def test_resignation__then_a_rematch__reaches_the_friend_who_begins(server, visi
     expect(guest.locator("#ending")).to_have_text(say(guest, "ending.resigned", name=MINA))
     expect(guest.locator("#decisions p")).to_have_text(say(guest, "noneListed"))
     press(host, "#again")
-    expect(guest.locator("#offer")).to_have_text(offer := say(guest, "rematchOffered", name=MINA))
+    expect(guest.locator("#offer")).to_have_text(offer := say(guest, "offer.open", name=MINA))
     assert guest.title().startswith(offer)
     look(guest, "rematch")
     press(guest, "#again")
     guest.wait_for_selector(f'{MY_TURN}[data-step="0"]')
-    assert guest.url == host.url
+    host.wait_for_url(guest.url)
 
 
 @pytest.fixture(scope="module")
@@ -220,7 +224,7 @@ def test_list__holds_every_game_and_files_those_that_ended_elsewhere(server, vis
         say(page, "lost", lost=-seats[0].get("/review").json()["players"][0]["skill"]),
     ):
         expect(ended).to_contain_text(words)
-    expect(page.locator("#games li").first).to_contain_text(re.compile("Mina.*(Rematch|دوباره)"))
+    expect(page.locator("#games li").first).to_contain_text(re.compile("Mina.*حریف|Mina.*نوبت"))
     expect(page.locator("#trend")).to_contain_text(re.compile("improving|داری بهتر"))
     look(page, "list")
 

@@ -9,8 +9,10 @@ from tests.support.pages import (
     DESKTOP,
     LANDSCAPE,
     MY_TURN,
+    PHONE,
     SHORT,
     SMALL,
+    TALL,
     centre,
     game_id,
     give_seat,
@@ -83,9 +85,7 @@ def test_double_tap__does_not_reach_through_a_dialog(server, visit):
 def test_held_enter__picks_a_box_and_no_more__and_keys_stay_in_a_dialog(server, visit):
     page = visit(server.url, DESKTOP)
     start(page)
-    expect(page.locator(".keys")).to_have_text(
-        "Keys: 1 to 5 keep a die, and R rolls. H gives a hint."
-    )
+    expect(page.locator(".keys")).to_have_text(f"{say(page, 'keys')} H gives a hint.")
     expect(page.locator(".keys")).to_be_in_viewport()
     page.focus("#box-chance")
     for _ in range(5):
@@ -153,7 +153,9 @@ def test_stale_browser__gets_neither_hint_nor_move_and_is_told(server, visit):
 
 
 @pytest.mark.parametrize(
-    ("size", "language"), [(SMALL, "en"), (SHORT, "fa"), (LANDSCAPE, "fa")], ids=str
+    ("size", "language"),
+    [(SMALL, "en"), (SHORT, "fa"), (LANDSCAPE, "fa"), (PHONE, "en"), (TALL, "fa")],
+    ids=str,
 )
 def test_table__has_every_control_in_view(server, visit, size, language):
     page = visit(server.url, size, language)

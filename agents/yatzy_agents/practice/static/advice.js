@@ -2,7 +2,7 @@
 import { ask } from "./dialogs.js";
 import { diceRow } from "./dice.js";
 import { h, table } from "./dom.js";
-import { language, moveText, number, percent, t } from "./language.js";
+import { language, moveText, number, percent, robotText, t } from "./language.js";
 
 const HINTS_SHOWN = 4;
 
@@ -12,7 +12,7 @@ export const toPlay = (moves) => moves.find((entry) => entry.play);
 
 /** Whom a chance of winning assumes, and whether it is exact. */
 export function chanceText(against, isExact) {
-  const whom = t(against) ?? t("robotAt", { level: Number(against.split("@")[1]) });
+  const whom = t(against) ?? robotText({ strength: Number(against.split("@")[1]) });
   return t(isExact ? "exactChance" : "winChance", { whom });
 }
 
@@ -22,21 +22,30 @@ export const advised = (entry, label) =>
     entry.move.keep?.length > 0 && diceRow(entry.move.keep),
     h("p", {}, entry.reason[language]));
 
-/** A cost is counted from the move with most points, which may not be the one to play. */
-export const costText = (entry, moves) => t("costsAgainst", { cost: entry.cost, best: moveText(moves[0].move) });
+/** What a move loses against the move to play, in the one unit of its position. */
+export function lossText(entry, moves) {
+  const best = toPlay(moves);
+  const values = { loss: entry.loss, best: moveText(best.move) };
+  if (entry.loss_unit === "points") return t("losesPoints", values);
+  return t("losesChance", { ...values, played: percent(entry.win_chance), better: percent(best.win_chance) });
+}
+
+export const forPoints = ({ against }) => against === "points" && h("p", { class: "quiet for-points" }, t("forPoints"));
 
 export function showHint(hint) {
   const best = toPlay(hint.moves);
-  const shown = hint.moves.filter((entry, place) => place < HINTS_SHOWN || entry.play);
+  const hasChances = "win_chance" in best;
+  const shown = [...hint.moves].sort((a, b) => b.play - a.play || a.loss - b.loss).slice(0, HINTS_SHOWN);
   const rows = shown.map((entry) => [
-    h(entry.play ? "strong" : "span", {}, moveText(entry.move)), number(entry.expected_total), percent(entry.win_chance),
+    h(entry.play ? "strong" : "span", {}, moveText(entry.move)), number(entry.expected_total), ...(hasChances ? [percent(entry.win_chance)] : []),
   ]);
-  return ask(t("hint"), [advised(best, "playThis"), table([t("move"), t("expected"), chanceText(hint.win_chance_against, best.win_chance_is_exact)], rows)]);
+  const header = [t("move"), t("expected"), ...(hasChances ? [chanceText(hint.win_chance_against, best.win_chance_is_exact)] : [])];
+  return ask(t("hint"), [advised(best, "playThis"), table(header, rows), forPoints(hint)]);
 }
 
 /** Whether the player insists on a move that the tutor warns about. */
-export async function tutorAllows({ moves }, move) {
-  const entry = entryOf(moves, move);
-  const content = [h("p", {}, costText(entry, moves)), advised(toPlay(moves), "playThis")];
-  return (await ask(t("warning"), content, ["rethink", "anyway"])) === "anyway";
+export async function tutorAllows(warning, move) {
+  const entry = entryOf(warning.moves, move);
+  const content = [h("p", {}, lossText(entry, warning.moves)), advised(toPlay(warning.moves), "playThis"), forPoints(warning)];
+  return (await ask(t(`warning.${entry.grade}`), content, ["rethink", "anyway"])) === "anyway";
 }

@@ -1,15 +1,19 @@
 // Chooses the screen from the address, such as #rules or #game/ID.
 import { guarded } from "./api.js";
+import { showCalls } from "./calls.js";
 import { closeDialog } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
 import { showDrill, showRetry } from "./drills.js";
+import { isEmbedded, postFinishedGames } from "./embedding.js";
+import { followRooms } from "./following.js";
 import { showHistory } from "./history.js";
 import { showHome } from "./home.js";
-import { entitle, language, switchLanguage, t } from "./language.js";
+import { entitle, language, siteName, switchLanguage, t } from "./language.js";
 import { showLesson, showLessons } from "./learn.js";
-import { showDeadEnd } from "./lost.js";
+import { showDeadEnd, showNoSeat } from "./lost.js";
 import { trouble } from "./notices.js";
-import { keepSeatWarm } from "./presence.js";
+import { inPlace, keepPlaces } from "./place.js";
+import { hasNewRelease, keepPage } from "./releases.js";
 import { showReview } from "./review.js";
 import { showInvitation, showMovedSeat } from "./rooms.js";
 import { showRules } from "./rules.js";
@@ -27,7 +31,7 @@ function showHeader() {
     route();
   };
   fill("header",
-    h("h1", {}, h("a", { href: "#" }, t("title"))),
+    h("h1", {}, h("a", { href: "#", dir: "auto" }, siteName())),
     h("nav", {},
       ["learn", "history", "rules"].map((name) => h("a", { href: `#${name}` }, t(`nav.${name}`))),
       button("language", t("otherLanguage"), toOther, { lang: language === "fa" ? "en" : "fa" })));
@@ -36,11 +40,12 @@ function showHeader() {
 function show(name, id, more, signal) {
   if (name === "rules") return showRules();
   if (name === "history") return showHistory(signal);
-  if (name === "learn") return id ? showLesson(id, Number(more ?? 0), signal) : showLessons();
-  if (name === "drill") return showDrill(signal);
+  if (name === "learn") return id ? showLesson(id, more, signal) : showLessons(signal);
+  if (name === "drill") return showDrill(id, more, signal);
   if (!id) return showHome(signal);
   if (name === "seat") return showMovedSeat(id, more, signal);
-  if (name === "join" || !seatIn(id)) return showInvitation(id, signal);
+  if (name === "join" || (name === "game" && !seatIn(id))) return showInvitation(id, signal, name === "game");
+  if (!seatIn(id)) return showNoSeat();
   if (name === "retry") return showRetry(id, more, signal);
   return name === "review" ? showReview(id, more, signal) : new Table(id, signal).open();
 }
@@ -51,23 +56,26 @@ function route() {
   closeDialog();
   showHeader();
   trouble();
+  fill("rescue");
   fill("main", h("p", { class: "loading" }, t("loading")));
   document.getElementById("main").removeAttribute("aria-busy");
   const [, name, id, more] = location.hash.match(/^#(\w+)(?:\/([\w-]+))?(?:\/([\w-]+))?/) ?? [];
-  guarded(() => show(name, id, more, screen.signal), (error) => showDeadEnd(id, error));
-  keepSeatWarm(id, screen.signal);
+  const { signal } = screen;
+  showCalls(["game", "review"].includes(name) ? id : undefined, signal);
+  // A seat's link brings a token of its own, so its refusal says nothing of the game that is stored here.
+  const showRefusal = (error) => showDeadEnd(id, error, name !== "seat");
+  inPlace(() => guarded(() => show(name, id, more, signal), showRefusal), signal);
 }
 
+keepPlaces();
 addEventListener("hashchange", () => {
-  route();
+  if (hasNewRelease()) return location.reload();
   scrollTo(0, 0);
+  route();
   document.getElementById("main").focus({ preventScroll: true });
 });
 guardTaps();
 route();
-
-navigator.serviceWorker?.register("worker.js").then(async () => {
-  const files = performance.getEntriesByType("resource").map((entry) => entry.name);
-  const { active } = await navigator.serviceWorker.ready;
-  active.postMessage([...new Set(["./", ...files.filter((name) => name.includes("/static/"))])]);
-}, () => {});
+followRooms();
+if (isEmbedded) postFinishedGames();
+keepPage();

@@ -1,5 +1,6 @@
 // The dice, the cards and their buttons: all by which a player picks a move.
 // A screen extends it with `play(move)`, `top()` and `tools()`.
+import { withArrows } from "./arrows.js";
 import { cards } from "./cards.js";
 import { face } from "./dice.js";
 import { button, fill, h } from "./dom.js";
@@ -19,6 +20,10 @@ export class Board {
 
   get myTurn() {
     return Boolean(this.game);
+  }
+
+  get isLocked() {
+    return false;
   }
 
   get canRoll() {
@@ -89,13 +94,13 @@ export class Board {
     const tools = this.tools();
     fill("main", h("div", { class: "table", "data-step": game.step, "data-mine": String(myTurn) },
       h("div", { class: "top" }, this.top()),
-      cards(game, chosen, (box) => this.choose(box)),
+      withArrows("card", cards(game, chosen, (box) => this.choose(box), this.isLocked), ".offer"),
       h("div", { class: "controls" },
         h("p", { id: "message", class: myTurn && game.joker ? "joker" : "" }, this.message()),
-        h("div", { class: "hand", role: "group", "aria-label": t("dice") }, dice),
+        withArrows("dice", h("div", { class: "hand", role: "group", "aria-label": t("dice") }, dice), ".die"),
         h("div", { class: "actions" },
           button("roll", [t("roll"), rollsLeft], () => this.roll(), { class: chosen ? "" : "primary", disabled: !this.canRoll }),
-          button("confirm", confirm, () => this.play({ score: chosen }), { class: "primary", disabled: !chosen, "aria-describedby": "message" })),
+          button("confirm", confirm, () => this.play({ score: chosen }), { class: "primary", disabled: !chosen || !myTurn, "aria-describedby": "message" })),
         h("div", { class: "actions tools" }, tools),
         h("p", { class: "quiet keys" }, t("keys"), tools.some((tool) => tool?.id === "hint") && ` ${t("hintKey")}`))));
   }

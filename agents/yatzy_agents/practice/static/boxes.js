@@ -25,4 +25,4 @@ export function example(box) {
   return dice && h("p", { class: "example" }, diceRow(dice), h("strong", {}, t("points", { points })));
 }
 
-export const explain = (box) => ask(t(box), [h("p", {}, ruleOf(box)), example(box)]);
+export const explain = (box) => ask(t(box), [h("p", {}, ruleOf(box)), example(box), box === "yatzy" && h("p", {}, ruleOf("yatzyBonus"))]);

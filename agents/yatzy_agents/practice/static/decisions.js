@@ -1,17 +1,17 @@
 // A review's list of the player's costly decisions.
-import { chanceText, isSame } from "./advice.js";
+import { chanceText, forPoints } from "./advice.js";
 import { ROUNDS } from "./boxes.js";
 import { cards } from "./cards.js";
 import { diceRow } from "./dice.js";
 import { h, link } from "./dom.js";
-import { leaveReview } from "./drills.js";
 import { moveText, percent, t } from "./language.js";
+import { rename } from "./place.js";
 
 const CARDS_OPEN = 1;
 
 /** Worst first. The server gives these, and only these, their cards. */
 export const costly = (review, seat) =>
-  review.decisions.filter((decision) => decision.seat === seat && decision.cards).sort((a, b) => b.cost - a.cost);
+  review.decisions.filter((decision) => decision.seat === seat && decision.cards).sort((a, b) => b.loss - a.loss);
 
 /** Only where the move to play had a visibly better chance. Each figure stands beside its own move. */
 function chances(game, decision) {
@@ -22,21 +22,21 @@ function chances(game, decision) {
 }
 
 function item(game, decision, place) {
-  const { grade, cost, round, dice, rolls_left: count, move, best, play, step } = decision;
+  const { grade, cost, loss, loss_unit: unit, round, dice, rolls_left: count, move, best, play, step } = decision;
   const isTrade = grade === "for_the_win";
   const asItStood = { ...game, recent: [], cards: game.seat ? [...decision.cards].reverse() : decision.cards };
   const [own, other] = decision.cards.map((card) => card.total);
   return h("li", { class: grade, id: `decision-${step}` },
-    h("strong", {}, t("costs", { grade: t(grade), cost })),
+    h("strong", {}, t(isTrade || unit === "points" ? "costs" : "costsChance", { grade: t(grade), cost: isTrade ? cost : loss })),
     h("span", { class: "quiet" }, [t("round", { round, rounds: ROUNDS }), t("rollsLeft", { count }), t("finalScore", { own, other })].join(" | ")),
     diceRow(dice),
     h("span", {}, t("played", { move: moveText(move) })),
-    h("span", {}, t(isSame(best, play) ? "better" : "mostPoints", { move: moveText(best) })),
-    !isSame(best, play) && !isSame(move, play) && h("span", {}, t("likeliestWin", { move: moveText(play) })),
-    isTrade && h("span", { class: "quiet" }, t("tradeText")),
+    isTrade
+      ? h("span", { class: "quiet" }, t("tradeText", { move: moveText(best) }))
+      : h("span", {}, t("better", { move: moveText(play) })),
     chances(game, decision),
     h("details", { open: place < CARDS_OPEN }, h("summary", {}, t("asItStood")), cards(asItStood)),
-    link(`#retry/${game.id}/${step}`, t("tryAgain"), { class: "button retry", onclick: () => leaveReview(game.id, step) }));
+    link(`#retry/${game.id}/${step}`, t("tryAgain"), { class: "button retry", onclick: () => rename(`#review/${game.id}/${step}`) }));
 }
 
 export function decisionList(game, review) {
@@ -44,6 +44,7 @@ export function decisionList(game, review) {
   const isWhole = !game.ending && !game.take_backs;
   return h("section", { class: "panel", id: "decisions" },
     h("h2", {}, t("mistakes")),
+    forPoints(review),
     found.length
       ? h("ol", { class: "faults" }, found.map((decision, place) => item(game, decision, place)))
       : h("p", {}, t(isWhole ? "noMistakes" : "noneListed")));

@@ -1,13 +1,17 @@
 // The list of all this browser's games, finished or not.
-import { call, guarded } from "./api.js";
+import { guarded } from "./api.js";
+import { server } from "./backends/server.js";
+import { backupPanel } from "./backup.js";
 import { ROUNDS } from "./boxes.js";
 import { agrees } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
-import { catchUp, countsForProgress, isOver } from "./games.js";
-import { date, robotText, t } from "./language.js";
+import { catchUp, countsForProgress, file, isOver } from "./games.js";
+import { date, isolated, robotText, t } from "./language.js";
 import { isGone, toHome } from "./lost.js";
 import { progress } from "./progress.js";
-import { allGames, forget } from "./storage.js";
+import { offerText } from "./rematch.js";
+import { site } from "./site.js";
+import { allGames, forget, GAMES_CHANGED, seatIn } from "./storage.js";
 
 const opponentOf = (entry) => (entry.level ? robotText(entry) : entry.friend || t("friend"));
 
@@ -16,12 +20,11 @@ function standing(entry) {
   if (ending === "cancelled") return t("cancelled");
   if (isOver(entry)) return t(`result${outcome ?? Math.sign(result.own - result.other)}`);
   if (missing) return t("missing");
-  if (entry.isRematch && !entry.visited) return t("rematchShort");
   return status && t(status === "waiting" ? "waitingShort" : myTurn ? "yourTurn" : "theirsShort");
 }
 
 export function gameLine(entry) {
-  const { id, began, round, status, result, ending, takeBacks } = entry;
+  const { id, began, round, status, result, ending, takeBacks, offer } = entry;
   const { own, other } = result ?? entry;
   const isBegun = status !== "waiting" && ending !== "cancelled";
   const facts = [
@@ -31,25 +34,30 @@ export function gameLine(entry) {
     isBegun && ending && t(ending),
     result && (result.lost === null ? !takeBacks && t("hinted") : t("lost", { lost: result.lost })),
     takeBacks > 0 && t("marked"),
+    entry.device && site.hasServer && t("onDevice"),
   ];
-  return h("a", { class: "game", href: `#${isOver(entry) ? "review" : "game"}/${id}` },
+  return h("a", { id: `open-${id}`, class: "game", href: `#${isOver(entry) ? "review" : "game"}/${id}` },
     h("strong", { class: "name", dir: "auto" }, opponentOf(entry)),
     h("span", { class: isOver(entry) ? "" : "earned" }, standing(entry)),
-    h("span", { class: "quiet" }, facts.filter(Boolean).join(" | ")));
+    h("span", { class: "quiet" }, facts.filter(Boolean).join(" | ")),
+    offer && !entry.rematch && h("span", { class: "quiet earned" }, offerText(offer, entry.seat, isolated(entry.friend))));
 }
 
-/** A friend must not be left waiting, so a room under way is given up first. */
-async function remove(entry, signal) {
-  const isLive = !entry.level && !isOver(entry) && !entry.missing;
+/** A friend must not be left waiting, so a room under way or an open offer is given up first. */
+async function remove({ id }, signal) {
+  const entry = seatIn(id);
+  const isLive = !entry.level && !isOver(entry) && !entry.missing && site.hasServer;
   if (!(await agrees(t("removeTitle"), t(isLive ? "removeLive" : "removeText"), "removeIt"))) return;
-  const end = (route) => call(`games/${entry.id}/${route}`, { body: {}, token: entry.token, signal });
+  const { offer, seat } = seatIn(id) ?? {};
+  const end = (route) => server.end(id, route, signal, entry.status === "waiting" ? entry.revision : undefined);
   try {
     if (isLive) await end("cancel").catch((error) => (error.code === "begun" ? end("resign") : Promise.reject(error)));
+    if (offer?.state === "open" && site.hasServer) await server.answerOffer(id, offer.by === seat ? "withdraw" : "decline", offer.number, signal);
   } catch (error) {
-    if (!isGone(error) && error.code !== "finished") throw error;
+    if (error.code === "offer_closed") file(await server.game(id, signal));
+    else if (!isGone(error) && error.code !== "finished") throw error;
   }
-  forget(entry.id);
-  render(signal);
+  forget(id);
 }
 
 function render(signal) {
@@ -61,16 +69,20 @@ function render(signal) {
         class: "remove", "aria-label": t("removeNamed", { name: opponentOf(entry), date: date(entry.began) }),
       }));
   const underWayFirst = [...games].reverse().sort((a, b) => isOver(a) - isOver(b));
-  fill("main", h("div", { class: "narrow" },
+  fill("list",
     losses.length > 0 && progress(losses),
     h("section", { class: "panel" },
       h("h2", {}, t("history")),
-      games.length ? h("ul", { class: "games", id: "games" }, underWayFirst.map(line)) : [h("p", {}, t("noHistory")), toHome()])));
+      games.length ? h("ul", { class: "games", id: "games" }, underWayFirst.map(line)) : [h("p", {}, t("noHistory")), toHome()]));
 }
 
-export async function showHistory(signal) {
-  const before = JSON.stringify(allGames());
-  render(signal);
-  await guarded(() => catchUp(signal));
-  if (!signal.aborted && JSON.stringify(allGames()) !== before) render(signal);
+export function showHistory(signal) {
+  fill("main", h("div", { class: "narrow" }, h("div", { id: "list", class: "narrow", tabindex: -1 }), backupPanel()));
+  let before;
+  const update = () => {
+    if (before !== (before = JSON.stringify(allGames()))) render(signal);
+  };
+  update();
+  addEventListener(GAMES_CHANGED, update, { signal });
+  catchUp(signal);
 }

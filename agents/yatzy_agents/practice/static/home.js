@@ -1,12 +1,13 @@
 // The start: the lessons, the games under way, and a new game.
-import { guarded, insist } from "./api.js";
+import { device } from "./backends/device.js";
 import { diceRow } from "./dice.js";
 import { fill, h, link } from "./dom.js";
 import { form, nameField, tutorSwitch } from "./forms.js";
-import { begin, catchUp, evenMatch, startPractice, underWay } from "./games.js";
+import { catchUp, evenMatch, makeRoom, startPractice, underWay } from "./games.js";
 import { gameLine } from "./history.js";
-import { t } from "./language.js";
-import { allGames, prefer, preferences } from "./storage.js";
+import { number, strengthText, t } from "./language.js";
+import { site } from "./site.js";
+import { allGames, GAMES_CHANGED, prefer, preferences } from "./storage.js";
 
 const LEVELS = ["beginner", "easy", "medium", "hard", "champion"];
 const GAMES_SHOWN = 3;
@@ -20,21 +21,19 @@ function showUnderWay() {
   ]);
 }
 
-/** What the chosen opponent is like. `levels` are the server's, once it has told them. */
-async function describeOpponent(levels, signal) {
-  const { level, strength } = preferences();
-  const mean = level === "custom" ? strength : levels?.means[level];
-  fill("opponent", level === "champion" ? t("fullStrength") : mean && t("averages", { mean }));
-  if (level !== "match") return;
-  const found = await evenMatch(signal);
-  if (preferences().level !== "match") return;
-  fill("opponent", found ? t("matched", { strength: found.strength ?? t(found.nearest_level), count: found.games }) : t("noMatchYet"));
+/** What the chosen opponent is like. */
+function describeOpponent() {
+  const fixed = site.strength && { level: site.means[site.strength] ? site.strength : "custom", strength: site.strength };
+  const { level, strength } = fixed || preferences();
+  const found = level === "match" && evenMatch();
+  const matched = found ? t("matched", { strength: strengthText(found.opponent), count: found.games }) : t("noMatchYet");
+  const averages = t("averages", { mean: level === "custom" ? strength : site.means[level] });
+  fill("opponent", level === "match" ? matched : level === "champion" ? t(site.hasServer ? "fullStrength" : "fullStrengthForPoints") : averages);
 }
 
-function showChoices(levels, signal) {
-  const describe = () => guarded(() => describeOpponent(levels, signal));
-  const [min, max] = levels?.strengths ?? [];
-  if (levels && !min && preferences().level === "custom") prefer({ level: "easy" });
+function showChoices() {
+  const [min, max] = site.strengths ?? [];
+  if (!min && preferences().level === "custom") prefer({ level: "easy" });
   if (min) prefer({ strength: Math.min(Math.max(preferences().strength, min), max) });
   const choice = (level) =>
     h("label", {},
@@ -43,23 +42,25 @@ function showChoices(levels, signal) {
         disabled: level === "custom" && !min,
         onchange: () => {
           prefer({ level });
-          showChoices(levels, signal);
+          showChoices();
         },
       }),
       h("span", {}, t(level)));
   const slide = (event) => {
     prefer({ strength: Number(event.target.value) });
-    describe();
+    describeOpponent();
   };
   fill("levels",
     h("legend", {}, t("level")),
     [...LEVELS, "match", "custom"].map(choice),
-    min && preferences().level === "custom" &&
-      h("input", { id: "strength", type: "range", min, max, value: preferences().strength, "aria-label": t("strength"), oninput: slide }));
-  describe();
+    min && preferences().level === "custom" && [
+      h("input", { id: "strength", type: "range", min, max, value: preferences().strength, "aria-label": t("strength"), oninput: slide }),
+      h("p", { id: "ends", class: "quiet" }, h("span", {}, t("weakest", { mean: number(min) })), h("span", {}, t("strongest", { mean: number(max) }))),
+    ]);
+  describeOpponent();
 }
 
-export async function showHome(signal) {
+export function showHome(signal) {
   const isNew = !allGames().length && !preferences().done.includes("turn");
   fill("main", h("div", { class: "narrow" },
     h("div", { class: "emblem", "aria-hidden": true }, diceRow([2, 3, 4, 5, 6])),
@@ -69,16 +70,18 @@ export async function showHome(signal) {
     h("section", { class: "panel", id: "under-way" }),
     form("start", t("start"), () => startPractice(preferences().level, preferences().strength, signal),
       h("h2", {}, t("practice")),
-      h("fieldset", { class: "levels", id: "levels" }),
+      !site.strength && h("fieldset", { class: "levels", id: "levels" }),
       h("p", { id: "opponent", class: "quiet", "aria-live": "polite" }),
       tutorSwitch()),
-    form("make-room", t("makeRoom"), () => begin("rooms", { name: preferences().name }, signal),
+    site.hasServer && form("make-room", t("makeRoom"), () => makeRoom(preferences().name, signal),
       h("h2", {}, t("room")), h("p", {}, t("roomAbout")), nameField())));
-  showUnderWay();
-  showChoices(null, signal);
-  await guarded(async () => {
-    showChoices(await insist("levels", { signal }), signal);
-    await catchUp(signal);
+  const update = () => {
     showUnderWay();
-  });
+    describeOpponent();
+  };
+  if (!site.strength) showChoices();
+  update();
+  addEventListener(GAMES_CHANGED, update, { signal });
+  catchUp(signal);
+  if (!site.hasServer) device.isAvailable();
 }

@@ -1,17 +1,18 @@
 import en from "./en.js";
 import fa from "./fa.js";
+import { site } from "./site.js";
 import { prefer, preferences } from "./storage.js";
 
 const TEXTS = { en, fa };
 const LONGEST_NAME = 14; // letters, within a sentence
 const browsers = navigator.languages.some((tag) => tag.startsWith("fa")) ? "fa" : "en";
 const asked = new URLSearchParams(location.search).get("lang");
-export let language = [asked, preferences().language, browsers].find((tag) => Object.hasOwn(TEXTS, tag));
+export let language = [asked, preferences().language, site.language, browsers].find((tag) => Object.hasOwn(TEXTS, tag));
 
 export function switchLanguage() {
   language = language === "fa" ? "en" : "fa";
   prefer({ language });
-  history.replaceState(null, "", location.pathname + location.hash);
+  history.replaceState(history.state, "", location.pathname + location.hash);
 }
 
 export const number = (value, options = {}) =>
@@ -34,9 +35,13 @@ export function t(key, values = {}) {
   return text?.replace(/(^|\s)1 (point|game)s\b/g, (_, space, noun) => `${space}1 ${noun}`);
 }
 
-/** The tab's title. `news` comes first, where a narrow tab still shows it. */
-export function entitle(news) {
-  document.title = news ? `${news} · ${t("title")}` : t("title");
+export const siteName = () => site.name[language];
+const allNews = {};
+
+/** The tab's title. `news` comes first, where a narrow tab still shows it. The screen's own wins. */
+export function entitle(news = "", source = "screen") {
+  allNews[source] = news;
+  document.title = [allNews.screen || allNews.call, siteName()].filter(Boolean).join(" · ");
 }
 
 export const diceText = (dice) => dice.map((die) => number(die)).join(language === "fa" ? "،\u00a0" : "\u00a0");
@@ -58,7 +63,8 @@ export function wholeName(game, seat) {
 }
 
 export const nameOf = (game, seat) => (seat === game.seat || game.level ? wholeName(game, seat) : isolated(game.names[seat]));
-export const robotText = ({ level, strength }) => t("robotAt", { level: strength ?? t(level) });
+export const strengthText = ({ level, strength }) => (strength ? t("strengthOf", { strength }) : t(level));
+export const robotText = (game) => t("robotAt", { level: strengthText(game) });
 
 /** What a score brought. A bonus is named apart from its box. */
 export const scoreText = (box, points, gain) => t(gain === points ? "inBox" : "inBoxBonus", { box: t(box), points, bonus: gain - points });

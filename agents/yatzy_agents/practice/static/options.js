@@ -5,9 +5,11 @@ import { tutorSwitch } from "./forms.js";
 import { t } from "./language.js";
 import { offerSeat } from "./rooms.js";
 
+/** A waiting room is cancelled only as it was when the player was asked, since the friend may join. */
 async function end(table, route, title) {
+  const { id, status, revision } = table.latest;
   if (!(await agrees(t(title), t(`${title}Text`), `${route}It`))) return;
-  await table.take(await table.send(() => table.request(`/${route}`, {})));
+  await table.take(await table.send(() => table.backend.end(id, route, table.signal, status === "waiting" ? revision : undefined)));
 }
 
 export const claim = (table) => end(table, "claim", "claim");
@@ -15,9 +17,10 @@ export const cancelRoom = (table) => end(table, "cancel", "cancelRoom");
 
 export async function showOptions(table) {
   const { id, level, seat, recent } = table.latest;
+  const { isRemote } = table.backend;
   const hasMoved = recent.some((step) => step.seat === seat);
-  const content = [level && tutorSwitch(), h("p", { class: "quiet" }, t("tapNames"))];
-  const choice = await ask(t("options"), content, ["close", "moveSeat", hasMoved ? "resign" : "cancelGame"]);
+  const content = [level && tutorSwitch(), h("p", { class: "quiet" }, t("tapNames")), !isRemote && h("p", { class: "quiet" }, t("onDeviceText"))];
+  const choice = await ask(t("options"), content, ["close", ...(isRemote ? ["moveSeat"] : []), hasMoved ? "resign" : "cancelGame"]);
   if (choice === "moveSeat") await offerSeat(id);
   if (choice === "resign") await end(table, "resign", "resign");
   if (choice === "cancelGame") await end(table, "cancel", "cancelGame");

@@ -9,7 +9,7 @@ function trend(losses) {
   if (count < 2) return t("tooFew");
   const now = mean(losses.slice(-count));
   const before = mean(losses.slice(-2 * count, -count));
-  return t(now < 0.9 * before ? "improving" : "steady", { now, before });
+  return t(now < 0.9 * before ? "improving" : now > 1.1 * before ? "declining" : "steady", { now, before });
 }
 
 function chart(losses) {

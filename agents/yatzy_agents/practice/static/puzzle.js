@@ -1,5 +1,5 @@
 // One position to try, away from any game. The server has graded every move in it.
-import { advised, costText, entryOf, toPlay } from "./advice.js";
+import { advised, entryOf, forPoints, lossText, toPlay } from "./advice.js";
 import { Board } from "./board.js";
 import { scoreboard } from "./cards.js";
 import { ask } from "./dialogs.js";
@@ -35,12 +35,13 @@ export class Puzzle extends Board {
     const isRight = entry.play || ["best", "good", "for_the_win"].includes(entry.grade);
     this.judged(isRight);
     const content = [
-      !entry.play && entry.cost >= 0.05 && h("p", {}, costText(entry, moves)),
+      !entry.play && entry.loss >= 0.05 && h("p", {}, lossText(entry, moves)),
       isRight && !entry.play && advised(entry, "played"),
       advised(toPlay(moves), "playThis"),
       played && h("p", { class: "quiet" }, t("inTheGame", { move: moveText(played) })),
+      forPoints(this.game),
     ];
-    const title = t(entry.play ? "right" : isRight ? "sound" : "notBest");
+    const title = t(entry.play ? "right" : isRight ? "sound" : `notBest.${entry.grade}`);
     if ((await ask(title, content, isRight ? ["next", "tryAgain"] : ["tryAgain", "next"])) === "next") this.moveOn();
   }
 }

@@ -1,48 +1,28 @@
 // After the game: the result, the next game, skill against luck, and the costly decisions.
-import { changeOf, guarded, inGame } from "./api.js";
+import { guarded } from "./api.js";
+import { lookBack, recordOf } from "./backends/backend.js";
+import { saveJson } from "./backup.js";
 import { cards, scoreboard } from "./cards.js";
-import { costly, decisionList } from "./decisions.js";
+import { decisionList } from "./decisions.js";
 import { announce, button, fill, h, link, showNote, table } from "./dom.js";
-import { fileDrills } from "./drills.js";
-import { file, isOver, startPractice, takeSeat } from "./games.js";
-import { entitle, nameOf, number, signed, t } from "./language.js";
+import { file, fileReview, startPractice } from "./games.js";
+import { nameOf, number, signed, t } from "./language.js";
 import { toHome } from "./lost.js";
+import { rename } from "./place.js";
+import { showRematch } from "./rematch.js";
 import { amend, forget, seatIn } from "./storage.js";
 
-async function download(id, signal) {
-  const record = JSON.stringify(await inGame(id, "/record", signal), null, 1);
-  const href = URL.createObjectURL(new Blob([record], { type: "application/json" }));
-  h("a", { href, download: `yatzy-${id}.json` }).click();
-}
-
-async function playAgain({ id, level, strength }, signal) {
-  if (level) return startPractice(seatIn(id)?.matched ? "match" : strength ? "custom" : level, strength, signal);
-  const game = await inGame(id, "/rematch", signal, {});
-  takeSeat({ token: seatIn(id).token, game });
-  location.hash = `game/${game.id}`;
-}
+const download = async (id, signal) => saveJson(`yatzy-${id}.json`, await recordOf(id, signal));
 
 function showNext(game, signal) {
-  const next = seatIn(game.rematch);
-  const isOffered = next && !next.visited && !isOver(next) && game.rematch_by !== game.seat;
-  const offer = isOffered && t("rematchOffered", { name: nameOf(game, 1 - game.seat) });
-  const label = game.level ? "again" : isOffered ? "accept" : next && next.ending !== "cancelled" ? "toRematch" : "rematch";
+  const { id, level, strength } = game;
+  if (!level) return showRematch(game, signal);
   const again = async ({ currentTarget }) => {
     currentTarget.disabled = true;
-    await guarded(() => playAgain(game, signal));
+    await guarded(() => startPractice(seatIn(id)?.matched ? "match" : strength ? "custom" : level, strength, signal));
     currentTarget.disabled = false;
   };
-  fill("next-game",
-    offer && h("p", { id: "offer", role: "alert" }, offer),
-    h("div", { class: "actions" }, button("again", t(label), again, { class: "primary" }), link("#", t("home"))));
-  entitle(offer);
-}
-
-async function followRematch(game, signal) {
-  while (!game.level) {
-    file((game = await changeOf(game, signal)));
-    showNext(game, signal);
-  }
+  fill("next-game", h("div", { class: "actions" }, button("again", t("again"), again, { class: "primary" }), link("#", t("home"))));
 }
 
 function endingText(game) {
@@ -63,13 +43,15 @@ function split(game, review) {
 }
 
 export async function showReview(id, step, signal) {
-  const game = await inGame(id, "", signal);
+  const game = await lookBack(id, (backend, own) => backend.game(id, own), signal);
   if (game.status !== "finished") return location.replace(`#game/${id}`);
   file(game);
   amend(id, { visited: Date.now() });
   if (game.ending === "cancelled") {
-    if (game.ended_by === game.seat) forget(id);
-    return showNote(t("cancelled"), endingText(game), toHome());
+    const hasFriend = !game.level && game.names.length > 1;
+    if (game.ended_by === game.seat && !hasFriend) forget(id);
+    showNote(t("cancelled"), endingText(game), hasFriend ? h("div", { id: "next-game", class: "narrow" }) : toHome());
+    return hasFriend && showRematch(game, signal);
   }
   const verdict = t(`outcome${game.outcome}`, { name: nameOf(game, 1 - game.seat) });
   const [own, other] = [game.seat, 1 - game.seat].map((seat) => game.cards[seat].total);
@@ -78,17 +60,17 @@ export async function showReview(id, step, signal) {
     game.ending && h("p", { id: "ending", class: "centred" }, endingText(game)),
     scoreboard(game),
     game.take_backs > 0 && h("p", { class: "quiet centred" }, t("markedText")),
-    h("div", { id: "next-game", class: "narrow" }),
+    h("div", { id: "next-game", class: "narrow", tabindex: -1 }),
     cards(game),
     h("div", { id: "analysis", class: "narrow" }, h("p", { class: "loading" }, t("reviewing"))),
     button("download", t("download"), () => guarded(() => download(id, signal)))));
   showNext(game, signal);
   announce(`${verdict} ${t("bothScores", { own, other, name: nameOf(game, 1 - game.seat) })}`);
-  guarded(() => followRematch(game, signal));
 
-  const review = await inGame(id, "/review", signal);
-  if (!game.ending) amend(id, { result: { own, other, lost: review.points_lost[game.seat] } });
-  fileDrills(id, costly(review, game.seat));
+  const review = await lookBack(id, (backend, own) => backend.review(id, own), signal);
+  fileReview(id, review);
+  amend(id, { answersSeen: Date.now() });
   fill("analysis", !game.ending && split(game, review), decisionList(game, review));
   document.getElementById(`decision-${step}`)?.scrollIntoView();
+  rename(`#review/${id}`); // the place is now the scroll, which the player may change
 }

@@ -1,26 +1,32 @@
 // The screens before a seat is in play: an invitation, a room that waits, and a seat from another browser.
-import { insist } from "./api.js";
+import { insist, Refusal } from "./api.js";
 import { ask } from "./dialogs.js";
 import { button, fill, h, link, showNote } from "./dom.js";
+import { onRoomChange } from "./following.js";
 import { form, linkField, nameField } from "./forms.js";
 import { takeSeat } from "./games.js";
 import { isolated, t } from "./language.js";
-import { toHome } from "./lost.js";
+import { showNoSeat, toHome } from "./lost.js";
+import { reopen } from "./place.js";
 import { guestToken, preferences, remember, seatIn } from "./storage.js";
 
 function enter(id) {
-  if (location.hash === `#game/${id}`) dispatchEvent(new Event("hashchange"));
+  if (location.hash === `#game/${id}`) reopen();
   else location.replace(`#game/${id}`);
 }
 
-export async function showInvitation(id, signal) {
+/** A game's own address invites too, while its room waits. */
+export async function showInvitation(id, signal, isGameAddress) {
   const token = seatIn(id)?.token ?? guestToken(id);
-  const { status, host, seat } = await insist(`games/${id}/invitation`, { token, signal });
+  const { status, host, seat = null } = await insist(`games/${id}/invitation`, { token, signal }).catch((error) =>
+    (isGameAddress && error instanceof Refusal ? {} : Promise.reject(error)));
   if (seat !== null) {
     remember(id, { token });
-    if (status !== "waiting") return enter(id);
+    if (status !== "waiting" || seatIn(id).status === "playing") return enter(id);
+    onRoomChange(id, (game) => game?.status !== "waiting" && enter(id), signal);
     return showNote(t("ownLink"), t("ownLinkText"), link(`#game/${id}`, t("backToRoom"), { class: "button primary" }));
   }
+  if (status !== "waiting" && isGameAddress) return showNoSeat();
   if (status !== "waiting") return showNote(t(`invitation.${status}`), t(`invitation.${status}Text`), toHome());
   const join = async () => {
     try {

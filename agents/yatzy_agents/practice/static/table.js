@@ -1,21 +1,29 @@
 // A game in play: sends the player's moves, and shows the other side's.
 import { showHint, tutorAllows } from "./advice.js";
-import { changeOf, guarded, inGame } from "./api.js";
+import { guarded } from "./api.js";
+import { backendOf } from "./backends/backend.js";
 import { Board } from "./board.js";
 import { scoreboard } from "./cards.js";
+import { everySecond, HURRY_SECONDS, secondsUntil } from "./clock.js";
+import { childOf, isLinkLost, onLinkChange } from "./connection.js";
 import { agrees, closeDialog } from "./dialogs.js";
 import { afterRoll, diceRow, keeping } from "./dice.js";
-import { announce, button, fill, h } from "./dom.js";
+import { announce, button, fill, h, pause } from "./dom.js";
+import { onRoomChange } from "./following.js";
 import { file } from "./games.js";
-import { diceText, entitle, nameOf, t } from "./language.js";
+import { offerHandover } from "./handover.js";
+import { diceText, entitle, moveText, nameOf, t } from "./language.js";
 import { isGone, showDeadEnd } from "./lost.js";
-import { trouble } from "./notices.js";
+import { trouble, troubleOver } from "./notices.js";
 import { cancelRoom, claim, showOptions } from "./options.js";
+import { reopen } from "./place.js";
 import { scenes, scoredText, stepsBetween } from "./retelling.js";
 import { waitingRoom } from "./rooms.js";
-import { amend, preferences, seatIn } from "./storage.js";
+import { site } from "./site.js";
+import { amend, handsOf, keepHands, preferences, seatIn } from "./storage.js";
 
 const BEAT_MS = 1100; // how long each of the other player's rolls and choices stays in view
+const LATE_REPLY_MS = 1000;
 const MOVED_ON = ["stale", "not_your_turn", "finished", "begun", "not_left"];
 
 export class Table extends Board {
@@ -23,13 +31,24 @@ export class Table extends Board {
   showing = Promise.resolve();
   story = ""; // what the other player is doing, while that is shown
   skip = null; // ends the showing
+  backend = backendOf(this.name);
+  overtake = null; // ends the wait for an action's reply
+  refreshing = null;
+  warning = ""; // that the player's time is running out
 
-  get myTurn() {
-    return this.game?.status === "playing" && this.game.turn === this.game.seat && !this.story;
+  get isLocked() {
+    return this.backend.isRemote && isLinkLost();
   }
 
-  request(path, body) {
-    return inGame(this.name, path, this.signal, body);
+  get myTurn() {
+    return this.game?.status === "playing" && this.game.turn === this.game.seat && !this.story && !this.isLocked;
+  }
+
+  refresh() {
+    this.refreshing ??= this.guarded(async () => {
+      const game = await this.backend.game(this.name, this.signal).finally(() => (this.refreshing = null));
+      await this.take(game);
+    });
   }
 
   guarded(work) {
@@ -39,50 +58,82 @@ export class Table extends Board {
   /** A room's changes are pushed. A practice game changes only in another tab or browser. */
   async open() {
     const { name, signal } = this;
-    await this.take(await this.request(""));
-    amend(name, { visited: Date.now() });
-    const refresh = () => this.guarded(async () => this.take(await this.request("")));
-    addEventListener("storage", () => seatIn(name)?.revision > this.latest.revision && refresh(), { signal });
-    addEventListener("visibilitychange", () => document.hidden || refresh(), { signal });
-    while (!this.latest.level && this.latest.status !== "finished") {
-      const game = await changeOf(this.latest, signal);
-      this.guarded(() => this.take(game));
-    }
+    onRoomChange(name, (game) => (game ? this.guarded(() => this.take(game)) : this.refresh()), signal);
+    const isAwaited = offerHandover(name, signal);
+    await this.take(await this.backend.game(name, signal));
+    isAwaited.then(() => offerHandover(name, signal));
+    const isNewOnDevice = !this.backend.isRemote && site.hasServer && !seatIn(name)?.isToldOfDevice;
+    if (isNewOnDevice) trouble(t("onDeviceText"));
+    amend(name, { visited: Date.now(), ...(isNewOnDevice && { isToldOfDevice: true }) });
+    const follow = () => (backendOf(name) === this.backend ? seatIn(name)?.revision > this.latest.revision && this.refresh() : reopen());
+    addEventListener("storage", follow, { signal });
+    for (const event of ["visibilitychange", "offline"]) addEventListener(event, () => document.hidden || this.refresh(), { signal });
+    onLinkChange(() => {
+      if (this.game?.status === "playing") this.render();
+      if (this.isLocked) this.refresh();
+    }, signal);
+    everySecond(() => this.warnOfTime(), signal);
   }
 
-  /** Takes in a state from the server, to be shown after those before it. */
+  warnOfTime() {
+    const { game } = this;
+    const left = this.myTurn ? secondsUntil(game.move_by) : null;
+    const warning = left !== null && left <= HURRY_SECONDS ? t(left ? "hurry" : "timeIsUp", { name: nameOf(game, 1 - game.seat) }) : "";
+    if (warning === this.warning) return;
+    if (warning) trouble(warning);
+    else troubleOver(this.warning);
+    this.warning = warning;
+  }
+
+  /** Takes in a state of the game, to be shown after those before it. */
   take(game) {
     if (game.revision < this.latest?.revision) return null;
+    const isOutdated = game.revision > this.latest?.revision && (this.busy || game.status !== this.latest.status);
+    const isBack = this.latest?.presence === "left" && game.presence !== "left" && document.getElementById("claimIt");
+    const closing = (isOutdated || isBack) && closeDialog(); // its question or advice no longer fits
+    if (isOutdated) this.overtake?.();
     this.latest = game;
     file(game);
-    return (this.showing = this.showing.then(() => this.show(game)));
+    return (this.showing = this.showing.then(() => closing).then(() => this.show(game)));
   }
 
   async show(game) {
     this.signal.throwIfAborted();
     if (game.revision === this.game?.revision) {
-      if (game.presence !== this.game.presence) this.showPresence(game);
+      if (game.presence !== this.game.presence || game.move_by !== this.game.move_by) this.showPresence(game);
       return;
     }
-    if (this.busy) closeDialog(); // its advice is for other dice
     const isRetold = stepsBetween(this.game, game).length > 0;
     if (isRetold) await this.retell(game);
-    if (game.status === "finished") return location.replace(`#review/${game.id}`);
+    if (game.status === "finished") return closeDialog().then(() => location.replace(`#review/${game.id}`));
     if (game.status === "waiting") {
       this.game = game;
       return fill("main", waitingRoom(game.id, () => this.guarded(() => cancelRoom(this))));
     }
     const before = isRetold ? this.hand : game.dice.map((face) => ({ face }));
-    this.lay(game, afterRoll(keeping(before, game.recent.at(-1)?.move.keep ?? []), game.dice), game.revision);
-    entitle(this.myTurn && t("yourTurn"));
+    const hand = game.undone ? this.handAsItLay(game) : afterRoll(keeping(before, game.recent.at(-1)?.move.keep ?? []), game.dice);
+    this.lay(game, hand, game.revision);
+    entitle(game.turn === game.seat && t("yourTurn"));
     const rolled = t("rolled", { name: nameOf(game, game.turn), dice: diceText(this.hand.map((die) => die.face)) });
-    announce(`${rolled} ${t("rollsLeft", { count: game.rolls_left })} ${this.myTurn ? this.message() : ""}`);
+    announce(`${game.undone ? this.undoneText() : rolled} ${t("rollsLeft", { count: game.rolls_left })} ${this.myTurn ? this.message() : ""}`);
+  }
+
+  /** After a take-back. A move from another browser left no hand here, so its keep stands for one. */
+  handAsItLay({ id, step, dice, undone }) {
+    const hand = handsOf(id)[step];
+    const isSame = String(hand?.map((die) => die.face).sort()) === String(dice);
+    return isSame ? hand : keeping(dice.map((face) => ({ face })), undone.move.keep ?? []);
+  }
+
+  undoneText() {
+    return t("undone", { move: moveText(this.game.undone.move) });
   }
 
   showPresence(game) {
+    const hasChanged = game.presence !== this.game.presence;
     this.game = game;
     this.render();
-    announce(t(`presence.${game.presence}`, { name: nameOf(game, 1 - game.seat) }));
+    if (hasChanged) announce(t(`presence.${game.presence}`, { name: nameOf(game, 1 - game.seat) }));
   }
 
   async retell(after) {
@@ -90,7 +141,7 @@ export class Table extends Board {
     this.chosen = null;
     entitle();
     for (const { game, hand, seat, story, isScore } of scenes(this.game, this.hand, after)) {
-      Object.assign(this, { game, hand });
+      Object.assign(this, { game: { ...game, move_by: null, undone: null }, hand });
       if (seat !== game.seat || isScore) announce(story);
       if (seat === game.seat || skipped || document.hidden) continue;
       this.story = story;
@@ -111,11 +162,11 @@ export class Table extends Board {
     } catch (error) {
       if (!MOVED_ON.includes(error.code)) throw error;
       trouble(t(error.code === "not_left" ? "friendIsBack" : "movedOn"));
-      return this.request("");
+      return this.backend.game(this.name, this.signal);
     }
   }
 
-  /** Runs one of the player's actions, in the position that is shown. */
+  /** Runs one of the player's actions, in the position that is shown. A newer one ends the wait for it. */
   act(work) {
     if (this.busy || !this.myTurn) return;
     const main = document.getElementById("main");
@@ -123,7 +174,10 @@ export class Table extends Board {
     main.setAttribute("aria-busy", true);
     trouble();
     this.guarded(async () => {
-      const game = await this.send(() => work(this.game)).finally(() => {
+      const action = childOf(this.signal);
+      const overtaken = new Promise((done) => (this.overtake = done));
+      const game = await Promise.race([this.send(() => work(this.game, action.signal)), overtaken]).finally(() => {
+        pause(LATE_REPLY_MS).then(() => action.abort());
         this.busy = false;
         main.removeAttribute("aria-busy");
       });
@@ -132,24 +186,27 @@ export class Table extends Board {
   }
 
   play(move) {
-    this.act(async ({ level, step, revision }) => {
-      const game = await this.request("/moves", { step, revision, move, tutor: Boolean(level && preferences().tutor) });
+    this.act(async ({ id, level, step, revision }, signal) => {
+      if (level) keepHands(id, { ...handsOf(id), [step]: this.hand });
+      const game = await this.backend.move(id, { step, revision, move, tutor: Boolean(level && preferences().tutor) }, signal);
       if (!game.warning) return game;
-      return (await tutorAllows(game.warning, move)) && this.request("/moves", { step, revision, move });
+      file(game);
+      return (await tutorAllows(game.warning, move)) && this.backend.move(id, { step, revision, move }, signal);
     });
   }
 
   hint() {
-    this.act(async ({ revision }) => void (await showHint(await this.request(`/hint?revision=${revision}`))));
+    this.act(async ({ id, revision }, signal) => void (await showHint(await this.backend.hint(id, revision, signal))));
   }
 
   takeBack() {
-    this.act(async ({ revision, take_backs: count }) =>
-      (count || (await agrees(t("takeBack"), t("takeBackText"), "takeIt"))) && this.request("/take-back", { revision }));
+    this.act(async ({ id, revision, take_backs: count }, signal) =>
+      (count || (await agrees(t("takeBack"), t("takeBackText"), "takeIt"))) && this.backend.takeBack(id, revision, signal));
   }
 
   message() {
     const { game } = this;
+    if (this.isLocked && !this.story) return t(game.level ? "cutOff" : "cutOffRoom", { name: nameOf(game, 1 - game.seat) });
     if (this.myTurn) return this.chosen || game.joker ? super.message() : `${t("yourTurn")} ${super.message()}`;
     const waitsFor = game.presence === "away" || game.presence === "left" ? `presence.${game.presence}` : "theirTurn";
     return this.story || t(waitsFor, { name: nameOf(game, game.turn) });
@@ -158,12 +215,13 @@ export class Table extends Board {
   top() {
     const { game } = this;
     const last = game.recent.findLast((step) => step.seat !== game.seat && step.move.score);
-    return [scoreboard(game), h("p", { id: "last" }, last ? [diceRow(last.dice), h("span", {}, scoredText(game, last))] : t("tapNames"))];
+    const news = game.undone ? this.undoneText() : last ? [diceRow(last.dice), h("span", {}, scoredText(game, last))] : t("tapNames");
+    return [scoreboard(this.isLocked ? { ...game, move_by: null } : game), h("p", { id: "last" }, news)];
   }
 
   tools() {
     const { game, myTurn } = this;
-    const hasLeft = game.presence === "left" && !this.story;
+    const hasLeft = game.presence === "left" && !this.story && !this.isLocked;
     const own = game.level
       ? [button("hint", t("hint"), () => this.hint(), { disabled: !myTurn }),
         button("takeBack", t("takeBack"), () => this.takeBack(), { disabled: !myTurn || !game.step })]

@@ -1,0 +1,85 @@
+"""Sends the page's files from memory, compressed."""
+
+import asyncio
+import gzip
+import hashlib
+from pathlib import PurePath
+from typing import NamedTuple
+
+from fastapi import FastAPI, Request, Response
+
+from yatzy_agents.exporting.web_sources import NoCardValuesError, web_source
+from yatzy_agents.practice import page, page_data
+from yatzy_agents.practice.job_process import served_robot
+from yatzy_agents.practice.refusals import Refusal
+
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".png": "image/png",
+}
+_FOR_GOOD, ASK_FIRST = "public, max-age=31536000, immutable", "no-cache"
+
+
+class _File(NamedTuple):
+    plain: bytes
+    gzipped: bytes
+    tag: str
+
+
+def _file_of(data: bytes) -> _File:
+    return _File(data, gzip.compress(data), f'W/"{hashlib.sha256(data).hexdigest()[:16]}"')
+
+
+def _robot_file() -> _File:
+    """A job for the pool. The shipped robot stands in for one that cannot play from tables."""
+    try:
+        return _file_of(page_data.robot_json(web_source(served_robot())))
+    except NoCardValuesError:
+        return _file_of(page_data.robot_json(web_source("robot")))
+
+
+def _lessons_file() -> _File:
+    return _file_of(page_data.lessons_json())
+
+
+def add_page(app: FastAPI, made: page.Page) -> None:
+    files = {path: _file_of(data) for path, data in made.files.items()}
+    jobs = {made.folder + page.ROBOT: _robot_file, made.folder + page.LESSONS: _lessons_file}
+    making = asyncio.Lock()
+
+    async def answer(request: Request, path: str) -> Response:
+        if path in jobs and path not in files:
+            async with making:
+                files[path] = files.get(path) or await app.state.jobs.run(jobs[path], urgent=True)
+        if path not in files:
+            raise Refusal(404, "no_route", "this release has no such file: load the page again")
+        file, kind = files[path], _TYPES[PurePath(path).suffix]
+        headers = {
+            "cache-control": _FOR_GOOD if path.startswith(made.folder) else ASK_FIRST,
+            "content-security-policy": made.policy,
+            "etag": file.tag,
+            "vary": "Accept-Encoding",
+        }
+        if file.tag in request.headers.get("if-none-match", ""):
+            return Response(status_code=304, headers=headers)
+        if "gzip" in request.headers.get("accept-encoding", ""):
+            return Response(file.gzipped, 200, headers | {"content-encoding": "gzip"}, kind)
+        return Response(file.plain, 200, headers, kind)
+
+    async def index(request: Request) -> Response:
+        return await answer(request, page.INDEX)
+
+    async def worker(request: Request) -> Response:
+        return await answer(request, page.WORKER)
+
+    async def static(request: Request) -> Response:
+        return await answer(request, f"static/{request.path_params['path']}")
+
+    for path, endpoint in (
+        ("/", index),
+        (f"/{page.WORKER}", worker),
+        ("/static/{path:path}", static),
+    ):
+        app.add_route(path, endpoint, include_in_schema=False)

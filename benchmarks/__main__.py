@@ -12,6 +12,7 @@ NAMES = (
     "memory",
     "startup",
     "robots",
+    "web",
     "serving",
     "rooms",
     "league",

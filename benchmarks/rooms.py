@@ -15,22 +15,24 @@ from benchmarks.serving import Connection, next_move, processor_seconds, request
 from tests.support.postgres import Postgres
 from tests.support.server import Server
 
-ROOMS, REPEATS = 1000, 2
-WAIT_SECONDS, POLL_SECONDS = 50, 0.5  # as the page waits, and as a client might poll
+ROOMS, REPEATS, WAITS = 1000, 2, 3
+WAIT_SECONDS, POLL_SECONDS = 15, 0.5  # as the page waits, and as a client might poll
 NETWORK_SECONDS = 0.2  # at most; without it, hosts who were answered together would ask together
 
 
 async def processor_share(server: Server, is_pushed: bool) -> float:
-    """The server's, over one whole wait, in which every host asks anew or else keeps polling."""
+    """The server's, over a few whole waits, while every host waits or else keeps polling."""
 
     async def host() -> None:
         await asyncio.sleep(random.random() * 4)
         with contextlib.closing(await Connection().open(server.port)) as connection:
             seated = json.loads(await connection.send(request("/api/v1/rooms", {})))
-            path, wait = f"/api/v1/games/{seated['game']['id']}?known=0", random.randint(1, 50)
+            room = {"id": seated["game"]["id"], "token": seated["token"], "known": 0}
+            poll = request(f"/api/v1/games/{room['id']}?known=0", None, room["token"])
+            wait = random.randint(1, WAIT_SECONDS)
             while True:
-                query = f"&wait={wait}" if is_pushed else ""
-                await connection.send(request(path + query, None, seated["token"]))
+                waits = request("/api/v1/changes", {"games": [room], "wait": wait})
+                await connection.send(waits if is_pushed else poll)
                 pause = 0.1 + NETWORK_SECONDS * random.random()
                 await asyncio.sleep(pause if is_pushed else POLL_SECONDS)
                 wait = WAIT_SECONDS
@@ -38,8 +40,8 @@ async def processor_share(server: Server, is_pushed: bool) -> float:
     hosts = [asyncio.create_task(host()) for _ in range(ROOMS)]
     await asyncio.sleep(8)
     before = processor_seconds(server)
-    await asyncio.sleep(WAIT_SECONDS)
-    share = (processor_seconds(server) - before) / WAIT_SECONDS
+    await asyncio.sleep(WAITS * WAIT_SECONDS)
+    share = (processor_seconds(server) - before) / (WAITS * WAIT_SECONDS)
     for each in hosts:
         if not each.cancel():
             each.result()
@@ -55,12 +57,13 @@ async def delays(movers_port: int, friends_port: int) -> list[float]:
         host = json.loads(await mover.send(request("/api/v1/rooms", {})))
         path = f"/api/v1/games/{host['game']['id']}"
         guest = json.loads(await friend.send(request(f"{path}/join", {})))
-        waits = request(f"{path}?known=1&wait={WAIT_SECONDS}", None, guest["token"])
+        room = {"id": host["game"]["id"], "token": guest["token"], "known": 1}
+        waits = request("/api/v1/changes", {"games": [room], "wait": WAIT_SECONDS})
         pushed = asyncio.create_task(friend.send(waits))
         await asyncio.sleep(0.05 + random.random() / 4)
         start = time.perf_counter()
         await mover.send(request(f"{path}/moves", next_move(guest["game"]), host["token"]))
-        assert json.loads(await pushed)["step"] == 1
+        assert json.loads(await pushed)["games"][0]["step"] == 1
         found.append(1000 * (time.perf_counter() - start))
     return found
 

@@ -30,7 +30,7 @@ def sample_rows(seats):
         games.step(player.act(rows), which=live)
 
 
-def main(name="robot"):
+def main(name="value"):
     robot, rows = yatzy_agents.load(name), np.array([*sample_rows(1), *sample_rows(2)])
     actions, preferences = robot.run(rows, "action", "preferences")
     second, best = np.sort(preferences.astype(float))[:, -2:].T

@@ -1,5 +1,5 @@
-// Plays robot.onnx in a browser or a WebView. Copy this file, and give it onnxruntime-web:
-//   const robot = await loadRobot("robot.onnx", ort);
+// Plays any robot file in a browser, a WebView or Node.js. Copy this file, and give it onnxruntime-web:
+//   const robot = await loadRobot("value.onnx", ort);
 //   await robot({ dice: [6, 1, 6, 3, 6], rolls_left: 2, card: { ones: 3 } }, 190); // { keep: [6, 6, 6] }
 // It is for the 13 boxes. The file itself checks nothing, so this module does.
 
@@ -91,7 +91,7 @@ function chancesAt(level, { levels, ladder, ladder_means: means }) {
 
 /** Resolves to a function from a position, a level or a strength, and a seed to the robot's move. */
 export async function loadRobot(url, ort) {
-  ort ??= await import("./node_modules/onnxruntime-web/dist/ort.wasm.min.mjs");
+  ort ??= await import(globalThis.process ? "onnxruntime-web" : "./node_modules/onnxruntime-web/dist/ort.wasm.min.mjs");
   ort.env.wasm.numThreads = 1;
   const session = await ort.InferenceSession.create(url);
   return async (position, level = "champion", seed = Math.floor(Math.random() * 2 ** 53)) => {

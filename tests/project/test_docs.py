@@ -13,6 +13,7 @@ from tests.support.commands import ROOT, run, yatzy
 from tests.support.server import Server
 from yatzy_agents import hint, load, train
 from yatzy_agents.evaluation.records import Record
+from yatzy_agents.practice.site_file import read_site
 from yatzy_agents.training.listener import Listener
 from yatzy_env import Games, Move, Position, Rules
 
@@ -61,7 +62,7 @@ def test_readme__make_has_the_target(command):
 def test_readme__command_works(command):
     Path("examples").mkdir()
     shutil.copy(ROOT / "examples/my_bot.py", "examples")
-    assert re.search("You score|keep 6 6 6|luck-adjusted", output_of(command))
+    assert re.search("You score|keep 6 6 6|luck-adjusted|Wrote the table", output_of(command))
 
 
 def test_readme__training_example_learns_and_exports(capsys):
@@ -147,6 +148,20 @@ def test_manual__house_rules_are_valid(tmp_path):
     (text,) = blocks(DOCS / "rules.md", "yaml")
     (tmp_path / "house.yaml").write_text(text)
     assert Rules.named("house.yaml").n_boxes == 7
+
+
+def test_manual__site_files_are_valid():
+    for text in blocks(DOCS / "site.md", "yaml"):
+        Path("site.yaml").write_text(text, "utf-8")
+        assert read_site("site.yaml").colours != read_site(None).colours
+
+
+@pytest.mark.full
+def test_manual__package_plays_in_node():
+    ((_, *export),) = commands(DOCS / "devices.md", "yatzy")
+    assert yatzy(*export).returncode == 0
+    Path("play.mjs").write_text(blocks(DOCS / "devices.md", "js")[0])
+    assert "hold: [ 0, 2, 4 ]" in run("node", "play.mjs")
 
 
 def test_manual__departures_are_the_shipped_robots():

@@ -80,8 +80,8 @@ def test_browser__picks_the_moves_that_python_picks(browser):
     known = json.loads((EXAMPLES / "browser/positions.json").read_text())
     positions = [Position.from_dict(case["position"]) for case in known["cases"]]
     rows = [case["row"] for case in known["cases"]]
-    assert known["robot"] == load("robot").hash
-    assert [case["action"] for case in known["cases"]] == load("robot").act(rows).tolist()
+    assert known["robot"] == load("value").hash
+    assert [case["action"] for case in known["cases"]] == load("value").act(rows).tolist()
 
     files = ThreadingHTTPServer(
         ("127.0.0.1", 0), functools.partial(SimpleHTTPRequestHandler, directory=ROOT)
@@ -102,10 +102,19 @@ def test_browser__picks_the_moves_that_python_picks(browser):
         asked = "([position, level]) => robot(position, level).catch((error) => error.message)"
         assert words in page.evaluate(asked, [{"dice": [6] * 5, "rolls_left": 0} | position, level])
     for level in (*LEVELS, 120, 190):
-        actions = load(f"robot@{level}", known["seed"]).act(rows)
+        actions = load(f"value@{level}", known["seed"]).act(rows)
         expected = [
             position.move(action).to_dict()
             for position, action in zip(positions, actions, strict=True)
         ]
         assert page.evaluate(script, [known["cases"], level, known["seed"]]) == expected
         assert [case["moves"][str(level)] for case in known["cases"]] == expected
+
+
+def test_browser_module__plays_another_network_in_node():
+    script = f"""
+        import {{ loadRobot }} from "{(EXAMPLES / "browser/robot.js").as_uri()}";
+        const robot = await loadRobot({json.dumps(str(load("ppo").path))});
+        console.log(JSON.stringify(await robot({{ dice: [6, 1, 6, 3, 6], rolls_left: 2 }})));
+    """
+    assert json.loads(run("node", "--input-type=module", "--eval", script)) == {"keep": [6, 6, 6]}

@@ -2,6 +2,7 @@ import os
 import shutil
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +74,21 @@ def test_wheel__plays_without_the_extras(unpacked_wheel):
         output.count(f'pip install ".[{extra}]"') for extra in ("train", "serve", "cluster")
     ] == [2, 1, 1]
     assert not list(unpacked_wheel.rglob("*.nb[ic]"))
+
+
+def test_wheel__writes_the_package_and_the_site_with_no_extra_and_no_npm(unpacked_wheel):
+    script = """if True:
+        import sys
+        sys.modules.update(dict.fromkeys(["torch", "fastapi", "starlette", "sqlalchemy"]))
+        from yatzy_agents import cli
+        print(cli.__file__)
+        for command in ("export optimal --web web", "site --out public --robot value"):
+            try:
+                cli.main(command.split())
+            except SystemExit as stop:
+                assert not stop.code, stop.code
+    """
+    variables = os.environ | {"PYTHONPATH": str(unpacked_wheel), "PATH": ""}
+    assert str(unpacked_wheel) in run(sys.executable, "-c", script, env=variables)
+    assert {"index.js", "index.d.ts", "data.js"} <= {each.name for each in Path("web").iterdir()}
+    assert len(list(Path("public").glob("static/*/web_robot/robot.js"))) == 1

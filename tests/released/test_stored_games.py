@@ -49,3 +49,13 @@ def test_frozen_record_and_game_with_advice__open_whole():
     assert (data["against"], data["against_seat"]) == (190, 1)
     assert {len(entry) for entry in data["advised"]} == {1, 2}
     assert game.view(0)["revision"] == len(game.steps_of(0))
+
+
+def test_frozen_games_with_an_offer_and_a_take_back__open_whole():
+    states = json.loads(
+        FROZEN[2].with_name("stored-games-with-offer-and-take-back.json").read_text()
+    )
+    room, practice = games = [Game.from_json(json.dumps(state)) for state in states]
+    assert [json.loads(game.to_json()) for game in games] == states
+    assert room.view(0)["offer"] == {"number": 2, "by": 1, "state": "open"}
+    assert practice.view(0)["undone"]["move"] == {"keep": []}

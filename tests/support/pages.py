@@ -18,6 +18,7 @@ SMALL, SHORT, PHONE, TALL, LANDSCAPE, DESKTOP = (
     for width, height in ((320, 568), (375, 553), (360, 640), (390, 680), (568, 320), (1280, 800))
 )
 MY_TURN = '.table[data-mine="true"]'
+MINA = "\u2068Mina\u2069"  # as a sentence holds the name
 _AXE = ROOT / "tests/node_modules/axe-core/axe.min.js"
 _SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *:not(svg *)")]
     .filter((each) => each.innerText && each.checkVisibility())
@@ -151,3 +152,45 @@ def give_seat(page, seat, screen="game"):
     """Opens a game that was begun over HTTP."""
     page.goto(f"{seat.server.url}/#seat/{seat.game['id']}/{seat.token}")
     page.wait_for_url(f"**/#{screen}/{seat.game['id']}")
+
+
+def make(page, move):
+    if "score" in move:
+        return press(page, f"#box-{move['score']}", "#confirm")
+    left = list(move["keep"])
+    for place in range(5):
+        die = page.locator(f"#die-{place}")
+        if is_wanted := (face := die.locator("circle").count()) in left:
+            left.remove(face)
+        if is_wanted != (die.get_attribute("aria-pressed") == "true"):
+            press(page, f"#die-{place}")
+    press(page, "#roll")
+
+
+def finished(server, **body):
+    seat = Seat(server, **body)
+    for _ in range(13):
+        seat.score_best()
+    return seat
+
+
+def make_room(page, name="Mina"):
+    page.fill("#name", name)
+    press(page, "#make-room")
+    return page.input_value("#link")
+
+
+def play_to_the_end(page):
+    """Scores each first roll, and waits for the review."""
+    while not page.locator("#verdict").count():
+        page.wait_for_selector(MY_TURN)
+        before = step_of(page)
+        score(page)
+        skip_to_my_turn(page, before)
+    page.wait_for_selector("#decisions")
+
+
+def downloaded(page, selector):
+    with page.expect_download() as download:
+        press(page, selector)
+    return Path(download.value.path())

@@ -1,4 +1,4 @@
-"""What may stand between the server and PostgreSQL, on loopback."""
+"""What may stand between the server and PostgreSQL or a browser, on loopback."""
 
 import contextlib
 import os
@@ -94,3 +94,33 @@ class _Relay(socketserver.BaseRequestHandler):
                     self.meanwhile, self.server.meanwhile = self.server.meanwhile, None
                 database.sendall(sent)
             database.shutdown(socket.SHUT_RDWR)
+
+
+class StallingLink(socketserver.ThreadingTCPServer):
+    """Passes connections on to a server. While it `is_stalled`, it swallows all that is sent."""
+
+    daemon_threads, request_queue_size = True, 128
+
+    def __init__(self, port):
+        super().__init__(("127.0.0.1", 0), _Link)
+        self.target, self.url = port, f"http://127.0.0.1:{self.server_address[1]}"
+        self.is_stalled = False
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def server_close(self):
+        self.shutdown()
+        super().server_close()
+
+
+class _Link(socketserver.BaseRequestHandler):
+    def handle(self):
+        with socket.create_connection(("127.0.0.1", self.server.target)) as target:
+            threading.Thread(target=self.relay, args=[self.request, target], daemon=True).start()
+            self.relay(target, self.request)
+
+    def relay(self, source, sink):
+        with contextlib.suppress(OSError):
+            while sent := source.recv(65536):
+                if not self.server.is_stalled:
+                    sink.sendall(sent)
+            sink.shutdown(socket.SHUT_WR)

@@ -59,6 +59,10 @@ async def _require_key(
 NEEDS_KEY = Depends(_require_key)
 
 
+def wants_transcript(request: Request) -> bool:
+    return "transcript" in request.headers.get("prefer", "")
+
+
 @dataclass
 class Seat:
     """The place in a game that a request's token holds."""
@@ -66,9 +70,10 @@ class Seat:
     table: Table
     game: Game
     number: int
+    with_transcript: bool
 
     def view(self) -> GameView:
-        return self.table.view(self.game, self.number)
+        return self.table.view(self.game, self.number, self.with_transcript)
 
     async def reload(self) -> None:
         self.game = await self.table.find(self.game.id)
@@ -109,7 +114,7 @@ async def _own_seat(request: Request, game_id: str, bearer: Bearer) -> Seat:
     if (number := game.seat_of(bearer.credentials)) is None:
         raise Refusal(403, "wrong_token", "this token holds no seat in this game")
     table.long_poll.note_seen(game, number)
-    return Seat(table, game, number)
+    return Seat(table, game, number, wants_transcript(request))
 
 
 OwnSeat = Annotated[Seat, Depends(_own_seat)]

@@ -255,8 +255,6 @@ class Game:
         }
         if view["status"] == "playing" and self.turn == seat:
             view |= views.choices(Position(tuple(self.dice), 0, cards[seat]))
-        if self.level:
-            view["transcript"] = {"steps": self.steps, "advised": self.advised}
         if self.taken_back and self.took_back(self.shown_revision - 1):
             view["undone"] = _shown_step(self.taken_back[1])
         if self.ending:

@@ -508,8 +508,9 @@ class _Standing(_Turn):
 
 
 class Transcript(TypedDict):
-    """All that the page needs to go on with a practice game by itself. Each step is its seat,
-    dice, action and gain. `advised` has the action that was first chosen, by a step's number."""
+    """All that the page needs to go on with a practice game by itself. A request gets it with
+    the header `Prefer: transcript`. Each step is its seat, dice, action and gain. `advised` has the
+    action that was first chosen, by a step's number."""
 
     steps: list[str]
     advised: dict[str, int | None]

@@ -22,7 +22,6 @@ _LEFT_OUT_OF_A_SUMMARY = (
     "recent",
     "offers",
     "joker",
-    "transcript",
     "undone",
 )
 #: An id that was asked for, its game if there is one, and the seat if the token holds one.

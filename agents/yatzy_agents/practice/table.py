@@ -34,12 +34,19 @@ class Table:
             raise Refusal(404, "no_game", "there is no such game: check the link")
         return game
 
-    def view(self, game: Game, seat: int) -> GameView:
+    def view(self, game: Game, seat: int, with_transcript: bool = False) -> GameView:
         long_poll = self.long_poll
-        live = {"presence": long_poll.presence(game, seat), "move_by": long_poll.move_by(game)}
+        live: dict[str, object] = {
+            "presence": long_poll.presence(game, seat),
+            "move_by": long_poll.move_by(game),
+        }
+        if with_transcript and game.level:
+            live["transcript"] = {"steps": game.steps, "advised": game.advised}
         return cast(GameView, game.view(seat) | live)
 
-    async def begin(self, game: Game, name: str, token: str | None) -> Seated:
+    async def begin(
+        self, game: Game, name: str, token: str | None, with_transcript: bool = False
+    ) -> Seated:
         """Seat the first player, and store the game. With the client's own token, a repeat gets
         the game that is stored already."""
         if token:
@@ -50,7 +57,7 @@ class Table:
         stored = await self.find(game.id) if token else game
         if stored.updated == game.updated:
             self._note_begun(game)
-        return {"token": seated, "game": self.view(stored, 0)}
+        return {"token": seated, "game": self.view(stored, 0, with_transcript)}
 
     async def add_rematch(self, game: Game, following: Game) -> bool:
         """Store both. False, with neither stored, if another request came first."""

@@ -39,33 +39,47 @@ export class LookAhead {
       this.state = card.state;
       this.stages = [];
     }
-    while (this.stages.length <= rollsLeft) this.stages.push(this.stageBefore(this.stages.at(-1)?.worths));
+    if (!this.stages.length) this.stages.push(this.lastStage());
+    while (this.stages.length <= rollsLeft) this.stages.push(this.stageBefore(this.stages[this.stages.length - 1].worths));
     return this.stages[rollsLeft];
   }
 
-  /** @param {Float64Array | undefined} later the worth of each roll that follows, if one does */
-  stageBefore(later) {
+  lastStage() {
     const { rules, outcomes } = this;
+    const worths = new Float64Array(rules.rolls.size).fill(-Infinity);
+    const actions = new Int32Array(worths.length);
+    for (let roll = 0; roll < worths.length; roll++) {
+      for (let box = 0; box < rules.boxes.length; box++) {
+        const worth = outcomes[rules.outcome(roll, box)];
+        if (worth <= worths[roll]) continue;
+        worths[roll] = worth;
+        actions[roll] = FIRST_SCORE + box;
+      }
+    }
+    return { worths, actions, keeps: new Float64Array(0) };
+  }
+
+  /**
+   * Of equal actions, the first is the best.
+   * @param {Float64Array} later the worth of each roll that follows
+   */
+  stageBefore(later) {
+    const { actionKeeps, keepCount } = this.rules;
     const { starts, rolls, chances } = this.odds;
-    const keeps = new Float64Array(rules.keepCount);
-    for (let keep = 0; later && keep < keeps.length; keep++) {
+    const keeps = new Float64Array(keepCount);
+    for (let keep = 0; keep < keepCount; keep++) {
       let sum = 0;
       for (let place = starts[keep]; place < starts[keep + 1]; place++) sum += chances[place] * later[rolls[place]];
       keeps[keep] = sum;
     }
-    const worths = new Float64Array(rules.rolls.size);
-    const actions = new Int32Array(worths.length);
+    const [worths, actions] = [this.stages[0].worths.slice(), this.stages[0].actions.slice()];
     for (let roll = 0; roll < worths.length; roll++) {
-      let best = -Infinity;
-      for (let action = later ? 0 : FIRST_SCORE; action < FIRST_SCORE + rules.boxes.length; action++) {
-        const place = action < FIRST_SCORE ? rules.actionKeeps[roll * FIRST_SCORE + action] : rules.outcome(roll, action - FIRST_SCORE);
-        const worth = place < 0 ? -Infinity : (action < FIRST_SCORE ? keeps : outcomes)[place];
-        if (worth > best) {
-          best = worth;
-          actions[roll] = action;
-        }
+      for (let action = FIRST_SCORE - 1; action >= 0; action--) {
+        const keep = actionKeeps[roll * FIRST_SCORE + action];
+        if (keep < 0 || keeps[keep] < worths[roll]) continue;
+        worths[roll] = keeps[keep];
+        actions[roll] = action;
       }
-      worths[roll] = best;
     }
     return { worths, actions, keeps };
   }

@@ -115,7 +115,7 @@ export class Rules {
    */
   follow(card, outcome) {
     const { upperFaces, upperGoal, upperBonus, yatzyBonus, armingPoints } = this.data;
-    const [face, box, plain, asJoker] = this.data.outcomes[outcome];
+    const { 0: face, 1: box, 2: plain, 3: asJoker } = this.data.outcomes[outcome]; // quicker than an iterator
     if (((card.filled | this.barred[(face << this.boxes.length) + card.filled]) >> box) & 1) return null;
     const points = this.jokerStep(card, face) ? asJoker : plain;
     const upper = card.upper + (box < upperFaces.length ? points : 0);

@@ -33,24 +33,30 @@ def watched_page(context, has_touch):
 @pytest.fixture
 def visit(browser, idle_pages):
     """Opens a page with empty storage, and with touch unless it is a desktop's. Script errors and
-    requests to other hosts fail the test. A page with a `fake_clock` is not used again."""
+    requests to other hosts fail the test. A page with a `fake_clock` is not used again, and nor
+    is one that `keeps_page`: that one is returned once its service worker holds the page."""
     opened = []
 
-    def open_page(url, viewport=PHONE, locale="en", beside=None, fake_clock=False):
+    def open_page(
+        url, viewport=PHONE, locale="en", beside=None, fake_clock=False, keeps_page=False
+    ):
         touch = viewport != DESKTOP
-        idle = None if beside or fake_clock else idle_pages[touch, locale]
+        idle = None if beside or fake_clock or keeps_page else idle_pages[touch, locale]
         if beside:
             page = watched_page(beside.context, touch)
         elif idle:
             (page := idle.pop()).set_viewport_size(viewport)
         else:
-            options = {"reduced_motion": "reduce", "service_workers": "block", "has_touch": touch}
+            workers = "allow" if keeps_page else "block"
+            options = {"reduced_motion": "reduce", "service_workers": workers, "has_touch": touch}
             context = browser.new_context(viewport=viewport, locale=locale, **options)
             page = watched_page(context, touch)
         opened.append((page, url, idle))
         if fake_clock:
             page.clock.install()
         page.goto(url)
+        if keeps_page:
+            page.wait_for_function("() => navigator.serviceWorker.controller", timeout=90_000)
         return page
 
     yield open_page

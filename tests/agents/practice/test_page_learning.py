@@ -8,10 +8,12 @@ from tests.support.pages import (
     LANDSCAPE,
     MY_TURN,
     SMALL,
+    finished,
     game_id,
     give_seat,
     in_module,
     look,
+    make,
     press,
     roll,
     say,
@@ -25,26 +27,6 @@ from tests.support.server import Seat
 from yatzy_env import BOXES, Position
 
 SOUND = ("best", "good")
-
-
-def make(page, move):
-    if "score" in move:
-        return press(page, f"#box-{move['score']}", "#confirm")
-    left = list(move["keep"])
-    for place in range(5):
-        die = page.locator(f"#die-{place}")
-        if is_wanted := (face := die.locator("circle").count()) in left:
-            left.remove(face)
-        if is_wanted != (die.get_attribute("aria-pressed") == "true"):
-            press(page, f"#die-{place}")
-    press(page, "#roll")
-
-
-def finished(server, **body):
-    seat = Seat(server, **body)
-    for _ in range(13):
-        seat.score_best()
-    return seat
 
 
 def test_first_visit__leads_through_a_turn_and_every_lesson(server, visit):

@@ -1,6 +1,7 @@
 """Every game on the page can end, and be found."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -8,11 +9,13 @@ from playwright.sync_api import expect
 from tests.support.commands import wait_until
 from tests.support.pages import (
     DESKTOP,
+    MINA,
     MY_TURN,
     SMALL,
     game_id,
     give_seat,
     look,
+    make_room,
     press,
     say,
     score,
@@ -20,15 +23,7 @@ from tests.support.pages import (
     skip_to_my_turn,
     stored,
 )
-from tests.support.server import Seat, ThreadServer
-
-MINA = "\u2068Mina\u2069"
-
-
-def make_room(page, name="Mina"):
-    page.fill("#name", name)
-    press(page, "#make-room")
-    return page.input_value("#link")
+from tests.support.server import Seat, ThreadServer, full_room
 
 
 def test_room__goes_on_through_a_lost_connection(server, visit):
@@ -160,6 +155,85 @@ def test_friend_who_left__shows_as_away_and_the_game_can_be_ended(impatient, vis
     look(page, "left")
     press(page, "#claim", "#claimIt")
     expect(page.locator("#verdict")).to_have_text(say(page, "outcome1"))
+
+
+def test_slow_player__sees_the_time_run_out_and_is_not_called_away(impatient, visit):
+    host, guest = full_room(impatient, guest="Mina")
+    for seat in (host, guest):
+        seat.score_best()
+    page = visit(impatient.url, SMALL, "en", fake_clock=True)
+    page.clock.set_system_time(0)  # the device's own clock is wrong
+    give_seat(page, host)
+    expect(page.locator(".own .clock")).to_have_text(re.compile(r"0:\d\d left"))
+    expect(page.locator("#trouble p")).to_have_text(say(page, "hurry", name=MINA))
+    look(page, "hurry")
+    expect(page.locator("#trouble p")).to_have_text(say(page, "timeIsUp", name=MINA))
+    assert time.time() > guest.look()["move_by"] - 1
+    wait_until(lambda: guest.post("/claim").is_success)
+    expect(page.locator("#ending")).to_contain_text("You did not move in time")
+
+
+def test_host__is_told_of_every_room_wherever_they_are(server, visit):
+    page = visit(server.url, SMALL, "fa")
+    page.goto(link := make_room(page))
+    expect(page.locator("main h2")).to_have_text(say(page, "ownLink"))
+    guest = Seat(server, f"games/{link.rpartition('/')[2]}/join", name="Mina")
+    page.wait_for_selector(MY_TURN)
+    score(page)
+    wait_until(lambda: guest.look()["step"])
+
+    press(page, "h1 a")
+    make_room(page)  # a second room, which stays empty
+    press(page, "[href='#history']")
+    live = page.locator(f"#open-{guest.game['id']}")
+    expect(live).to_contain_text(say(page, "theirsShort"))
+    guest.score_best()
+    expect(page.locator("#call a")).to_have_text(say(page, "call.playing", name=MINA))
+    expect(live).to_contain_text(say(page, "yourTurn"))
+    look(page, "list-called")
+
+
+@pytest.mark.parametrize("is_told", [True, False])
+def test_cancelling_a_room__never_ends_the_game_that_it_has_just_become(server, visit, is_told):
+    page = visit(server.url)
+    if not is_told:
+        page.context.route("**/changes", lambda route: None)
+    room = make_room(page).rpartition("/")[2]
+    press(page, "#cancel")
+    guest = Seat(server, f"games/{room}/join")
+    if not is_told:
+        press(page, "#cancelIt")
+    page.wait_for_selector(MY_TURN)
+    expect(page.locator("dialog")).to_have_count(0)
+    assert guest.look()["status"] == "playing"
+
+
+def test_seat_link_that_is_cut_off__leaves_the_seat_alone(server, visit):
+    page, (host, _) = visit(server.url, SMALL), full_room(server)
+    give_seat(page, host)
+    for end in (f"/{host.token[:20]}", ""):
+        page.goto(f"{server.url}/#seat/{host.game['id']}{end}")
+        expect(page.locator("#note p")).to_have_text(say(page, "error.wrong_token"))
+        assert page.locator("#remove").count() == 0
+        press(page, ".back")
+        page.wait_for_selector(MY_TURN)
+
+
+def test_blocked_storage__is_said_and_a_reload_keeps_the_seat(server, visit):
+    page = visit(server.url, SMALL, "fa", fake_clock=True)
+    page.add_init_script("""Object.defineProperty(window, "localStorage", {
+        get() { throw new DOMException("blocked", "SecurityError"); } })""")
+    page.reload()
+    room = make_room(page).rpartition("/")[2]
+    expect(page.locator("#unsaved")).to_have_text(say(page, "unsaved"))
+    look(page, "unsaved")
+    Seat(server, f"games/{room}/join")
+    press(page, "#die-0", "[href='#rules']")
+    page.reload()
+    press(page, ".back")
+    page.wait_for_selector(MY_TURN)
+    page.reload()
+    expect(page.locator("#die-0")).to_have_attribute("aria-pressed", "true")
 
 
 def test_player_who_reads_the_rules__is_still_there_and_is_called_back(impatient, visit):

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from yatzy_agents.coaching.against import shipped_like
 from yatzy_agents.players.strengths import nearest_level
 from yatzy_agents.practice import models, reviewing
-from yatzy_agents.practice.dependencies import OwnSeat, Seat, TheTable
+from yatzy_agents.practice.dependencies import OwnSeat, Seat, TheTable, wants_transcript
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_agents.practice.settings import MAX_WAIT_SECONDS
@@ -31,12 +31,12 @@ async def _note_advice(seat: Seat, first_choice: Move | None) -> None:
 
 
 @router.post("", status_code=201)
-async def new_game(body: models.NewGame, table: TheTable) -> models.Seated:
+async def new_game(body: models.NewGame, table: TheTable, request: Request) -> models.Seated:
     """Begin a game against the robot."""
     level = body.level_for(robot := table.batcher.robot)
     name = level if isinstance(level, str) else nearest_level(level, robot.rules)
     game = Game(name, strength=body.strength, against=shipped_like(robot, level))
-    return await table.begin(game, body.name, body.token)
+    return await table.begin(game, body.name, body.token, wants_transcript(request))
 
 
 @router.post("/{game_id}/moves")

@@ -26,7 +26,7 @@ async function send(path, { body, token, signal, seconds = TIMEOUT_SECONDS }) {
   try {
     response = await fetch(`api/v1/${path}`, {
       method: body ? "POST" : "GET",
-      headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
+      headers: { "content-type": "application/json", prefer: "transcript", ...(token && { authorization: `Bearer ${token}` }) },
       body: body && JSON.stringify(body),
       cache: "no-store", // or two tabs that wait alike would queue
       signal: request.signal,

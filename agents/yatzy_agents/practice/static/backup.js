@@ -38,7 +38,7 @@ const GAME = {
   began: isNumber,
   ...optional(isId, "token rematch"),
   ...optional(isNumber, "visited seat strength round revision step outcome own other takeBacks"),
-  ...optional(isFlag, "myTurn matched device isRematch"),
+  ...optional(isFlag, "myTurn matched device"),
   friend: maybe(isName),
   level: maybe(isLevel),
   status: maybe(text(/^(waiting|playing|finished)$/)),

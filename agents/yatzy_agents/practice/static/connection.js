@@ -4,22 +4,22 @@ const CHANGED = "yatzy-link";
 let isLost = false;
 let stalled = 0;
 
-export const isLinkLost = () => isLost;
+export const linkState = () => (isLost ? "lost" : stalled ? "stalled" : "up");
 
 function show() {
-  document.body.dataset.link = isLost ? "lost" : stalled ? "stalled" : "up";
+  if (document.body.dataset.link === linkState()) return;
+  document.body.dataset.link = linkState();
+  dispatchEvent(new Event(CHANGED));
 }
 
 /** @param {boolean} isAnswered whether the server answered a request */
 export function noteReply(isAnswered) {
-  if (isLost !== isAnswered) return;
   isLost = !isAnswered;
   show();
-  dispatchEvent(new Event(CHANGED));
 }
 
 /**
- * @param {() => unknown} listener called when the link is lost, or is back
+ * @param {() => unknown} listener called when `linkState` changes
  * @param {AbortSignal} signal
  */
 export const onLinkChange = (listener, signal) => addEventListener(CHANGED, listener, { signal });

@@ -11,8 +11,8 @@ import { allGames, amend, GAMES_CHANGED } from "./storage.js";
 /** @typedef {import("./backends/types.js").GameView} GameView */
 
 // A reply that never comes is noticed after these two together.
-const WAIT_SECONDS = 12;
-const GRACE_SECONDS = 5;
+const WAIT_SECONDS = 15;
+const GRACE_SECONDS = 4;
 const RETRY_MS = 1000;
 const AT_ONCE = 100; // the most that the server takes
 

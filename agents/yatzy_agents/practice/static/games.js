@@ -34,7 +34,7 @@ export function file(game) {
   if (game.transcript) keepCopy(id, { level, strength, revision, ending, names: game.names, dice: game.dice, takeBacks: game.take_backs, ...game.transcript });
   if ("points_lost" in game) remember(id, { result: { own, other, lost: game.points_lost } });
   if (status === "finished") [keepDraft, keepHands].forEach((keep) => keep(id, null));
-  if (rematch && rematch !== entry.rematch && !seatIn(rematch)) remember(rematch, { token: entry.token, level, friend, isRematch: true, isNews: true });
+  if (rematch && rematch !== entry.rematch && !seatIn(rematch)) remember(rematch, { token: entry.token, level, friend, isNews: true });
 }
 
 export function takeSeat({ token, game }, facts) {

@@ -5,7 +5,7 @@ import { backendOf } from "./backends/backend.js";
 import { Board } from "./board.js";
 import { scoreboard } from "./cards.js";
 import { everySecond, HURRY_SECONDS, secondsUntil } from "./clock.js";
-import { childOf, isLinkLost, onLinkChange } from "./connection.js";
+import { childOf, linkState, onLinkChange } from "./connection.js";
 import { agrees, closeDialog } from "./dialogs.js";
 import { afterRoll, diceRow, keeping } from "./dice.js";
 import { announce, button, fill, h, pause } from "./dom.js";
@@ -37,7 +37,7 @@ export class Table extends Board {
   warning = ""; // that the player's time is running out
 
   get isLocked() {
-    return this.backend.isRemote && isLinkLost();
+    return this.backend.isRemote && linkState() !== "up";
   }
 
   get myTurn() {
@@ -69,8 +69,8 @@ export class Table extends Board {
     addEventListener("storage", follow, { signal });
     for (const event of ["visibilitychange", "offline"]) addEventListener(event, () => document.hidden || this.refresh(), { signal });
     onLinkChange(() => {
-      if (this.game?.status === "playing") this.render();
-      if (this.isLocked) this.refresh();
+      if (this.backend.isRemote && this.game?.status === "playing") this.render();
+      if (this.isLocked && linkState() === "lost") this.refresh();
     }, signal);
     everySecond(() => this.warnOfTime(), signal);
   }
@@ -206,7 +206,7 @@ export class Table extends Board {
 
   message() {
     const { game } = this;
-    if (this.isLocked && !this.story) return t(game.level ? "cutOff" : "cutOffRoom", { name: nameOf(game, 1 - game.seat) });
+    if (this.isLocked && !this.story) return t(linkState() === "stalled" ? "slow" : game.level ? "cutOff" : "cutOffRoom", { name: nameOf(game, 1 - game.seat) });
     if (this.myTurn) return this.chosen || game.joker ? super.message() : `${t("yourTurn")} ${super.message()}`;
     const waitsFor = game.presence === "away" || game.presence === "left" ? `presence.${game.presence}` : "theirTurn";
     return this.story || t(waitsFor, { name: nameOf(game, game.turn) });

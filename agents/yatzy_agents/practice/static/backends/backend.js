@@ -1,7 +1,7 @@
 // Chooses between the server and the device. A game in play has one of them. A new practice game,
 // and looking back on a finished one, go to the device while the server cannot be reached.
 import { call, Refusal } from "../api.js";
-import { childOf, isLinkLost } from "../connection.js";
+import { childOf, linkState } from "../connection.js";
 import { pause } from "../dom.js";
 import { t } from "../language.js";
 import { troubleOver } from "../notices.js";
@@ -27,7 +27,7 @@ async function cutOff(signal) {
   for (let waited = GLANCE_MS; !signal.aborted; waited += GLANCE_MS) {
     await pause(GLANCE_MS);
     if (waited % PATIENCE_MS === 0) await call("levels", { signal, seconds: PATIENCE_MS / 1000, isQuiet: true }).catch(() => {});
-    if (isLinkLost()) return;
+    if (linkState() === "lost") return;
   }
 }
 

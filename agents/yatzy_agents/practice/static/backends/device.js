@@ -4,7 +4,7 @@ import { DICE } from "../../../web_robot/rules.js";
 import { Refusal } from "../api.js";
 import { dataFile, waitFor } from "../files.js";
 import { nearestLevel } from "../site.js";
-import { copyOf, keepCopy, newToken } from "../storage.js";
+import { amend, copyOf, keepCopy, newToken } from "../storage.js";
 import { gradedHint, isWorthAWarning, pastDecision, reviewOf } from "./device_advice.js";
 import { DeviceGame } from "./device_game.js";
 import { rollDice } from "./dice.js";
@@ -57,6 +57,7 @@ function requireTurn(game, revision) {
 function save(game, undone) {
   Object.assign(game.copy, { revision: game.copy.revision + 1, undone });
   keepCopy(game.id, game.copy);
+  amend(game.id, { device: true }); // also one from a server that this site lacks
   return game.view();
 }
 

@@ -1,0 +1,177 @@
+"""How the page reaches a browser: compressed, cached by release, and as a site's own."""
+
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.commands import BROWSER_FLAGS, wait_until, yatzy_json
+from tests.support.pages import MY_TURN, SMALL, in_module, look, press, roll, say, start
+from tests.support.server import ThreadServer
+from tests.support.web import static_host
+from yatzy_agents.evaluation.records import Record
+from yatzy_agents.practice.colours import COLOURS
+from yatzy_agents.practice.page import STATIC
+
+LIGHT = """
+name: {en: "<b>Dice & Co</b>", fa: تاس و شرکا}
+language: fa
+strength: 170
+colours:
+  background: white
+  panel: "#f3eee4"
+  button: "#e4dac6"
+  line: "#a89878"
+  text: "#221a0c"
+  quiet: "#584c34"
+  accent: "#9a2b10"
+  opponent: "#14508c"
+  warning: "#a01818"
+  good: "#1c6b34"
+  die: "#221a0c"
+  pips: white
+"""
+
+
+def test_files__are_compressed_and_a_releases_own_are_cached_for_good(server):
+    index = server.http.get("/")
+    scripts = re.findall(r'href="(static/\w+/[^"]+)"', index.text)
+    robot = scripts[0].partition("practice")[0] + "robot.json"
+    for path in (*scripts, robot):
+        answer = server.http.get(path)
+        assert answer.headers["content-encoding"] == "gzip"
+        assert "immutable" in answer.headers["cache-control"]
+    assert answer.num_bytes_downloaded < 450_000
+    assert server.http.get("/", headers={"if-none-match": index.headers["etag"]}).status_code == 304
+    plain = server.http.get("/", headers={"accept-encoding": "identity"})
+    assert (plain.text, plain.headers.get("content-encoding")) == (index.text, None)
+    assert server.http.get("/static/000000000000/robot.json").json()["code"] == "no_route"
+
+
+def test_first_screen__does_not_wait_for_the_robots_data(server, visit):
+    page = visit(server.url + "/healthz", fake_clock=True)
+    page.context.route("**/*.json", lambda route: None)
+    page.goto(server.url)
+    start(page)
+    roll(page)
+
+
+@pytest.mark.parametrize("fault", ["lost", "stalled"])
+def test_lost_script__leaves_no_blank_page(server, visit, fault):
+    page = visit(server.url + "/healthz", SMALL, fake_clock=True)
+    page.context.route("**/table.js", lambda route: fault == "lost" and route.abort(), times=1)
+    page.goto(server.url + "/#rules", wait_until="commit")
+    if fault == "stalled":
+        expect(page.locator("#boot")).to_contain_text("Loading…")
+    expect(page.locator("#joker li")).to_have_count(3)
+
+
+class BadGateway(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(502)
+
+    do_POST = do_GET
+
+
+def test_page__installs_and_plays_with_the_server_away(tmp_path, browser, chromium):
+    profile = browser.browser_type.launch_persistent_context(  # a private window installs nothing
+        tmp_path / "profile", executable_path=chromium, args=BROWSER_FLAGS
+    )
+    page = profile.new_page()
+    with ThreadServer(tmp_path / "data", origins=["https://site.example"]) as server:
+        page.goto(server.url)
+        page.wait_for_function("() => navigator.serviceWorker.controller", timeout=90_000)
+        verdict = profile.new_cdp_session(page).send("Page.getInstallabilityErrors")
+        assert verdict["installabilityErrors"] == []
+
+    def plays():
+        page.goto(server.url + "/?lang=en")
+        page.click("#start")
+        page.wait_for_selector(MY_TURN)
+
+    plays()
+    with ThreadingHTTPServer(("127.0.0.1", server.port), BadGateway) as proxy:
+        threading.Thread(target=proxy.serve_forever).start()
+        try:
+            plays()
+        finally:
+            profile.close()
+            proxy.shutdown()
+
+
+def test_new_release__replaces_the_cached_page_and_loses_no_game(visit):
+    yatzy_json("site", "--out", "public")
+    with static_host("public") as host:
+        page = visit(host.url, SMALL, "en", keeps_page=True)
+        start(page)
+        roll(page)
+        dice, table = page.locator(".die").evaluate_all("a => a.map((d) => d.ariaLabel)"), page.url
+        host.paths.clear()
+        page.reload()
+        page.wait_for_selector(MY_TURN)
+        assert set(host.paths) <= {"/worker.js"}
+
+        Path("site.yaml").write_text("name: Second")
+        yatzy_json("site", "--out", "public", "--site", "site.yaml")
+        assert len(list(Path("public/static").glob("*/robot.json"))) == 1
+        page.reload()
+        expect(page.locator("h1")).to_have_text("Yatzy")
+        wait_until(lambda: in_module(page, "releases", "m.hasNewRelease()"), 60)
+        press(page, "[href='#rules']")
+        expect(page.locator("h1")).to_have_text("Second")
+        page.context.set_offline(True)
+        page.goto(table)
+        page.wait_for_selector(f'{MY_TURN}[data-step="1"]')
+        assert page.locator(".die").evaluate_all("a => a.map((d) => d.ariaLabel)") == dice
+
+
+def test_style__takes_every_colour_from_the_sites_variables():
+    style = (STATIC / "style.css").read_text()
+    values = re.findall(r"[\w-]+: ([^;{}]+);", style)
+    assert not [each for each in values if re.search(r"#|rgb|hsl|white|black", each)]
+    assert set(re.findall(r"var\(--(\w+)\)", style)) == {*COLOURS, "touch", "header"}
+
+
+@pytest.mark.parametrize("command", ["serve", "site"])
+def test_site_file__makes_the_table_its_own_and_gets_its_games(tmp_path, visit, command):
+    with static_host(".") as parent, static_host(".") as stranger, static_host(".") as host:
+        Path("site.yaml").write_text(f"{LIGHT}origins: [{parent.url}/]", "utf-8")
+        with ThreadServer(tmp_path / "data", site=str(tmp_path / "site.yaml")) as server:
+            address = server.url
+            if command == "site":
+                yatzy_json("site", "--out", "public", "--site", "site.yaml")
+                address = f"{host.url}/public/"
+            page = visit(address, SMALL, "en", fake_clock=True)
+            expect(page.locator("#opponent")).to_have_text(say(page, "averages", mean=170))
+            assert (page.title(), page.locator("#levels").count()) == ("تاس و شرکا", 0)
+            look(page, f"own-home-{command}")
+            press(page, "#start", "#language")
+            expect(page.locator("h1")).to_have_text("<b>Dice & Co</b>")
+            expect(page.locator("#opposed")).to_have_text("strength 170")
+            expect(page.locator("#roll")).to_have_css("background-color", "rgb(154, 43, 16)")
+            look(page, f"own-table-{command}")
+            manifest = page.evaluate("fetch('static/manifest.json').then((r) => r.text())")
+            assert json.loads(manifest)["name"] == "تاس و شرکا"
+
+            Path("parent.html").write_text(
+                "<script>var got = []; onmessage = ({ data }) => got.push(data)</script>"
+                f'<iframe src="{address}" width="300" height="560"></iframe>'
+            )
+            for around, count in ((stranger, 0), (parent, 1)):
+                page.goto(f"{around.url}/parent.html")
+                (frame,) = page.main_frame.child_frames
+                frame.has_touch = False
+                press(frame, "#start")
+                roll(frame)
+                press(frame, "#more", "#resign", "#resignIt")
+                frame.wait_for_selector("#decisions")
+                frame.evaluate("location.reload()")
+                frame.wait_for_selector("#decisions")
+                page.wait_for_function(f"() => got.length === {count}")
+            (message,) = page.evaluate("got")
+            assert (message["type"], message["seat"]) == ("yatzy-game", 0)
+            assert Record.from_dict(message["record"]).ending == "resigned"

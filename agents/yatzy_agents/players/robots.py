@@ -113,6 +113,11 @@ class Robot:
         return json.loads(self.metadata.get("strength", "{}"))
 
     @property
+    def best_mean(self) -> float | None:
+        """Its solo mean at full strength, if that was measured. No level plays better."""
+        return self.ladder.means[-1] if self.ladder else self.strength.get("adjusted_mean")
+
+    @property
     def curve(self) -> list[dict[str, Any]]:
         """The learning curve of the run that made it, if one did."""
         return json.loads(self.metadata.get("training", "{}")).get("curve", [])

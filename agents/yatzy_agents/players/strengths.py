@@ -53,6 +53,12 @@ def targets(rules: Rules) -> dict[str, float]:
     return {level: _scaled(mean, rules) for level, mean in TARGETS.items()}
 
 
+def level_means(rules: Rules, best_mean: float | None) -> dict[str, float]:
+    """What one robot averages at each level: the target, unless that is beyond its best."""
+    most = math.inf if best_mean is None else round(best_mean)
+    return {level: min(mean, most) for level, mean in targets(rules).items()}
+
+
 def lowest_strength(rules: Rules) -> float:
     return _scaled(_LOWEST, rules)
 

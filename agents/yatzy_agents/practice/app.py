@@ -23,7 +23,7 @@ from yatzy_agents.practice.batcher import Batcher
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.models import Refused
 from yatzy_agents.practice.monitoring import Metrics, Monitor
-from yatzy_agents.practice.page import STATIC, Page
+from yatzy_agents.practice.page import STATIC, Opponent, Page
 from yatzy_agents.practice.refusals import Refusal, bad_request
 from yatzy_agents.practice.routes import games, health, lessons, rematches, robot, rooms
 from yatzy_agents.practice.routes.page import ASK_FIRST, add_page
@@ -65,7 +65,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     _add_docs(app)
     if not settings.api_only:
         served = app.state.robot
-        add_page(app, Page(read_site(settings.site), served.hash, served.ladder, has_server=True))
+        opponent = Opponent(served.hash, served.ladder, served.best_mean, served.plays_to_win)
+        add_page(app, Page(read_site(settings.site), opponent, has_server=True))
     for kind in (HTTPException, RequestValidationError, SQLAlchemyError):
         app.add_exception_handler(kind, _refuse)
 

@@ -9,7 +9,7 @@ import hashlib
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
@@ -17,7 +17,7 @@ import yatzy_env
 from yatzy_agents.coaching.matching import RECENT
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.exporting.folders import MARK
-from yatzy_agents.players.strengths import LEVELS, Ladder, targets
+from yatzy_agents.players.strengths import LEVELS, Ladder, level_means, targets
 from yatzy_agents.practice import colours
 from yatzy_agents.practice.site_file import Site
 from yatzy_env.rules import DEFAULT
@@ -32,19 +32,28 @@ _NO_MODULES = ("docs.js", "boot.js", "service_worker.js", "index.js")
 _ICONS = ("icon-192.png", "icon-512.png")
 
 
-class Page:
-    """`robot` tells the robots apart, and `ladder` has the strengths on offer."""
+class Opponent(NamedTuple):
+    """The table's robot, as the page describes it."""
 
-    def __init__(self, site: Site, robot: str, ladder: Ladder | None, has_server: bool) -> None:
-        _check_strength(site, ladder)
+    identity: str
+    ladder: Ladder | None
+    best_mean: float | None
+    plays_to_win: bool
+
+
+class Page:
+    def __init__(self, site: Site, robot: Opponent, has_server: bool) -> None:
+        _check_strength(site, ladder := robot.ladder)
         self._site = site
         self._facts = asdict(site) | {
             "hasServer": has_server,
             "means": targets(DEFAULT) | {LEVELS[-1]: round(solution().expected_score, 6)},
+            "robotsMeans": level_means(DEFAULT, robot.best_mean),
+            "playsToWin": robot.plays_to_win,
             "strengths": ladder and [ladder.lowest, ladder.highest],
             "recentGames": RECENT,
         }
-        self.folder = f"static/{_digest(robot, self._facts)}/"
+        self.folder = f"static/{_digest(robot.identity, self._facts)}/"
         scripts = {
             self.folder + path.relative_to(_PACKAGE).as_posix(): path.read_bytes()
             for path in sorted([*STATIC.rglob("*.js"), *(_PACKAGE / "web_robot").glob("*.js")])

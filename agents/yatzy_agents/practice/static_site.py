@@ -22,7 +22,8 @@ def write_site(folder: Path, robot: str = "robot", site: Path | None = None) -> 
             f"{robot} is for the rules {source.rules}, and the table has only {DEFAULT}: "
             "`yatzy export --web` writes the robot without the table"
         )
-    made = page.Page(own, source.identity, source.ladder, has_server=False)
+    opponent = page.Opponent(source.identity, source.ladder, source.ladder.means[-1], False)
+    made = page.Page(own, opponent, has_server=False)
     data = {
         made.folder + page.ROBOT: page_data.robot_json(source),
         made.folder + page.LESSONS: page_data.lessons_json(),

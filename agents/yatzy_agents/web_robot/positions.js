@@ -11,9 +11,9 @@ const LONGEST_SHOWN = 60;
  * @param {unknown} value
  */
 export function shown(value) {
-  const isList = Array.isArray(value);
-  if (typeof value === "object" && value && !isList) return "an object";
-  const text = typeof value === "string" ? JSON.stringify(value) : isList ? `[${value.slice(0, 20)}]` : String(value);
+  /** @param {unknown} each */
+  const plain = (each) => (typeof each === "string" ? JSON.stringify(each) : Object(each) === each ? Object.prototype.toString.call(each) : String(each));
+  const text = Array.isArray(value) ? `[${value.slice(0, 20).map(plain).join(", ")}]` : plain(value);
   return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}...` : text;
 }
 
@@ -39,7 +39,7 @@ export function readDice(dice) {
   /** @param {string} letter */
   const digit = (letter) => (/[0-9٠-٩۰-۹]/.test(letter) ? letter.charCodeAt(0) % 16 : Number.NaN);
   const faces = typeof dice === "string" ? [...dice.replace(/[\s,،;\u200c-\u200f-]/g, "")].map(digit) : dice;
-  if (!Array.isArray(faces) || faces.length !== DICE) throw new RangeError(`dice must hold five dice, such as [4, 4, 4, 1, 6], not ${shown(dice)}`);
+  if (!Array.isArray(faces) || faces.length !== DICE) throw new RangeError(`dice must be an array or a text of five dice, such as [4, 4, 4, 1, 6], not ${shown(dice)}`);
   if (![...faces].every((face) => Number.isInteger(face) && face >= 1 && face <= 6)) {
     throw new RangeError(`a die is a number from 1 to 6, but dice is ${shown(dice)}`);
   }

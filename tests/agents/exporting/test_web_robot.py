@@ -160,6 +160,7 @@ REFUSED = [
     ({"rolls_left": 3}, {}, "rolls_left must be 2, 1 or 0"),
     ({"rolls_left": None}, {}, "rolls_left must be"),
     ({"dice": [0, 1, 2, 3, 4]}, {}, "from 1 to 6"),
+    ({"dice": list("12345")}, {}, 'dice is ["1", "2"'),
     ({"dice": "6666"}, {}, "five dice"),
     ({"dice": "aaaaa"}, {}, "from 1 to 6"),
     ({"rules": "scandinavian"}, {}, "other rules"),

@@ -50,6 +50,13 @@ def test_accepting__as_the_offer_is_withdrawn__does_one_or_the_other(server, sea
     assert bool(seats[0].look()["rematch"]) == accepted.is_success
 
 
+def test_rematch_route__does_not_override_a_decline(seats):
+    host, guest = seats
+    guest.post("/decline", number=1)
+    assert host.post("/rematch").json()["code"] == "offer_closed"
+    assert guest.look()["rematch"] is None
+
+
 def test_answer_to_an_earlier_offer__leaves_the_new_one_open(seats):
     host, guest = seats
     host.post("/withdraw", number=1)

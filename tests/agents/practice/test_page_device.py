@@ -252,6 +252,30 @@ def test_history__moves_to_another_browser_with_its_drills(server, site, visit):
     page.wait_for_selector(f'{MY_TURN}[data-step="2"]')  # an older file takes nothing back
 
 
+def test_history__keeps_both_ways_that_a_game_went_in_two_browsers(site, visit):
+    first, second = (visit(site, fake_clock=True) for _ in range(2))
+    start(first)
+    game = first.url
+
+    def carry_over():
+        for page in (first, second):
+            press(page, "[href='#history']")
+        return load(second, downloaded(first, "#save-history").read_bytes())
+
+    carry_over()
+    for page, act in ((first, roll), (second, score), (first, roll)):
+        page.goto(game)
+        page.wait_for_selector(MY_TURN)
+        act(page)
+    assert [carry_over() for _ in range(2)] == [
+        say(second, "loaded", count=1, added=n) for n in (1, 0)
+    ]
+    lines = sorted(
+        second.locator("#games li").all_inner_texts(), key=lambda line: "Round 2" in line
+    )
+    assert ["Round 2" in line for line in lines] == [False, True]
+
+
 def test_history_file__of_version_1_opens_and_a_bad_one_changes_nothing(site, visit):
     page = visit(f"{site}#history", SMALL, fake_clock=True)
     data = json.loads(FROZEN_HISTORY.read_text())

@@ -1,9 +1,11 @@
 """Both players see a rematch's true state: on every screen, after a reload, and elsewhere."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import MY_TURN, SMALL, give_seat, look, press, say
+from tests.support.pages import MY_TURN, SMALL, centre, give_seat, look, press, say
 from tests.support.server import full_room
 
 NAMES = ("\u2068Mina\u2069", "\u2068Omid\u2069")
@@ -88,6 +90,21 @@ def test_accepting__an_offer_that_was_just_withdrawn__begins_nothing(room):
     press(friend, "#again")
     expect(friend.locator("#offer")).to_have_text(words(friend, 1, "withdrawn"))
     assert seats[1].look()["rematch"] is None
+
+
+def test_tap_that_was_on_its_way__does_not_answer_an_offer_that_has_just_come(room):
+    seats, (_, friend) = room
+    seats[0].post("/withdraw", number=1)
+    expect(friend.locator("#offer")).to_have_attribute("data-state", "withdrawn")
+    (x, y), meant = centre(friend, "#next-game [href='#']"), time.time()
+    seats[0].post("/offer", number=2)
+    friend.wait_for_selector("#decline")
+    browser = friend.context.new_cdp_session(friend)
+    for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+        event = {"type": kind, "touchPoints": points, "timestamp": meant}
+        browser.send("Input.dispatchTouchEvent", event)
+    friend.wait_for_timeout(500)
+    assert seats[0].look()["offer"]["state"] == "open"
 
 
 def test_removing_the_game__declines_its_offer(room):

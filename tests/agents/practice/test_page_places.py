@@ -145,6 +145,9 @@ def test_back__closes_a_dialog_and_only_then_leaves_the_screen(server, visit):
     expect(page.locator("dialog")).to_have_count(0)
     page.wait_for_selector(f"main:not([aria-busy]) {MY_TURN}")
     assert page.url == table
+    press(page, "#more")
+    page.reload()
+    page.wait_for_function("() => !history.state.isDialog")
     page.go_back()
     page.wait_for_selector("#start")
 

@@ -193,6 +193,22 @@ def test_host__is_told_of_every_room_wherever_they_are(server, visit):
     look(page, "list-called")
 
 
+def test_banner__is_for_the_room_with_least_time_and_returns_as_that_runs_out(server, visit):
+    page = visit(server.url, SMALL, fake_clock=True)
+    for name in ("Mina", "Omid", "Sara"):
+        give_seat(page, full_room(server, guest=name)[0])
+    press(page, "[href='#rules']")
+    expect(page.locator("#more-calls")).to_have_text("2 more")
+    look(page, "calls")
+    for name in ("Mina", "Omid", "Sara"):
+        expect(page.locator("#call a").first).to_contain_text(name)
+        press(page, "#ignore")
+    expect(page.locator("#call")).to_be_empty()
+    page.context.route("**/changes", lambda route: None)  # or the server would set the time right
+    page.clock.fast_forward("09:10")
+    expect(page.locator("#call .urgent")).to_be_visible()
+
+
 @pytest.mark.parametrize("is_told", [True, False])
 def test_cancelling_a_room__never_ends_the_game_that_it_has_just_become(server, visit, is_told):
     page = visit(server.url)

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from yatzy_agents.players.strengths import targets
+from yatzy_agents.players.strengths import level_means
 from yatzy_agents.practice import answers, lessons, models, reviewing
 from yatzy_agents.practice.dependencies import TheBatcher, TheTable
 from yatzy_agents.practice.table import Table
@@ -20,7 +20,8 @@ async def all_lessons(table: TheTable) -> models.Lessons:
 @router.get("/levels")
 async def levels(batcher: TheBatcher) -> models.Levels:
     """The levels and strengths of the table's robot."""
-    return {"means": targets(batcher.robot.rules), "strengths": answers.strengths(batcher.robot)}
+    means = level_means((robot := batcher.robot).rules, robot.best_mean)
+    return {"means": means, "strengths": answers.strengths(robot)}
 
 
 async def _find_all(body: models.OwnGames, table: Table) -> list[reviewing.Found]:

@@ -93,11 +93,14 @@ async def withdraw_rematch(body: models.OfferNumber, seat: OwnSeat) -> models.Ga
 @router.post("/rematch")
 async def rematch(seat: OwnSeat) -> models.GameView:
     """A room's next game, with the same tokens, which the other player begins. If there is none
-    yet, it is begun at once, as for players who have agreed in some other way."""
+    yet, it is begun at once, as for players who have agreed in some other way. A player whose
+    offer was declined is refused."""
     while True:
         game = _finished_room(seat)
         following = await seat.table.store.read(game.rematch or "")
         if following is None or following.ending == "cancelled":
+            if game.offer and (game.offer["state"], game.offer["by"]) == ("declined", seat.number):
+                raise Refusal(409, "offer_closed", "the friend has declined: make another offer")
             following = await _begin_next(seat)
         if following:
             own = following.token_digests.index(game.token_digests[seat.number])

@@ -3,6 +3,7 @@ import { ask } from "./dialogs.js";
 import { diceRow } from "./dice.js";
 import { h, table } from "./dom.js";
 import { language, moveText, number, percent, robotText, t } from "./language.js";
+import { site } from "./site.js";
 
 const HINTS_SHOWN = 4;
 
@@ -12,7 +13,7 @@ export const toPlay = (moves) => moves.find((entry) => entry.play);
 
 /** Whom a chance of winning assumes, and whether it is exact. */
 export function chanceText(against, isExact) {
-  const whom = t(against) ?? robotText({ strength: Number(against.split("@")[1]) });
+  const whom = site.means[against] ? robotText({ level: against }) : (t(against) ?? robotText({ strength: Number(against.split("@")[1]) }));
   return t(isExact ? "exactChance" : "winChance", { whom });
 }
 

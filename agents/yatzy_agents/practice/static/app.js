@@ -1,5 +1,5 @@
 // Chooses the screen from the address, such as #rules or #game/ID.
-import { guarded } from "./api.js";
+import { guarded, Refusal } from "./api.js";
 import { showCalls } from "./calls.js";
 import { closeDialog } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
@@ -21,6 +21,7 @@ import { seatIn } from "./storage.js";
 import { Table } from "./table.js";
 import { guardTaps } from "./taps.js";
 
+const SHORT_NAME = 6; // letters, which fit a phone's header in large type
 let screen = new AbortController(); // ends the previous screen's requests and timers
 
 function showHeader() {
@@ -31,7 +32,7 @@ function showHeader() {
     route();
   };
   fill("header",
-    h("h1", {}, h("a", { href: "#", dir: "auto" }, siteName())),
+    h("h1", {}, h("a", { href: "#", dir: "auto", class: siteName().length > SHORT_NAME && "long" }, siteName())),
     h("nav", {},
       ["learn", "history", "rules"].map((name) => h("a", { href: `#${name}` }, t(`nav.${name}`))),
       button("language", t("otherLanguage"), toOther, { lang: language === "fa" ? "en" : "fa" })));
@@ -42,6 +43,7 @@ function show(name, id, more, signal) {
   if (name === "history") return showHistory(signal);
   if (name === "learn") return id ? showLesson(id, more, signal) : showLessons(signal);
   if (name === "drill") return showDrill(id, more, signal);
+  if (!id && ["join", "seat"].includes(name)) throw new Refusal("no_game");
   if (!id) return showHome(signal);
   if (name === "seat") return showMovedSeat(id, more, signal);
   if (name === "join" || (name === "game" && !seatIn(id))) return showInvitation(id, signal, name === "game");
@@ -57,6 +59,7 @@ function route() {
   showHeader();
   trouble();
   fill("rescue");
+  fill("announcer");
   fill("main", h("p", { class: "loading" }, t("loading")));
   document.getElementById("main").removeAttribute("aria-busy");
   const [, name, id, more] = location.hash.match(/^#(\w+)(?:\/([\w-]+))?(?:\/([\w-]+))?/) ?? [];

@@ -74,21 +74,23 @@ function download() {
 }
 
 /**
- * Of two states of a game the later one stays, and so does each drill's later answer.
+ * Of two states of a game, the one that has gone further stays, with each drill's latest answer.
+ * If the other has moves that it lacks, that one stays too, as a game of its own on the device.
  * @param {Stored} loaded
- * @returns {boolean} whether it is new here
+ * @returns {boolean} whether a game was added
  */
-function merge({ copy, ...entry }) {
+function merge(loaded) {
   /** @type {Stored | null} */
-  const own = seatIn(entry.id);
-  if (own?.token && entry.token && own.token !== entry.token) return false; // the friend's seat
-  const lead = Number(entry.device ?? false) - Number(own?.device ?? false) || (entry.revision ?? 0) - (own?.revision ?? 0);
-  const [earlier, later] = !own || lead > 0 ? [own, entry] : [entry, own];
-  if (copy && (later === entry || (!lead && !copyOf(entry.id)))) keepCopy(entry.id, copy);
-  const known = lead ? [] : (earlier?.drills ?? []);
-  const drills = later.drills?.map((drill) => known.find(({ step, due }) => step === drill.step && due > drill.due) ?? drill);
-  remember(entry.id, { ...(!lead && earlier), ...later, drills: drills ?? (lead ? undefined : earlier?.drills) });
-  return !own;
+  const own = seatIn(loaded.id) && { ...seatIn(loaded.id), copy: copyOf(loaded.id) };
+  if (own?.token && loaded.token && own.token !== loaded.token) return false; // the friend's seat
+  const lead = Number(loaded.device ?? false) - Number(own?.device ?? false) || (loaded.revision ?? 0) - (own?.revision ?? 0);
+  const [behind, { copy, ...ahead }] = !own || lead > 0 ? [own, loaded] : [loaded, own];
+  const isApart = Boolean(ahead.device && copy && behind?.copy?.steps.some((step, place) => step !== copy.steps[place]));
+  const same = lead || isApart ? null : behind;
+  const drills = ahead.drills?.map((drill) => same?.drills?.find(({ step, due }) => step === drill.step && due > drill.due) ?? drill);
+  if (copy ?? same?.copy) keepCopy(ahead.id, copy ?? same?.copy);
+  remember(ahead.id, { result: same?.result, ...ahead, drills: drills ?? same?.drills });
+  return behind && isApart ? merge({ ...behind, id: `${behind.id}-${behind.revision}`, device: true }) : !own;
 }
 
 /**

@@ -6,9 +6,8 @@
   const isBooting = () => document.getElementById("boot") !== null;
 
   const tryAgain = async () => {
-    const again = document.getElementById("boot-again");
-    again?.classList.remove("unseen");
-    again?.addEventListener("click", () => location.reload());
+    document.getElementById("boot-trouble")?.classList.remove("unseen");
+    document.getElementById("boot-again")?.addEventListener("click", () => location.reload());
     const boots = history.state?.boots ?? 0;
     // With no server, a reload would put the browser's own error in this page's place.
     const isUp = boots < MOST_TRIES && (await fetch(location.pathname, { cache: "no-store" }).then(({ ok }) => ok, () => false));

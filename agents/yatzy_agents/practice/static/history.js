@@ -31,7 +31,7 @@ export function gameLine(entry) {
     date(began),
     isBegun && round && t("round", { round, rounds: ROUNDS }),
     isBegun && own !== undefined && t("finalScore", { own, other }),
-    isBegun && ending && t(ending),
+    isBegun && ending && t(ending === "resigned" && entry.outcome > 0 ? "friendResigned" : ending),
     result && (result.lost === null ? !takeBacks && t("hinted") : t("lost", { lost: result.lost })),
     takeBacks > 0 && t("marked"),
     entry.device && site.hasServer && t("onDevice"),
@@ -47,7 +47,7 @@ export function gameLine(entry) {
 async function remove({ id }, signal) {
   const entry = seatIn(id);
   const isLive = !entry.level && !isOver(entry) && !entry.missing && site.hasServer;
-  if (!(await agrees(t("removeTitle"), t(isLive ? "removeLive" : "removeText"), "removeIt"))) return;
+  if (!(await agrees(t("removeTitle"), t(isLive ? "removeLive" : entry.offer?.state === "open" ? "removeOffer" : "removeText"), "removeIt"))) return;
   const { offer, seat } = seatIn(id) ?? {};
   const end = (route) => server.end(id, route, signal, entry.status === "waiting" ? entry.revision : undefined);
   try {

@@ -27,8 +27,8 @@ function describeOpponent() {
   const { level, strength } = fixed || preferences();
   const found = level === "match" && evenMatch();
   const matched = found ? t("matched", { strength: strengthText(found.opponent), count: found.games }) : t("noMatchYet");
-  const averages = t("averages", { mean: level === "custom" ? strength : site.means[level] });
-  fill("opponent", level === "match" ? matched : level === "champion" ? t(site.hasServer ? "fullStrength" : "fullStrengthForPoints") : averages);
+  const averages = t("averages", { mean: level === "custom" ? strength : site.robotsMeans[level] });
+  fill("opponent", level === "match" ? matched : level === "champion" ? t(site.playsToWin ? "fullStrength" : "fullStrengthForPoints") : averages);
 }
 
 function showChoices() {

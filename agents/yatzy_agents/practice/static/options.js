@@ -6,13 +6,13 @@ import { t } from "./language.js";
 import { offerSeat } from "./rooms.js";
 
 /** A waiting room is cancelled only as it was when the player was asked, since the friend may join. */
-async function end(table, route, title) {
+async function end(table, route, title, text = `${title}Text`) {
   const { id, status, revision } = table.latest;
-  if (!(await agrees(t(title), t(`${title}Text`), `${route}It`))) return;
+  if (!(await agrees(t(title), t(text), `${route}It`))) return;
   await table.take(await table.send(() => table.backend.end(id, route, table.signal, status === "waiting" ? revision : undefined)));
 }
 
-export const claim = (table) => end(table, "claim", "claim");
+export const claim = (table) => end(table, "claim", "claim", table.latest.recent.some((step) => step.seat !== table.latest.seat) ? "claimText" : "claimCancels");
 export const cancelRoom = (table) => end(table, "cancel", "cancelRoom");
 
 export async function showOptions(table) {

@@ -65,13 +65,16 @@ export function holdBack(close) {
     if (!history.state?.isDialog) return;
     history.back();
     await new Promise((done) => addEventListener("popstate", done, { once: true }));
-    note({});
   };
 }
 
 export function keepPlaces() {
   history.scrollRestoration = "manual";
-  note({ boots: 0, isDialog: false });
+  note({ boots: 0 });
+  // After a reload or Forward, a dialog's entry has no dialog, and Back would seem to do nothing.
+  const leaveEmptyEntry = () => (history.state?.isDialog && !document.querySelector("dialog") ? history.back() : note({}));
+  addEventListener("popstate", leaveEmptyEntry);
+  leaveEmptyEntry();
   window.addEventListener("hashchange", ({ oldURL }) => note(oldURL && cameFrom() === undefined ? { from: new URL(oldURL).hash } : {}));
   const noteScroll = () => isLoading || note({ scroll: scrollY });
   let timer = 0;

@@ -6,8 +6,9 @@ import { announce, button, fill, h, link } from "./dom.js";
 import { onRoomChange } from "./following.js";
 import { file } from "./games.js";
 import { entitle, nameOf, t } from "./language.js";
-import { trouble } from "./notices.js";
+import { trouble, troubleOver } from "./notices.js";
 import { remember, seatIn } from "./storage.js";
+import { dropLateTaps } from "./taps.js";
 
 /** @typedef {import("./backends/types.js").GameView} GameView */
 
@@ -35,6 +36,8 @@ export function showRematch(game, signal) {
     const hasBegun = newer.rematch !== game.rematch;
     game = newer;
     file(game);
+    troubleOver(t("error.not_sent"));
+    if (!isBusy) dropLateTaps();
     render();
     if (game.offer) announce(offerText(game.offer, game.seat, nameOf(game, 1 - game.seat)));
     if (!hasBegun) return;
@@ -60,7 +63,6 @@ export function showRematch(game, signal) {
     if (!signal.aborted) render();
   };
 
-  /** Each button keeps its place, so that a late tap never means the opposite. */
   function render() {
     const { offer, seat, rematch } = game;
     const isOpen = offer?.state === "open";

@@ -92,6 +92,8 @@ export class Table extends Board {
     const isBack = this.latest?.presence === "left" && game.presence !== "left" && document.getElementById("claimIt");
     const closing = (isOutdated || isBack) && closeDialog(); // its question or advice no longer fits
     if (isOutdated) this.overtake?.();
+    if (game.revision > this.latest?.revision) troubleOver(t("error.not_sent")); // it has arrived after all
+    if (game.ending) this.skip?.();
     this.latest = game;
     file(game);
     return (this.showing = this.showing.then(() => closing).then(() => this.show(game)));

@@ -2,6 +2,10 @@
 const DOUBLE_TAP_MS = 450;
 const DOUBLE_TAP_PX = 24;
 let last = { timeStamp: -Infinity };
+let changedAt = -Infinity;
+
+/** For buttons that the other player has just changed: a tap that is on its way was not meant for them. */
+export const dropLateTaps = () => (changedAt = new Event("now").timeStamp);
 
 function dropSecondTap(event) {
   if (!event.detail || !event.isTrusted) return; // from the keyboard, or a script
@@ -9,7 +13,8 @@ function dropSecondTap(event) {
   if (event.target.matches("input") && last.control?.contains(event.target)) return; // a label passes its click on
   const isNear = Math.hypot(event.clientX - last.x, event.clientY - last.y) < DOUBLE_TAP_PX;
   const isSameDie = control?.matches(".die") && control.id === last.control?.id;
-  if (control && isNear && event.timeStamp - last.timeStamp < DOUBLE_TAP_MS && !isSameDie) {
+  const isLate = event.timeStamp - changedAt < DOUBLE_TAP_MS;
+  if (control && (isLate || (isNear && event.timeStamp - last.timeStamp < DOUBLE_TAP_MS && !isSameDie))) {
     event.preventDefault();
     event.stopPropagation();
   }

@@ -6,6 +6,7 @@ import { copyOf, keepCopy, newToken, seatIn } from "../storage.js";
 /** @typedef {import("./types.js").GameView} GameView */
 
 const BUSY_MS = 1000;
+const SECOND_TRY_SECONDS = 5;
 
 /** @type {(error: unknown, ...codes: string[]) => boolean} */
 const isRefusal = (error, ...codes) => error instanceof Refusal && codes.includes(error.code);
@@ -24,7 +25,7 @@ async function twice(path, options) {
   } catch (error) {
     if (!isRefusal(error, "offline", "rate_limit", "busy")) throw error;
     if (!isRefusal(error, "offline")) await pause(BUSY_MS);
-    return call(path, options);
+    return call(path, { ...options, seconds: SECOND_TRY_SECONDS });
   }
 }
 

@@ -69,8 +69,8 @@ export interface Entry {
   missing?: boolean;
   /** Whether it has begun, ended or had an offer answered since the player last saw it. */
   isNews?: boolean;
-  /** The revision at which its banner was closed. */
-  dismissed?: number;
+  /** The moment at which its banner was closed. */
+  dismissed?: string;
   drills?: { step: number; right: number; due: number }[];
 }
 

@@ -29,3 +29,15 @@ def card_without(*open_boxes, **held):
     """A card on which all other boxes hold what is given, or else their least."""
     least = {box: 5 if box == "chance" else 0 for box in BOXES if box not in open_boxes}
     return least | held
+
+
+#: The two cards of a game's last turn, at 249 to 252.
+FOURS_OPEN = card_without("fours", ones=3, twos=6, threes=9, fives=15, sixes=18) | {
+    "three_of_a_kind": 25,
+    "full_house": 25,
+    "small_straight": 30,
+    "large_straight": 40,
+    "yatzy": 50,
+    "chance": 28,
+}
+FINISHED = FOURS_OPEN | {"fours": 12, "four_of_a_kind": 12, "yatzy": 0, "chance": 22}

@@ -1,5 +1,6 @@
 """Writes generated files into a folder, and replaces none that is somebody else's."""
 
+import gzip
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,6 +9,11 @@ from yatzy_env.files import atomic
 
 #: One file of each generated folder holds these words.
 MARK = "written by yatzy-env"
+
+
+def sizes(files: Mapping[str, bytes]) -> dict[str, int]:
+    gzipped = sum(len(gzip.compress(data)) for data in files.values())
+    return {"bytes": sum(map(len, files.values())), "gzipped_bytes": gzipped}
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes], marked: str) -> None:

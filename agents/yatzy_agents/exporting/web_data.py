@@ -25,12 +25,12 @@ from yatzy_env.rules.dice import KEEPS, N_FACES, N_THROWS
 
 #: Into how many parts a point is divided: for moves and hints, and where moves are graded.
 PARTS, PARTS_FOR_GRADES = 128, 4096
-_PARTS_OF_OWN_VALUES = 100
+OWN_PARTS = 100  # of a network's own values
 _PARTS_OF_A_CHANCE = 50
 _ODDS_UNIT = N_THROWS * 2**16  # the true odds are whole numbers of such parts
 
 
-def web_data(source: WebSource, parts: int = PARTS) -> dict[str, Any]:
+def web_data(source: WebSource, parts: int = PARTS, own_parts: int = OWN_PARTS) -> dict[str, Any]:
     rules, ladder, own = source.rules, source.ladder, source.judgement
     space, twins = space_of(rules), space_of(rules).twin_uppers.copy()
     twins[twins[:, -1] != NOWHERE, -1] = rules.upper_goal  # unlike its twins, it has the bonus
@@ -42,8 +42,7 @@ def web_data(source: WebSource, parts: int = PARTS) -> dict[str, Any]:
         "solver": packed_table(solution(rules).values, space, parts, twins),
         "bonusChances": packed_table(_bonus_chances(rules), space, _PARTS_OF_A_CHANCE, twins),
         "odds": _odds(TRUE_ODDS),
-        "ownValues": own.cards
-        and packed_table(own.cards.values, space, _PARTS_OF_OWN_VALUES, every),
+        "ownValues": own.cards and packed_table(own.cards.values, space, own_parts, every),
         "ownOdds": None if own.odds is None else _odds(own.odds),
         "tie": POINTS_TIE,
         "halvingGap": HALVING_GAP,

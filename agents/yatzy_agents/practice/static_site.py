@@ -1,12 +1,11 @@
 """Writes the table as static files, for any host."""
 
-import gzip
 import re
 import shutil
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.exporting.folders import write_folder
+from yatzy_agents.exporting.folders import sizes, write_folder
 from yatzy_agents.exporting.web_sources import web_source
 from yatzy_agents.practice import page, page_data
 from yatzy_agents.practice.site_file import read_site
@@ -36,6 +35,4 @@ def write_site(folder: Path, robot: str = "robot", site: Path | None = None) -> 
         "agent": source.name,
         "folder": str(folder),
         "source_plays_to_win": source.plays_to_win,
-        "bytes": sum(map(len, files.values())),
-        "gzipped_bytes": sum(len(gzip.compress(each)) for each in files.values()),
-    }
+    } | sizes(files)

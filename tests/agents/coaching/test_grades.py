@@ -1,19 +1,10 @@
 """Every move is judged against the one that is advised, in one unit."""
 
-from tests.support.samples import card_without, sample_rows
+from tests.support.samples import FINISHED, FOURS_OPEN, sample_rows
 from yatzy_agents.coaching.grades import graded, graded_hint
 from yatzy_env import Position
 
 ORDER = {"best": 0, "for_the_win": 0, "good": 0, "inaccuracy": 1, "mistake": 2, "blunder": 3}
-FOURS_OPEN = card_without("fours", ones=3, twos=6, threes=9, fives=15, sixes=18) | {
-    "three_of_a_kind": 25,
-    "full_house": 25,
-    "small_straight": 30,
-    "large_straight": 40,
-    "yatzy": 50,
-    "chance": 28,
-}
-FINISHED = FOURS_OPEN | {"fours": 12, "four_of_a_kind": 12, "yatzy": 0, "chance": 22}
 
 
 def by_keep(rolls_left):

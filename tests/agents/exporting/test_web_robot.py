@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support.commands import ROOT, refusal, run, yatzy, yatzy_json
+from tests.support.commands import ROOT, refusal, run, sets, yatzy, yatzy_json
 from tests.support.samples import card_without, sample_rows
+from tests.support.training import BRIEF
 from tests.support.web import in_node
 from yatzy_agents import load
 from yatzy_agents.exact.solver import solution
@@ -93,6 +94,16 @@ def test_package__plays_the_house_rules_of_its_robot(package):
     own, other = in_node("answers", package(path), calls)
     assert own["position"] == Position.from_dict(position).to_dict()
     assert "other rules" in other
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("learner", ["value", "selfplay", "ppo"])
+def test_finished_run__names_the_site_command_if_it_can_play_from_tables(learner):
+    said = yatzy("train", learner, "--out", "run", *sets(**BRIEF[learner])).stdout
+    assert ("site --robot run/robot.onnx --out public" in said) == (learner != "ppo")
+    if learner != "ppo":
+        assert yatzy_json("export", "run", "--web", "web")["gzipped_bytes"] < 500_000
+        check_moves("web", load("run"), rows_of(None, 10_000)[::5])
 
 
 @pytest.mark.full

@@ -22,29 +22,9 @@ from tests.support.pages import (
     start,
     stored,
 )
+from tests.support.samples import FINISHED, FOURS_OPEN
 from tests.support.server import Seat, ThreadServer
 from yatzy_env import Card
-
-FOURS_OPEN = dict(
-    zip(
-        [
-            "ones",
-            "twos",
-            "threes",
-            "fives",
-            "sixes",
-            "three_of_a_kind",
-            "four_of_a_kind",
-            "full_house",
-            "small_straight",
-            "large_straight",
-            "yatzy",
-            "chance",
-        ],
-        (3, 6, 9, 15, 18, 25, 0, 25, 30, 40, 50, 28),
-        strict=True,
-    )
-)
 
 
 def with_drills(server, page):
@@ -156,8 +136,7 @@ def test_tutor__judges_the_last_turn_by_the_move_that_it_advises(server, visit):
     page = visit(server.url, SMALL)
     page.check("#tutor")
     start(page, "champion")
-    other = FOURS_OPEN | {"fours": 12, "four_of_a_kind": 12, "yatzy": 0, "chance": 22}
-    cards = [Card.from_dict(each).columns for each in (FOURS_OPEN, other)]
+    cards = [Card.from_dict(each).columns for each in (FOURS_OPEN, FINISHED)]
     stored(server, page.url.rpartition("/")[2], cards=cards, dice=[2, 2, 5, 5, 5])
     page.reload()
     for keep, grade, chance in (([2], "mistake", "80.7%"), ([5, 5, 5], "blunder", "73.3%")):

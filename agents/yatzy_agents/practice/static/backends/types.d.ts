@@ -71,6 +71,7 @@ export interface Entry {
   isNews?: boolean;
   /** The moment at which its banner was closed. */
   dismissed?: string;
+  result?: { own: number; other: number; lost: number | null };
   drills?: { step: number; right: number; due: number }[];
 }
 

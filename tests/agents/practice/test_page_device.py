@@ -276,6 +276,17 @@ def test_history__keeps_both_ways_that_a_game_went_in_two_browsers(site, visit):
     assert ["Round 2" in line for line in lines] == [False, True]
 
 
+def test_room_in_a_history__does_not_trouble_a_table_with_no_server(site, visit):
+    page = visit(f"{site}#history", SMALL, fake_clock=True)
+    room = {"id": "room", "began": 1, "token": "x", "status": "playing", "myTurn": True}
+    load(page, json.loads(FROZEN_HISTORY.read_text()) | {"games": [room]})
+    press(page, "#open-room")
+    expect(page.locator("#note p")).to_have_text(say(page, "error.no_server"))
+    press(page, "#home")
+    page.wait_for_selector("#start")
+    assert page.inner_text("#notices") == ""
+
+
 def test_history_file__of_version_1_opens_and_a_bad_one_changes_nothing(site, visit):
     page = visit(f"{site}#history", SMALL, fake_clock=True)
     data = json.loads(FROZEN_HISTORY.read_text())

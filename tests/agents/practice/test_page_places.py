@@ -66,6 +66,7 @@ def test_drill__keeps_its_place_and_a_copied_answer_is_not_learned(server, visit
             page.goto(f"{server.url}/#review/{seat.game['id']}")
             page.wait_for_selector("#decisions")
         page.goto(address)
+        page.reload()  # or the move could begin on the board of the drill before
         make(page, worst["play"])
         assert rights(page, seat)[0] == expected
         press(page, "#next")

@@ -158,11 +158,11 @@ def test_friend_who_left__shows_as_away_and_the_game_can_be_ended(impatient, vis
 
 
 def test_slow_player__sees_the_time_run_out_and_is_not_called_away(impatient, visit):
+    page = visit(impatient.url, SMALL, "en", fake_clock=True)
+    page.clock.set_system_time(0)  # the device's own clock is wrong
     host, guest = full_room(impatient, guest="Mina")
     for seat in (host, guest):
         seat.score_best()
-    page = visit(impatient.url, SMALL, "en", fake_clock=True)
-    page.clock.set_system_time(0)  # the device's own clock is wrong
     give_seat(page, host)
     expect(page.locator(".own .clock")).to_have_text(re.compile(r"0:\d\d left"))
     expect(page.locator("#trouble p")).to_have_text(say(page, "hurry", name=MINA))

@@ -17,6 +17,7 @@ import { hasNewRelease, keepPage } from "./releases.js";
 import { showReview } from "./review.js";
 import { showInvitation, showMovedSeat } from "./rooms.js";
 import { showRules } from "./rules.js";
+import { site } from "./site.js";
 import { seatIn } from "./storage.js";
 import { Table } from "./table.js";
 import { guardTaps } from "./taps.js";
@@ -79,6 +80,6 @@ addEventListener("hashchange", () => {
 });
 guardTaps();
 route();
-followRooms();
+if (site.hasServer) followRooms();
 if (isEmbedded) postFinishedGames();
 keepPage();

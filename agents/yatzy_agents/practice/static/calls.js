@@ -3,6 +3,7 @@ import { clock, everySecond, HURRY_SECONDS, secondsUntil } from "./clock.js";
 import { button, fill, h } from "./dom.js";
 import { entitle, isolated, t } from "./language.js";
 import { offerText } from "./rematch.js";
+import { site } from "./site.js";
 import { allGames, amend, GAMES_CHANGED, hasUnsavedGames, seatIn } from "./storage.js";
 
 /** @typedef {import("./backends/types.js").Entry} Entry */
@@ -25,7 +26,7 @@ function momentOf({ revision, myTurn, moveBy }) {
 function callOf(entry) {
   const { id, status, myTurn, offer, seat, rematch, ending, isNews } = entry;
   const values = { name: isolated(entry.friend) };
-  if (entry.level || entry.missing || entry.dismissed === momentOf(entry)) return null;
+  if (!site.hasServer || entry.level || entry.missing || entry.dismissed === momentOf(entry)) return null;
   if (status === "playing" && myTurn) return { entry, urgency: 3, href: `#game/${id}`, text: t("call.playing", values) };
   if (status === "playing") return isNews && { entry, urgency: 1, href: `#game/${id}`, text: t("call.begun", values) };
   const isOpen = offer?.state === "open";

@@ -52,26 +52,30 @@ export class Table extends Board {
   }
 
   guarded(work) {
-    return guarded(work, (error) => (isGone(error) ? showDeadEnd(this.name, error) : trouble(error.message)));
+    return guarded(work, (error) => {
+      if (!isGone(error)) return trouble(error.message);
+      this.game = null;
+      showDeadEnd(this.name, error);
+    });
   }
 
   /** A room's changes are pushed. A practice game changes only in another tab or browser. */
   async open() {
     const { name, signal } = this;
     onRoomChange(name, (game) => (game ? this.guarded(() => this.take(game)) : this.refresh()), signal);
-    const isAwaited = offerHandover(name, signal);
+    onLinkChange(() => {
+      if (this.backend.isRemote && this.game?.status === "playing") this.render();
+      if (this.game && this.isLocked && linkState() === "lost") this.refresh();
+    }, signal);
+    offerHandover(name, signal);
     await this.take(await this.backend.game(name, signal));
-    isAwaited.then(() => offerHandover(name, signal));
+    offerHandover(name, signal); // the browser may have had no copy of the game until now
     const isNewOnDevice = !this.backend.isRemote && site.hasServer && !seatIn(name)?.isToldOfDevice;
     if (isNewOnDevice) trouble(t("onDeviceText"));
     amend(name, { visited: Date.now(), ...(isNewOnDevice && { isToldOfDevice: true }) });
     const follow = () => (backendOf(name) === this.backend ? seatIn(name)?.revision > this.latest.revision && this.refresh() : reopen());
     addEventListener("storage", follow, { signal });
     for (const event of ["visibilitychange", "offline"]) addEventListener(event, () => document.hidden || this.refresh(), { signal });
-    onLinkChange(() => {
-      if (this.backend.isRemote && this.game?.status === "playing") this.render();
-      if (this.isLocked && linkState() === "lost") this.refresh();
-    }, signal);
     everySecond(() => this.warnOfTime(), signal);
   }
 

@@ -150,6 +150,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
         refusal = bad_request(first["msg"], first["loc"][1:])  # without "body" or "query"
+        for each in error.errors():
+            each.pop("ctx", None)  # a validator's exception would hold the body in a cycle
     else:
         request.app.state.metrics.store_errors.inc()
         request.scope["logged"]["error"] = reason_of(error)

@@ -12,6 +12,10 @@ from multiprocessing.process import BaseProcess
 from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 
+#: More than the requests that begin or end together hold. At Python's default, the collector walks
+#: through the waiting requests again and again, and frees nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def create_worker_app() -> ASGIApp:
     """For one of several workers. It ends with the main process, however that ends."""
@@ -44,4 +48,5 @@ class ReadyNotice:
             self._is_sent = True
             sys.setswitchinterval(0.0005)  # by default a thread waits 5 ms for a busy event loop
             gc.freeze()  # full collections would otherwise stall on the libraries' objects
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             self._to_main.send(None)

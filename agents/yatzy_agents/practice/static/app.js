@@ -1,4 +1,5 @@
 // Chooses the screen from the address, such as #rules or #game/ID.
+import { endActions, onRedraw, redraw } from "./actions.js";
 import { guarded, Refusal } from "./api.js";
 import { showCalls } from "./calls.js";
 import { closeDialog } from "./dialogs.js";
@@ -30,7 +31,7 @@ function showHeader() {
   entitle();
   const toOther = () => {
     switchLanguage();
-    route();
+    redraw();
   };
   fill("header",
     h("h1", {}, h("a", { href: "#", dir: "auto", class: siteName().length > SHORT_NAME && "long" }, siteName())),
@@ -72,8 +73,10 @@ function route() {
 }
 
 keepPlaces();
+onRedraw(route);
 addEventListener("hashchange", () => {
   if (hasNewRelease()) return location.reload();
+  endActions();
   scrollTo(0, 0);
   route();
   document.getElementById("main").focus({ preventScroll: true });

@@ -1,4 +1,5 @@
 // Fields that several screens share.
+import { perform } from "./actions.js";
 import { guarded } from "./api.js";
 import { button, h } from "./dom.js";
 import { t } from "./language.js";
@@ -14,7 +15,7 @@ export function form(id, label, send, ...children) {
     event.preventDefault();
     submit.disabled = true;
     trouble();
-    await guarded(send);
+    await guarded(() => perform(send, id));
     submit.disabled = false;
   };
   return h("form", { class: "panel", onsubmit }, children, submit);

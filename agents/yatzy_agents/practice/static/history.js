@@ -1,4 +1,5 @@
 // The list of all this browser's games, finished or not.
+import { perform } from "./actions.js";
 import { guarded } from "./api.js";
 import { server } from "./backends/server.js";
 import { backupPanel } from "./backup.js";
@@ -60,12 +61,12 @@ async function remove({ id }, signal) {
   forget(id);
 }
 
-function render(signal) {
+function render() {
   const games = allGames();
   const losses = games.filter(countsForProgress).map((entry) => entry.result.lost);
   const line = (entry) =>
     h("li", {}, gameLine(entry),
-      button(`remove-${entry.id}`, "✕", () => guarded(() => remove(entry, signal)), {
+      button(`remove-${entry.id}`, "✕", () => guarded(() => perform((stay) => remove(entry, stay))), {
         class: "remove", "aria-label": t("removeNamed", { name: opponentOf(entry), date: date(entry.began) }),
       }));
   const underWayFirst = [...games].reverse().sort((a, b) => isOver(a) - isOver(b));
@@ -80,7 +81,7 @@ export function showHistory(signal) {
   fill("main", h("div", { class: "narrow" }, h("div", { id: "list", class: "narrow", tabindex: -1 }), backupPanel()));
   let before;
   const update = () => {
-    if (before !== (before = JSON.stringify(allGames()))) render(signal);
+    if (before !== (before = JSON.stringify(allGames()))) render();
   };
   update();
   addEventListener(GAMES_CHANGED, update, { signal });

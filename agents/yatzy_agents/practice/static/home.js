@@ -68,12 +68,12 @@ export function showHome(signal) {
       h("h2", {}, t("newHere")),
       link("#learn/turn", t("learnTurn"), { id: "first-turn", class: "button primary" })),
     h("section", { class: "panel", id: "under-way" }),
-    form("start", t("start"), () => startPractice(preferences().level, preferences().strength, signal),
+    form("start", t("start"), (stay) => startPractice(preferences().level, preferences().strength, stay),
       h("h2", {}, t("practice")),
       !site.strength && h("fieldset", { class: "levels", id: "levels" }),
       h("p", { id: "opponent", class: "quiet", "aria-live": "polite" }),
       tutorSwitch()),
-    site.hasServer && form("make-room", t("makeRoom"), () => makeRoom(preferences().name, signal),
+    site.hasServer && form("make-room", t("makeRoom"), (stay) => makeRoom(preferences().name, stay),
       h("h2", {}, t("room")), h("p", {}, t("roomAbout")), nameField())));
   const update = () => {
     showUnderWay();

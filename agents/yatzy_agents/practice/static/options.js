@@ -9,7 +9,7 @@ import { offerSeat } from "./rooms.js";
 async function end(table, route, title, text = `${title}Text`) {
   const { id, status, revision } = table.latest;
   if (!(await agrees(t(title), t(text), `${route}It`))) return;
-  await table.take(await table.send(() => table.backend.end(id, route, table.signal, status === "waiting" ? revision : undefined)));
+  await table.take(await table.send((stay) => table.backend.end(id, route, stay, status === "waiting" ? revision : undefined)));
 }
 
 export const claim = (table) => end(table, "claim", "claim", table.latest.recent.some((step) => step.seat !== table.latest.seat) ? "claimText" : "claimCancels");

@@ -1,4 +1,5 @@
 // The offer of a rematch, after a game with a friend.
+import { perform } from "./actions.js";
 import { guarded, Refusal } from "./api.js";
 import { server } from "./backends/server.js";
 import { closeDialog } from "./dialogs.js";
@@ -51,19 +52,20 @@ export function showRematch(game, signal) {
     isBusy = true;
     trouble();
     render();
-    await guarded(async () => {
+    await guarded(() => perform(async (stay) => {
       try {
-        await take(await server.answerOffer(game.id, action, number, signal));
+        await take(await server.answerOffer(game.id, action, number, stay));
       } catch (error) {
         if (!(error instanceof Refusal && error.code === "offer_closed")) throw error;
-        await take(await server.game(game.id, signal));
+        await take(await server.game(game.id, stay));
       }
-    });
+    }));
     isBusy = false;
-    if (!signal.aborted) render();
+    render();
   };
 
   function render() {
+    if (signal.aborted) return;
     const { offer, seat, rematch } = game;
     const isOpen = offer?.state === "open";
     const isOwn = offer?.by === seat;

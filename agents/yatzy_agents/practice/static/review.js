@@ -1,4 +1,5 @@
 // After the game: the result, the next game, skill against luck, and the costly decisions.
+import { perform } from "./actions.js";
 import { guarded } from "./api.js";
 import { lookBack, recordOf } from "./backends/backend.js";
 import { saveJson } from "./backup.js";
@@ -19,7 +20,7 @@ function showNext(game, signal) {
   if (!level) return showRematch(game, signal);
   const again = async ({ currentTarget }) => {
     currentTarget.disabled = true;
-    await guarded(() => startPractice(seatIn(id)?.matched ? "match" : strength ? "custom" : level, strength, signal));
+    await guarded(() => perform((stay) => startPractice(seatIn(id)?.matched ? "match" : strength ? "custom" : level, strength, stay), "again"));
     currentTarget.disabled = false;
   };
   fill("next-game", h("div", { class: "actions" }, button("again", t("again"), again, { class: "primary" }), link("#", t("home"))));
@@ -63,7 +64,7 @@ export async function showReview(id, step, signal) {
     h("div", { id: "next-game", class: "narrow", tabindex: -1 }),
     cards(game),
     h("div", { id: "analysis", class: "narrow" }, h("p", { class: "loading" }, t("reviewing"))),
-    button("download", t("download"), () => guarded(() => download(id, signal)))));
+    button("download", t("download"), () => guarded(() => perform((stay) => download(id, stay))))));
   showNext(game, signal);
   announce(`${verdict} ${t("bothScores", { own, other, name: nameOf(game, 1 - game.seat) })}`);
 

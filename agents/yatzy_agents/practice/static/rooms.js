@@ -28,9 +28,9 @@ export async function showInvitation(id, signal, isGameAddress) {
   }
   if (status !== "waiting" && isGameAddress) return showNoSeat();
   if (status !== "waiting") return showNote(t(`invitation.${status}`), t(`invitation.${status}Text`), toHome());
-  const join = async () => {
+  const join = async (stay) => {
     try {
-      takeSeat(await insist(`games/${id}/join`, { body: { name: preferences().name, token }, signal }));
+      takeSeat(await insist(`games/${id}/join`, { body: { name: preferences().name, token }, signal: stay }));
     } catch (error) {
       if (!["room_full", "finished"].includes(error.code)) throw error;
       return showInvitation(id, signal);

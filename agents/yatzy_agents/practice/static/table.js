@@ -1,4 +1,5 @@
 // A game in play: sends the player's moves, and shows the other side's.
+import { perform } from "./actions.js";
 import { showHint, tutorAllows } from "./advice.js";
 import { guarded } from "./api.js";
 import { backendOf } from "./backends/backend.js";
@@ -164,7 +165,7 @@ export class Table extends Board {
   /** Sends a change. If the game has moved on meanwhile, it says so, and catches up. */
   async send(work) {
     try {
-      return await work();
+      return await perform(work);
     } catch (error) {
       if (!MOVED_ON.includes(error.code)) throw error;
       trouble(t(error.code === "not_left" ? "friendIsBack" : "movedOn"));
@@ -180,9 +181,13 @@ export class Table extends Board {
     main.setAttribute("aria-busy", true);
     trouble();
     this.guarded(async () => {
-      const action = childOf(this.signal);
+      let action;
       const overtaken = new Promise((done) => (this.overtake = done));
-      const game = await Promise.race([this.send(() => work(this.game, action.signal)), overtaken]).finally(() => {
+      const sent = this.send((stay) => {
+        action = childOf(stay);
+        return work(this.game, action.signal);
+      });
+      const game = await Promise.race([sent, overtaken]).finally(() => {
         pause(LATE_REPLY_MS).then(() => action.abort());
         this.busy = false;
         main.removeAttribute("aria-busy");

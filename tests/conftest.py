@@ -31,9 +31,10 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with Server(
-        tmp_path_factory.mktemp("data"), "--rate-limit", 0, "--origin", "https://site.example"
-    ) as running:
+    """Linux shares the cores out by session. Within that of the tests, a job's low priority would
+    let the other tests starve a hint until the page gives up."""
+    flags = "--rate-limit", 0, "--origin", "https://site.example"
+    with Server(tmp_path_factory.mktemp("data"), *flags, own_session=True) as running:
         yield running
 
 

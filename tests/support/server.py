@@ -50,9 +50,9 @@ class Server:
     """`data` is a folder, a PostgreSQL address, or None. `under` is a command that runs the
     server. Other keywords are variables."""
 
-    def __init__(self, data, *flags, under=(), **variables):
+    def __init__(self, data, *flags, under=(), own_session=False, **variables):
         self.data, self.flags, self.port = data, list(map(str, flags)), 0
-        self.under, self.variables = under, variables
+        self.under, self.own_session, self.variables = under, own_session, variables
         if data is not None:
             self.flags += ["--database" if "://" in str(data) else "--data", str(data)]
 
@@ -64,6 +64,7 @@ class Server:
             stderr=self._log,
             text=True,
             env=os.environ | self.variables,
+            start_new_session=self.own_session,
         )
         first = self.process.stdout.readline()
         assert first, self.log_text()

@@ -80,7 +80,9 @@ def test_page__shows_the_robots_turn_at_its_own_pace(server, visit):
         const note = () => shown.push([document.querySelector("#message").innerText, Date.now()]);
         new MutationObserver(note).observe(document.querySelector("main"), { childList: true });
     }""")
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
     score(page)
+    page.wait_for_selector("#skip:enabled")  # no time passes before the reply, however slow it is
     wait_until(lambda: page.clock.run_for(300) or page.inner_text(".round") == "Round 2 of 13")
     _, *beats = page.evaluate("shown")
     assert beats[0][0].startswith("Robot rolled")

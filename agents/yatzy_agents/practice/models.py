@@ -360,6 +360,7 @@ class Recommendation(Match, _Echo):
 
 class Health(TypedDict):
     status: Literal["ok"]
+    version: str
     robot: str
     rules: Rules
     strengths: list[Number] | None

@@ -6,6 +6,7 @@ import json
 import sqlite3
 import time
 import tracemalloc
+from importlib import metadata
 from itertools import chain
 from pathlib import Path
 from urllib.parse import urljoin
@@ -20,6 +21,11 @@ from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.workers import Jobs
 
 POSITION = {"dice": "11666", "rolls_left": 2}
+
+
+def test_health__shows_the_version_that_is_installed(server):
+    health, document = (server.http.get(path).json() for path in ("/healthz", "/openapi.json"))
+    assert health["version"] == document["info"]["version"] == metadata.version("yatzy-env")
 
 
 def test_api_only__takes_variables_needs_its_key_and_keeps_a_released_robots_levels():

@@ -12,11 +12,15 @@ router = APIRouter(tags=["server"])
 
 @router.head("/healthz", include_in_schema=False)
 @router.get("/healthz")
-async def health(batcher: TheBatcher) -> models.Health:
+async def health(request: Request, batcher: TheBatcher) -> models.Health:
     """Answers 200 once the server can play."""
-    robot = batcher.robot
-    rules, strengths = robot.rules.stored(), answers.strengths(robot)
-    return {"status": "ok", "robot": robot.hash, "rules": rules, "strengths": strengths}
+    return {
+        "status": "ok",
+        "version": request.app.version,
+        "robot": batcher.robot.hash,
+        "rules": batcher.robot.rules.stored(),
+        "strengths": answers.strengths(batcher.robot),
+    }
 
 
 @router.head("/readyz", include_in_schema=False)

@@ -15,7 +15,7 @@ from yatzy_agents.evaluation.entries import Lineup, entered, source_of
 from yatzy_agents.evaluation.luck import Estimator
 from yatzy_agents.evaluation.move_logs import CostlyGame, check_recordable, costlier, recorded
 from yatzy_agents.evaluation.workers import Workers, using
-from yatzy_agents.stats.intervals import GuardedMean, Mean, share_interval
+from yatzy_agents.stats.intervals import Mean, Share
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_env import Card
 from yatzy_env.envs.agent import require_rules
@@ -34,10 +34,7 @@ class DuelOptions:
 
 
 def _as_share(mean: Mean, prefix: str = "") -> dict[str, Any]:
-    is_sweep = mean.mean in (0, 1)  # it shows no variance, so count only its deals
-    interval = share_interval(mean.mean, mean.count) if is_sweep else mean.ci95
-    share, low, high = np.clip([mean.mean, *interval], 0, 1).tolist()
-    return {f"{prefix}win_share": share, f"{prefix}ci95": [low, high]}
+    return {f"{prefix}win_share": mean.mean, f"{prefix}ci95": list(mean.ci95)}
 
 
 @dataclass
@@ -47,9 +44,9 @@ class Duel:
     agents: list[str]
     seed: int
     test: SequentialTest | None = None
-    adjusted: Mean = field(default_factory=lambda: GuardedMean(trials=2))
-    plain: Mean = field(default_factory=GuardedMean)  # one game's result moves a deal's by half
-    by_seat: tuple[Mean, Mean] = field(default_factory=lambda: (GuardedMean(), GuardedMean()))
+    adjusted: Mean = field(default_factory=lambda: Share(trials=2))
+    plain: Mean = field(default_factory=Share)  # one game's result moves a deal's by half
+    by_seat: tuple[Mean, Mean] = field(default_factory=lambda: (Share(), Share()))
     counts: np.ndarray = field(default_factory=lambda: np.zeros(3, np.int64))  # lost, drawn, won
     points: np.ndarray = field(default_factory=lambda: np.zeros(2))
     rules: Rules = DEFAULT
@@ -162,7 +159,7 @@ def run_duel(
     check_recordable(options.recorded_games, lineup.start_card)
     result = Duel.of(lineup, options.test)
     if is_mirror or lineup.agents[0] is lineup.agents[1]:
-        result.adjusted, result.plain = GuardedMean(is_exact=True), GuardedMean(is_exact=True)
+        result.adjusted, result.plain = Share(is_exact=True), Share(is_exact=True)
     size = workers.batch_for(*lineup.agents) // 2
     size = min(size, DEALS_PER_LOOK) if options.test else size
     batches = deals.batches((options.games + 1) // 2, options.first_game, size)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -79,19 +79,35 @@ class GuardedMean(Mean):
     reach: float = math.inf  # how far from the mean a rare outcome is taken to lie, at most
     trials: int = 1  # that each sample is the mean of
     is_exact: bool = False  # whether a sample with no variance is known to be the whole truth
+    _unclipped: float = field(default=0.0, repr=False)
+
+    def add(self, samples: np.ndarray) -> Mean:
+        """With the luck taken out, samples may average beyond what the true mean can be. So `mean`
+        is clipped, while the sum goes on from all that was seen."""
+        self.mean = self._unclipped
+        self._unclipped = super().add(samples).mean
+        self.mean = float(np.clip(self._unclipped, self.lowest, self.highest))
+        return self
 
     @property
     def ci95(self) -> tuple[float, float]:
         seen, count = student_t95(self.count - 1) * self.error, self.count * self.trials
         if self.is_exact and seen < 1e-6:
             return self.mean, self.mean
-        centre = min(max(self.mean, self.lowest), self.highest)
         unseen = Z95**2 / (count + Z95**2) * min(1, _GUARDED_TRIALS / count)
         below, above = (
             (shift := min(room, self.reach) * unseen / 2) + math.hypot(seen, shift)
-            for room in (centre - self.lowest, self.highest - centre)
+            for room in (self.mean - self.lowest, self.highest - self.mean)
         )
-        return max(centre - below, self.lowest), min(centre + above, self.highest)
+        return max(self.mean - below, self.lowest), min(self.mean + above, self.highest)
+
+
+class Share(GuardedMean):
+    """A share of wins. A clean sweep shows no variance, so only its count of samples tells."""
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        return share_interval(self.mean, self.count) if self._unclipped in (0, 1) else super().ci95
 
 
 def difference_interval(first: Sequence[float], second: Sequence[float]) -> list[float] | None:
@@ -113,7 +129,7 @@ def share_interval(share: float, count: float) -> tuple[float, float]:
     weight = Z95**2 / count
     middle = (share + weight / 2) / (1 + weight)
     half = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
-    return max(middle - half, 0.0), min(middle + half, 1.0)
+    return min(max(middle - half, 0.0), share), max(min(middle + half, 1.0), share)
 
 
 def count_interval(hits: int, count: int) -> tuple[float, float]:

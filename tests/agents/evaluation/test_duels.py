@@ -8,7 +8,7 @@ from tests.support.commands import refusal, yatzy, yatzy_json
 from yatzy_agents import duel, load, tournament
 from yatzy_agents.evaluation.luck import Luck
 from yatzy_agents.evaluation.tournaments import Tournament
-from yatzy_agents.stats.intervals import Mean
+from yatzy_agents.stats.intervals import Mean, Share
 from yatzy_agents.stats.ratings import fit_elo
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_env import KEEPS, ROLL_CHANCES, ROLLS, Games, Move, Position, YatzyError
@@ -73,6 +73,28 @@ def test_duel__claims_no_certainty_from_a_clean_sweep():
     data = duel("optimal", "random", 10).to_dict()
     assert (data["wins"], data["plain_ci95"]) == (10, pytest.approx([0.5655, 1], abs=1e-4))
     assert data["ci95"][0] < 0.025 ** (1 / 10) + 0.04  # near the exact bound for ten of ten
+
+
+@pytest.mark.parametrize(
+    ("pair", "share"), [(("random", "optimal"), 0), (("optimal", "random"), 1)]
+)
+def test_duel__shows_only_shares_where_luck_overshoots(pair, share):
+    result = duel(*pair, 20, seed=1)  # the samples average 0.008 beyond the share
+    data = result.to_dict()
+    told = [data, *data["by_seat"], {"win_share": share, "ci95": data["plain_ci95"]}]
+    for mean, each in zip((result.adjusted, *result.by_seat, result.plain), told, strict=True):
+        low, high = mean.ci95
+        assert 0 <= low <= mean.mean == share <= high <= 1
+        assert (mean.mean, [low, high]) == (each["win_share"], each["ci95"])
+
+
+def test_share__is_not_biased_by_a_batch_that_was_clipped():
+    share = Share().add(np.array([-0.3, -0.1]))
+    assert share.mean == 0
+    samples = np.array([-0.3, -0.1, 0.5, 0.3])
+    assert (share.add(samples[2:]).mean, share.variance) == pytest.approx(
+        (0.1, samples.var(ddof=1))
+    )
 
 
 def test_duel__adds_little_noise_where_the_dice_decide_little():

@@ -1,7 +1,9 @@
 """The files that take the standard error of a tournament's bots."""
 
 import contextlib
+import errno
 import hashlib
+import os
 import re
 from pathlib import Path
 
@@ -18,14 +20,17 @@ class BotLogs:
         stem = re.sub(r"[^\w.-]+", "_", name)[-60:].strip("._")
         if stem != name.lower():  # or else two names might share a file
             stem += "-" + hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
-        path = self.paths[name] = self.folder / f"{stem}.log"
+        path = self.folder / f"{stem}.log"
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             path.write_bytes(b"")
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):  # which is no reason not to play
+                return Path(os.devnull)
             raise YatzyError(
                 f"cannot write logs in {self.folder}: {error.strerror}; choose other --logs"
             ) from None
+        self.paths[name] = path
         return path.absolute()
 
     def drop_empty(self) -> None:

@@ -40,7 +40,7 @@ def await_briefly(pipe: IO[bytes]) -> None:
 
 class BotProcess:
     """Answers each message with one line. What it prints besides goes to standard error, or to
-    the end of its `log`.
+    its `log`.
 
     `close` closes its input and lets it exit, so that it can finish its own files.
     """
@@ -48,18 +48,14 @@ class BotProcess:
     def __init__(
         self, command: Sequence[str], limits: Limits, folder: Path, may_idle: bool, log: Path | None
     ) -> None:
-        with contextlib.ExitStack() as files:
-            errors = None
-            with contextlib.suppress(OSError):  # another node may lack its folder
-                errors = files.enter_context(log.open("ab")) if log else None
-            self._reaper: Any = subprocess.Popen(
-                [sys.executable, "-P", reaper.__file__, str(os.getpid()), *command],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                cwd=folder if folder.is_dir() else None,
-                start_new_session=True,
-            )
+        errors = str(log) if log and log.parent.is_dir() else ""  # another node may lack the folder
+        self._reaper: Any = subprocess.Popen(
+            [sys.executable, "-P", reaper.__file__, str(os.getpid()), errors, *command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=folder if folder.is_dir() else None,
+            start_new_session=True,
+        )
         root = psutil.Process(self._reaper.pid)
         self._watchdog = Watchdog(root, limits, may_idle)
         self.close = weakref.finalize(self, _end, self._reaper, root, self._watchdog)

@@ -1,9 +1,11 @@
 """A bot's process: started, asked line by line, and ended together with all that it started."""
 
+import codecs
 import contextlib
 import math
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -18,6 +20,7 @@ import psutil
 from yatzy_agents.bots import reaper
 from yatzy_agents.bots.limits import Limits, Misbehaviour, Watchdog
 from yatzy_env.engine.threads import available_cores
+from yatzy_env.errors import shown
 
 EXIT_SECONDS = 5  # that a bot has to exit, once its input is closed
 _AWAKE_SECONDS = 0.002
@@ -38,6 +41,27 @@ def await_briefly(pipe: IO[bytes]) -> None:
             os.sched_yield()
 
 
+def _script_fault(program: Path | str) -> str:
+    """What keeps a script from starting, with the cure. The system's own errors mislead."""
+    try:
+        with Path(shutil.which(program) or program).open("rb") as file:
+            line = file.readline(256)
+    except OSError:
+        return ""
+    if line.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "it begins with a byte order mark: save it as UTF-8 without one"
+    if b"\0" in line:  # it is no script
+        return ""
+    if not line.startswith(b"#!") or not (words := os.fsdecode(line[2:]).split()):
+        return 'it has no #! line: add one, or name its interpreter, as in "cmd:node bot.js"'
+    if b"\r" in line:
+        return "it has Windows line ends: save it with Unix ones (LF)"
+    for name in words[:2] if words[0].endswith("/env") else words[:1]:
+        if not (shutil.which(name) or name.startswith("-") or "=" in name):
+            return f"its #! line names {shown(name)}, which is missing: install it, or name another"
+    return ""
+
+
 class BotProcess:
     """Answers each message with one line. What it prints besides goes to standard error, or to
     its `log`.
@@ -56,6 +80,8 @@ class BotProcess:
             cwd=folder if folder.is_dir() else None,
             start_new_session=True,
         )
+        self._program = folder / command[0] if os.sep in command[0] else command[0]
+        self._has_answered = False
         root = psutil.Process(self._reaper.pid)
         self._watchdog = Watchdog(root, limits, may_idle)
         self.close = weakref.finalize(self, _end, self._reaper, root, self._watchdog)
@@ -86,13 +112,13 @@ class BotProcess:
             line = self._reaper.stdout.readline(_MOST_REPLY_BYTES)
         if watchdog.verdict:
             raise watchdog.verdict
-        if not line.endswith(b"\n"):
-            raise Misbehaviour(self._ending())
-        watchdog.asked_at = math.inf
-        if line.startswith(_CANNOT_START):
+        if line.endswith(b"\n") and not line.startswith(_CANNOT_START):
+            watchdog.asked_at, self._has_answered = math.inf, True
+            return line
+        reason = "" if self._has_answered or os.name == "nt" else _script_fault(self._program)
+        if not reason and line.startswith(_CANNOT_START):
             reason = line.removeprefix(_CANNOT_START).decode(errors="replace").strip()
-            raise Misbehaviour(f"could not be started ({reason})")
-        return line
+        raise Misbehaviour(f"could not be started ({reason})" if reason else self._ending())
 
     def _ending(self) -> str:
         try:

@@ -97,6 +97,30 @@ def test_program__that_does_not_exit_is_ended(monkeypatch):
     assert running_here() == []
 
 
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        (b"#!/bin/sh\r\n", "Windows line ends: save it"),
+        (b"#!/usr/bin/env sh\r\n", "Windows line ends: save it"),
+        (b"#!/bin/sh -e\r\n", "Windows line ends: save it"),
+        (b"#!/no/such\n", "names '/no/such', which is missing: install it"),
+        (b"#!/usr/bin/env no-such\n", "names 'no-such', which is missing: install it"),
+        ("#!/bin/sh\n".encode("utf-8-sig"), "byte order mark: save it"),
+        ("#!/bin/sh\n".encode("utf-16"), "byte order mark: save it"),
+        (b"echo\n", "no #! line: add one"),
+        (b"#!\n", "no #! line: add one"),
+        (b"\x7fELF\0", "could not be started (Exec format error)"),
+        (b"#!/usr/bin/env sh\nexit 127", "exited with code 127"),
+        (b"#!/usr/bin/env -S sh -e\nexit 3", "exited with code 3"),
+        (b"""#!/usr/bin/env -S sh\r\necho '{"keep": []}'; exit 3""", "exited with code 3"),
+    ],
+)
+def test_script__that_cannot_start_is_told_why_and_no_other_is(text, told):
+    Path("script").write_bytes(text)
+    Path("script").chmod(0o755)
+    assert told in refusal("evaluate", "cmd:./script", "--games", 2)
+
+
 def robot_that_always_rolls():
     model = onnx.load(SHIPPED / "value.onnx")
     (last,) = (node for node in model.graph.node if "action" in node.output)
@@ -121,7 +145,7 @@ def test_tournament__forfeits_every_kind_of_entrant_by_its_name_and_cause():
         "damaged.onnx": "cut off",
         "rolls.onnx": "illegal action 0",
         "unfinished": "holds no robot.onnx",
-        "cmd:./script": "could not be started (Exec format error)",
+        "cmd:./script": "could not be started (it has no #! line",
         PROGRAM: "crashed (Aborted)",
     }
     done = yatzy("tournament", "greedy", "random", *causes, "--games", 4, "--json")

@@ -10,14 +10,14 @@ import numpy as np
 
 from yatzy_agents.coaching import skill
 from yatzy_agents.coaching.archives import Repeats, find_records
-from yatzy_agents.coaching.dice_checks import DiceCheck, deal_of, rolls_of
+from yatzy_agents.coaching.dice_checks import DiceCheck, evidence_of
 from yatzy_agents.coaching.grades import GRADES
 from yatzy_agents.coaching.mistakes import habit_of
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import win_estimator
 from yatzy_agents.players.strengths import nearest_level
-from yatzy_agents.stats.intervals import GuardedMean, Mean, count_interval
+from yatzy_agents.stats.intervals import GuardedMean, count_interval
 from yatzy_env import Move, Position, action_masks
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
@@ -35,7 +35,7 @@ class _Player:
         self.unfinished = self.hinted = 0  # games that are left out
         self.habits: dict[str, float] = {}
         self.close = self.as_optimal = self.as_robot = 0
-        self.luck, self.dice = Mean(), DiceCheck()
+        self.dice = DiceCheck()
 
     def add_choice(
         self, position: Position, move: Move, costs: np.ndarray, is_close: bool, robots: int
@@ -53,7 +53,7 @@ class _Player:
 
     def to_dict(self, rules: Rules, dice_checks: int) -> dict[str, Any]:
         games, mean = self.lost.count, self.lost.highest - self.lost.mean
-        habits = Counter(self.habits).most_common(_HABITS)
+        habits, luck = Counter(self.habits).most_common(_HABITS), self.dice.luck
         data = {
             "games": games,
             "unfinished": self.unfinished,
@@ -63,8 +63,8 @@ class _Player:
             "nearest_level": nearest_level(mean, rules) if games else None,
             "habits": [{"habit": name, "points_lost": lost / games} for name, lost in habits],
             "close_decisions": self.close,
-            "luck": self.luck.mean if self.luck.count else None,
-            "luck_ci95": list(self.luck.ci95) if self.luck.count > 1 else None,
+            "luck": luck.mean if luck.count else None,
+            "luck_ci95": list(luck.ci95) if luck.count > 1 else None,
             "dice": self.dice.to_dict(dice_checks),
         }
         for name, hits in (("optimal", self.as_optimal), ("robot", self.as_robot)):
@@ -115,7 +115,7 @@ class _Summary:
                     self.players[name].hinted += 1
                 else:
                     self.players[name].unfinished += 1
-        self._add_dice([game for game in games if game[0].steps and not game[0].take_backs])
+            self._add_dice(record, replay)
         if not counted:
             return
         rows = np.array([each.positions[i].to_row() for _, each, _, own in counted for i in own])
@@ -132,24 +132,12 @@ class _Summary:
                 costs[index] = player.add_choice(replay.positions[index], move, *next(decisions))
             player.lost.add(np.array([skill.charged(record, seat, costs)]))
 
-    def _add_dice(self, games: list[tuple[Record, Replay]]) -> None:
+    def _add_dice(self, record: Record, replay: Replay) -> None:
         """A take-back hides rolls. Unfinished games count, since players give up on bad dice."""
-        if not games:
-            return
-        solved = solution(self.rules)
-        rows = [position.to_row() for _, replay in games for position in replay.positions]
-        values = iter(solved.action_values(np.array(rows)))
-        for record, replay in games:
-            luck, expected = dict[int, float](), [solved.expected_score] * 2
-            for step, position, own in zip(record.steps, replay.positions, values, strict=False):
-                luck[step.seat] = luck.get(step.seat, 0) + own.max() - expected[step.seat]
-                expected[step.seat] = own[step.move.to_action(position.dice, self.rules)]
-            for seat, points in luck.items():
-                player = self.players[record.players[seat]]
-                rolls = (*rolls_of(record, seat), deal_of(record, seat))
-                player.luck.add(np.array([points]))
-                player.dice.add(*rolls)
-                self.dice.add(*rolls)
+        for seat in sorted({step.seat for step in record.steps if not record.take_backs}):
+            card = evidence_of(record, replay.positions, seat)
+            self.players[record.players[seat]].dice.add(card)
+            self.dice.add(card)
 
 
 def review_players(

@@ -53,6 +53,19 @@ def _turn_values(
 
 
 @kernel
+def _roll_values(
+    work: Floats, rows: Integers, kinds: OutcomeArray, outcomes: Floats, out: Floats
+) -> None:
+    for first in range(0, len(outcomes), LANES):
+        lanes, boxes = _load(work, kinds, outcomes, first)
+        for left in range(BEFORE_ROLL):
+            roll_back(work, rows, boxes, left + 1)
+            for lane in range(lanes):
+                for roll in range(N_ROLLS):
+                    out[first + lane, left, roll] = work[WORTH + FIRST_ROLL + roll, lane]
+
+
+@kernel
 def _action_values(
     work: Floats,
     rows: Integers,
@@ -171,6 +184,13 @@ def turn_values(outcomes: np.ndarray, rules: RulesLike = None) -> np.ndarray:
     """[n]: each turn's worth before its first roll, under best play."""
     out = np.empty(len(outcomes))
     _turn_values(*_prepared(outcomes, rules), out)
+    return out
+
+
+def roll_values(outcomes: np.ndarray, rules: RulesLike = None) -> np.ndarray:
+    """[n, rolls left, roll]: each turn's worth after each roll, under best play."""
+    out = np.empty((len(outcomes), BEFORE_ROLL, N_ROLLS))
+    _roll_values(*_prepared(outcomes, rules), out)
     return out
 
 

@@ -47,12 +47,13 @@ def _dice(data: dict[str, Any]) -> Table:
     rows.append(["(all players)", "", "", *cells(data["dice"])])
     is_flagged = any(each["dice"]["flagged"] for each in (*everyone, data))
     note = (
-        "Flagged dice are far from fair in their faces, or in their patterns of sets and runs."
+        "Flagged dice are far from fair in their faces, their sets and runs, or their luck."
         if is_flagged
         else "Nothing here shows that the dice are unfair."
     )
     note += f" Fair dice get a flag in at most {FALSE_ALARMS:.0%} of reviews, however many play."
     note += " The p-value errs high, so 1 is common."
+    note += " It covers the luck too, whose interval misses 0 for about one fair player in twenty."
     if repeats := data["dice"]["repeated_deals"]:
         note += f" Cards left out for having the same dice as another, as in a duel: {repeats:,}."
     header = ("player", "luck a game", "95% interval", "dice", "faces 1 to 6", "p-value", "verdict")

@@ -33,9 +33,10 @@ def against_uniform(counts: Sequence[int]) -> float:
 
 def tilt_ratios(chances: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """[situation, outcome, tilt]: the logarithms of likelihood ratios, for draws that favour
-    outcomes with high `scores`, or with low ones. Sum them over the draws, and take `log_mean`."""
-    tilted = scores[:, None] * _TILTS
-    return tilted - np.log(chances @ np.exp(tilted))[:, None]
+    outcomes with high `scores`, or with low ones. Sum them over the draws, and take `log_mean`.
+    The scores are [outcome], or [situation, outcome]."""
+    tilted = scores[..., None] * _TILTS
+    return tilted - np.log(chances[:, None] @ np.exp(tilted))
 
 
 def p_value(log_e: float, tests: int = 1) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from yatzy_agents.players.baselines import Heuristic
-from yatzy_env import BOXES, Games
+from yatzy_env import BOXES, Games, Position
 
 
 def random_actions(masks, rng):
@@ -41,3 +41,12 @@ FOURS_OPEN = card_without("fours", ones=3, twos=6, threes=9, fives=15, sixes=18)
     "chance": 28,
 }
 FINISHED = FOURS_OPEN | {"fours": 12, "four_of_a_kind": 12, "yatzy": 0, "chance": 22}
+#: At 203 to 281, the best chance is 4.46%. Scoring the straight, or a zero, leaves 4.39%.
+LONG_SHOT = Position(
+    "23456",
+    1,
+    {"ones": 1, "twos": 6, "threes": 9, "fours": 4, "fives": 15, "sixes": 12, "chance": 26}
+    | {"three_of_a_kind": 25, "full_house": 25, "small_straight": 30, "yatzy": 50},
+    card_without("three_of_a_kind", ones=1, twos=2, threes=6, fours=12, fives=15, sixes=18)
+    | {"four_of_a_kind": 28, "small_straight": 30, "yatzy": 50, "chance": 19, "yatzy_bonuses": 1},
+)

@@ -1,4 +1,4 @@
-"""Grades a position's moves against the move to play, all in one unit."""
+"""Grades a position's moves by the points or the chance of winning that they lose."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,35 +16,27 @@ FAULTS = ("inaccuracy", "mistake", "blunder")
 #: The tutor warns of these.
 SERIOUS = FAULTS[1:]
 POINTS, PERCENT = "points", "percent"  # the second is of the chance of winning
-_BEST, _GOOD = GRADES[0][1], GRADES[1][1]
+_GOOD = dict(GRADES)["good"]
 
 
 def graded(moves: Sequence[hints.Entry]) -> list[dict[str, Any]]:
     """The `grade`, `loss` and `loss_unit` of each of a position's ranked moves.
 
-    Losses are in points, unless the win is at stake: some move would be a fault by the percentage
-    of a win that it gives up, and gives up fewer points than that.
+    A move's loss is the larger of the points that it wastes, and the percentage of a win that it
+    gives up against the move to play.
     """
     to_play = hints.move_to_play(moves)
-    points = [max(entry["cost"] - to_play["cost"], 0.0) for entry in moves]
-    percents = [
-        100 * max(to_play.get("win_chance", 0) - entry.get("win_chance", 0), 0.0) for entry in moves
-    ]
-    is_at_stake = any(
-        percent > max(lost, _GOOD) for percent, lost in zip(percents, points, strict=True)
-    )
-    unit, losses = (PERCENT, percents) if is_at_stake else (POINTS, points)
 
-    def grade(entry: hints.Entry, loss: float, lost_points: float) -> str:
+    def grade(entry: hints.Entry) -> dict[str, Any]:
+        points = hints.wasted(entry, moves)
+        percent = 100 * (to_play.get("win_chance", 0) - entry.get("win_chance", 0))
+        loss, unit = (percent, PERCENT) if percent > points else (points, POINTS)
         name = next((name for name, limit in GRADES if loss < limit), "blunder")
-        if name not in FAULTS and entry["cost"] >= _GOOD and hints.is_for_the_win(entry, moves):
-            return "for_the_win"
-        return "good" if name == "best" and lost_points >= _BEST else name
+        if name not in FAULTS and entry["cost"] >= _GOOD:
+            name = "for_the_win"
+        return {"grade": name, "loss": loss, "loss_unit": unit}
 
-    return [
-        {"grade": grade(entry, loss, lost_points), "loss": loss, "loss_unit": unit}
-        for entry, loss, lost_points in zip(moves, losses, points, strict=True)
-    ]
+    return [grade(entry) for entry in moves]
 
 
 def graded_hint(position: Position, against: Assumed = None) -> dict[str, Any]:

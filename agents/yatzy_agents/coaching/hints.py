@@ -46,7 +46,7 @@ def ranked_moves(positions: Sequence[Any], against: Assumed = None) -> list[list
     for i, position in enumerate(positions):
         actions, best = np.flatnonzero(masks[i]), totals[i].max()
         moves = []
-        for action in actions[np.argsort(-totals[i, actions].round(_TIE_DECIMALS), kind="stable")]:
+        for action in actions:
             entry = {
                 "move": position.move(action).to_dict(),
                 "expected_total": float(totals[i, action]),
@@ -57,8 +57,12 @@ def ranked_moves(positions: Sequence[Any], against: Assumed = None) -> list[list
                 entry["win_chance"] = float(wins[i, action])
                 entry["win_chance_is_exact"] = bool(is_exact[i])
             moves.append(entry)
-        rankings.append(moves)
+        rankings.append(sorted(moves, key=_rank))
     return rankings
+
+
+def _rank(entry: Entry) -> tuple[float, float]:
+    return round(entry["cost"], _TIE_DECIMALS), -round(entry.get("win_chance", 0), _TIE_DECIMALS)
 
 
 def _win_chances(
@@ -87,25 +91,25 @@ def assumed(entry: Entry, against: Assumed) -> str:
     return "perfect" if entry["win_chance_is_exact"] else "champion"
 
 
-def is_for_the_win(entry: Entry, moves: Sequence[Entry]) -> bool:
-    """Whether it really wins more than the move with most points, which is the first of `moves`,
-    and no other move is at least as good on both counts and better on one."""
-    if "win_chance" not in entry:
-        return False
-    chance, cost = entry["win_chance"], entry["cost"]
+def _really_gains(entry: Entry, other: Entry) -> bool:
     least = REAL_GAIN["exact" if entry.get("win_chance_is_exact") else "estimate"]
-    return chance > moves[0]["win_chance"] + least and not any(
-        other["win_chance"] > chance - _TIE
-        and other["cost"] < cost + _TIE
-        and (other["win_chance"] > chance + _TIE or other["cost"] < cost - _TIE)
-        for other in moves
-    )
+    return entry.get("win_chance", 0) > other.get("win_chance", 0) + least
+
+
+def wasted(entry: Entry, moves: Sequence[Entry]) -> float:
+    """The points that a move gives up for nothing. That is all its cost, unless it really gains on
+    the first of the ranked `moves`. Then it is what it costs beyond any that wins as often."""
+    if not _really_gains(entry, moves[0]):
+        return entry["cost"]
+    cheapest = next(each for each in moves if each["win_chance"] > entry["win_chance"] - _TIE)
+    return max(entry["cost"] - cheapest["cost"], 0.0)
 
 
 def move_to_play(moves: Sequence[Entry]) -> Entry:
-    """The likeliest winner if its gain is real, or else the move with most points."""
-    trades = [entry for entry in moves if is_for_the_win(entry, moves)]
-    return max(trades, key=lambda entry: entry["win_chance"]) if trades else moves[0]
+    """The move with most points among those that waste none, and on which no other really gains."""
+    likeliest = max(moves, key=lambda entry: entry.get("win_chance", 0))
+    unbeaten = (entry for entry in moves if not _really_gains(likeliest, entry))
+    return min(unbeaten, key=lambda entry: round(wasted(entry, moves), _TIE_DECIMALS))
 
 
 def hint(
@@ -130,7 +134,7 @@ def hint(
         entry |= {"play": entry is to_play, "why": _why(position, entry, seen)}
         if languages:
             asked = [languages] if isinstance(languages, str) else languages
-            entry["reason"] = {each: reason(position, entry, each) for each in asked}
+            entry["reason"] = {each: reason(position, entry, moves, each) for each in asked}
     answer = {"position": position.to_dict(), "moves": moves}
     if "win_chance" not in moves[0]:
         return answer

@@ -1,5 +1,6 @@
 """Turns a move's `why` into one plain sentence, in English or Persian."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from yatzy_env import Position
@@ -18,7 +19,11 @@ WORDS = {
         "or": " or ",
         "upper_bonus": "; the chance of the upper bonus is then {chance}",
         "no_upper_bonus": "; the upper bonus is then out of reach",
-        "for_the_win": "; it gives up {cost} points on average for a better chance of winning",
+        "for_the_win": "; it gives up {cost} points on average to raise the chance of winning "
+        "from {other} to {own}",
+        "estimate": "; another move's {other} chance of winning is within the error of the "
+        "estimate, so points decide",
+        "exact": "; another move's {other} chance of winning is almost the same, so points decide",
         "under": "under 1%",
         "over": "over 99%",
     },
@@ -32,7 +37,12 @@ WORDS = {
         "or": " یا ",
         "upper_bonus": "؛ احتمال پاداش بخش اعداد {chance} می‌شود",
         "no_upper_bonus": "؛ پاداش بخش اعداد دیگر به دست نمی‌آید",
-        "for_the_win": "؛ به‌طور میانگین {cost} امتیاز می‌دهی تا احتمال بردت بیشتر شود",
+        "for_the_win": "؛ به‌طور میانگین {cost} امتیاز می‌دهی تا احتمال بردت "
+        "از {other} به {own} برسد",
+        "estimate": "؛ احتمال برد با حرکتی دیگر {other} است، اما این اختلاف در حد خطای تخمین است، "
+        "پس امتیاز ملاک است",
+        "exact": "؛ احتمال برد با حرکتی دیگر {other} است، اما این اختلاف ناچیز است، "
+        "پس امتیاز ملاک است",
         "under": "کمتر از 1%",
         "over": "بیش از 99%",
     },
@@ -45,8 +55,8 @@ def box_name(box: str, language: str) -> str:
     return PERSIAN[box] if language == "fa" else box.replace("_", " ").capitalize()
 
 
-def reason(position: Position, entry: dict[str, Any], language: str) -> str:
-    """For one of a hint's moves."""
+def reason(position: Position, entry: dict[str, Any], moves: Sequence[Any], language: str) -> str:
+    """For one of a hint's ranked `moves`."""
     one_of("language", language, LANGUAGES)
     words, why = WORDS[language], entry["why"]
 
@@ -77,8 +87,14 @@ def reason(position: Position, entry: dict[str, Any], language: str) -> str:
     if _bonus_is_open(position) and not earns_it:
         key = "upper_bonus" if why["upper_bonus"] else "no_upper_bonus"
         text += words[key].format(chance=percent(why["upper_bonus"]))
-    if entry["play"] and entry["cost"] >= 0.05:
-        text += words["for_the_win"].format(cost=f"{entry['cost']:.1f}")
+    if entry["play"] and "win_chance" in entry:
+        wins = [each["win_chance"] for each in moves]
+        own, first, most = (f"{each:.2%}" for each in (entry["win_chance"], wins[0], max(wins)))
+        if entry["cost"] >= 0.005:
+            text += words["for_the_win"].format(cost=f"{entry['cost']:.2f}", own=own, other=first)
+        if own != most:
+            key = "exact" if entry["win_chance_is_exact"] else "estimate"
+            text += words[key].format(other=most)
     return (text.translate(PERSIAN_DIGITS) if language == "fa" else text) + "."
 
 

@@ -423,7 +423,7 @@ class _Graded(TypedDict):
 
 
 class GradedMove(_ValuedMove, _Graded):
-    """`loss` is against the move to play, in points or in percent of a win."""
+    """`loss` is the larger of the points that it wastes and the percent of a win that it loses."""
 
     play: bool
     why: Why

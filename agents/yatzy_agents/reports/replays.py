@@ -100,13 +100,13 @@ def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]], height: flo
     ]
     given_up = entry.get("play_win_chance", 0) - entry.get("win_chance", 0)
     is_mistake = entry["grade"] in FAULTS
-    is_bettered = entry["play"] != move and (entry["grade"] != "best" or given_up > 1e-6)
+    is_bettered = entry["loss"] >= 0.005 or given_up > 1e-6
     lines.append(("Better", _label(tables.move_text(entry["play"])) if is_bettered else "none"))
     if "win_chance" in entry:
         chance = (
             f"{entry['win_chance']:.1%}, {'exact' if entry['win_chance_is_exact'] else 'estimated'}"
         )
-        better = f"; {entry['play_win_chance']:.1%} after the better move" * is_bettered
+        better = f"; {entry['play_win_chance']:.1%} after the better move" * (given_up > 1e-6)
         lines.append(("Wins", chance + better))
     else:
         lines.append(("Expects", f"{entry['expected_total']:.1f} in all"))

@@ -236,7 +236,7 @@ def assumed_opponents(data: dict[str, Any]) -> str:
 
 
 def loss_text(entry: dict[str, Any]) -> str:
-    """What a graded move gives up against the move to play."""
+    """What a graded move loses, in its unit."""
     return f"{entry['loss']:.2f}" + ("% of a win" if entry["loss_unit"] == PERCENT else " points")
 
 

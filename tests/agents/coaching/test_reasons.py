@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.commands import refusal, yatzy
 from tests.support.players import Slipping, recorded_games
-from tests.support.samples import card_without, sample_rows
+from tests.support.samples import LONG_SHOT, card_without, sample_rows
 from yatzy_agents import hint, load, recommend_strength, review
 from yatzy_agents.coaching.grades import graded
 from yatzy_agents.exact.solver import solution
@@ -67,6 +67,31 @@ def test_hint__marks_one_move_and_has_a_sentence_for_each():
             assert sum(each["chance"] for each in entry["why"]["boxes"]) == pytest.approx(1)
             assert not re.search("[a-zA-Z0-9{]", entry["reason"]["fa"])
             assert not re.search(r"\. | 0%", entry["reason"]["en"])
+
+
+def advice(position):
+    moves = hint(position, languages=["en", "fa"])["moves"]
+    return moves, next(entry["reason"] for entry in moves if entry["play"])
+
+
+def test_reason__says_what_chance_the_points_buy():
+    _, said = advice(LONG_SHOT)
+    assert said["en"].endswith(
+        "35.63 points on average to raise the chance of winning from 4.39% to 4.46%."
+    )
+    assert "از ۴٫۳۹٪ به ۴٫۴۶٪" in said["fa"]
+
+
+def test_reason__names_a_higher_chance_that_it_passes_over():
+    told = []
+    for row in sample_rows(2, games=3)[::2]:
+        moves, said = advice(Position.from_row(row))
+        shown = [f"{entry['win_chance']:.2%}" for entry in moves]
+        most = max(shown, key=lambda text: float(text[:-1]))
+        told.append(f"another move's {most} chance of winning" in said["en"])
+        assert told[-1] == (shown[[entry["play"] for entry in moves].index(True)] != most)
+        assert not re.search("[a-zA-Z0-9{]", said["fa"])
+    assert any(told)
 
 
 def test_terminal__gives_the_reason_in_either_language():

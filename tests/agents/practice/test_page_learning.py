@@ -23,7 +23,9 @@ from tests.support.pages import (
     start,
     stored,
 )
+from tests.support.samples import LONG_SHOT
 from tests.support.server import Seat
+from yatzy_agents.coaching.grades import graded_hint
 from yatzy_env import BOXES, Position
 
 SOUND = ("best", "good")
@@ -195,6 +197,14 @@ def test_review__praises_only_when_true_and_gives_each_move_its_own_figure(serve
     assert "Twos" not in text.partition("The card")[0]
     assert "3.2% less chance" in shown({"loss": 3.2, "loss_unit": "percent"})
     assert "under 0.1% after your move, and 20% after “Score Threes”" in text
+
+
+def test_lost_points__are_told_against_the_move_that_brings_them(server, visit):
+    moves = graded_hint(LONG_SHOT)["moves"]
+    zero = next(each for each in moves if each["move"] == {"score": "four_of_a_kind"})
+    page = visit(server.url, SMALL, "en")
+    told = in_module(page, "advice", "m.lossText(...given)", [zero, moves])
+    assert "37.6 points below “Score Large straight”" in told
 
 
 def test_copied_hints__stay_out_of_progress_and_match(server, visit):

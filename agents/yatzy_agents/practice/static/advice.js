@@ -23,9 +23,9 @@ export const advised = (entry, label) =>
     entry.move.keep?.length > 0 && diceRow(entry.move.keep),
     h("p", {}, entry.reason[language]));
 
-/** What a move loses against the move to play, in the one unit of its position. */
+/** What a move loses: points against the move that brings so many more, or chance against the move to play. */
 export function lossText(entry, moves) {
-  const best = toPlay(moves);
+  const best = entry.loss_unit === "points" ? moves.find(({ cost }) => cost > entry.cost - entry.loss - 1e-6) : toPlay(moves);
   const values = { loss: entry.loss, best: moveText(best.move) };
   if (entry.loss_unit === "points") return t("losesPoints", values);
   return t("losesChance", { ...values, played: percent(entry.win_chance), better: percent(best.win_chance) });

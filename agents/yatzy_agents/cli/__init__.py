@@ -16,7 +16,7 @@ from yatzy_agents.cli.export import export
 from yatzy_agents.cli.hint import hint
 from yatzy_agents.cli.play import play
 from yatzy_agents.cli.review import review
-from yatzy_agents.cli.serve import copy_games, serve
+from yatzy_agents.cli.serve import copy_games, restore, serve
 from yatzy_agents.cli.site import site
 from yatzy_agents.cli.sweep import sweep
 from yatzy_agents.cli.tournament import tournament
@@ -41,6 +41,7 @@ for command in (
     play,
     serve,
     site,
+    restore,
     copy_games,
     sweep,
     compare,

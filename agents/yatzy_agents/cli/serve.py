@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from yatzy_agents.cli.options import Json
 
@@ -97,6 +97,21 @@ def serve(
         quiet=quiet,
     )
     run(settings, host, port, workers, proxies)
+
+
+def restore(
+    backup: Annotated[Path, Argument(help="A backup of yatzy.sqlite3.")], data: Data = _DATA
+) -> None:
+    """Put a backup in place of a stopped server's SQLite database, and keep the old one."""
+    from yatzy_agents.extras import require
+
+    require("serve")
+    from yatzy_agents.practice.store import copying
+
+    games, kept = copying.restore(backup, data)
+    print(f"Restored {games:,} game{'s' * (games != 1)} in {data}.")
+    if kept:
+        print(f"The database that was there is kept in {kept}.")
 
 
 def copy_games(

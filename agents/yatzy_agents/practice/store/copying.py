@@ -1,4 +1,4 @@
-"""Copies a server's games from SQLite to PostgreSQL, while either side may be in use."""
+"""Copies a server's games from SQLite to PostgreSQL, or from a backup to SQLite."""
 
 import contextlib
 import sqlite3
@@ -15,6 +15,7 @@ from yatzy_agents.practice.store.database import (
     FILE_NAME,
     LaterSchemaError,
     check_version,
+    is_locked,
     reason_of,
 )
 from yatzy_agents.practice.store.queries import Store, game_of
@@ -24,12 +25,49 @@ from yatzy_env.files import scratch_in
 _PAGE = 500  # games
 
 
+def _database_in(folder: Path) -> Path:
+    if folder.is_file():
+        raise YatzyError(f"--data takes the folder that holds {FILE_NAME}: {folder.parent}")
+    return folder / FILE_NAME
+
+
+def restore(backup: Path, folder: Path) -> tuple[int, Path | None]:
+    """Returns the number of games, and where the database that they replaced is kept."""
+    path = _database_in(folder)
+    if not backup.is_file():
+        raise YatzyError(f"there is no file {backup}: name a backup of {FILE_NAME}")
+    if path.exists() and path.samefile(backup):
+        raise YatzyError(f"{backup} is the database itself: name a backup of it")
+    try:
+        with _rows_in(backup) as rows:
+            if rows.connection.execute("PRAGMA integrity_check").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("it is damaged")
+            return sum(1 for _ in rows), _overwrite(path, rows.connection)
+    except LaterSchemaError as error:
+        raise YatzyError(str(error)) from None
+    except sqlite3.Error as error:
+        raise YatzyError(
+            f"{backup} is no whole Yatzy database ({reason_of(error)}): name another backup"
+        ) from None
+
+
+def _overwrite(path: Path, source: sqlite3.Connection) -> Path | None:
+    try:
+        sqlite_files.make_folder(path.parent)
+        return sqlite_files.overwrite(path, source)
+    except (OSError, sqlite3.Error) as error:
+        if is_locked(error):
+            raise YatzyError(f"{path} is in use: stop its server, and try again") from None
+        raise YatzyError(
+            f"cannot replace {path}: {reason_of(error)}; check that its folder can be written, "
+            "and has room for two more copies"
+        ) from None
+
+
 def copy_games(folder: Path | str, database: str) -> dict[str, int]:
     """Counts the games that it `copied`, those `already_there` in the same or a later state, and
-    those that have `diverged`, which stay as they are."""
-    path = Path(folder) / FILE_NAME
-    if Path(folder).is_file():
-        raise YatzyError(f"--data takes the folder that holds {FILE_NAME}: {Path(folder).parent}")
+    those that have `diverged`, which stay as they are. Either side may be in use."""
+    path = _database_in(Path(folder))
     if not path.is_file():
         raise YatzyError(f"there is no {FILE_NAME} in {folder}: give the server's --data")
     counts = {"copied": 0, "already_there": 0, "diverged": 0}
@@ -68,6 +106,8 @@ def _rows_in(path: Path) -> Iterator[sqlite3.Cursor]:
             ) from None
         with contextlib.closing(sqlite3.connect(copy)) as connection:
             (version,) = connection.execute("PRAGMA user_version").fetchone()
+            if version < 1:
+                raise sqlite3.DatabaseError("it has no schema version")
             check_version(version, path)
             seen = "0, 0" if version == 1 else "seen_0, seen_1"
             yield connection.execute(f"SELECT state, updated, {seen} FROM games")

@@ -1,5 +1,6 @@
 """The games' database, in SQLite or PostgreSQL: its connections, transactions and version."""
 
+import contextlib
 import enum
 import itertools
 import logging
@@ -85,7 +86,7 @@ class Database:
             self._open()
         except (OSError, SQLAlchemyError, YatzyError) as error:
             self.engine.dispose()
-            is_down = _is_locked(error) if self.is_file else isinstance(error, OperationalError)
+            is_down = is_locked(error) if self.is_file else isinstance(error, OperationalError)
             if not (is_down and may_be_down):
                 raise self._refusal(error) from None
 
@@ -93,7 +94,7 @@ class Database:
         if isinstance(error, LaterSchemaError | YatzyError):
             return YatzyError(str(error))
         cure = "choose another --data" if self.is_file else "check --database"
-        if _is_locked(error):
+        if is_locked(error):
             cure = "close the other program that has it open, and try again"
         return YatzyError(f"cannot keep games in {self.name}: {reason_of(error)}; {cure}")
 
@@ -175,7 +176,8 @@ class Database:
 
     def _back_up(self, version: int) -> None:
         try:
-            backup = sqlite_files.back_up(self._path, version)
+            with contextlib.closing(sqlite3.connect(self._path)) as source:
+                backup = sqlite_files.back_up(source, self._path, f"version-{version}")
         except (OSError, sqlite3.Error) as error:
             raise YatzyError(
                 f"cannot back up {self.name} before its migration: {reason_of(error)}; "
@@ -184,8 +186,8 @@ class Database:
         _log.warning({"event": "migrating", "version": version, "backup": str(backup.absolute())})
 
 
-def _is_locked(error: Exception) -> bool:
-    code = getattr(getattr(error, "orig", None), "sqlite_errorcode", 0)
+def is_locked(error: Exception) -> bool:
+    code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)
     return code & 0xFF == sqlite3.SQLITE_BUSY  # the higher bits tell its kinds apart
 
 
@@ -197,7 +199,7 @@ def _switch_to_wal(connection: sql.Connection) -> None:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             return
         except OperationalError as error:
-            if not _is_locked(error) or time.monotonic() > deadline:
+            if not is_locked(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
 

@@ -1,4 +1,4 @@
-"""The files of an SQLite database: their folder, a backup, and a snapshot to read from."""
+"""The files of an SQLite database: their folder, a backup, a restore, and a snapshot."""
 
 import contextlib
 import shutil
@@ -25,26 +25,53 @@ def make_folder(folder: Path) -> None:
         flush_folder(each.parent)
 
 
-def back_up(path: Path, version: int) -> Path:
-    """Copy the database to a new file beside it. The caller holds its write lock, so nothing
+def back_up(source: sqlite3.Connection, path: Path, label: str) -> Path:
+    """Copy `source` to a new file beside the database. The caller holds its write lock, so nothing
     changes it meanwhile, and an unfinished copy can only be that of a process that was killed."""
     unfinished = path.with_name(f"{path.name}.unfinished-backup")
     try:
         unfinished.unlink(missing_ok=True)
-        unfinished.touch(path.stat().st_mode & 0o777)
-        with (
-            contextlib.closing(sqlite3.connect(path)) as source,
-            contextlib.closing(sqlite3.connect(unfinished)) as target,
-        ):
+        unfinished.touch(path.stat().st_mode & 0o777 if path.exists() else 0o644)
+        with contextlib.closing(sqlite3.connect(unfinished)) as target:
             target.execute("PRAGMA journal_mode = OFF")
             flush_every_commit(target)
             source.backup(target)
-        names = f"{path.stem}-version-{version}-backup-{{}}{path.suffix}"
+        names = f"{path.stem}-{label}-backup-{{}}{path.suffix}"
         backup = unfinished.rename(next(unused_paths(path.parent, names)))
     finally:
         unfinished.unlink(missing_ok=True)
     flush_folder(path.parent)
     return backup
+
+
+def overwrite(path: Path, source: sqlite3.Connection) -> Path | None:
+    """Make the database a copy of `source`, all at once. Returns where the old one is kept.
+
+    It fails with SQLITE_BUSY while a server has the database open, even an idle one.
+    """
+    try:
+        if path.exists() and path.stat().st_size:  # SQLite would delete an empty file's WAL
+            with contextlib.closing(sqlite3.connect(path, timeout=0)) as target:
+                target.execute("PRAGMA locking_mode = EXCLUSIVE")  # so the lock lasts until closing
+                flush_every_commit(target)
+                target.executescript("BEGIN EXCLUSIVE; COMMIT")
+                kept = back_up(target, path, "replaced")
+                target.execute("PRAGMA journal_mode = DELETE")  # a WAL takes only its own page size
+                source.backup(target)
+                return kept
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+            raise
+    # SQLite cannot open what is there, so its files are set aside as they are.
+    new = back_up(source, path, "restored")
+    aside = next(unused_paths(path.parent, f"{path.stem}-damaged-{{}}"))
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        if (file := Path(f"{path}{suffix}")).exists():
+            make_folder(aside)
+            file.rename(aside / file.name)
+    new.rename(path)
+    flush_folder(path.parent)
+    return aside if aside.exists() else None
 
 
 def snapshot(path: Path, folder: Path) -> Path:

@@ -1,6 +1,5 @@
 """The engine as a stable-baselines3 `VecEnv`."""
 
-import functools
 import os
 import time
 from collections.abc import Sequence
@@ -28,9 +27,10 @@ _SOLO_RESULTS = ("total", "upper_bonus", "yatzy", "illegal_action")
 class _Monitor:
     """What SB3's `Monitor` tells of each episode, for a whole batch."""
 
-    def __init__(self, n: int, keywords: tuple[str, ...] = ()) -> None:
+    def __init__(self, n: int) -> None:
         self.returns, self.lengths = np.zeros(n), np.zeros(n, np.int64)
-        self.keywords, self.start = keywords, time.time()
+        self.start = time.time()
+        self.keywords: tuple[str, ...] = ()
         self.writer: ResultsWriter | None = None
 
     def episode(self, slot: int, info: dict[str, Any]) -> dict[str, Any]:
@@ -54,6 +54,7 @@ class YatzyVecEnv(HasSlotAttributes, VecEnv):
         self.render_mode = rendering.checked_mode(render_mode)
         super().__init__(self.num_envs, episodes.observation_space(), episodes.action_space())
         self.metadata = dict(rendering.METADATA)
+        self._monitor = _Monitor(self.num_envs)
 
     def reset(self) -> np.ndarray:
         episodes, options = self.episodes, self._options
@@ -130,10 +131,6 @@ class YatzyVecEnv(HasSlotAttributes, VecEnv):
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
-
-    @functools.cached_property
-    def _monitor(self) -> _Monitor:
-        return _Monitor(self.num_envs)
 
 
 class YatzyDuelVecEnv(HasOpponent, YatzyVecEnv):

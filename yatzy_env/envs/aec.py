@@ -12,8 +12,6 @@ from yatzy_env.errors import YatzyError
 from yatzy_env.rules import Rules
 from yatzy_env.text import rendering
 
-_ONLY = np.zeros(1, np.int64)
-
 
 class YatzyAEC(AECEnv):
     """Both seats, as `player_0` and `player_1`. A player moves up to three times in a row.
@@ -75,14 +73,14 @@ class YatzyAEC(AECEnv):
                 self.truncations[agent] |= not self.terminations[agent]
             self._was_dead_step(action)
             return
-        self.episodes.step([as_action(action)])
+        _, is_over, _, _ = self.episodes.advance_one(as_action(action))
         if any(self.truncations.values()):
             self.truncations = dict.fromkeys(self.agents, True)
-        if self.episodes.games.done[0]:
+        if is_over:
             for seat, agent in enumerate(self.possible_agents):
-                result = self.episodes.summary(_ONLY, seat)
-                self.rewards[agent], self.terminations[agent] = float(result["outcome"][0]), True
-                self.infos[agent] = {key: result[key].item() for key in ("total", "illegal_action")}
+                result = self.episodes.summary(seat)
+                self.rewards[agent], self.terminations[agent] = float(result["outcome"]), True
+                self.infos[agent] = {key: result[key] for key in ("total", "illegal_action")}
             self._accumulate_rewards()
         self._pass_the_move()
 

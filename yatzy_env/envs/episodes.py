@@ -4,7 +4,6 @@ Every environment is a thin adapter over this.
 """
 
 import contextlib
-import functools
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -84,7 +83,9 @@ class Episodes:
         self.games = Games(n, seats, start_card=start_card, threads=threads, rules=rules)
         self.observation = observation
         self.on_illegal = on_illegal
-        self._seeded = False
+        self.has_begun = False
+        self._stepper = Stepper(self.games)
+        self._is_fused = seats == 1 and observation == "features"
 
     def observation_space(self) -> spaces.Box:
         """It notes its rules, so that a model that is saved with it says which game it learned."""
@@ -100,10 +101,6 @@ class Episodes:
     def action_space(self) -> spaces.Discrete:
         return spaces.Discrete(self.games.rules.n_actions)
 
-    @property
-    def has_begun(self) -> bool:
-        return self._seeded
-
     def reset(self, seed: Seeds, options: Mapping[str, Any] | None) -> None:
         """Begin game 0 of a seed, or else the next games, in all slots or those of `reset_mask`."""
         self._begin(read_options(seed, options, self.games))
@@ -118,20 +115,16 @@ class Episodes:
             if each.position is not None:
                 self._check(each.position)
         with self._all_or_nothing():
-            reset.deal(self.games, is_first=not self._seeded)
+            reset.deal(self.games, is_first=not self.has_begun)
             for slot, each in enumerate(own):
                 each.adjust(self.games, slot)
             openings = [(np.array([slot]), each.position) for slot, each in enumerate(own)]
             self._open(*(openings or [(reset.which, reset.position)]))
-        self._seeded = True
-
-    def step(self, actions: Any) -> np.ndarray:
-        """Play the actions and return the rewards. Finished games ignore theirs."""
-        return self.advance(actions, NEVER)[2]
+        self.has_begun = True
 
     def advance(self, actions: Any, renew: int) -> Step:
         """Play the actions, and follow each finished game with the next when `renew` says."""
-        if not self._seeded:
+        if not self.has_begun:
             raise YatzyError("call reset() before step()")
         if self._is_fused:
             return self._stepper.advance_solo(actions, self.on_illegal, renew)
@@ -141,7 +134,7 @@ class Episodes:
 
     def advance_one(self, action: int) -> tuple[float, bool, np.ndarray, np.ndarray]:
         """For a batch of one: the reward, whether it is over, its observation and its mask."""
-        if self._seeded and self._is_fused:
+        if self.has_begun and self._is_fused:
             return self._stepper.advance_one(action, self.on_illegal)
         observations, masks, rewards, _ = self.advance([action], NEVER)
         return rewards.item(), self.games.done.item(), observations[0], masks[0]
@@ -170,33 +163,19 @@ class Episodes:
             return self.observe(), self.games.masks().view(np.int8)
         return self._stepper.view(self.seat())
 
-    def observe(self, which: Any = None, seat: Any = None) -> np.ndarray:
+    def observe(self, seat: int | None = None) -> np.ndarray:
         view = self.games.rows if self.observation == "position" else self.games.observations
-        return view(which, self.seat(which) if seat is None else seat)
+        return view(seat=self.seat() if seat is None else seat)
 
     def seat(self, which: Any = None) -> Any:
         """The learner's seat in these games. None stands for whoever is to move."""
         return None
 
-    def summary(self, which: np.ndarray, seat: int | None = None) -> dict[str, np.ndarray]:
-        """How these finished games ended, for the learner or for a `seat`."""
-        others = np.ones(len(self.games), bool)
-        others[which] = False
-        seats = self.seat() if seat is None else np.full(len(others), seat)
-        endings = self._stepper.conclude(others, seats)
-        return {key: values[which] for key, values in endings.results.items()}
-
-    def outcomes(self, which: np.ndarray, seat: Any) -> np.ndarray:
-        """+1, 0 or -1 for a seat in finished two-player games."""
-        return self.summary(which, 0)["outcome"] * (1 - 2 * np.asarray(seat))
-
-    @functools.cached_property
-    def _stepper(self) -> Stepper:
-        return Stepper(self.games)
-
-    @functools.cached_property
-    def _is_fused(self) -> bool:
-        return self.games.seats == 1 and self.observation == "features"
+    def summary(self, seat: int | None = None) -> dict[str, Any]:
+        """For a batch of one: how its finished game ended, for the learner or for a `seat`."""
+        seats = self.seat() if seat is None else np.array([seat])
+        endings = self._stepper.conclude(np.zeros(1, bool), seats)
+        return {key: values.item() for key, values in endings.results.items()}
 
     # A duel adds its opponent through these.
 

@@ -15,8 +15,6 @@ from yatzy_env.rules import Rules
 from yatzy_env.text import rendering
 from yatzy_env.text.position import Position
 
-_ONLY = np.zeros(1, np.int64)
-
 
 def as_action(action: Any) -> int:
     """A whole number as a machine integer. One that is far out of range stays out of range."""
@@ -42,7 +40,6 @@ class YatzyEnv(HasJsonSpec, gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
 
     metadata = rendering.METADATA
     _episodes_class: type[Episodes] = Episodes
-    _tells_results = True
 
     def __init__(
         self, render_mode: str | None = None, info_keys: str = "all", **kwargs: Any
@@ -95,10 +92,10 @@ class YatzyEnv(HasJsonSpec, gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
     def _info(self, mask: np.ndarray, done: bool) -> dict[str, Any]:
         info: dict[str, Any] = {"action_mask": mask}
         if not self._tells_results:
-            info["illegal_action"] = done and self.episodes.summary(_ONLY)["illegal_action"].item()
+            info["illegal_action"] = done and self.episodes.summary()["illegal_action"]
         elif done:
-            summary = self.episodes.summary(_ONLY)
-            info |= {key: value.item() for key, value in summary.items() if key != "outcome"}
+            info |= self.episodes.summary()
+            info.pop("outcome", None)  # a duel's reward tells it
         return info
 
 

@@ -53,7 +53,7 @@ class YatzyVectorEnv(HasJsonSpec, HasSlotAttributes, VectorEnv, SeededByGymnasiu
         self.autoreset_mode = autoreset_mode
         self.render_mode = rendering.checked_mode(render_mode)
         self.episodes = self._episodes_class(num_envs, **kwargs)
-        self.num_envs = num_envs
+        self.num_envs, self._everyone = num_envs, np.ones(num_envs, bool)
         self.single_observation_space = self.episodes.observation_space()
         self.single_action_space = self.episodes.action_space()
         self._make_batched_spaces()
@@ -130,10 +130,6 @@ class YatzyVectorEnv(HasJsonSpec, HasSlotAttributes, VectorEnv, SeededByGymnasiu
     def _make_batched_spaces(self) -> None:
         self.observation_space = _batch_box(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-
-    @functools.cached_property
-    def _everyone(self) -> np.ndarray:
-        return np.ones(self.num_envs, bool)
 
     @functools.cached_property
     def _finished_masks(self) -> np.ndarray:

@@ -92,7 +92,7 @@ class YatzyState(pyspiel.State):
         super().__init__(game)
         self.row, self._seat, self._is_over = row, seat, False
         self._keep = keep  # at a chance node: the dice that stay
-        self._rules = _Shared(game.rules)
+        self._rules = game.rules
 
     def current_player(self) -> int:
         if self._is_over:
@@ -106,7 +106,7 @@ class YatzyState(pyspiel.State):
         return list(_rolls_after(self._keep))
 
     def _legal_actions(self, player: int) -> list[int]:
-        return np.flatnonzero(action_masks([self.row], self._rules.rules)).tolist()
+        return np.flatnonzero(action_masks([self.row], self._rules)).tolist()
 
     def _apply_action(self, action: int) -> None:
         if self._keep is not None:
@@ -114,7 +114,7 @@ class YatzyState(pyspiel.State):
                 raise IllegalActionError(f"roll {action} cannot follow: see chance_outcomes()")
             self.row, self._keep = (*ROLLS[action], *self.row[N_DICE:]), None
             return
-        after = moved([self.row], [action], self._rules.rules)
+        after = moved([self.row], [action], self._rules)
         self.row, self._is_over = tuple(after.rows[0].tolist()), bool(after.done[0])
         self._keep = None if self._is_over else int(after.keeps[0])
         self._seat = (self._seat + (action >= FIRST_SCORE)) % self.num_players()
@@ -122,15 +122,14 @@ class YatzyState(pyspiel.State):
     def _action_to_string(self, player: int, action: int) -> str:
         if player == pyspiel.PlayerId.CHANCE:
             return "roll " + " ".join(map(str, ROLLS[action]))
-        return str(Move.from_action(action, self.row[:N_DICE], self._rules.rules))
+        return str(Move.from_action(action, self.row[:N_DICE], self._rules))
 
     def _cards(self) -> list[Card]:
         """By seat."""
-        rules, starts = self._rules.rules, (OWN, self._rules.rules.opponent_column)
-        columns = [self.row[start : start + rules.card_width] for start in starts]
-        return [Card.from_columns(each, rules) for each in columns[: self.num_players()]][
-            :: 1 - 2 * self._seat
-        ]
+        rules = self._rules
+        starts = (OWN, rules.opponent_column)[: self.num_players()]
+        cards = [Card.from_columns(self.row[at : at + rules.card_width], rules) for at in starts]
+        return cards[::-1] if self._seat else cards
 
     def returns(self) -> list[float]:
         if not self._is_over:
@@ -143,16 +142,6 @@ class YatzyState(pyspiel.State):
         now = f"seat {self._seat} {'has' if self._keep is None else 'rolls, keeping'} {list(dice)}"
         now = "the game is over" if self._is_over else f"{now}; rolls left: {self.row[N_DICE]}"
         return "\n".join([now, *(str(card.to_dict()) for card in self._cards())])
-
-
-class _Shared:
-    """OpenSpiel clones a state by a deep copy, which the rules' tables need not join."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "_Shared":
-        return self
 
 
 @functools.cache

@@ -145,6 +145,9 @@ class Rules:
     def __reduce__(self) -> tuple[Any, ...]:
         return Rules.from_stored, (self.stored(),)
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Rules":
+        return self  # OpenSpiel clones each state of a search by a deep copy
+
     @property
     def _base(self) -> "Rules":
         return NAMED["scandinavian"] if self.scoring == "scandinavian" else DEFAULT

@@ -57,8 +57,7 @@ def _seen_by_the_other(curves: Curves) -> Curves:
 
 
 def _win_curves(space: Space) -> list[tuple[int, np.ndarray]]:
-    zeros = np.zeros(((packing_of(space).open_boxes == 0).sum(), 1), np.int64)
-    rounds = [Curves(zeros, zeros + 1, zeros, np.array([0.5]))]
+    rounds = [Curves.at_the_end((packing_of(space).open_boxes == 0).sum())]
     for boxes in range(1, min(LATE_BOXES, space.rules.n_boxes)):
         with np.errstate(all="ignore"):  # the room between the curves holds anything
             later = _seen_by_the_other(rounds[-1])

@@ -7,15 +7,7 @@ import numpy as np
 
 from yatzy_agents.exact.simd import LANES, workspace
 from yatzy_agents.exact.states import NOWHERE, OutcomeArray, follow, space_of, unpack
-from yatzy_agents.exact.turn import (
-    N_ROWS,
-    ONE_MORE,
-    SCORED,
-    WORTH,
-    box_rows,
-    roll_back,
-    roll_back_turn,
-)
+from yatzy_agents.exact.turn import N_ROWS, ONE_MORE, SCORED, WORTH, box_rows, roll_back
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import RulesLike
@@ -39,17 +31,6 @@ def _load(work: Floats, kinds: OutcomeArray, outcomes: Floats, first: int) -> tu
             work[k, lane] = value = outcomes[first + lane, k]
             boxes |= (value != -np.inf) << kinds[k].box
     return lanes, boxes
-
-
-@kernel
-def _turn_values(
-    work: Floats, rows: Integers, kinds: OutcomeArray, outcomes: Floats, out: Floats
-) -> None:
-    for first in range(0, len(outcomes), LANES):
-        lanes, boxes = _load(work, kinds, outcomes, first)
-        roll_back_turn(work, rows, boxes)
-        for lane in range(lanes):
-            out[first + lane] = work[WORTH, lane]
 
 
 @kernel
@@ -182,9 +163,8 @@ def _prepared(outcomes: np.ndarray, rules: RulesLike) -> tuple[np.ndarray, ...]:
 
 def turn_values(outcomes: np.ndarray, rules: RulesLike = None) -> np.ndarray:
     """[n]: each turn's worth before its first roll, under best play."""
-    out = np.empty(len(outcomes))
-    _turn_values(*_prepared(outcomes, rules), out)
-    return out
+    any_roll, rolls_left = np.zeros(len(outcomes)), np.full(len(outcomes), BEFORE_ROLL)
+    return action_values(outcomes, any_roll, rolls_left, rules=rules)[:, 0]
 
 
 def roll_values(outcomes: np.ndarray, rules: RulesLike = None) -> np.ndarray:

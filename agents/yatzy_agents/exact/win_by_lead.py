@@ -27,9 +27,9 @@ class Curves(NamedTuple):
     chances: Floats
 
     @classmethod
-    def at_the_end(cls) -> "Curves":
-        """For one pair of finished cards. A draw counts half."""
-        zero = np.zeros((1, 1), np.int64)
+    def at_the_end(cls, movers: int = 1) -> "Curves":
+        """For so many finished cards, each against one other. A draw counts half."""
+        zero = np.zeros((movers, 1), np.int64)
         return cls(zero, zero + 1, zero, np.array([0.5]))
 
 

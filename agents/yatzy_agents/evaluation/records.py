@@ -4,6 +4,7 @@ import contextlib
 import math
 import numbers
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Final, NamedTuple
@@ -89,10 +90,7 @@ class Record:
 
     def replay(self) -> Replay:
         """Play the steps on the engine. The first impossible one is refused by its number."""
-        replayer = _Replayer(len(self.players), self.rules)
-        for number, step in enumerate(self.steps, 1):
-            replayer.play(number, step)
-        return replayer.result()
+        return _replayed(self.steps, len(self.players), self.rules)[1]
 
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON holds it."""
@@ -150,11 +148,9 @@ def read_record(
     own = Rules.from_stored(entries.get("rules"))
     rules = Rules.named(rules or own)
     rules.require(own, f"{source}" if "rules" in entries else f'{source}, which has no "rules",')
-    record, replayer = Record(players, rules=rules), _Replayer(len(players), rules)
-    for number, entry in enumerate(steps, 1):
-        record.steps.append(replayer.play(number, entry, ignored))
+    steps, replay = _replayed(steps, len(players), rules, ignored)
+    record, claimed = Record(players, steps, rules), entries.get("totals")
     _read_marks(record, entries)
-    replay, claimed = replayer.result(), entries.get("totals")
     record.advised = _read_advised(entries.get("advised"), replay, ignored)
     if isinstance(claimed, list):
         claimed = [read_number(total, "a total") for total in claimed]
@@ -236,35 +232,31 @@ def _names(players: object) -> list[str]:
     raise YatzyError(f'"players" must list one or two names, as text, not {shown(players)}')
 
 
-class _Replayer:
-    def __init__(self, seats: int, rules: Rules) -> None:
-        self._games = Games(1, seats, rules=rules)
-        self._positions: list[Position] = []
-        self._kept: tuple[int, ...] = ()
-
-    def play(self, number: int, entry: object, ignored: set[str] | None = None) -> Step:
+def _replayed(
+    entries: Sequence[object], seats: int, rules: Rules, ignored: set[str] | None = None
+) -> tuple[list[Step], Replay]:
+    games, steps, positions = Games(1, seats, rules=rules), list[Step](), []
+    for number, entry in enumerate(entries, 1):
         try:
             step = Step.from_dict(entry, ignored)
-            self._play(step)
+            positions.append(_play(games, step, kept=steps[-1].move.keep if steps else None))
         except YatzyError as error:
             raise YatzyError(f"step {number} is impossible: {error}") from None
-        return step
+        steps.append(step)
+    scene = games.scene()
+    return steps, Replay(positions, list(scene.cards), scene.seat, scene.rolls_left, scene.done)
 
-    def _play(self, step: Step) -> None:
-        games = self._games
-        if games.done[0]:
-            raise YatzyError("the game is already over")
-        if step.seat != games.seat[0]:
-            raise YatzyError(f"it is seat {games.seat[0]}'s move, not seat {shown(step.seat)}'s")
-        position = replace(games.position(), dice=step.dice)
-        if Counter(self._kept) - Counter(step.dice):
-            raise YatzyError(f"the dice {list(step.dice)} lack the kept {list(self._kept)}")
-        action = position.action(step.move)
-        games.show_dice([step.dice])
-        games.step([action])
-        self._positions.append(position)
-        self._kept = step.move.keep or ()
 
-    def result(self) -> Replay:
-        scene = self._games.scene()
-        return Replay(self._positions, list(scene.cards), scene.seat, scene.rolls_left, scene.done)
+def _play(games: Games, step: Step, kept: tuple[int, ...] | None) -> Position:
+    """Returns the position in which the step was made."""
+    if games.done[0]:
+        raise YatzyError("the game is already over")
+    if step.seat != games.seat[0]:
+        raise YatzyError(f"it is seat {games.seat[0]}'s move, not seat {shown(step.seat)}'s")
+    position = replace(games.position(), dice=step.dice)
+    if kept and Counter(kept) - Counter(step.dice):
+        raise YatzyError(f"the dice {list(step.dice)} lack the kept {list(kept)}")
+    action = position.action(step.move)
+    games.show_dice([step.dice])
+    games.step([action])
+    return position

@@ -30,7 +30,9 @@ def scratch_in(folder: Path) -> Iterator[Path]:
                 lock_descriptor(held.fileno())
             yield lock.with_suffix(".tmp")
     finally:
-        _remove(lock)
+        with contextlib.suppress(OSError):
+            _remove_contents(lock)
+            lock.unlink()  # last, so that what cannot be removed now is found again
 
 
 def _remove_leftovers(folder: Path) -> None:
@@ -59,10 +61,3 @@ def _remove_contents(lock: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
-
-
-def _remove(lock: Path) -> None:
-    """The lock goes last, so that what cannot be removed now is found again."""
-    with contextlib.suppress(OSError):
-        _remove_contents(lock)
-        lock.unlink()

@@ -52,7 +52,7 @@ class _Actor(nn.Module):
         return self.policy.get_distribution(inputs).scores
 
 
-def from_sb3(model: Any, vec_normalize: Any = None, rules: RulesLike = None) -> Policy:
+def from_sb3(model: Any, vec_normalize: Any, rules: RulesLike) -> Policy:
     policy: Any = model.policy if isinstance(model, BaseAlgorithm) else None
     is_actor = hasattr(policy, "action_dist") and not hasattr(policy, "lstm_actor")
     if not (is_actor or hasattr(policy, "q_net")):

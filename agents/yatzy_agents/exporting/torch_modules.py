@@ -50,12 +50,7 @@ class ModulePolicy(Policy):
         return Judgement(scores, self.scores(as_solo(reading)) if sees_opponent else scores)
 
 
-def from_torch(
-    module: nn.Module,
-    observation: str = "features",
-    rules: RulesLike = None,
-    seats: int | None = None,
-) -> Policy:
+def from_torch(module: nn.Module, observation: str, rules: RulesLike, seats: int | None) -> Policy:
     one_of("observation", observation, ("features", "position"))
     one_of("seats", seats, (1, 2, None))
     if not isinstance(module, nn.Module):

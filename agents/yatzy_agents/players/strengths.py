@@ -9,7 +9,7 @@ solo, so it errs alike whether it leads or trails. A strength mixes the two rung
 import hashlib
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -121,11 +121,8 @@ class Ladder:
         return float(np.interp(strength, self.means, range(len(self.means))))
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in _STORED}
+        return asdict(self)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Ladder":
-        return cls(**{key: data[key] for key in _STORED})
-
-
-_STORED = ("means", "widths", "odds", "lowest", "habits")
+        return cls(**{field.name: data[field.name] for field in fields(cls)})

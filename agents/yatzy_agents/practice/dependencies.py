@@ -6,7 +6,7 @@ Each dependency is `async`, since FastAPI would run any other in a thread.
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
@@ -27,21 +27,16 @@ _key_header = APIKeyHeader(name="X-API-Key", scheme_name="key", auto_error=False
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 
 
-async def _batcher(request: Request) -> Batcher:
-    return request.app.state.batcher
+def _part(name: str) -> Any:
+    async def from_state(request: Request) -> Any:
+        return getattr(request.app.state, name)
+
+    return Depends(from_state)
 
 
-async def _jobs(request: Request) -> Jobs:
-    return request.app.state.jobs
-
-
-async def _table(request: Request) -> Table:
-    return request.app.state.table
-
-
-TheBatcher = Annotated[Batcher, Depends(_batcher)]
-TheJobs = Annotated[Jobs, Depends(_jobs)]
-TheTable = Annotated[Table, Depends(_table)]
+TheBatcher = Annotated[Batcher, _part("batcher")]
+TheJobs = Annotated[Jobs, _part("jobs")]
+TheTable = Annotated[Table, _part("table")]
 
 
 async def _require_key(
@@ -109,7 +104,7 @@ async def _own_seat(request: Request, game_id: str, bearer: Bearer) -> Seat:
     if bearer is None:
         message = "send the seat's token as 'Authorization: Bearer TOKEN'"
         raise Refusal(401, "no_token", message, {"www-authenticate": "Bearer"})
-    table = await _table(request)
+    table: Table = request.app.state.table
     game = await table.find(game_id)
     if (number := game.seat_of(bearer.credentials)) is None:
         raise Refusal(403, "wrong_token", "this token holds no seat in this game")

@@ -15,10 +15,6 @@ class RematchOffer(TypedDict):
     state: Literal["open", "accepted", "declined", "withdrawn"]
 
 
-def is_open(offer: RematchOffer | None) -> bool:
-    return offer is not None and offer["state"] == "open"
-
-
 def last_number(offer: RematchOffer | None) -> int:
     return offer["number"] if offer else 0
 

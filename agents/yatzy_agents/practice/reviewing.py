@@ -15,15 +15,6 @@ from yatzy_env import Move, Position
 from yatzy_env.rules import DEFAULT
 
 _COSTLY = (*FAULTS, "for_the_win")
-_LEFT_OUT_OF_A_SUMMARY = (
-    "dice",
-    "rolls_left",
-    "cards",
-    "recent",
-    "offers",
-    "joker",
-    "undone",
-)
 #: An id that was asked for, its game if there is one, and the seat if the token holds one.
 Found = tuple[str, Game | None, int | None]
 
@@ -38,7 +29,7 @@ def hint(game: Game) -> dict[str, Any]:
 
 def warning(game: Game, move: Move) -> dict[str, Any] | None:
     """The hint, if the tutor objects to this legal move."""
-    found = graded_hint(game.position(), _opponent(game))
+    found = hint(game)
     entry = next(each for each in found["moves"] if each["move"] == move.to_dict())
     return found if entry["grade"] in SERIOUS else None
 
@@ -76,9 +67,8 @@ def summaries(asked: list[Found]) -> dict[str, Any]:
     def summary(game_id: str, game: Game | None, seat: int | None) -> dict[str, Any]:
         if game is None or seat is None:
             return {"id": game_id, "code": "wrong_token" if game else "no_game"}
-        view = game.view(seat)
-        found = {key: value for key, value in view.items() if key not in _LEFT_OUT_OF_A_SUMMARY}
-        found["totals"] = [card["total"] for card in view["cards"]]
+        found = game.view(seat)  # the route sends only the keys of a `Summary`
+        found["totals"] = [card["total"] for card in found["cards"]]
         if game.finished and not game.ending:
             found["points_lost"] = skill.points_lost(*_replayed(game, seat))
         return found

@@ -23,10 +23,8 @@ class Table:
     ) -> None:
         self.batcher, self.jobs = batcher, jobs
         self.store, self._max_rooms, self._metrics = store, settings.max_rooms, metrics
-        self.cleanup, self.long_poll = (
-            Cleanup(store, settings),
-            LongPoll(store, settings.away_after),
-        )
+        self.cleanup = Cleanup(store, settings)
+        self.long_poll = LongPoll(store, settings.away_after)
 
     async def find(self, game_id: str) -> Game:
         game = await self.store.read(game_id)

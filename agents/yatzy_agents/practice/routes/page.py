@@ -1,6 +1,7 @@
 """Sends the page's files from memory, compressed."""
 
 import asyncio
+import functools
 import gzip
 import hashlib
 from pathlib import PurePath
@@ -68,18 +69,9 @@ def add_page(app: FastAPI, made: page.Page) -> None:
             return Response(file.gzipped, 200, headers | {"content-encoding": "gzip"}, kind)
         return Response(file.plain, 200, headers, kind)
 
-    async def index(request: Request) -> Response:
-        return await answer(request, page.INDEX)
-
-    async def worker(request: Request) -> Response:
-        return await answer(request, page.WORKER)
-
     async def static(request: Request) -> Response:
         return await answer(request, f"static/{request.path_params['path']}")
 
-    for path, endpoint in (
-        ("/", index),
-        (f"/{page.WORKER}", worker),
-        ("/static/{path:path}", static),
-    ):
-        app.add_route(path, endpoint, include_in_schema=False)
+    for path, name in (("/", page.INDEX), (f"/{page.WORKER}", page.WORKER)):
+        app.add_route(path, functools.partial(answer, path=name), include_in_schema=False)
+    app.add_route("/static/{path:path}", static, include_in_schema=False)

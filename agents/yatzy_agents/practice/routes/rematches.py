@@ -24,7 +24,7 @@ async def _begin_next(seat: Seat) -> Game | None:
     game = seat.game
     following = game.next_game()
     game.rematch, game.rematch_by = following.id, seat.number
-    if game.offer and offers.is_open(game.offer):
+    if game.offer and game.offer["state"] == "open":
         game.offer["state"], game.rematch_by = "accepted", game.offer["by"]
     if await seat.table.add_rematch(game, following):
         return following
@@ -44,7 +44,7 @@ async def _answer(seat: Seat, number: int, answer: offers.Answer) -> models.Game
             raise Refusal(409, "no_offer", message)
         if offer["state"] == answer:
             return seat.view()
-        if not offers.is_open(offer):
+        if offer["state"] != "open":
             raise Refusal(409, "offer_closed", f"the offer was {offer['state']}: fetch the game")
         if answer == "accepted":
             await _begin_next(seat)
@@ -59,7 +59,7 @@ async def offer_rematch(body: models.OfferNumber, seat: OwnSeat) -> models.GameV
     friend's offer is open, it is accepted instead."""
     number: Any = seat.number
     while (game := _finished_room(seat)).rematch is None:
-        if game.offer and offers.is_open(game.offer):
+        if game.offer and game.offer["state"] == "open":
             if game.offer["by"] == number or body.number < game.offer["number"]:
                 break
             await _begin_next(seat)

@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +41,10 @@ def holds_many(path: Path) -> bool:
     return path.is_file() and _shape(path) != "record"
 
 
-def find_records(sources: Iterable[Any]) -> Iterator[Found]:
-    """A source is a path, or a record itself. A file that is named twice is read once."""
+def find_records(sources: Any) -> Iterator[Found]:
+    """In one source or several: paths, or records. A file that is named twice is read once."""
+    if isinstance(sources, str | os.PathLike | Record | Mapping):
+        sources = [sources]
     seen = set[Path]()
     for number, source in enumerate(sources, 1):
         if not isinstance(source, str | os.PathLike):

@@ -1,8 +1,7 @@
 """Recommends the strength that gives a player an even game."""
 
-import os
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -40,9 +39,8 @@ def recommend_strength(
     if not isinstance(robot, Robot):
         raise YatzyError(f"{name} has no strengths: give a robot")
     recent: deque[tuple[Record, Replay, int]] = deque(maxlen=RECENT)
-    is_one, passed_over = isinstance(games, str | os.PathLike | Record | Mapping), 0
-    repeats, names = Repeats(), set[str]()
-    for source, data in find_records([games] if is_one else games):
+    repeats, names, passed_over = Repeats(), set[str](), 0
+    for source, data in find_records(games):
         try:
             if isinstance(data, YatzyError):
                 raise data

@@ -1,9 +1,8 @@
 """Sums up many recorded games for each player. It states figures, and accuses nobody."""
 
 import itertools
-import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -82,7 +81,7 @@ class _Summary:
         self.records, self.skipped, self.ignored = 0, list[dict[str, str]](), set[str]()
         self.skipped_count, self.dice, self._repeats = 0, DiceCheck(), Repeats()
 
-    def good_records(self, sources: Iterable[Any]) -> Iterator[tuple[Record, Replay]]:
+    def good_records(self, sources: Any) -> Iterator[tuple[Record, Replay]]:
         """All share the rules given, or else those of the first."""
         for source, data in find_records(sources):
             ignored: set[str] = set()
@@ -149,9 +148,8 @@ def review_players(
     that were finished without take-backs or many hints. Each player also gets their luck, and a
     test of whether their dice were fair.
     """
-    is_one = isinstance(games, str | os.PathLike | Record | Mapping)
     summary = _Summary(rules)
-    records = summary.good_records([games] if is_one else games)
+    records = summary.good_records(games)
     while batch := list(itertools.islice(records, _AT_ONCE)):
         summary.add(batch)
         on_records(len(batch))

@@ -5,6 +5,8 @@ from typer import Argument, Option
 
 from yatzy_agents.cli.options import Against, Json, Language, RulesOption, typed_card
 
+_MAX_POSITION_BYTES = 64 * 1024
+
 
 def hint(
     position_file: Annotated[
@@ -23,19 +25,17 @@ def hint(
     from yatzy_agents.cli.terminal import show
     from yatzy_agents.coaching import hints
     from yatzy_agents.reports import tables
-    from yatzy_env.errors import YatzyError
+    from yatzy_env import Position, YatzyError
+    from yatzy_env.files import read_json
 
     if position_file is None and dice is None:
         raise YatzyError("give a position file, or dice such as --dice 11666")
-    position: dict[str, Any] = (
-        hints.read_position(position_file, rules).to_dict() if position_file else {"rolls_left": 2}
-    )
-    for key, text in (
-        ("dice", dice),
-        ("rolls_left", rolls_left),
-        ("card", card),
-        ("opponent", opponent),
-    ):
+    position: dict[str, Any] = {"rolls_left": 2}
+    if position_file:
+        data = read_json(position_file, "position file", _MAX_POSITION_BYTES)
+        position = Position.from_dict(data, rules).to_dict()
+    flags = {"dice": dice, "rolls_left": rolls_left, "card": card, "opponent": opponent}
+    for key, text in flags.items():
         if text is not None:
             position[key] = typed_card(text, f"--{key}") if key in ("card", "opponent") else text
     languages = [language] if language else [] if as_json else ["en"]

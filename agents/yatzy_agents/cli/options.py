@@ -1,5 +1,7 @@
 """The options that several commands share."""
 
+import itertools
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +13,6 @@ AGENT_HELP = (
 )
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document instead of tables.")]
-Seed = Annotated[int, Option(help="Decides the dice.")]
 DrawnSeed = Annotated[
     int | None,
     Option(help="Decides the dice. By default it is drawn for a user's bot, and else 0."),
@@ -81,8 +82,6 @@ def changes_from(sets: list[str] | None, **flags: Any) -> dict[str, Any]:
 
 def typed_card(text: str, flag: str) -> Any:
     """A card typed as JSON, or as `ones=3, full house: 25`."""
-    import re
-
     from yatzy_env.errors import YatzyError, shown
     from yatzy_env.files import parse_json, without_duplicates
 
@@ -108,8 +107,6 @@ def start_card_from(text: str | None) -> Any:
 
 def check_distinct(**paths: Path | None) -> None:
     """The keywords are the flags that name the paths."""
-    import itertools
-
     from yatzy_env.errors import YatzyError
 
     given = [(flag, path) for flag, path in paths.items() if path]

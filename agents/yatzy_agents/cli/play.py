@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import AGENT_HELP, Language, RulesOption
+from yatzy_agents.cli.options import AGENT_HELP, Language, RulesOption, check_outputs
 
 
 def play(
@@ -22,7 +22,6 @@ def play(
     medium, hard and champion, and robot@190 plays for a mean of 190.
     """
     from yatzy_agents.bots.seeds import drawn_seed
-    from yatzy_agents.cli.options import check_outputs
     from yatzy_agents.cli.terminal_game import TerminalGame
     from yatzy_agents.evaluation.entries import entered
     from yatzy_env.rules import DEFAULT, Rules

@@ -46,11 +46,8 @@ def progress(
     their records. Where standard error is no terminal, lines take the place of the bar."""
     paths = unused_paths(save or Path(), "game-{:04}.json")
     with working() as bars, spreadsheet(csv, columns) as add_rows:
-        task, wait, told_at = (
-            bars.add_task("playing", total=games),
-            _FIRST_LINE_SECONDS,
-            time.monotonic(),
-        )
+        task = bars.add_task("playing", total=games)
+        wait, told_at = _FIRST_LINE_SECONDS, time.monotonic()
 
         def played(count: int, rows: Rows, records: Sequence[Record]) -> None:
             nonlocal wait, told_at

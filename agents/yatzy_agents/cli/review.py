@@ -7,7 +7,7 @@ from yatzy_agents.cli.options import Against, Json, RulesOption, check_distinct,
 
 
 def review(
-    game_file: Annotated[
+    paths: Annotated[
         list[Path], Argument(metavar="PATH...", help="Records, JSON Lines, or folders of them.")
     ],
     every: Annotated[bool, Option("--all", help="List one game's good decisions too.")] = False,
@@ -30,7 +30,6 @@ def review(
     from yatzy_agents.reports import player_tables, spreadsheets, tables
     from yatzy_env.errors import YatzyError
 
-    paths = game_file if isinstance(game_file, list) else [game_file]
     is_one = len(paths) == 1 and not archives.holds_many(paths[0])
     check_distinct(report=report, csv=csv, replay=replay)
     for flag, out in (("report", report), ("csv", csv), ("replay", replay)):

@@ -42,7 +42,7 @@ def read_move(line: str) -> Move:
 
 
 class TerminalGame:
-    def __init__(self, lineup: Lineup, seat: int, language: str = "en") -> None:
+    def __init__(self, lineup: Lineup, seat: int, language: str) -> None:
         one_of("--lang", language, LANGUAGES)
         ((agent, self._agent),), rules, seed = lineup.players, lineup.rules, lineup.seed
         self._name, self._seat = printable(agent), seat

@@ -1,7 +1,6 @@
 """Ranks every legal move of a position, and says which to play and why."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,18 +14,12 @@ from yatzy_agents.exact.outlook import Outlook, outlook
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import win_estimator
 from yatzy_env import Position, YatzyError, action_masks
-from yatzy_env.files import read_json
 from yatzy_env.rules import RulesLike
 
-MAX_POSITION_BYTES = 64 * 1024
 #: The least gain in the chance of winning that is worth points. An estimate's is beyond its error.
 REAL_GAIN = {"exact": 1e-4, "estimate": 0.005}
 _TIE_DECIMALS, _TIE = 9, 1e-9
 Entry = dict[str, Any]
-
-
-def read_position(path: Path, rules: RulesLike = None) -> Position:
-    return Position.from_dict(read_json(path, "position file", MAX_POSITION_BYTES), rules)
 
 
 def ranked_moves(positions: Sequence[Any], against: Assumed = None) -> list[list[Entry]]:

@@ -31,45 +31,40 @@ def write_report(
     title: str,
     shown: Sequence[tables.Table],
     figures: Mapping[str, Figure],
-    replay: tuple[str, Replay] | None = None,
+    replay: Replay | None = None,
 ) -> None:
-    """A `replay` comes with its title."""
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     images = {caption: _inline(figure) for caption, figure in figures.items()}
-    parts = dict(zip(("replay_title", "replay"), replay or (), strict=False))
     page = templates.get_template("report.html").render(
-        title=title, shown=shown, images=images, **parts
+        title=title, shown=shown, images=images, replay=replay
     )
     write_text(path, without_overrides(page))
 
 
-def _costliest(costly: CostlyGame | None) -> tuple[str, Replay] | None:
+def _costliest(costly: CostlyGame | None) -> Replay | None:
     if costly is None or costly.cost < _NO_COST:
         return None
     players = costly.game.players
     loss = f"{costly.cost:.1f} points" if len(players) == 1 else f"{costly.cost:.1%} of a win"
     title = f"The costliest game, in which the moves of {players[costly.seat]} lose {loss}"
-    return title, at_costliest_move(costly.game.record(), costly.seat)
+    return at_costliest_move(costly.game.record(), costly.seat)._replace(title=title)
 
 
 def replay_page(path: Path, record: Record, data: dict[str, Any]) -> None:
     """`data` is the record's review."""
     title = "Replay" + tables.under(data)
     shown = tables.review(data)[::-1] + player_tables.advice(data)
-    write_report(path, title, shown, {}, ("", replay_of(record, data)))
+    write_report(path, title, shown, {}, replay_of(record, data))
 
 
-def measure_of(curve: Sequence[dict[str, Any]]) -> str:
-    return "win share" if "win_share" in curve[0] else "solo mean"
-
-
-def evaluation_report(path: Path, result: Evaluation, curve: Sequence[dict[str, Any]] = ()) -> None:
+def evaluation_report(path: Path, result: Evaluation, curve: Sequence[dict[str, Any]]) -> None:
     figures = {
         "Final totals": plots.distribution(result),
         "Where the points go": plots.losses(result),
     }
     if curve:
-        figures["Learning curve"] = plots.learning_curves({result.agent: curve}, measure_of(curve))
+        measure = "win share" if "win_share" in curve[0] else "solo mean"
+        figures["Learning curve"] = plots.learning_curves({result.agent: curve}, measure)
     write_report(
         path,
         f"Evaluation of {result.agent}",
@@ -86,7 +81,7 @@ def endgame_report(path: Path, result: EndgameEvaluation) -> None:
     figures, replay = {"Given away": figure}, _costliest(result.costliest_game)
     if replay:
         early = f"optimal played both cards up to the last {result.boxes} rounds. "
-        replay = replay[0], replay[1]._replace(note=f"The agent {early}{replay[1].note}")
+        replay = replay._replace(note=f"The agent {early}{replay.note}")
     write_report(path, f"Endgames of {result.agent}", tables.endgame(data), figures, replay)
 
 
@@ -112,7 +107,7 @@ def tournament_report(path: Path, data: dict[str, Any], costliest: CostlyGame | 
 
 
 def players_report(path: Path, data: dict[str, Any], only_game: Record | None) -> None:
-    replay = ("The game", replay_of(only_game)) if only_game else None
+    replay = replay_of(only_game)._replace(title="The game") if only_game else None
     write_report(path, "Review of players", player_tables.players(data), {}, replay)
 
 
@@ -120,11 +115,8 @@ def comparison_figures(data: dict[str, Any]) -> dict[str, Figure]:
     """Learning curves for each measure, and then the differences that have an interval."""
     curves, lines = (defaultdict[str, dict[str, Any]](dict) for _ in range(2))
     for group in data["groups"]:
-        name, measure, seeds = (
-            group["name"],
-            run_tables.measure_of_group(group),
-            len(group["seeds"]),
-        )
+        name, seeds = group["name"], len(group["seeds"])
+        measure = run_tables.measure_of_group(group)
         if group["runs"]:
             name += " (one seed: no finding)" if seeds == 1 else f" ({seeds} seeds)"
         if group["optimum"]:

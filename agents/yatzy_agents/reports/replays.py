@@ -33,6 +33,7 @@ class Replay(NamedTuple):
     heights: list[float]  # from 0 at the top to 100
     note: str
     start: int = 0  # the frame that it opens on
+    title: str = ""  # none if the page is about this replay
 
 
 def at_costliest_move(record: Record, seat: int) -> Replay:
@@ -89,11 +90,8 @@ def _card_lines(cards: Sequence[Card]) -> list[tuple[str, list[str]]]:
 
 def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]], height: float) -> Frame:
     move, left = entry["move"], entry["rolls_left"]
-    kept, dice = list(move.get("keep", ())), []
-    for face in entry["dice"]:
-        dice.append((face, face in kept))
-        if face in kept:
-            kept.remove(face)
+    faces, kept = entry["dice"], move.get("keep", ())
+    dice = [(face, faces[:i].count(face) < kept.count(face)) for i, face in enumerate(faces)]
     lines = [
         ("Played", _label(tables.move_text(move))),
         ("Loss", f"{tables.loss_text(entry)} ({_label(entry['grade'])})"),

@@ -1,6 +1,5 @@
 """Per-game results as CSV, written as the games are played."""
 
-import codecs
 import contextlib
 import csv
 import io
@@ -83,16 +82,21 @@ def duel_rows(names: Sequence[str], batch: DuelBatch) -> Rows:
             yield *map(as_text, names), number, seat, *totals, result, f"{result - luck:.6f}"
 
 
+def _rounded(digits: int, *figures: float | None) -> list[float | None]:
+    return [each if each is None else round(each, digits) for each in figures]
+
+
 def player_rows(data: dict[str, Any]) -> Rows:
+    def with_interval(player: dict[str, Any], key: str) -> list[Any]:
+        return _rounded(4, player[key], *(player[f"{key}_ci95"] or (None, None)))
+
     for player in data["players"]:
         row = [as_text(player["name"]), *(player[key] for key in _PLAIN)]
         for key in _WITH_INTERVAL:
-            figures = (player[key], *(player[f"{key}_ci95"] or (None, None)))
-            row += [figure if figure is None else round(figure, 4) for figure in figures]
+            row += with_interval(player, key)
         for each in player["habits"]:
             row += [each["habit"], round(each["points_lost"], 4)]
-        luck = (player["luck"], *(player["luck_ci95"] or (None, None)))
-        dice = [each if each is None else round(each, 4) for each in luck]
+        dice = with_interval(player, "luck")
         dice += [f"{player['dice']['p_value']:.3g}", int(player["dice"]["flagged"])]
         yield [*row, *[None] * (len(PLAYER_COLUMNS) - len(row) - len(dice)), *dice]
 
@@ -106,13 +110,8 @@ def endgame_rows(name: str, batch: EndgameBatch) -> Rows:
 def comparison_rows(data: dict[str, Any]) -> Rows:
     for group in data["groups"]:
         texts = map(as_text, (group["name"], measure_of_group(group)))
-        figures = (
-            group["mean"],
-            *(group["ci95"] or (None, None)),
-            group["optimum"],
-            group["seconds"],
-        )
-        rounded = (each if each is None else round(each, 6) for each in figures)
+        interval = group["ci95"] or (None, None)
+        rounded = _rounded(6, group["mean"], *interval, group["optimum"], group["seconds"])
         yield *texts, len(group["seeds"]), *rounded, group["last_points"]
 
 
@@ -127,13 +126,8 @@ def spreadsheet(
     if path is None:
         yield lambda rows: None
         return
-    encoder = codecs.getincrementalencoder(encoding)("replace")
     with atomic(path) as file:
-
-        def add(rows: Rows) -> None:
-            text = io.StringIO()
-            csv.writer(text).writerows(rows)
-            file.write(encoder.encode(text.getvalue()))
-
-        add([columns])
-        yield add
+        text = io.TextIOWrapper(file, encoding, "replace", newline="", write_through=True)
+        writer = csv.writer(text)
+        writer.writerow(columns)
+        yield writer.writerows

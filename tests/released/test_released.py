@@ -15,8 +15,8 @@ from tests.support.training import StopAtEvaluation
 from yatzy_agents import dataset, load, review, tournament, train
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.training import checkpoints
+from yatzy_agents.training.loop import TrainingLoop
 from yatzy_agents.training.runs import Run
-from yatzy_agents.training.trainer import Trainer
 from yatzy_env import Rules
 
 RELEASE = Path(__file__).with_name("d90e66a")
@@ -37,7 +37,7 @@ def test_killed_run__resumes_from_its_own_state(name):
     shutil.copytree(RELEASE / "training" / name, "run")
     run_, curve = Run("run"), Run("run").read()["curve"]
     before = torch.load(run_.last, weights_only=True)["learner"]
-    learner = (trainer := Trainer.of(run_.config(), run_)).learner
+    learner = (trainer := TrainingLoop(run_.config(), run_)).learner
     assert 0 < learner.steps == before["steps"] < RUNS[name]["steps"]
     assert (learner.games.totals == before["arrays"]["cards"]["total"].numpy()).all()
     assert (learner.games.state["key"] == before["arrays"]["games"]["key"].numpy()).all()

@@ -43,20 +43,30 @@ def test_run_whose_rewards_state_was_not_saved__is_refused():
         finished("e2fffaa/training/ppo-with-reward")
 
 
-@pytest.mark.parametrize(("answer", "warnings"), [("done", 0), ("memo.setdefault(0, 0)", 1)])
-def test_run_whose_reward_has_no_state_or_only_a_cache__goes_on(answer, warnings):
-    head = "memo = {}\ndef reward(rows, actions, next_rows, rewards, done):\n"
-    Path(REWARD.name).write_text(f"{head}    return rewards + {answer}")
-    last, lines = finished("e2fffaa/training/ppo-with-reward")
-    assert ["annealed.memo may not be" in line for line in lines] == [True] * warnings
-    assert last["learner"]["steps"] == 32_768
+def test_run_whose_reward_has_no_state__goes_on():
+    Path(REWARD.name).write_text("def reward(rows, actions, next_rows, rewards, done): return done")
+    assert finished("e2fffaa/training/ppo-with-reward")[0]["learner"]["steps"] == 32_768
 
 
 def test_run_against_a_users_bot__goes_on_and_says_that_its_state_is_lost():
     shutil.copy(REWARD.with_name("drawing.py"), ".")
-    last, (line,) = finished("e2fffaa/training/ppo-with-opponent")
-    assert "drawing.py:Bot may not be" in line
+    last, lines = finished("e2fffaa/training/ppo-with-opponent")
+    assert "holds no state of your code" in lines[0]
     assert [point["steps"] for point in last["curve"]] == [16_384, 32_768]
+
+
+def test_checkpoint_3__puts_every_kind_of_variable_back_and_says_that_later_ones_will_not():
+    shutil.copy(STORED / "0fa7f7d/training/mixed.py", ".")
+    _, (line,) = finished("0fa7f7d/training/with-variables")
+    assert "a resume will be refused" in line
+    assert_same_weights("run", STORED / "0fa7f7d/training/with-variables-unbroken.pt", 1e-4)
+
+
+def test_checkpoint_3__whose_variable_has_lost_its_place_is_refused():
+    text = (STORED / "0fa7f7d/training/mixed.py").read_text()
+    Path("mixed.py").write_text(text.replace("optimizer", "adam"))
+    with pytest.raises(YatzyError, match=r"cannot be resumed.*mixed\.optimizer"):
+        finished("0fa7f7d/training/with-variables")
 
 
 def test_run_with_a_start_and_a_rewards_state__goes_on_from_both():
@@ -79,10 +89,10 @@ def network_of(run):
     return checkpoints.load(Run(run).last)["learner"]["network"]
 
 
-def assert_same_weights(run, unbroken):
+def assert_same_weights(run, unbroken, within=2e-3):
     """Another processor may round otherwise. A wrong optimizer or start would miss by far more."""
     expected = torch.load(unbroken, weights_only=True)
-    torch.testing.assert_close(dict(network_of(run)), expected, rtol=0, atol=2e-3)
+    torch.testing.assert_close(dict(network_of(run)), expected, rtol=0, atol=within)
 
 
 @pytest.mark.parametrize("config_file", [None, "ppo"])

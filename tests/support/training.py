@@ -7,8 +7,8 @@ from yatzy_agents.sweeps.trials import train_trial
 from yatzy_agents.training import checkpoints
 from yatzy_agents.training.config import load_config
 from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.loop import TrainingLoop
 from yatzy_agents.training.runs import Run
-from yatzy_agents.training.trainer import Trainer
 from yatzy_env import BOXES
 
 THREE_ROUNDS = {box: 0 for box in BOXES if box not in ("sixes", "full_house", "chance")}
@@ -33,8 +33,12 @@ class StopAtEvaluation(Listener):
 
 
 class Told(Listener):
-    def __init__(self):
-        self.lines = []
+    def __init__(self, stop=False):
+        self.lines, self._stops = [], stop
+
+    def evaluated(self, run, point):
+        if self._stops:
+            raise KeyboardInterrupt
 
     def stage(self, run, text):
         self.lines.append(text)
@@ -49,12 +53,12 @@ class ToldUntilExport(Told):
 
 def built(name, **changes):
     """A learner before its first step."""
-    return Trainer(load_config(name, changes)).learner
+    return TrainingLoop(load_config(name, changes)).learner
 
 
 def fitted(folder, name, listener=None, **changes):
     """The weights of a run that is trained or resumed to its last step, with no export."""
-    config = load_config(name, BRIEF.get(name, {}) | changes)
+    config = load_config(name, BRIEF.get(str(name), {}) | changes)
     train_trial(Run(folder), config, listener or Listener())
     return weights(Run(folder))
 
@@ -67,6 +71,5 @@ def stopped(folder, name, **changes):
 
 
 def weights(run):
-    return torch.cat(
-        [part.ravel() for part in checkpoints.load(run.last)["learner"]["network"].values()]
-    )
+    parts = checkpoints.load(run.last)["learner"]["network"].values()
+    return torch.cat([torch.as_tensor(part).ravel() for part in parts])

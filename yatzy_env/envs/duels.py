@@ -50,10 +50,11 @@ class DuelEpisodes(Episodes):
     def set_opponent(self, opponent: Agent | None) -> None:
         if isinstance(opponent, OpponentName):
             opponent = opponent.agent
-        if opponent is not None and not callable(getattr(opponent, "act", None)):
+        acts = callable(getattr(opponent, "act", None)) and not isinstance(opponent, type)
+        if opponent is not None and not acts:
             raise YatzyError(
                 f"opponent must have act(rows), but is {shown(opponent)}: pass opponent=AGENT; "
-                "yatzy_agents.load(name) gives a built-in one"
+                "yatzy_agents.load makes one of a name or a class"
             )
         require_rules(opponent, self.games.rules, _name(opponent))
         self.opponent = opponent

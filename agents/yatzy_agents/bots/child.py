@@ -4,16 +4,20 @@ Each request is a line of JSON, and for a move the rows as bytes after it. Each 
 JSON: nothing that comes from a bot is ever unpickled.
 """
 
+import contextlib
+import hashlib
 import json
 import os
 import sys
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
 from yatzy_agents.bots import user_code
 from yatzy_agents.bots.data_files import DataFiles
-from yatzy_agents.bots.finding import users_agent
+from yatzy_agents.bots.finding import SeededBot, agent_for_batches
+from yatzy_agents.bots.imports import digest_of_texts
 from yatzy_agents.bots.processes import await_briefly
 from yatzy_agents.bots.seeds import act_in_games, draws_its_moves
 from yatzy_env import Rules
@@ -23,6 +27,9 @@ from yatzy_env.envs.agent import as_array, declared_rules, require_rules, why_no
 class _Child:
     def __init__(self, requests: IO[bytes]) -> None:
         self._requests, self.has_log = requests, False
+        self._texts: dict[Path, bytes] = {}  # of the files that the other end knows of
+        self._code: Any = None
+        self._for_life = contextlib.ExitStack()
 
     def hello(self, path: list[str], has_log: bool) -> dict[str, Any]:
         sys.path[:], self.has_log = path, has_log
@@ -30,15 +37,31 @@ class _Child:
 
     def load(self, source: str, seed: int, rules: Any) -> dict[str, Any]:
         asked = Rules.from_stored(rules) if rules else Rules.named()
-        self._agent = users_agent(source, seed, asked)
+        code = user_code.Code(source, "agent")
+        self._for_life.enter_context(code.imports.opened())  # also for its threads and children
+        self._agent: Any = agent_for_batches(code, seed, asked)
+        self._code, self._texts = code, dict(code.imports.texts)
         if rules:
             require_rules(self._agent, asked, source)
         declared = declared_rules(self._agent)
         return {
             "rules": declared and declared.stored(),
-            "code": user_code.fingerprint(),
+            "code": digest_of_texts(self._texts),
+            "files": list(map(str, self._texts)),
             "draws": draws_its_moves(self._agent),
+            "is_seeded": isinstance(self._agent, SeededBot),
         }
+
+    def begin(self, first_game: int) -> dict[str, Any]:
+        self._agent.begin(first_game)
+        return {}
+
+    def take_imported(self) -> dict[str, str]:
+        """The digests of the files that it has imported since it loaded, each of them once."""
+        texts = self._code.imports.texts if self._code else {}
+        new = {path: text for path, text in texts.items() if path not in self._texts}
+        self._texts |= new
+        return {str(path): hashlib.sha256(text).hexdigest() for path, text in new.items()}
 
     def act(self, shape: list[int], numbers: list[int] | None) -> dict[str, Any]:
         data = self._requests.read(shape[0] * shape[1])
@@ -67,9 +90,9 @@ def main() -> None:
         except (Exception, SystemExit, KeyboardInterrupt) as error:
             if child.has_log or os.environ.get("YATZY_TRACEBACK"):
                 sys.excepthook(type(error), error, error.__traceback__)
-            is_ours = name == "load" and isinstance(error, ValueError)
+            is_ours = name != "act" and isinstance(error, ValueError)
             reply = {"failed": str(error) if is_ours else user_code.described(error)}
-        reply["read"] = data_files.take_new()
+        reply["read"] = data_files.take_new() | child.take_imported()
         replies.write(write(reply).encode() + b"\n")
         replies.flush()
         await_briefly(requests)

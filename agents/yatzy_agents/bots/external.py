@@ -11,7 +11,7 @@ import shlex
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,7 @@ _NOT_RUNNING: Any = None
 class OutsideBot:
     """Its process starts when it is first needed, and again after `close`."""
 
+    runs_users_code = True
     code = ""  # a hash of its files, once it has started
     log: Path | None = None  # for its standard error
 
@@ -83,12 +84,14 @@ class FileBot(OutsideBot):
     """What `load` makes of `FILE.py`, `FILE.py:Name`, `module:Name` or a folder with a bot.py."""
 
     rules: Rules | None = None  # those that it declares, once it has started
+    files: Sequence[str] = ()  # those that `code` is of
+    is_seeded = False  # whether it is a `SeededBot`
 
     def __init__(
         self, source: str, seed: int = 0, rules: RulesLike = None, limits: Limits | None = None
     ) -> None:
         super().__init__(source, limits)
-        self._file, self._attribute = user_code.file_of(source, "agent")
+        self.file = user_code.file_of(source, "agent")
         self._loading: dict[str, Any] = {"source": source, "seed": seed}
         self._loading["rules"] = rules and Rules.named(rules).stored()
         self._text: bytes | None = None
@@ -96,29 +99,20 @@ class FileBot(OutsideBot):
 
     def __getstate__(self) -> dict[str, Any]:
         """Its file travels with it, for a machine that has no copy or a stale one."""
-        return super().__getstate__() | {"_text": self._file.read_bytes(), "_sent": None}
+        return super().__getstate__() | {"_text": self.file.read_bytes(), "_sent": None}
 
     def start(self) -> None:
         if self._process:
             return
-        is_here = self._file.exists() and self._file.read_bytes() == self._text
+        is_here = self.file.exists() and self.file.read_bytes() == self._text
         if self._text is not None and not is_here:
             self._copy = tempfile.TemporaryDirectory()
-            (path := Path(self._copy.name, self._file.name)).write_bytes(self._text)
-            self._loading["source"] = f"{path}:{self._attribute}".rstrip(":")
+            (path := Path(self._copy.name, self.file.name)).write_bytes(self._text)
+            self._loading["source"] = f"{path}:{user_code.parts_of(self.name)[1]}".rstrip(":")
         child = [sys.executable, "-P", "-m", "yatzy_agents.bots.child"]
         self._process = BotProcess(child, self.limits, self._folder, True, self.log)
-        try:
-            self._call(_request("hello", path=sys.path, has_log=bool(self.log)), math.inf)
-            reply = self._call(_request("load", **self._loading), self.limits.for_loading)
-        except Misbehaviour as error:
-            self.close()
-            reason = str(error)
-            if error.is_late:
-                reason = f"it took over {self.limits.for_loading:g} s"
-            if not reason.startswith("cannot load"):
-                reason = f"cannot load the agent {self.name}: {reason}"
-            raise AgentError(reason) from None
+        self._load(_request("hello", path=sys.path, has_log=bool(self.log)), math.inf)
+        reply = self._load(_request("load", **self._loading))
         if is_here and self.code not in ("", reply.get("code")):
             self.close()
             raise AgentError(
@@ -126,7 +120,23 @@ class FileBot(OutsideBot):
                 "files to each node again, or use a shared folder"
             )
         self.code, self._draws = str(reply.get("code")), bool(reply.get("draws"))
+        self.files, self.is_seeded = reply.get("files", ()), bool(reply.get("is_seeded"))
         self.rules = Rules.from_stored(reply["rules"]) if reply.get("rules") else None
+
+    def begin(self, first_game: int) -> None:
+        """As `SeededBot.begin`."""
+        self.start()
+        self._load(_request("begin", first_game=first_game))
+
+    def _load(self, request: bytes, seconds: float | None = None) -> dict[str, Any]:
+        try:
+            return self._call(request, seconds or self.limits.for_loading)
+        except Misbehaviour as error:
+            self.close()
+            reason = f"it took over {self.limits.for_loading:g} s" if error.is_late else str(error)
+            if not reason.startswith("cannot load"):
+                reason = f"cannot load the agent {self.name}: {reason}"
+            raise AgentError(reason) from None
 
     def act(self, rows: np.ndarray, numbers: np.ndarray | None = None) -> np.ndarray:
         """`numbers` are those of the rows' games, as `act_in_games` takes them."""

@@ -17,9 +17,10 @@ def drawn_seed() -> int:
     return secrets.randbits(53)
 
 
-def seed_for_bots(seed: int) -> int:
+def seed_for_bots(seed: int, first_game: int | None = None) -> int:
     """It follows from the dice's seed, but does not give that away. Any library takes its size."""
-    digest = hashlib.sha256(f"bot {as_seed(seed)}".encode()).digest()
+    batch = "" if first_game is None else f" {first_game}"
+    digest = hashlib.sha256(f"bot {as_seed(seed)}{batch}".encode()).digest()
     return int.from_bytes(digest[:4]) >> 1
 
 

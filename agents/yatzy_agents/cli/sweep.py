@@ -61,9 +61,9 @@ def sweep(
                 export=export,
                 listener=SweepProgress(bars),
             )
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemExit) as stop:
             folder = shlex.quote(str(out)) if out else "runs/ITS-FOLDER"
             bars.console.print(f"Stopped. Go on with: {program()} sweep --resume --out {folder}")
-            raise Exit(130) from None
+            raise Exit(getattr(stop, "code", 130)) from None
     show(result, as_json, run_tables.sweep)
     tell_of_gain(result, as_json)

@@ -25,7 +25,7 @@ def tournament(
         Path | None, Option(metavar="FOLDER", help="Keep the finished duels here, for good.")
     ] = None,
     fresh: Annotated[
-        bool, Option("--fresh", help="Play all this tournament's duels anew, on a new drawn seed.")
+        bool, Option("--fresh", help="Draw the journal a new seed, and play every duel anew.")
     ] = False,
     gauntlet: Annotated[
         str | None, Option(metavar="NAME", help="Play only this agent's duels.")
@@ -112,7 +112,8 @@ def tournament(
             new = sum(each.games for each in result.duels) - result.games_reused
             tell(f"Reused {result.games_reused:,} games, and played {new:,}.")
         if result.changed:
-            tell(f"Finished duels that were played anew, as an agent changed: {result.changed}.")
+            why = "as an agent changed, or does not repeat its moves"
+            tell(f"Finished duels that were played anew, {why}: {result.changed}.")
         for path in list(result.logs.values())[:1]:
             tell(f"What the bots printed is in {path.parent}.")
         data = result.to_dict()

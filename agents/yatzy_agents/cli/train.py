@@ -23,7 +23,11 @@ def train(
     seed: Annotated[int | None, Option(help="The training seed.")] = None,
     sets: Sets = None,
     resume: Annotated[
-        bool, Option("--resume", help="Go on with --out, or the latest run.")
+        bool,
+        Option(
+            "--resume",
+            help="Go on with --out, or the latest run. A CONFIG begins one that is not there.",
+        ),
     ] = False,
     as_json: Json = False,
     rules: RulesOption = None,
@@ -45,7 +49,7 @@ def train(
     from yatzy_agents.extras import require
     from yatzy_agents.players.robots import Robot
     from yatzy_agents.reports import tables
-    from yatzy_agents.training import runner
+    from yatzy_agents.training import pipeline
 
     changes = changes_from(sets, seed=seed, rules=rules, start_card=start_card_from(start_card))
     require("train")
@@ -55,16 +59,16 @@ def train(
     with working() as bars:
         progress = TrainingProgress(bars)
         try:
-            result = runner.train(
+            result = pipeline.train(
                 config, out, changes, resume=resume, listener=progress, workers=workers
             )
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemExit) as stop:
             if progress.folder:
                 folder = shlex.quote(str(progress.folder))
                 bars.console.print(
                     f"Stopped. Go on with: {program()} train --resume --out {folder}"
                 )
-            raise Exit(130) from None
+            raise Exit(getattr(stop, "code", 130)) from None
 
     def shown(data: dict[str, Any]) -> list[tables.Table]:
         standings = tables.tournament(data["tournament"]) if "tournament" in data else []

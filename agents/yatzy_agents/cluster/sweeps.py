@@ -1,10 +1,10 @@
 """`sweep`: from a config with a search in it to the best settings and their robot."""
 
-import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from yatzy_agents import sigterm
 from yatzy_agents.cluster.session import ray_session
 from yatzy_agents.extras import require
 from yatzy_agents.sweeps.comparing import compare
@@ -13,17 +13,17 @@ from yatzy_agents.sweeps.grids import run_grid
 from yatzy_agents.sweeps.journal import Journal, Trial, trial_run
 from yatzy_agents.training import exporting
 from yatzy_agents.training.config import to_yaml
-from yatzy_agents.training.config_files import merged, read_config
+from yatzy_agents.training.config_files import ConfigLike, Settings, merged, read_config
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.migrations import is_renamed
 from yatzy_agents.training.runs import Run
-from yatzy_agents.training.sources import learns_with_users_code
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import write_text
 
 
+@sigterm.exiting()
 def sweep(
-    config: str | Path | None,
+    config: ConfigLike,
     out: str | Path | None = None,
     changes: Mapping[str, Any] | None = None,
     *,
@@ -38,8 +38,11 @@ def sweep(
 
     A `space` is searched on Ray. A `grid` needs Ray only with an `address`. Without one, it trains
     `workers` runs at once, by default as many as fill the cores, and `listener` follows them.
+    The config and `resume` are as in `train`.
     """
-    run, journal = _resumed(config, out, changes) if resume else _begun(config, out, changes)
+    file = read_config(config, changes or {})
+    begins = not resume or (config and out and not Path(out, "sweep.json").exists())
+    run, journal = _begun(file, out) if begins else _resumed(file, out)
     folder, settings = journal.folder, journal.config
     require("train")
     from yatzy_agents.training.best_checkpoint import gain_of
@@ -88,16 +91,14 @@ def _search_on_ray(
         search(journal, workers or max(cores // threads, 1), on_trial)
 
 
-def _begun(
-    name: str | Path | None, out: str | Path | None, changes: Mapping[str, Any] | None
-) -> tuple[Run, Journal]:
-    if name is None:
+def _begun(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
+    if not file.is_named:
         raise YatzyError("name the config to search, such as `yatzy sweep sweep`")
-    config = SweepConfig.load(name, changes or {})
+    config = SweepConfig.read(file)
     if not config.is_grid:
         require("cluster", "or give the sweep a `grid`, which needs no Ray")
     _try_out(config)
-    run = Run(out) if out else Run.fresh(Path(name).stem)
+    run = Run(out) if out else Run.fresh(file.name or "sweep")
     if (run.folder / "sweep.json").exists():
         raise YatzyError(
             f"{run.folder} already holds a sweep: add --resume, or choose another --out"
@@ -109,35 +110,29 @@ def _begun(
 def _try_out(config: SweepConfig) -> None:
     """Refuse what would fail in every trial, before a folder is made."""
     require("train")
-    from yatzy_agents.training.trainer import Trainer
+    from yatzy_agents.training.loop import TrainingLoop
 
-    warnings: set[str] = set()
     for sample in config.samples():
-        with Trainer(sample) as trial:
+        with TrainingLoop(sample) as trial:
             trial.check_export()
-            warnings.update(trial.try_update() if learns_with_users_code(sample) else ())
-    for warning in warnings:
-        logging.getLogger("yatzy_env").warning(warning)
+            trial.try_update()
 
 
-def _asked(journal: Journal, name: str | Path, changes: Mapping[str, Any]) -> SweepConfig:
+def _asked(journal: Journal, file: Settings) -> SweepConfig:
     """Since version 1 the stock configs have changed, so only the user's own words count."""
-    if journal.version > 1:
-        return SweepConfig.load(name, changes)
-    stored, written = journal.config.to_dict(), read_config(name, {}).written()
-    settings = merged(stored | written, changes)
-    if is_renamed(stored["learner"], settings["learner"]):
+    stored = journal.config.to_dict()
+    if file.is_named and file.of_file and journal.version > 1:
+        return SweepConfig.read(file)
+    settings = merged(stored | file.written, file.changes)
+    if journal.version == 1 and is_renamed(stored["learner"], settings["learner"]):
         settings["learner"] = stored["learner"]
     return SweepConfig.of(settings)
 
 
-def _resumed(
-    name: str | Path | None, out: str | Path | None, changes: Mapping[str, Any] | None
-) -> tuple[Run, Journal]:
+def _resumed(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
     if out is None:
         raise YatzyError("name the sweep to resume with --out")
-    journal = Journal.load(Path(out))
-    asked = name and _asked(journal, name, changes or {}).to_dict()
-    if (name or changes) and asked != journal.config.to_dict():
+    journal = Journal.load(Path(out), file.given)
+    if _asked(journal, file).to_dict() != journal.config.to_dict():
         raise YatzyError(f"{out} began with another config: resume with --out alone")
     return Run(out), journal

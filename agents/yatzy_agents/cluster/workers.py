@@ -1,22 +1,46 @@
 """Spreads batches of games over Ray's workers."""
 
 import contextlib
-import itertools
-from collections import deque
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from yatzy_agents import worker_process
 from yatzy_agents.cluster.session import ray_session
-from yatzy_agents.evaluation import worker_process
-from yatzy_agents.evaluation.workers import (
-    QUEUED_PER_WORKER,
-    RETRIES,
-    Result,
-    Task,
-    Workers,
-    pickled,
-)
+from yatzy_agents.evaluation.workers import QUEUED_PER_WORKER, Result, Task, Workers
+from yatzy_agents.pool import RETRIES, in_order, pickled
 from yatzy_env.errors import YatzyError
+
+
+def _run(task: bytes, work: bytes) -> Any:
+    os.environ["YATZY_THREADS"] = "1"
+    return worker_process.run(task, work)
+
+
+class _RayPool:
+    """As a `Pool`. Ray itself gives a dead worker's task to another."""
+
+    def __init__(self, ray: Any, work: Callable[[Any], Any]) -> None:
+        self._ray, self._task = ray, ray.remote(max_retries=RETRIES)(_run)
+        # pickle ignores the last bytes, which keep a worker from using the bots of earlier work.
+        self._work = ray.put(pickled(work) + os.urandom(16))
+
+    def submit(self, task: Any) -> Any:
+        return self._task.remote(pickled(task), self._work)
+
+    def result(self, ticket: Any) -> Any:
+        try:
+            result = self._ray.get(ticket)
+        except self._ray.exceptions.RayError as error:
+            reason = str(error).strip().splitlines()[-1]
+            raise YatzyError(f"a batch failed on Ray ({reason}): try it without workers") from error
+        if isinstance(result, YatzyError):
+            raise result
+        return result
+
+    def cancel(self, tickets: Iterable[Any]) -> None:
+        for ticket in tickets if self._ray.is_initialized() else ():
+            self._ray.cancel(ticket, force=True)  # an interrupt would print a worker's traceback
 
 
 class RayWorkers(Workers):
@@ -39,30 +63,14 @@ class RayWorkers(Workers):
 
     def __enter__(self) -> "RayWorkers":
         self._ray = self._session.enter_context(ray_session(self._count, self._address))
-        self._task = self._ray.remote(max_retries=RETRIES)(worker_process.play)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._session.close()
 
     def map(self, play: Callable[[Task], Result], batches: Iterable[Task]) -> Iterator[Result]:
-        ray = self._ray
         if play is not self._play:
-            self._play, self._job = play, ray.put(pickled(play))
-        tasks = (self._task.remote(batch, self._job) for batch in batches)
+            self._play, self._pool = play, _RayPool(self._ray, play)
         limit = self._count if self._address else None
-        window = limit or QUEUED_PER_WORKER * max(int(ray.cluster_resources().get("CPU", 1)), 1)
-        under_way = deque(itertools.islice(tasks, window))
-        try:
-            while under_way:
-                result = ray.get(under_way.popleft())
-                if isinstance(result, YatzyError):
-                    raise result
-                under_way.extend(itertools.islice(tasks, 1))
-                yield result
-        except ray.exceptions.RayError as error:
-            reason = str(error).strip().splitlines()[-1]
-            raise YatzyError(f"a batch failed on Ray ({reason}): try it without workers") from error
-        finally:
-            for task in under_way if ray.is_initialized() else ():
-                ray.cancel(task, force=True)  # an interrupt would print a worker's traceback
+        cores = max(int(self._ray.cluster_resources().get("CPU", 1)), 1)
+        return in_order(self._pool, batches, limit or QUEUED_PER_WORKER * cores)

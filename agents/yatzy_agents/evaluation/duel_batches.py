@@ -1,9 +1,11 @@
 """Plays one batch of a duel's deals: each twice, with the seats swapped."""
 
+import os
 import time
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +17,6 @@ from yatzy_agents.evaluation.luck import Estimator, Luck, weighted
 from yatzy_agents.evaluation.move_logs import CostlyGame, LoggedGame, MoveLog
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.players.loading import win_estimator
-from yatzy_env.errors import AgentError
 from yatzy_env.rules.transition import outcome
 
 #: Those of a batch. The last three may be None, as in a duel from a journal of version 1.
@@ -107,12 +108,6 @@ class DuelGames:
         self.games = lineup.dealt(np.repeat(numbers, 2), seats=2)
         self.seconds, self.move_counts = [0.0, 0.0], [0, 0]  # by agent
         self._players = lineup.players
-        for name, agent in lineup.players:
-            if isinstance(agent, OutsideBot):  # so that its start is no part of its time
-                try:
-                    agent.start()
-                except AgentError as error:
-                    raise error.by(name) from None
 
     def moves(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Plays to the end. It gives the slots and their actions just before each step."""
@@ -144,6 +139,16 @@ def totals_of(lineup: Lineup, numbers: range) -> np.ndarray:
     return by_agent(playing.games.totals)
 
 
+def files_read_by(lineup: Lineup) -> dict[str, str | None]:
+    """Paths are from the working folder, so that a copy of a league checks its own files."""
+    read = ChainMap(*(each.files_read for each in lineup.agents if isinstance(each, OutsideBot)))
+    here = Path.cwd()
+    return {
+        os.path.relpath(path) if Path(path).anchor == here.anchor else path: digest
+        for path, digest in read.items()
+    }
+
+
 def play_duel(lineup: Lineup, estimator: Estimator | None, numbers: range) -> DuelBatch:
     playing = DuelGames(lineup, numbers)
     games, log = playing.games, MoveLog(playing.games)
@@ -154,7 +159,6 @@ def play_duel(lineup: Lineup, estimator: Estimator | None, numbers: range) -> Du
     totals = by_agent(games.totals)
     results = (outcome(totals[..., 0] - totals[..., 1]) + 1) / 2
     own_luck = luck.first_seat.reshape(-1, 2) * [1, -1]
-    read = (agent.files_read for agent in lineup.agents if isinstance(agent, OutsideBot))
     return DuelBatch(
         numbers,
         totals,
@@ -166,5 +170,5 @@ def play_duel(lineup: Lineup, estimator: Estimator | None, numbers: range) -> Du
         own_luck,
         by_agent(luck.given_away),
         log.actions.reshape(len(numbers), 2, -1),
-        dict(ChainMap(*read)),
+        files_read_by(lineup),
     )

@@ -11,10 +11,11 @@ from yatzy_agents.bots.limits import Limits
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duel_batches import DuelBatch as DuelBatch
 from yatzy_agents.evaluation.duel_batches import play_duel
-from yatzy_agents.evaluation.entries import Lineup, entered, source_of
+from yatzy_agents.evaluation.entries import Lineup, entered
 from yatzy_agents.evaluation.luck import Estimator
 from yatzy_agents.evaluation.move_logs import CostlyGame, check_recordable, costlier, recorded
 from yatzy_agents.evaluation.workers import Workers, using
+from yatzy_agents.players.loading import source_of
 from yatzy_agents.stats.intervals import Mean, Share
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_env import Card

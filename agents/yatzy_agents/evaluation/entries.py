@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,31 +9,30 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.bots.external import COMMAND, CommandBot, FileBot, OutsideBot, make_room
+from yatzy_agents.bots.finding import SeededBot, agent_for_batches, is_maker
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.bots.logs import BotLogs
 from yatzy_agents.bots.seeds import drawn_seed, seed_for_bots
-from yatzy_agents.bots.user_code import IMPORT_PATH, is_ours
+from yatzy_agents.bots.user_code import imported_module, is_ours
 from yatzy_agents.evaluation.deals import checked_start
-from yatzy_agents.players.loading import Player, is_users, load, named, plays_any_rules
+from yatzy_agents.players.loading import (
+    Player,
+    code_of,
+    is_users,
+    load,
+    name_of,
+    named,
+    plays_any_rules,
+    source_of,
+)
 from yatzy_env import Card, Games
 from yatzy_env.envs.agent import Agent, declared_rules
 from yatzy_env.errors import AgentError, YatzyError
-from yatzy_env.rules import Rules, RulesLike
-
-
-def source_of(agent: Any) -> Any:
-    """Without the name, if it is a pair."""
-    return agent[1] if isinstance(agent, tuple) else agent
+from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 
 def is_named(agent: Any) -> bool:
     return isinstance(source_of(agent), str | os.PathLike)
-
-
-def name_of(agent: Any) -> str:
-    if isinstance(agent, tuple):
-        return agent[0]
-    return os.fspath(agent) if is_named(agent) else named(agent)[0]
 
 
 def is_command(agent: Any) -> bool:
@@ -46,13 +44,12 @@ def is_users_bot(agent: Any) -> bool:
     source = source_of(agent)
     if is_named(agent):
         return is_command(agent) or is_users(source)
-    return isinstance(source, OutsideBot) or not is_ours(source)
+    return not is_ours(source)
 
 
-def _is_imported(source: str) -> bool:
-    """A module that the caller imported may hold state that no other process has."""
-    match = IMPORT_PATH.fullmatch(source)
-    return match is not None and match["module"] in sys.modules
+def is_seeded(agent: Any) -> bool:
+    """Whether it is made anew for each batch."""
+    return isinstance(agent, SeededBot) or (isinstance(agent, FileBot) and agent.is_seeded)
 
 
 class Entries(contextlib.ExitStack):
@@ -81,12 +78,13 @@ class Entries(contextlib.ExitStack):
         """An agent of other `rules` is refused. One that is there but fails to load raises
         `AgentError`."""
         name, source = name_of(agent), source_of(agent)
-        if is_named(agent):
-            source = self._loaded(name, source, rules)
-        elif self._has_limits and not is_ours(source):
+        is_outside = is_named(agent) or isinstance(source, OutsideBot)
+        if self._has_limits and not (is_outside or is_ours(source)):
             raise YatzyError(
                 f"a limit needs a process of the bot's own: give {name} as FILE.py:Name"
             )
+        if is_named(agent) or is_maker(source):
+            source = self._loaded(name, source, rules)
         return named((name, source), rules=rules)
 
     def players(
@@ -106,28 +104,32 @@ class Entries(contextlib.ExitStack):
                 failures[name_of(agent)] = str(error)
                 return None
 
-        entries = list(agents)
+        loaded: dict[int, Player | None] = {}
         if rules is None:
-            may_declare = [not (is_command(each) or plays_any_rules(each)) for each in agents]
-            entries = [
-                tried(each, None) if is_asked else each
-                for each, is_asked in zip(agents, may_declare, strict=True)
-            ]
-            declared = (declared_rules(source_of(each)) for each in entries)
-            rules = next(filter(None, declared), None)
-        rules = Rules.named(rules)
+            for place, each in enumerate(agents):
+                if not (is_command(each) or plays_any_rules(each)):
+                    loaded[place] = tried(each, None)
+            declared = {place: each and declared_rules(each[1]) for place, each in loaded.items()}
+            if (rules := next(filter(None, declared.values()), DEFAULT)) != DEFAULT:
+                # One that declares none was made for the default rules.
+                loaded = {place: x for place, x in loaded.items() if declared[place] or not x}
+        rules, entries = Rules.named(rules), (loaded.get(*each) for each in enumerate(agents))
         made = [tried(each, rules) for each in entries if each is not None]
         return [each for each in made if each is not None], rules
 
     def _loaded(self, name: str, source: Any, rules: RulesLike) -> Agent:
-        text = os.fspath(source)
+        text = name_of(source)
         bot: OutsideBot
         if is_command(source):
             bot = CommandBot(text, rules, self._limits)
-        elif not is_users(source):
+        elif not is_users_bot(source):
             return load(source, self._seed, rules)
-        elif not self._isolate or (_is_imported(text) and not self._has_limits):
-            return load(source, seed_for_bots(self._seed), rules)
+        elif (
+            is_maker(source)
+            or not self._isolate
+            or (imported_module(text) and not self._has_limits)
+        ):
+            return agent_for_batches(code_of(source), seed_for_bots(self._seed), Rules.named(rules))
         else:
             bot = FileBot(text, seed_for_bots(self._seed), rules, self._limits)
         self.callback(bot.close)
@@ -158,7 +160,15 @@ class Lineup:
         return [agent for _, agent in self.players]
 
     def dealt(self, numbers: Any, seats: int) -> Games:
-        """The games of these numbers, at their first roll."""
+        """The games of these numbers, at their first roll, for which the players are ready."""
+        for name, agent in self.players:
+            try:
+                if isinstance(agent, OutsideBot):  # so that its start is no part of its time
+                    agent.start()
+                if is_seeded(agent):
+                    agent.begin(int(numbers[0]))  # type: ignore[attr-defined]
+            except AgentError as error:
+                raise error.by(name) from None
         games = Games(len(numbers), seats, self.seed, start_card=self.start_card, rules=self.rules)
         games.deal(np.asarray(numbers))
         return games

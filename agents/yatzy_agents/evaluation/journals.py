@@ -1,6 +1,6 @@
 """Keeps a tournament's finished duels and its drawn seed, so that it goes on after a kill.
 
-Each is a file, named by a hash of what is known to decide it. Several tournaments share a folder.
+Each duel is a file, named by a hash of what is known to decide it.
 """
 
 import contextlib
@@ -14,7 +14,7 @@ import time
 import zipfile
 import zlib
 from collections import ChainMap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,8 +25,9 @@ from yatzy_env.cache import cache_folder
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import atomic, check_version, read_json, write_json
 
-FORMAT, VERSION = "yatzy-duel", 2
-SEED_FORMAT, SEED_VERSION = "yatzy-tournament", 2
+FORMAT, VERSION = "yatzy-duel", 3
+SEED_FORMAT, SEED_VERSION = "yatzy-tournament", 3
+SEED_FILE = "seed.json"
 _MOST_SEED_BYTES = 2**20
 _ABANDONED_SECONDS = 30 * 24 * 3600  # since a journal in the cache last changed
 
@@ -54,6 +55,7 @@ class StoredDuel(NamedTuple):
     batches: list[DuelBatch]
     seed: int
     played_in: str  # names the tournament that last played any of it
+    is_old: bool = False  # whether it is of a version that did not note later imports
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
@@ -74,33 +76,22 @@ class DuelJournal:
 
     def __init__(self, folder: Path | str | None) -> None:
         self.folder = None if folder is None else Path(folder)
-        self._has_warned, self._drawn_at = False, dict[int, float]()
+        self._has_warned = False
 
-    def seed(self, names: Sequence[str], game: str, old_keys: Sequence[str]) -> int | None:
-        """The last that was drawn for a tournament of this `game` with two of these agents.
-
-        A file of version 1 does not list its agents, and is found by one of the `old_keys`.
-        """
-        for path in self._files("tournament-*.json"):
+    def seeds(self, pattern: str = SEED_FILE) -> Iterator[tuple[Path, dict[str, Any]]]:
+        for path in self._files(pattern):
             try:
                 facts = read_json(path, "seed", _MOST_SEED_BYTES)
             except YatzyError:
                 continue
             check_version(facts, SEED_FORMAT, SEED_VERSION, path)
-            shares = (
-                facts.get("game") == game and len(set(facts.get("agents", ())) & set(names)) > 1
-            )
-            if (shares or path.stem.removeprefix("tournament-") in old_keys) and facts.get("seed"):
-                self._drawn_at[facts["seed"]] = facts.get("drawn_at", 0)
-        return max(self._drawn_at, key=self._drawn_at.__getitem__, default=None)
+            yield path, facts
 
-    def save_seed(self, names: Sequence[str], game: str, seed: int) -> None:
+    def save_seed(self, seed: int) -> None:
         if self.folder is not None:
             facts = {"format": SEED_FORMAT, "version": SEED_VERSION, "seed": seed}
-            facts |= {"agents": sorted(names), "game": game}
-            facts["drawn_at"] = self._drawn_at.get(seed, time.time())
             with self._writing():
-                write_json(self.folder / f"tournament-{digest(sorted(names), game)}.json", facts)
+                write_json(self.folder / SEED_FILE, facts)
 
     def stored(self, key: str, seed: int) -> StoredDuel | None:
         """None if that duel is still to be played. One of version 1 has the `seed` of its key."""
@@ -115,7 +106,9 @@ class DuelJournal:
             batch = DuelBatch(range(start, stop), records=[], seconds=seconds, moves=moves, **own)
             batch.files_read = facts.get("files_read", {})
             found.append(batch)
-        return StoredDuel(found, facts.get("seed", seed), facts.get("played_in", key))
+        is_old = facts["version"] < VERSION
+        played_in = key if is_old else facts["played_in"]
+        return StoredDuel(found, facts.get("seed", seed), played_in, is_old)
 
     @functools.cached_property
     def version_1_deals(self) -> set[tuple[int, int]]:

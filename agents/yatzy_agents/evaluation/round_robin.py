@@ -1,6 +1,7 @@
 """Plays a tournament's duels, or takes them from its journal if the agents are unchanged."""
 
 import copy
+import functools
 import itertools
 import math
 import secrets
@@ -15,9 +16,10 @@ from yatzy_agents.bots.external import close_bots, make_room
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.bots.seeds import draws_its_moves
 from yatzy_agents.evaluation import deals
-from yatzy_agents.evaluation.duel_batches import DuelBatch, play_duel, totals_of
-from yatzy_agents.evaluation.entries import Lineup, is_users_bot
+from yatzy_agents.evaluation.duel_batches import DuelBatch, files_read_by, play_duel, totals_of
+from yatzy_agents.evaluation.entries import Lineup, is_seeded, is_users_bot
 from yatzy_agents.evaluation.journals import DuelJournal, StoredDuel, digest
+from yatzy_agents.evaluation.old_journals import old_code, old_duel_keys
 from yatzy_agents.evaluation.workers import Workers
 from yatzy_env.errors import AgentError
 
@@ -44,7 +46,7 @@ class _Table:
         make_room(agent for name, agent in self.everyone.players if name not in task.names)
         try:
             if task.is_check:
-                return task, totals_of(pair, task.numbers)
+                return task, (totals_of(pair, task.numbers), files_read_by(pair))
             return task, play_duel(pair, None, task.numbers)
         except AgentError as error:
             return task, error
@@ -93,11 +95,13 @@ class RoundRobin:
         self._everyone, self._deals, self._first_game = everyone, (games + 1) // 2, first_game
         self._limits, self._workers, self._journal = limits, workers, journal
         self._failures, self._table, self._id = failures, _Table(everyone), secrets.token_hex(8)
+        self._agents: dict[str, Any] = dict(everyone.players)
+        self._old_code = functools.cache(lambda name: old_code(self._agents[name]))
 
     def forget(self, pairs: Sequence[Sequence[str]]) -> None:
         for names in pairs:
             for seed in self._seeds(names, True):
-                self._journal.forget(self._key(names, seed), *self._old_keys(names, seed))
+                self._journal.forget(*self._keys(sorted(names), seed))
 
     def stored(self, pairs: Sequence[Sequence[str]], any_seed: bool) -> list[Meeting]:
         """What the journal has of each duel, if its agents still play as they did.
@@ -153,12 +157,18 @@ class RoundRobin:
         while meeting.count < self._deals:
             if isinstance(batch := next(played), AgentError):
                 raise batch
-            meeting.batches.append(meeting.batches.pop().joined(batch) if short else batch)
+            if short and batch.numbers.start > (begun := meeting.batches.pop()).numbers.start:
+                batch = begun.joined(batch)
+            meeting.batches.append(batch)
             short = False
             yield meeting.batches[-1]
 
     def _size(self, names: Sequence[str]) -> int:
-        return self._workers.batch_for(*map(dict(self._everyone.players).__getitem__, names)) // 2
+        return self._workers.batch_for(*map(self._agents.__getitem__, names)) // 2
+
+    def _has_seeded_bot(self, meeting: Meeting) -> bool:
+        """Such a bot repeats its draws only in a whole batch."""
+        return any(is_seeded(self._agents[name]) for name in meeting.names)
 
     def _is_cut_short(self, meeting: Meeting) -> bool:
         """Whether its last batch is to get more deals."""
@@ -169,6 +179,7 @@ class RoundRobin:
     def _tasks(self, meeting: Meeting) -> Iterator[_Task]:
         size, start = self._size(meeting.names), meeting.first + meeting.count
         begun = meeting.batches[-1].numbers.start if self._is_cut_short(meeting) else start
+        start = begun if self._has_seeded_bot(meeting) else start
         return (
             _Task(meeting.names, meeting.seed, range(max(numbers.start, start), numbers.stop))
             for numbers in deals.batches(meeting.first + self._deals - begun, begun, size)
@@ -176,67 +187,63 @@ class RoundRobin:
 
     def _forfeit(self, error: AgentError) -> None:
         self._failures[str(error.agent)] = str(error)
-        close_bots([dict(self._everyone.players)[str(error.agent)]])
+        close_bots([self._agents[str(error.agent)]])
 
     def _is_repeated(self, meeting: Meeting) -> bool:
         """Whether the agents reach the duel's totals again.
 
         Digests alone could not show it: a program may read any file, and an object hold anything.
         """
-        numbers, stored = zip(*_checked_deals(meeting.batches), strict=True)
-        tasks = [_Task(meeting.names, meeting.seed, each, is_check=True) for each in numbers]
-        for (_, totals), expected in zip(
-            self._workers.map(self._table, tasks), stored, strict=True
-        ):
-            if isinstance(totals, AgentError):
-                self._forfeit(totals)
-            if not np.array_equal(totals, expected):
+        checked = list(_checked_deals(meeting.batches, self._has_seeded_bot(meeting)))
+        tasks = [_Task(meeting.names, meeting.seed, numbers, True) for numbers, _ in checked]
+        results = self._workers.map(self._table, tasks)
+        for (_, result), (_, totals) in zip(results, checked, strict=True):
+            if isinstance(result, AgentError):
+                self._forfeit(result)
+            if isinstance(result, AgentError) or not np.array_equal(result[0], totals):
                 # The bots start again, also in the workers, so that none remembers those dice.
-                close_bots(map(dict(self._everyone.players).get, meeting.names))
+                close_bots(map(self._agents.get, meeting.names))
                 self._table = _Table(self._everyone)
                 return False
+            meeting.batches[0].files_read |= result[1]  # for a duel of an earlier version
         return True
 
     def _new(self, names: tuple[str, ...]) -> Meeting:
         return Meeting(names, self._everyone.seed, deals.first_of_pair(self._first_game, names), [])
 
     def _seeds(self, names: Sequence[str], any_seed: bool) -> list[int]:
-        agents = map(dict(self._everyone.players).get, names)
+        agents = map(self._agents.get, names)
         has_default = any_seed and not any(map(is_users_bot, agents))
         return list(dict.fromkeys([self._everyone.seed, *[0] * has_default]))
 
     def _stored(self, names: tuple[str, ...], any_seed: bool) -> Meeting:
         for seed in self._seeds(names, any_seed):
-            keys = {self._key(names, seed): False} | self._old_keys(names, seed)
-            for place, (key, is_swapped) in enumerate(keys.items()):
+            for key, is_swapped in self._keys(names, seed).items():
                 if duel := self._journal.stored(key, seed):
                     batches = [x.from_other_side() if is_swapped else x for x in duel.batches]
-                    is_new = place > 0 or seed != self._everyone.seed
+                    is_new = duel.is_old or seed != self._everyone.seed
                     first = batches[0].numbers.start
                     return Meeting(names, duel.seed, first, batches, duel.played_in, is_new)
         return self._new(names)
 
     def _key(self, names: Sequence[str], seed: int) -> str:
-        return "pair-" + self._digest(sorted(names), self._first_game, seed)
+        return "pair-" + self._digest(None, seed, names, self._first_game)
 
-    def _old_keys(self, names: Sequence[str], seed: int) -> dict[str, bool]:
-        """Migrates `yatzy-duel` 1, whose keys hold the games and the pair's place in its
-        tournament. Each comes with whether its agents were in the other order."""
-        return {
-            "duel-" + self._digest(order, first, seed, games): order != sorted(names)
-            for first, count in self._journal.version_1_deals
-            for games, order in itertools.product(
-                (2 * count, 2 * count - 1), (sorted(names), sorted(names, reverse=True))
-            )
-            if 0 <= first - self._first_game < deals.EVALUATION
-        }
+    def _keys(self, names: Sequence[str], seed: int) -> dict[str, bool]:
+        """Each that it may be stored under, with whether its agents were in the other order."""
+        old_digest = functools.partial(self._digest, self._old_code, seed)
+        old = old_duel_keys(self._journal, names, self._first_game, old_digest)
+        return {self._key(names, seed): False} | dict(old if self._journal.folder else ())
 
-    def _digest(self, names: Sequence[str], first: int, seed: int, *games: int) -> str:
-        everyone, agents = self._everyone, dict(self._everyone.players)
+    def _digest(self, code: Any, seed: int, names: Sequence[str], first: int, *games: int) -> str:
+        """A hash and a level tell an agent at once from an earlier one of its name."""
+        everyone, keys = self._everyone, []
         game = everyone.rules.stored(), deals.start_facts(everyone.start_card)
-        facts = seed, *games, *game, *astuple(self._limits)
-        keys = [digest(name, _version(agents[name]), *facts) for name in names]
-        return digest(keys, first, self._workers.batch_for(*(agents[name] for name in names)))
+        for name in names:
+            own = [str(getattr(self._agents[name], key, "")) for key in ("code", "hash", "level")]
+            version = [str(code(name)), *own[1:]] if code else own
+            keys.append(digest(name, version, seed, *games, *game, *astuple(self._limits)))
+        return digest(keys, first, self._workers.batch_for(*map(self._agents.__getitem__, names)))
 
 
 def _files_are_same(meeting: Meeting) -> bool:
@@ -244,12 +251,7 @@ def _files_are_same(meeting: Meeting) -> bool:
     return all(digest_of(path) == known for path, known in read)
 
 
-def _version(agent: Any) -> list[str]:
-    """What tells an agent at once from an earlier one of its name: a hash, and its level."""
-    return [str(getattr(agent, name, "")) for name in ("code", "hash", "level")]
-
-
-def _checked_deals(batches: list[DuelBatch]) -> Iterator[tuple[range, np.ndarray]]:
+def _checked_deals(batches: list[DuelBatch], whole: bool) -> Iterator[tuple[range, np.ndarray]]:
     """The first deals' numbers and totals, in the batches in which they were played."""
     count = sum(len(batch.numbers) for batch in batches)
     seconds = sum(sum(batch.seconds) for batch in batches)
@@ -257,5 +259,6 @@ def _checked_deals(batches: list[DuelBatch]) -> Iterator[tuple[range, np.ndarray
     left = max(math.ceil(share * count), _CHECKED_DEALS)
     for batch in batches:
         if left > 0:
-            yield batch.numbers[:left], batch.totals[:left]
+            part = slice(None if whole else left)
+            yield batch.numbers[part], batch.totals[part]
         left -= len(batch.numbers)

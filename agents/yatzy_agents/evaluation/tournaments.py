@@ -1,9 +1,8 @@
 """Round-robin tournaments, rated in Elo."""
 
 import itertools
-import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -20,18 +19,18 @@ from yatzy_agents.evaluation.entries import (
     Lineup,
     is_named,
     is_users_bot,
-    name_of,
-    source_of,
 )
-from yatzy_agents.evaluation.journals import DuelJournal, digest
+from yatzy_agents.evaluation.journals import DuelJournal
 from yatzy_agents.evaluation.move_logs import CostlyGame, check_recordable, costlier, recorded
+from yatzy_agents.evaluation.old_journals import old_seed
 from yatzy_agents.evaluation.round_robin import Meeting, RoundRobin
 from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.players.folders import is_class, with_classes
-from yatzy_agents.players.loading import Player
+from yatzy_agents.players.loading import Player, distinct_names, source_of
 from yatzy_agents.stats.ratings import groups, rate
 from yatzy_env import Card
 from yatzy_env.errors import YatzyError, shown, suggestion
+from yatzy_env.files import check_writable
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 MOST_AGENTS = 64
@@ -119,7 +118,7 @@ class Tournament:
 
 
 def tournament(
-    agents: Sequence[Any],
+    agents: Sequence[Any] | Mapping[str, Any],
     games: int = 1000,
     seed: int | None = None,
     *,
@@ -139,18 +138,19 @@ def tournament(
 ) -> Tournament:
     """Play `games` games between every two agents, or between a `gauntlet` agent and each other.
 
-    A duel's deals depend only on the seed and its two agents' names. The ratings average 0, or else
-    the `anchor` has 0. Each duel's first `recorded_games` come with their records in the batches
-    that `on_batch` gets.
+    A mapping gives the agents their names. A duel's deals depend only on the seed and its two
+    agents' names. The ratings average 0, or else the `anchor` has 0. Each duel's first
+    `recorded_games` come with their records in the batches that `on_batch` gets.
 
     A folder stands for all its bots. Each bot from a file plays in a process of its own, within
     `time_limit` seconds a move and `memory_limit` megabytes. One that fails forfeits, and the
     others go on. Its standard error goes to a file in `logs`, or else in the journal, if either is
     given. With no `seed`, one is drawn if a folder or a user's bot plays.
 
-    The folder `journal` keeps that seed and the finished duels. A game there is not played again
-    if its agents still play as they did, unless the tournament is `fresh`.
+    The folder `journal` keeps the first seed that it draws, and the finished duels. A game there is
+    not played again if its agents still play as they did. `fresh` plays all on a new seed.
     """
+    agents = list(agents.items()) if isinstance(agents, Mapping) else agents
     given = [agents] if is_named(agents) and not isinstance(agents, tuple) else list(agents)
     listed, has_class = with_classes(given), any(map(is_class, given))
     if not 2 <= len(listed) <= MOST_AGENTS:
@@ -158,18 +158,20 @@ def tournament(
     deals.check_games(games, 3)
     check_recordable(recorded_games, start_card)
     limits = Limits(CLASS_SECONDS if time_limit is None and has_class else time_limit, memory_limit)
-    names, kept = _distinct_names(listed), DuelJournal(journal)
+    names, kept = distinct_names(listed), DuelJournal(journal)
     for flag, name in (("gauntlet", gauntlet), ("anchor", anchor)):
         if name is not None and name not in names:
             raise YatzyError(f"the {flag} {shown(name)} is no entrant: {suggestion(name, names)}")
     asked = first_game, None if rules is None else Rules.named(rules).stored(), repr(start_card)
-    drawn = None
-    if seed is None:
-        drawn = kept.seed(names, digest(*asked), _old_seed_keys(listed, games, asked, limits))
-        if (drawn is None and (has_class or any(map(is_users_bot, listed)))) or (drawn and fresh):
-            drawn = drawn_seed()
+    known = next((facts.get("seed") for _, facts in kept.seeds()), None)
+    known = known or old_seed(kept, listed, games, asked, astuple(limits))
+    drawn = known if seed is None else None
+    if seed is None and (fresh if known else has_class or any(map(is_users_bot, listed))):
+        drawn = drawn_seed()
     result = Tournament(seed or drawn or 0, agents=names, limits=limits, anchor=anchor)
     bot_logs = BotLogs(logs or Path(journal or "", "logs")) if logs or journal else None
+    if logs:  # or else every bot of a class would forfeit for it
+        check_writable(Path(logs, "log"))
     with (
         using(workers) as pool,
         Entries(result.seed, limits, True, not pool.is_here, bot_logs) as entries,
@@ -177,8 +179,8 @@ def tournament(
         in_class = [not any(each is own for own in given) for each in listed]
         players = _enter(result, entries, list(map(source_of, listed)), in_class, rules)
         result.start_card = deals.checked_start(start_card, result.rules)
-        if drawn:
-            kept.save_seed(names, digest(*asked), drawn)
+        if drawn and drawn != known:
+            kept.save_seed(drawn)
         everyone = Lineup(players, result.rules, result.seed, result.start_card)
         rounds = RoundRobin(everyone, games, first_game, limits, pool, kept, result.failures)
         pairs = [
@@ -193,29 +195,6 @@ def tournament(
         for name in result.failures.keys() & result.logs.keys():
             result.failures[name] += f" (its standard error is in {result.logs[name]})"
     return result
-
-
-def _old_seed_keys(listed: list[Any], games: int, asked: tuple, limits: Limits) -> list[str]:
-    """Migrates `yatzy-tournament` 1, whose key holds a whole command: this one, or this one
-    before any one agent was added."""
-    lists = [listed, *(listed[:place] + listed[place + 1 :] for place in range(len(listed)))]
-    return [
-        digest(
-            _distinct_names(agents),
-            [os.fspath(source_of(each)) for each in agents if is_named(each)],
-            games,
-            *asked,
-            astuple(limits),
-        )
-        for agents in lists
-    ]
-
-
-def _distinct_names(agents: list[Any]) -> list[str]:
-    names: list[str] = []
-    for number, name in enumerate(map(name_of, agents), 1):
-        names.append(f"{name} #{number}" if name in names else name)
-    return names
 
 
 def _enter(

@@ -6,7 +6,7 @@ card and the rolls left, scores all 210 keeps and all outcomes, and the roll pic
 those. It is told what each move is, but nothing of the odds.
 """
 
-import inspect
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -171,8 +171,7 @@ def _users_body(network: Callable[[int], Any], width: int) -> tuple[nn.Module, i
     """A user's network for inputs of this width, and the width of what it gives."""
     name, wanted = getattr(network, "__name__", "network"), f"float32 [n, {width}] to [n, hidden]"
     try:
-        inspect.signature(network).bind(width)
-        body = None if isinstance(network, nn.Module) else network(width)
+        body = copy.deepcopy(network) if isinstance(network, nn.Module) else network(width)
     except TypeError as error:
         raise YatzyError(f"the network must be callable as {name}({width}): {error}") from error
     if not isinstance(body, nn.Module):
@@ -191,7 +190,7 @@ def _users_body(network: Callable[[int], Any], width: int) -> tuple[nn.Module, i
 class MovePolicy(Policy):
     """PPO's logits, or DQN's action values.
 
-    `network`, if given, is called with the inputs' width, and its module replaces `layers`.
+    `network` replaces `layers`. It is a module, which is copied, or makes one of the inputs' width.
     """
 
     def __init__(

@@ -8,12 +8,15 @@ import torch
 from torch import Tensor
 
 from yatzy_agents.bots import user_code
+from yatzy_agents.bots.finding import made
+from yatzy_agents.bots.seeds import seed_for_bots
 from yatzy_agents.graphs.moves import MovePolicy
 from yatzy_agents.learners.late_starts import reopened
 from yatzy_agents.learners.learner import Learner
 from yatzy_agents.learners.opponents import PoolEpisodes, labels, load_opponent
 from yatzy_agents.learners.optimizers import make_optimizer
 from yatzy_agents.learners.settings import SELF, EpisodeConfig, RewardsConfig
+from yatzy_env import Rules
 from yatzy_env.engine.advancing import AT_ONCE
 from yatzy_env.engine.stepper import Endings
 from yatzy_env.envs.episodes import Episodes
@@ -38,14 +41,18 @@ class _Itself:
         return self._learner.policy.act(rows)
 
 
-def _found_reward(name: str) -> Any:
-    reward = user_code.find(name, "reward")
+def _found_reward(config: EpisodeConfig, rules: Rules) -> Any:
+    reward = user_code.find(name := config.reward or "", "reward")
     try:
+        reward = (
+            made(reward, seed_for_bots(config.seed), rules) if inspect.isclass(reward) else reward
+        )
         inspect.signature(reward).bind(*range(5))
-    except TypeError:
+    except TypeError as error:
         raise YatzyError(
-            f"the reward {name} must be a function of (rows, actions, next_rows, rewards, done)"
-        ) from None
+            f"the reward {name} must be a function of (rows, actions, next_rows, rewards, done), "
+            f"or a class that makes one: {error}"
+        ) from error
     return reward
 
 
@@ -56,11 +63,11 @@ class EpisodeLearner(Learner):
     """
 
     Config: Any = EpisodeConfig
-    saved_parts = (*Learner.saved_parts, "episodes", "_is_whole")
+    saved_parts = (*Learner.saved_parts, "episodes", "_is_whole", "_reward")
 
     def __init__(self, config: EpisodeConfig) -> None:
         super().__init__(config)
-        self._reward: Any = config.reward and _found_reward(config.reward)
+        self._reward: Any = config.reward and _found_reward(config, self.rules)
         self.episodes: Any = self._make_episodes(config)
         self.games = self.episodes.games
         self._is_whole = np.ones(config.n_envs, bool)  # only such games count in the logs
@@ -98,7 +105,7 @@ class EpisodeLearner(Learner):
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """As `play`, in NumPy. Returns the next rows too, first."""
         config, episodes = self.config, self.episodes
-        before = episodes.observe() if self._reward else None
+        before = episodes.observe() if config.reward else None
         drawn = episodes.drawn.copy() if config.opponent else None
         rows, _, rewards, endings = episodes.advance(actions, AT_ONCE)
         done = endings.terminated

@@ -12,7 +12,7 @@ from yatzy_env.errors import YatzyError
 
 
 def learner_class(name: str) -> Any:
-    """The subclass of `Learner` with a built-in name, or at `FILE.py:Name` or `module:Name`."""
+    """The subclass of `Learner` that a config's `learner` stands for."""
     require("train")
     from yatzy_agents.learners.learner import Learner
 
@@ -21,6 +21,8 @@ def learner_class(name: str) -> Any:
         if name in LEARNERS
         else user_code.find(name, "learner")
     )
+    if isinstance(found, Learner):
+        raise YatzyError(f"a run builds its own learner: give the class {type(found).__name__}")
     if not (inspect.isclass(found) and issubclass(found, Learner)):
         raise YatzyError(
             f"the learner {name} must be a subclass of yatzy_agents.learners.learner.Learner"

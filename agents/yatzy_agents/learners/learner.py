@@ -1,4 +1,4 @@
-"""What the runner needs of a learner."""
+"""What the training loop needs of a learner."""
 
 import random
 from collections import defaultdict
@@ -22,13 +22,24 @@ def seed_generators(seed: int) -> None:
     random.seed(seed)
 
 
+def device_states(device: str) -> dict[str, torch.Tensor]:
+    """By the kind of device, the state of its generator. `torch.get_rng_state` is the CPU's."""
+    kind = torch.device(device).type
+    return {} if kind == "cpu" else {kind: torch.get_device_module(kind).get_rng_state(device)}
+
+
+def set_device_states(device: str, states: Mapping[str, torch.Tensor]) -> None:
+    if (kind := torch.device(device).type) in states:
+        torch.get_device_module(kind).set_rng_state(states[kind], device)
+
+
 class Learner:
     """A training method that plays its games in its own way.
 
     A subclass sets the attributes below, and implements `make_policy` and `advance`.
 
-    It may draw from the global generators: a run gives it its own, and stores them. It also stores
-    the attributes that hold numbers, arrays or tensors. Any other state goes in `state_dict`.
+    It may draw from the global generators: a run gives it its own, and stores them. Any other
+    state goes in `state_dict`.
     """
 
     Config: Any = LearnerConfig  # subclass it to declare more settings, and defaults
@@ -38,7 +49,7 @@ class Learner:
     optimizer: torch.optim.Optimizer
     games: Games
     #: The attributes that `state_dict` covers, or that have no effect on what is learned.
-    saved_parts: tuple[str, ...] = ("config", "optimizer", "games", "_finished", "_rate_schedule")
+    saved_parts: tuple[str, ...] = ("config", "steps", "_finished", "_rate_schedule")
 
     def __init__(self, config: LearnerConfig) -> None:
         self.config: Any = config
@@ -108,6 +119,7 @@ class Learner:
             "arrays": {name: _stored(array) for name, array in self.arrays().items()},
             "python_random": random.getstate(),
             "torch_random": torch.get_rng_state(),
+            "device_random": device_states(self.config.device),
             "numpy_random": [np.asarray(keys).tolist(), *rest],
         }
 
@@ -121,6 +133,7 @@ class Learner:
         if "python_random" in state:
             random.setstate(state["python_random"])
         torch.set_rng_state(state["torch_random"])
+        set_device_states(self.config.device, state.get("device_random", {}))
         generator: Any = ("MT19937", *state["numpy_random"])
         np.random.set_state(generator)
 

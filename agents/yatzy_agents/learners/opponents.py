@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.bots.seeds import seed_for_bots
+from yatzy_agents.bots.user_code import Code
 from yatzy_agents.players.loading import ROBOT_FILE, is_users, load
 from yatzy_env import Position, Rules
 from yatzy_env.envs.agent import Agent, ask
@@ -17,12 +18,13 @@ from yatzy_env.envs.duels import DuelEpisodes
 def load_opponent(source: str, seed: int, rules: Rules) -> Agent:
     """`seed` is that of the dice, which a user's bot must not get. Its Python runs in this
     process, so that a checkpoint can hold its state."""
-    return load(source, seed_for_bots(seed) if is_users(source) else seed, rules)
+    is_code = isinstance(source, Code) or is_users(source)
+    return load(source, seed_for_bots(seed) if is_code else seed, rules)
 
 
-def opponents_of(learner: object) -> list[Agent]:
-    """In the order of its config. A learner that plays its games its own way has none."""
-    return [agent for _, agent in getattr(getattr(learner, "episodes", None), "pool", ())]
+def pool_of(learner: object) -> list[tuple[str, Any]]:
+    """Its opponents' names and agents. A learner that plays its games its own way has none."""
+    return getattr(getattr(learner, "episodes", None), "pool", [])
 
 
 def labels(sources: Sequence[str]) -> list[str]:

@@ -15,11 +15,13 @@ from pydantic import (
     model_validator,
 )
 
+from yatzy_agents.bots.user_code import Code
 from yatzy_agents.learners.typed_numbers import any_number, whole_number
 from yatzy_env import Games as Engine
 from yatzy_env import Rules
 
 SELF = "self"  # as an opponent: the learner's own policy
+CODE = ("learner", "network", "reward", "opponent")  # the settings that may be a user's code
 _MOVES_PER_REPEAT = 256  # of a batch, so that it holds about 90 different turns
 _LOWER_WITH_INIT = 30  # how many times, for the learning rate of a learner that does not say
 
@@ -88,6 +90,13 @@ class Common(BaseModel):
         options.setdefault("mode", "json")
         return super().model_dump(**options)
 
+    def with_objects(self) -> dict[str, Any]:
+        """As `model_dump`, but it keeps the objects that a user gave."""
+        settings = self.model_dump()
+        if entrants := getattr(self, "entrants", None):
+            settings["entrants"] = {name: each.with_objects() for name, each in entrants.items()}
+        return settings | {key: each for key, each in self if key in CODE and each}
+
 
 class LearnerConfig(Common):
     steps: Steps  # moves; whole turns for `value`, `win` and `selfplay`
@@ -101,6 +110,13 @@ class LearnerConfig(Common):
 
     #: The defaults with `init`. Those for a new network would wipe out what trained weights know.
     with_init: ClassVar[dict[str, Any]] = {}
+
+    @property
+    def users_code(self) -> dict[str, Code]:
+        """The user's, by its setting. Opponents are numbered from 1."""
+        named = {key: getattr(self, key, None) for key in CODE[:-1]}
+        named |= {f"opponent {n}": each for n, each in enumerate(getattr(self, "opponents", ()), 1)}
+        return {key: each for key, each in named.items() if isinstance(each, Code)}
 
     @classmethod
     def defaults_with_init(cls) -> dict[str, Any]:

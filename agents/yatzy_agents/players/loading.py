@@ -1,14 +1,14 @@
-"""Finds an agent by name, path or `module:attribute`."""
+"""Gets an agent from a name, a path, `module:attribute`, a class or an object."""
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from yatzy_agents.bots import user_code
 from yatzy_agents.bots.external import COMMAND, CommandBot
-from yatzy_agents.bots.finding import users_agent
+from yatzy_agents.bots.finding import is_maker, users_agent
 from yatzy_agents.exact.spread import SpreadEstimator
 from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
 from yatzy_agents.players.master import Master
@@ -37,9 +37,9 @@ _TRAINED = {
 NAMES = (*_FOR_ANY_RULES, "master", *_TRAINED)
 
 
-def load(source: str | os.PathLike[str], seed: int = 0, rules: RulesLike = None) -> Agent:
+def load(source: Any, seed: int = 0, rules: RulesLike = None) -> Agent:
     """An agent from a name, a run folder, an .onnx file, a Python file, "module:attribute",
-    or "cmd:PROGRAM".
+    "cmd:PROGRAM", or a class or function that makes one. An agent is returned as it is.
 
     A name wins over a path: write `./ppo` for a folder called ppo. "FILE.onnx@easy" is a level,
     and "robot@190" a strength. An agent of other `rules` is refused. Without them, a robot's
@@ -54,11 +54,17 @@ def load(source: str | os.PathLike[str], seed: int = 0, rules: RulesLike = None)
         )
     agent = _find(source, seed, asked)
     if rules is not None:
-        require_rules(agent, asked, os.fspath(source))
+        require_rules(agent, asked, name_of(source))
     return agent
 
 
-def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
+def _find(source: Any, seed: int, rules: Rules) -> Agent:
+    if is_maker(source) or isinstance(source, user_code.Code):
+        return users_agent(code_of(source), seed, rules)
+    if not isinstance(source, str | os.PathLike):
+        if not callable(getattr(source, "act", None)):
+            raise YatzyError(f"an agent needs act(rows), which {shown(source)} lacks")
+        return source
     text = os.fspath(source)
     if isinstance(source, str) and source in _FOR_ANY_RULES:
         return _FOR_ANY_RULES[source](seed, rules)
@@ -69,7 +75,7 @@ def _find(source: str | os.PathLike[str], seed: int, rules: Rules) -> Agent:
     if isinstance(source, str) and source.startswith(COMMAND):
         return CommandBot(source, rules)
     if is_users(source):
-        return users_agent(text, seed, rules)
+        return users_agent(code_of(source), seed, rules)
     place, asked = (text, None) if os.path.exists(text) else split_level(text)  # noqa: PTH110
     level = LEVELS[-1] if asked is None else asked
     if isinstance(source, str) and place in NAMES:
@@ -114,24 +120,43 @@ def is_users(source: str | os.PathLike[str]) -> bool:
     return text.endswith(".py") or bool(is_import and not text.endswith(".onnx"))
 
 
+def code_of(source: Any) -> user_code.Code:
+    if isinstance(source, user_code.Code):
+        return source
+    given = None if isinstance(source, str | os.PathLike) else source
+    return user_code.Code(name_of(source), "agent", given)
+
+
+def name_of(agent: Any) -> str:
+    """Of what `load` takes, or of a (name, agent) pair."""
+    if isinstance(agent, tuple):
+        return agent[0]
+    is_name = isinstance(agent, str | os.PathLike)
+    return str(os.fspath(agent)) if is_name else user_code.name_of_object(agent)
+
+
+def distinct_names(agents: Iterable[Any]) -> list[str]:
+    names: list[str] = []
+    for number, name in enumerate(map(name_of, agents), 1):
+        names.append(f"{name} #{number}" if name in names else name)
+    return names
+
+
+def source_of(agent: Any) -> Any:
+    """Without the name, if it is a pair."""
+    return agent[1] if isinstance(agent, tuple) else agent
+
+
 def named(agent: Any, seed: int = 0, rules: RulesLike = None) -> Player:
-    """A name and an agent, from what `load` takes, from an agent, or from a (name, agent) pair."""
-    given, agent = agent if isinstance(agent, tuple) else (None, agent)
-    if isinstance(agent, str | os.PathLike):
-        name, agent = os.fspath(agent), load(agent, seed, rules)
-    elif callable(getattr(agent, "act", None)):
-        name = str(getattr(agent, "name", type(agent).__name__))
-    else:
-        raise YatzyError(f"an agent needs act(rows), which {shown(agent)} lacks")
-    name = name if given is None else given
-    if rules is not None:
-        require_rules(agent, Rules.named(rules), name)
-    return name, agent
+    """A name and an agent, from what `name_of` takes."""
+    source = source_of(agent)
+    if rules is not None and not (is_maker(source) or isinstance(source, str | os.PathLike)):
+        require_rules(source, Rules.named(rules), name_of(agent))
+    return name_of(agent), load(source, seed, rules)
 
 
 def plays_any_rules(agent: Any) -> bool:
-    source = agent[1] if isinstance(agent, tuple) else agent
-    return isinstance(source, str) and source in _FOR_ANY_RULES
+    return isinstance(source := source_of(agent), str) and source in _FOR_ANY_RULES
 
 
 def win_estimator(rules: RulesLike = None) -> Any:

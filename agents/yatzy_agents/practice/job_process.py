@@ -1,14 +1,10 @@
-"""What runs in the pool's process around the jobs. It imports little, so that from its first
-moment it ends with its server."""
+"""What runs in the pool's process around the jobs."""
 
 import functools
 import os
 import pickle
-import signal
-from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
-from yatzy_agents.lifeline import end_with_parent
 from yatzy_agents.practice.logs import JobError, bare_traceback
 from yatzy_agents.practice.refusals import Refusal
 
@@ -19,13 +15,6 @@ _NICENESS = 10
 _pickled_robot = b""
 
 
-def start(lifeline: Connection, pickled_robot: bytes) -> None:
-    global _pickled_robot
-    _pickled_robot = pickled_robot
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the server first answers its last requests
-    end_with_parent(lifeline)
-
-
 @functools.cache
 def served_robot() -> "Robot":
     """For the jobs that need it."""
@@ -34,7 +23,9 @@ def served_robot() -> "Robot":
     return pickle.loads(_pickled_robot) or win_estimator()
 
 
-def run(call: bytes) -> Any:
+def run(pickled_robot: bytes, call: bytes) -> Any:
+    global _pickled_robot
+    _pickled_robot = pickled_robot
     try:
         job, arguments = pickle.loads(call)
         return job(*arguments)

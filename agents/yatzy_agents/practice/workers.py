@@ -1,21 +1,19 @@
 """Runs jobs, which are all that takes longer than a move, in a process pool.
 
-In a thread, batches, hints and reviews would hold the interpreter's lock against the moves. The
-pool is loky's, which unlike the standard one does not run a user's main script again.
+In a thread, batches, hints and reviews would hold the interpreter's lock against the moves.
 """
 
 import asyncio
 import contextlib
+import functools
 import itertools
-import multiprocessing
 import pickle
 import time
 from collections.abc import Callable
 from typing import Any
 
-import loky
-
 from yatzy_agents.players.robots import Robot
+from yatzy_agents.pool import Pool, WorkerDied
 from yatzy_agents.practice import job_process
 from yatzy_agents.practice.refusals import Refusal
 
@@ -30,9 +28,8 @@ class Jobs:
     """
 
     def __init__(self, robot: Robot | None, threads: int) -> None:
-        self._robot, self._threads = robot, threads
-        self._pool: loky.ProcessPoolExecutor | None = None
-        self._lifeline = multiprocessing.Pipe(duplex=False)  # the process ends when it closes
+        work = functools.partial(job_process.run, pickle.dumps(robot))
+        self._pool = Pool(work, threads=threads, retries=1)  # no job changes anything
         self._waiting = asyncio.PriorityQueue[tuple[float, int, bytes, asyncio.Future[Any]]]()
         self._numbers, self._bytes = itertools.count(), 0
         self._feeding = asyncio.create_task(self._feed())
@@ -57,9 +54,7 @@ class Jobs:
 
     def close(self) -> None:
         self._feeding.cancel()
-        self._end_pool()
-        for end in self._lifeline:
-            end.close()
+        self._pool.close()
 
     async def _feed(self) -> None:
         while True:
@@ -71,25 +66,7 @@ class Jobs:
                     answer.set_exception(error)
 
     def _call(self, call: bytes) -> Any:
-        """No job changes anything, so one whose process has died is tried once more."""
-        for _ in range(2):
-            self._pool = self._pool or self._new_pool()
-            try:
-                return self._pool.submit(job_process.run, call).result()
-            except (loky.BrokenProcessPool, BrokenPipeError):
-                self._end_pool()
-        raise Refusal(503, "interrupted", "the work was interrupted: try again")
-
-    def _new_pool(self) -> loky.ProcessPoolExecutor:
-        threads = dict.fromkeys(("YATZY_THREADS", "OPENBLAS_NUM_THREADS"), str(self._threads))
-        return loky.ProcessPoolExecutor(
-            max_workers=1,
-            initializer=job_process.start,
-            initargs=(self._lifeline[0], pickle.dumps(self._robot)),
-            env=threads | {"PYTHONSAFEPATH": "1"},
-        )
-
-    def _end_pool(self) -> None:
-        pool, self._pool = self._pool, None
-        if pool:
-            pool.shutdown(kill_workers=True)
+        try:
+            return self._pool.result(self._pool.submit(call))
+        except WorkerDied:
+            raise Refusal(503, "interrupted", "the work was interrupted: try again") from None

@@ -48,10 +48,12 @@ def find_runs(folder: Path | str) -> list[Run]:
     return [run for run in found if "entrants" not in run.settings()]
 
 
-def across_seeds(scores: Sequence[float]) -> tuple[float, list[float] | None]:
+def across_seeds(scores: Sequence[float], is_share: bool) -> tuple[float, list[float] | None]:
     """The mean and its interval. One seed has none."""
     mean = Mean().add(np.array(scores))
-    return mean.mean, list(mean.ci95) if mean.count > 1 else None
+    if mean.count < 2:
+        return mean.mean, None
+    return mean.mean, np.clip(mean.ci95, 0, 1 if is_share else np.inf).tolist()
 
 
 def _trained_with(run: Run) -> dict[str, Any]:
@@ -61,7 +63,7 @@ def _trained_with(run: Run) -> dict[str, Any]:
         run.config().model_dump() if settings["learner"] in CONFIGS else settings
     )
     code = index.get("code", {})
-    short = sources.without_folders({key: settings[key] for key in code})
+    short = sources.without_folders({key: settings[key] for key in code if key in settings})
     return settings | short | ({"code": code} if code else {})
 
 
@@ -70,7 +72,7 @@ def _curve(curves: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:
     merged = []
     for steps in sorted(set.intersection(*map(set, by_steps))):
         points = [curve[steps] for curve in by_steps]
-        score, ci95 = across_seeds([point["score"] for point in points])
+        score, ci95 = across_seeds([point["score"] for point in points], "win_share" in points[0])
         seconds = float(np.mean([point["seconds"] for point in points]))
         merged.append({"steps": steps, "seconds": seconds, "score": score, "ci95": ci95})
     return merged
@@ -118,7 +120,7 @@ def _group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> Grou
         else curve[-1]["score"]
         for index, curve in zip(indexes, curves, strict=True)
     ]
-    mean, ci95 = across_seeds(scores)
+    mean, ci95 = across_seeds(scores, plays_to_win)
     return {
         "name": name,
         "config": settings,

@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -12,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from yatzy_agents.learners.settings import LearnerConfig, Number, TournamentConfig, Whole
 from yatzy_agents.training import sources
 from yatzy_agents.training.config import WITHOUT_INIT, explained, validated
-from yatzy_agents.training.config_files import merged, read_config
+from yatzy_agents.training.config_files import Settings, merged
 from yatzy_env.errors import YatzyError, shown, suggestion
 
 MOST_TRIALS = 100_000
@@ -46,8 +45,8 @@ class SweepConfig:
     search: Search
 
     @classmethod
-    def load(cls, name: str | Path, changes: Mapping[str, Any]) -> "SweepConfig":
-        return cls.of(merged({"sweep": {}} | read_config(name, {}).of_file, changes))
+    def read(cls, file: Settings) -> "SweepConfig":
+        return cls.of(merged({"sweep": {}} | file.of_file, file.changes))
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> "SweepConfig":
@@ -72,7 +71,7 @@ class SweepConfig:
         elif base.init and "space" not in search.model_fields_set:
             search = search.model_copy(update={"space": _SPACE_WITH_INIT})
         config = cls(
-            _shared(base, settings) if "init" in search.space else base.model_dump(), search
+            _shared(base, settings) if "init" in search.space else base.with_objects(), search
         )
         config._check()
         return config
@@ -105,6 +104,10 @@ class SweepConfig:
     @property
     def is_grid(self) -> bool:
         return self.search.grid is not None
+
+    @property
+    def plays_to_win(self) -> bool:
+        return bool(self.base.get("opponent") or "leads" in self.base)
 
     def points(self) -> list[dict[str, Any]]:
         """Every point of a grid."""
@@ -146,14 +149,15 @@ class SweepConfig:
 
     def to_dict(self) -> dict[str, Any]:
         unused = {"space", "trials"} if self.is_grid else {"grid"}
-        return self.base | {"sweep": self.search.model_dump(exclude=unused)}
+        return self.base | {"sweep": {key: each for key, each in self.search if key not in unused}}
 
 
 def _shared(base: LearnerConfig, settings: dict[str, Any]) -> dict[str, Any]:
     """For trials that differ in `init`: the settings, less the defaults that depend on it."""
     section = settings.get(WITHOUT_INIT, {})
     unset = {*base.defaults_with_init(), *section} - settings.keys()
-    return base.model_dump(exclude=unset) | ({WITHOUT_INIT: section} if section else {})
+    kept = {key: each for key, each in base.with_objects().items() if key not in unset}
+    return kept | ({WITHOUT_INIT: section} if section else {})
 
 
 def _parsed(model: Any, data: Any, key: str) -> Any:

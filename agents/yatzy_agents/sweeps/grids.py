@@ -35,7 +35,7 @@ def run_grid(
     points = [point for point in config.points() if not journal.is_complete(trial_name(point))]
     jobs = [
         functools.partial(
-            _train, config.at(point, seed).model_dump(), trial_run(journal.folder, point, seed)
+            _train, config.at(point, seed).with_objects(), trial_run(journal.folder, point, seed)
         )
         for point in points
         for seed in seeds

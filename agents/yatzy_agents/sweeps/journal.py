@@ -14,6 +14,7 @@ from yatzy_agents.sweeps.comparing import across_seeds
 from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.training.migrations import as_they_ran
 from yatzy_agents.training.runs import MAX_INDEX_BYTES, Run
+from yatzy_agents.training.sources import with_names
 from yatzy_env.files import check_version, read_json, write_json
 
 FORMAT, VERSION = "yatzy-sweep", 2
@@ -39,11 +40,13 @@ class Journal:
         self.folder, self.config, self.trials, self.version = folder, config, trials, version
 
     @classmethod
-    def load(cls, folder: Path) -> "Journal":
+    def load(cls, folder: Path, given: dict[str, Any]) -> "Journal":
+        """`given` are the caller's objects, by name."""
         data = read_json(folder / "sweep.json", "sweep journal", MAX_INDEX_BYTES)
         check_version(data, FORMAT, VERSION, folder / "sweep.json")
         is_version_1 = float(data["version"]) == 1
-        config = SweepConfig.of(as_they_ran(data["config"]) if is_version_1 else data["config"])
+        settings = with_names(data["config"], given)
+        config = SweepConfig.of(as_they_ran(settings) if is_version_1 else settings)
         return cls(folder, config, data["trials"], 1 if is_version_1 else VERSION)
 
     def save(self) -> None:
@@ -65,7 +68,7 @@ class Journal:
             if ended
             else "running"
         )
-        mean, ci95 = across_seeds(scores) if scores else (FAILED, None)
+        mean, ci95 = across_seeds(scores, self.config.plays_to_win) if scores else (FAILED, None)
         self.trials[name] = {
             "name": name,
             "point": point,

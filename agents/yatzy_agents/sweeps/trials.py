@@ -7,10 +7,9 @@ from yatzy_agents.training.runs import Run
 
 def train_trial(run: Run, config: LearnerConfig, listener: Listener) -> None:
     """Begin it or go on with it. A lost worker may hold its lock a little longer."""
-    from yatzy_agents.training.trainer import Trainer
+    from yatzy_agents.training.loop import TrainingLoop
 
-    with run.locked(wait=True), Trainer.of(config, run) as trainer:
+    with run.locked(wait=True), TrainingLoop(config, run) as loop:
         if not run.exists:
             run.create(config)
-        run.note_code(config)
-        trainer.fit(run, listener)
+        loop.fit(run, listener)

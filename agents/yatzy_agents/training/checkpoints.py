@@ -1,39 +1,60 @@
 """Checkpoints hold tensors and plain values only, so loading one runs no code."""
 
 import contextlib
+import copy
 import io
 import zipfile
-from collections.abc import Iterator
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
-from yatzy_agents.training.migrations import as_they_ran
+from yatzy_agents.training.migrations import migrate_checkpoint
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import atomic, check_version
 
-FORMAT, VERSION = "yatzy-checkpoint", 3
-_PLAIN = (int, float, bool, str, bytes, type(None))
+FORMAT, VERSION = "yatzy-checkpoint", 4
+_PLAIN = (int, float, bool, str, bytes, type(None), list, tuple, set)
+_ARRAY, _DEQUE = "\0array", "\0deque"  # mark what torch would not load as it is
 
 
 def save(path: Path, **entries: Any) -> None:
     data = io.BytesIO()  # torch would hide why a write failed
-    torch.save({"format": FORMAT, "version": VERSION, **entries}, data)
+    torch.save({"format": FORMAT, "version": VERSION, **to_plain(entries)}, data)
     with atomic(path) as file:
         file.write(data.getbuffer())
 
 
-def check_plain(state: Any, what: str) -> None:
-    """Refuse now what `load` would refuse at a resume."""
-    if isinstance(state, dict | list | tuple):
-        for part in state.values() if isinstance(state, dict) else state:
-            check_plain(part, what)
-    elif type(state) not in _PLAIN and not isinstance(state, torch.Tensor):
+def to_plain(state: Any) -> Any:
+    """In the values that `load` takes. It refuses now what that would refuse at a resume."""
+    if isinstance(state, np.ndarray | np.number | np.bool_):
+        return _ARRAY, torch.tensor(np.array(state))
+    if isinstance(state, deque):
+        return _DEQUE, to_plain(list(state)), state.maxlen
+    if not (type(state) in _PLAIN or isinstance(state, dict | torch.Tensor)):
         raise YatzyError(
-            f"{what} may hold only tensors and plain values, not {type(state).__name__}: "
-            "convert it, or give NumPy arrays in arrays()"
+            "a state_dict may hold only numbers, text, arrays, tensors and containers of those, "
+            f"not {type(state).__name__}: convert it"
         )
+    return _each(state, to_plain)
+
+
+def _from_plain(state: Any) -> Any:
+    if type(state) is tuple and state and type(state[0]) is str and state[0] in (_ARRAY, _DEQUE):
+        return state[1].numpy()[()] if state[0] == _ARRAY else deque(*_from_plain(state[1:]))
+    return _each(state, _from_plain)
+
+
+def _each(state: Any, change: Callable[[Any], Any]) -> Any:
+    if not isinstance(state, dict):
+        return type(state)(map(change, state)) if type(state) in (list, tuple, set) else state
+    changed = copy.copy(state) if type(state) in (Counter, OrderedDict) else {}  # as torch made it
+    changed.clear()
+    changed.update({change(key): change(each) for key, each in state.items()})
+    return changed
 
 
 @contextlib.contextmanager
@@ -54,7 +75,7 @@ def load(path: Path, holding: str | None = None) -> dict[str, Any]:
         with zipfile.ZipFile(path) as archive:  # torch itself does not read the checksums
             if archive.testzip():
                 raise zipfile.BadZipFile
-        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
+        checkpoint = _from_plain(torch.load(path, map_location="cpu", weights_only=True))
     except Exception:  # damage surfaces as errors of zip, pickle, torch or the system
         raise YatzyError(
             f"the checkpoint {path} is missing or damaged: restore it from a copy, or train anew"
@@ -63,15 +84,4 @@ def load(path: Path, holding: str | None = None) -> dict[str, Any]:
     if holding and holding not in checkpoint:
         other = "best.pt" if holding == "learner" else "last.pt"
         raise YatzyError(f"{path} is a copy of a {other}: restore it from a copy of its own")
-    if checkpoint["version"] == 1 and "learner" in checkpoint:
-        _from_version_1(checkpoint)
-    if checkpoint["version"] < 3 and "learner" in checkpoint:
-        checkpoint["config"] = as_they_ran(checkpoint["config"])
-    return checkpoint
-
-
-def _from_version_1(checkpoint: dict[str, Any]) -> None:
-    """It knew one rule set, and held the games among the other arrays, as the engine did."""
-    checkpoint["config"]["rules"] = "forced-joker"
-    arrays = checkpoint["learner"]["arrays"]
-    checkpoint["learner"]["games"] = arrays.pop("games") | arrays.pop("cards")
+    return migrate_checkpoint(checkpoint) if "learner" in checkpoint else checkpoint

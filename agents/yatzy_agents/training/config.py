@@ -2,26 +2,28 @@
 
 import io
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 
-from yatzy_agents.bots.user_code import IMPORT_PATH
+from yatzy_agents.bots.user_code import Code
 from yatzy_agents.extras import require
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.settings import CONFIGS, Common, Config, LearnerConfig
-from yatzy_agents.training.config_files import read_config
+from yatzy_agents.training.config_files import ConfigLike, read_config
+from yatzy_agents.training.sources import as_code
 from yatzy_agents.training.unknown_keys import why_unknown
 from yatzy_env.errors import YatzyError, shown, suggestion
 from yatzy_env.rules import Rules
 
 #: A section of settings that count only for a run with no `init`.
 WITHOUT_INIT = "without_init"
+#: An entrant has its tournament's, unless it has its own of one of the first three.
+SHARED = ("seed", "device", "threads", "start_card", "rules")
 
 
-def load_config(name: str | Path, changes: Mapping[str, Any] | None = None) -> Config:
+def load_config(name: ConfigLike, changes: Mapping[str, Any] | None = None) -> Config:
     return validated(read_config(name, changes or {}).merged)
 
 
@@ -29,10 +31,10 @@ def validated(settings: Any, prefix: str = "") -> Config:
     """The config that some settings describe, or one line on the first thing wrong."""
     if not isinstance(settings, dict):
         raise YatzyError(f"{prefix.rstrip('.')} must hold settings, not {shown(settings)}")
-    learner = settings.get("learner", "ppo")
-    if isinstance(learner, str) and not IMPORT_PATH.fullmatch(learner):
+    code = as_code(settings)
+    if type(learner := code.pop("learner", settings.get("learner", "ppo"))) is str:
         learner = learner.lower()
-    model, settings = _model_of(learner, prefix), _for_its_start(settings) | {"learner": learner}
+    model, settings = _model_of(learner, prefix), for_its_start(settings) | {"learner": learner}
     if settings.get("device") == "auto":
         settings["device"] = _best_device()
     for key in settings:
@@ -48,11 +50,11 @@ def validated(settings: Any, prefix: str = "") -> Config:
             LearnerConfig(**{key: getattr(config, key) for key in LearnerConfig.model_fields})
     except ValidationError as error:
         raise YatzyError(explained(error, prefix)) from None
-    return config
+    return config.model_copy(update=code | {"learner": learner})
 
 
 def _model_of(learner: Any, prefix: str) -> type[Config]:
-    if isinstance(learner, str) and IMPORT_PATH.fullmatch(learner):
+    if isinstance(learner, Code):
         return learner_class(learner).Config
     choices = [name for name in CONFIGS if not prefix or name != "tournament"]
     if learner not in choices:
@@ -63,7 +65,7 @@ def _model_of(learner: Any, prefix: str) -> type[Config]:
     return CONFIGS[learner]
 
 
-def _for_its_start(settings: dict[str, Any]) -> dict[str, Any]:
+def for_its_start(settings: dict[str, Any]) -> dict[str, Any]:
     """With the section for a run without `init` taken in or left out. Other settings win."""
     own = dict(settings)
     if not isinstance(section := own.pop(WITHOUT_INIT, {}), dict):
@@ -72,18 +74,25 @@ def _for_its_start(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _entrants(tournament: dict[str, Any]) -> dict[str, Config]:
-    shared = {
-        key: tournament.get(key, Common.model_fields[key].default)
-        for key in ("seed", "device", "threads", "start_card")
-    }
-    shared["rules"] = _rules_of_all(tournament)
+    shared = {key: tournament.get(key, Common.model_fields[key].default) for key in SHARED}
+    game = {"rules": Rules.named(shared["rules"]), "start_card": shared["start_card"]}
     entrants = {}
     for name, own in tournament["entrants"].items():
         prefix = f"entrants.{name}."
-        entrants[name] = validated(own | shared if isinstance(own, dict) else own, prefix)
-        if own.get("start_card") not in (None, shared["start_card"], entrants[name].start_card):
+        entrants[name] = validated(shared | own | game if isinstance(own, dict) else own, prefix)
+        game["rules"].require(Rules.named(own.get("rules", game["rules"])), f"the entrant {name}")
+        if own.get("start_card") not in (None, game["start_card"], entrants[name].start_card):
             raise YatzyError(f"entrants share their games: move {prefix}start_card to the top")
     return entrants
+
+
+def without_shared(settings: dict[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
+    """Entrants leave out what they have from their tournament, so that they follow a change."""
+    entrants = {
+        name: {key: each for key, each in own.items() if key not in SHARED or each != top.get(key)}
+        for name, own in settings.get("entrants", {}).items()
+    }
+    return settings | ({"entrants": entrants} if entrants else {})
 
 
 def _best_device() -> str:
@@ -92,15 +101,6 @@ def _best_device() -> str:
     import torch
 
     return "cuda" if torch.cuda.is_available() else "cpu"
-
-
-def _rules_of_all(tournament: dict[str, Any]) -> Rules:
-    """An entrant may repeat its tournament's rules, but may have no others."""
-    rules = Rules.named(tournament.get("rules"))
-    for name, entrant in tournament["entrants"].items():
-        if isinstance(entrant, dict) and "rules" in entrant:
-            rules.require(Rules.named(entrant["rules"]), f"the entrant {name}")
-    return rules
 
 
 def explained(error: ValidationError, prefix: str = "") -> str:
@@ -120,5 +120,5 @@ def explained(error: ValidationError, prefix: str = "") -> str:
 
 def to_yaml(config: Common) -> str:
     yaml, text = YAML(), io.StringIO()
-    yaml.dump(config.model_dump(), text)
+    yaml.dump(without_shared(settings := config.model_dump(), settings), text)
     return text.getvalue()

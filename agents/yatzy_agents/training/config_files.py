@@ -12,6 +12,7 @@ from yatzy_env.rules import NAMED, Rules, house
 from yatzy_env.values import folded
 
 MAX_CONFIG_BYTES = 64 * 1024
+DEFAULT = object()  # as a change, it takes a setting out
 _MOST_EXTENDS = 8
 _OF_RULES = {"boxes", "joker", *house.NUMBERS}
 _PACKAGE = Path(__file__).parents[1]
@@ -19,21 +20,36 @@ _PACKAGE = Path(__file__).parents[1]
 STOCK = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
 
 
+ConfigLike = str | Path | Mapping[str, Any] | None
+
+
 class Settings(NamedTuple):
     of_file: dict[str, Any]
-    merged: dict[str, Any]  # with the command's changes
-    path: Path
+    changes: dict[str, Any]
+    written: dict[str, Any]  # what the user's own files say, without any stock config
+    given: dict[str, Any]  # the objects among them all, by name
+    name: str = ""  # of the file
+    is_named: bool = True  # whether the caller said what to train
 
-    def written(self) -> dict[str, Any]:
-        """What the user's own files say, without any stock config."""
-        return read_settings(self.path, with_stock=False)
+    @property
+    def merged(self) -> dict[str, Any]:
+        return merged(self.of_file, self.changes)
 
 
-def read_config(name: str | Path, changes: Mapping[str, Any]) -> Settings:
-    """A file that a change names is looked for in the working folder, then beside the config."""
-    path = _find(name, Path())
-    of_file = read_settings(path)
-    return Settings(of_file, merged(of_file, sources.located(changes, Path(), path.parent)), path)
+def read_config(config: ConfigLike, changes: Mapping[str, Any]) -> Settings:
+    """With no config it is `default`, unless the changes name a learner. A file that a change names
+    is looked for in the working folder, then beside the config."""
+    given: dict[str, Any] = {}
+    if config is None and changes.get("learner", "tournament") != "tournament":
+        config = {}
+    if isinstance(config, Mapping):
+        own, path = sources.with_names(dict(config), given), Path()
+        of_file, written = (_extended(own, path, 0, with_stock) for with_stock in (True, False))
+    else:
+        path = _find(config or "default", Path())
+        of_file, written = (read_settings(path, 0, with_stock) for with_stock in (True, False))
+    changes = sources.located(sources.with_names(dict(changes), given), Path(), path.parent)
+    return Settings(of_file, changes, written, given, path.stem, config is not None)
 
 
 def merged(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -118,4 +134,4 @@ def _with_changes(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> di
             cure = suggestion(key, sections) if sections else "write the key without dots"
             raise YatzyError(f"cannot set {path}: '{key}' is no section; {cure}")
         changed[key] = _with_changes(changed[key], {rest: value}) if rest else value
-    return changed
+    return {key: each for key, each in changed.items() if each is not DEFAULT}

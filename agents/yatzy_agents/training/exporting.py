@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.bots.user_code import blaming_users_code
+from yatzy_agents.bots.user_code import Code, running
 from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.duels import duel
 from yatzy_agents.evaluation.entries import entered
@@ -29,6 +29,7 @@ class Candidate:
     name: str
     agent: Any  # a Policy, or a Robot
     facts: dict[str, Any] = field(default_factory=dict)  # for the metadata
+    code: Sequence[Code] = ()  # the user's, in its policy
 
     @property
     def plays_to_win(self) -> bool:
@@ -52,7 +53,8 @@ def best_of_run(run: Run) -> Candidate:
     if not isinstance(config, LearnerConfig):
         raise YatzyError(f"{run.folder} has no winner yet: finish it with --resume")
     learner, checkpoint = learner_class(config.learner), checkpoints.load(run.best, "policy")
-    with OwnGenerators(), blaming_users_code():
+    code = [each for key, each in config.users_code.items() if key in ("learner", "network")]
+    with OwnGenerators(), running(code):
         policy = learner.make_policy(config).eval()
         with checkpoints.must_fit(run.best):
             policy.load_state_dict(checkpoint["policy"])
@@ -61,7 +63,7 @@ def best_of_run(run: Run) -> Candidate:
     training["curve"] = run.read()["curve"]
     facts: dict[str, Any] = {"config": without_folders(config.model_dump()), "seed": config.seed}
     facts |= {"given": _given(learner.given, facts["config"]), "training": training}
-    return Candidate(str(run.folder), policy, own_facts | facts)
+    return Candidate(str(run.folder), policy, own_facts | facts, code)
 
 
 def _given(own: str, config: dict[str, Any]) -> str:
@@ -149,7 +151,7 @@ def export(
     winner, selection = candidates[0], None
     if start_card is None and all(each.start_card == winner.start_card for each in candidates):
         start_card = winner.start_card
-    with tuned_torch(1):
+    with tuned_torch(1), running(code for each in candidates for code in each.code):
         if len(candidates) > 1:
             selection = _selection_scores(candidates, games, seed, start_card)
             scores = [entry["score"] for entry in selection["scores"]]

@@ -12,7 +12,6 @@ from torch import Tensor
 from yatzy_agents.exporting.onnx_file import weights_in
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.learners.learner import Learner
-from yatzy_agents.learners.settings import CONFIGS
 from yatzy_agents.players import NAMES, load
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_agents.training import checkpoints
@@ -61,7 +60,7 @@ def _from_robot(learner: Learner, source: str) -> None:
     theirs = json.loads(robot.metadata.get("config", "null")) or {}
     found = weights_in(robot.data, learner.policy.state_dict())
     ours = without_folders(learner.config.model_dump())
-    is_users = ours.get("network") or ours["learner"] not in CONFIGS
+    is_users = learner.config.users_code.keys() & {"network", "learner"}
     is_whole = found.keys() == learner.policy.state_dict().keys()
     is_lost = is_users and not is_whole and all(theirs.get(k) == ours.get(k) for k in _SHAPING)
     if not is_lost:

@@ -64,7 +64,7 @@ def check_parts(learner: Learner) -> None:
         )
     for module in learner.network.modules():
         _check_registered(module)
-    checkpoints.check_plain(learner.state_dict(), "a learner's state_dict")
+    checkpoints.to_plain(learner.state_dict())
 
 
 def _check_registered(module: torch.nn.Module) -> None:

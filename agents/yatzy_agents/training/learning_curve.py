@@ -1,5 +1,7 @@
 """Measures a point of a run's learning curve."""
 
+import contextlib
+import copy
 import math
 from typing import Any, NamedTuple
 
@@ -40,15 +42,16 @@ def measure(policy: Policy, config: LearnerConfig) -> Measured:
 
 def _against_rivals(policy: Policy, config: LearnerConfig) -> Measured:
     """The rivals share the games, each on deals of its own, and count alike."""
-    sources = rivals(config.model_dump())
+    sources = rivals(config.with_objects())
     batches: list[DuelBatch] = []
     met = [
         duel(
             policy,
-            source,
+            _to_measure(source),
             max(config.eval_games // len(sources), 10),
             config.seed,
             first_game=deals.SELECTION + place * deals.MOST_GAMES,
+            rules=policy.rules,
             estimator=policy if hasattr(policy, "win_chances") else None,
             start_card=config.start_card,
             on_batch=batches.append,
@@ -66,3 +69,12 @@ def _against_rivals(policy: Policy, config: LearnerConfig) -> Measured:
         **{f"win_share/{name}": each for name, each in zip(labels(sources), shares, strict=True)},
     }
     return Measured(figures, np.concatenate([(x.results - x.luck).mean(1) for x in batches]))
+
+
+def _to_measure(opponent: str) -> Any:
+    """An object plays as a copy where it can, so that measuring changes no weight."""
+    if (given := getattr(opponent, "given", None)) is None:
+        return str(opponent)
+    with contextlib.suppress(TypeError, copy.Error):
+        return copy.deepcopy(given)
+    return given

@@ -1,35 +1,38 @@
 """What a resume may change, and what it refuses by name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from yatzy_agents.learners.settings import Config, TournamentConfig
+from yatzy_agents.bots.user_code import parts_of
+from yatzy_agents.learners.settings import CODE, Config
 from yatzy_agents.training import sources
-from yatzy_agents.training.config import WITHOUT_INIT, validated
-from yatzy_agents.training.config_files import Settings, merged
+from yatzy_agents.training.config import for_its_start, validated, without_shared
+from yatzy_agents.training.config_files import DEFAULT, Settings, merged
 from yatzy_agents.training.migrations import is_renamed
-from yatzy_agents.training.runs import Run
+from yatzy_agents.training.runs import Run, as_json
 from yatzy_env.errors import YatzyError, shown
 
 #: These say where a run goes on, and how it is watched and measured. `steps` may also grow.
 SAFE = ("checkpoint_seconds", "device", "threads", "evaluations", "eval_games", "final_games")
 
 
-def _differences(
-    before: Mapping[str, Any], after: Mapping[str, Any]
-) -> Iterator[tuple[str, Any, Any]]:
-    """The dotted key and both values of each setting that differs, also within entrants."""
-    for key in {**before, **after}:
-        old, new = before.get(key), after.get(key)
-        if key == "entrants" and old and new and old.keys() == new.keys():
-            for name in old:
-                for inner, *values in _differences(old[name], new[name]):
-                    yield f"entrants.{name}.{inner}", values[0], values[1]
-        elif old != new:
-            yield key, old, new
+def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """With a dotted key for each setting of an entrant."""
+    flat = dict(settings)
+    for name, own in flat.pop("entrants").items() if "entrants" in flat else ():
+        flat |= {f"entrants.{name}.{key}": each for key, each in dict(own).items()}
+    return flat
+
+
+def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[tuple[str, Any, Any]]:
+    """The key and both values of each setting that differs."""
+    if before.get("entrants", {}).keys() == after.get("entrants", {}).keys():
+        before, after = _flat(before), _flat(after)
+    pairs = ((key, before.get(key), after.get(key)) for key in {**before, **after})
+    return [(key, old, new) for key, old, new in pairs if old != new]
 
 
 def _defaults(config: Config) -> dict[str, Any]:
@@ -45,7 +48,7 @@ def _defaults(config: Config) -> dict[str, Any]:
 
 def check_changes(run: Run, began: Mapping[str, Any], config: Config) -> list[str]:
     """The keys in which `config` differs from how a run began, if they are all safe."""
-    changed = list(_differences(_defaults(config) | dict(began), config.model_dump()))
+    changed = _differences(_defaults(config) | dict(began), config.model_dump())
     for key, old, new in changed:
         last = key.rpartition(".")[2]
         if not (
@@ -61,7 +64,7 @@ def check_changes(run: Run, began: Mapping[str, Any], config: Config) -> list[st
 
 def began_with(run: Run) -> dict[str, Any]:
     """The settings that a run last went on with, whatever has become of its config.yaml."""
-    if known := run.read().get("config"):
+    if known := run.exists and run.read().get("config"):
         return known
     if run.last.exists():  # the first release kept them only there
         from yatzy_agents.training import checkpoints
@@ -70,73 +73,35 @@ def began_with(run: Run) -> dict[str, Any]:
     return run.config().model_dump()
 
 
-def resumed_config(run: Run, file: Settings | None, changes: Mapping[str, Any]) -> Config:
-    """The run's own config.yaml, with what the command and any config file that it names change."""
-    settings = run.settings()
-    edits = _edits(run, settings["learner"], file) if file else {}
-    for entrant in settings.get("entrants", {}).values():  # they take these from their tournament
-        entrant.pop("rules", None)
-        entrant.pop("start_card", None)
-    learner, settings = settings["learner"], merged(settings, edits | dict(changes))
-    if _is_renamed(run, learner, settings["learner"]):
+def resumed_config(run: Run, file: Settings) -> Config:
+    """The run's own config.yaml, with what the command and any config that it names change."""
+    settings = without_shared(run.settings(), began_with(run))
+    learner, edits = (
+        settings["learner"],
+        _edits(run, file) if file.of_file and file.is_named else {},
+    )
+    settings = merged(*sources.with_names([settings, edits | file.changes], file.given))
+    named = file.merged.get("learner", "ppo") if file.is_named else settings["learner"]
+    if run.is_version_1 and is_renamed(learner, named):
         settings["learner"] = learner
-    for key, lost in sources.missing_code(settings):
+    elif not (str(named).lower() == learner or sources.has_moved("learner", learner, named)):
         raise YatzyError(
-            f"{run.folder} needs its {key} {lost}, which is gone: put it back, or say where it is "
-            f"now with --set {key}=FOLDER/{Path(lost).name}"
+            f"{run.folder} began with another 'learner', {learner}: resume with --out alone"
         )
+    for key in CODE[:-1]:
+        if ".py:" in (name := str(settings.get(key))) and not Path(parts_of(name)[0]).exists():
+            raise YatzyError(
+                f"{run.folder} needs its {key} {name}, which is gone: put it back, or say where it "
+                f"is now with --set {key}=FOLDER/{Path(name).name}"
+            )
     return validated(settings)
 
 
-def _is_renamed(run: Run, learner: str, named: str) -> bool:
-    return run.is_version_1 and is_renamed(learner, named)
-
-
-def _is_written(settings: dict[str, Any], key: str) -> bool:
-    first, _, rest = key.partition(".")
-    if rest:
-        return isinstance(inner := settings.get(first), dict) and _is_written(inner, rest)
-    return first in settings or first in settings.get(WITHOUT_INIT, ())
-
-
-def _edits(run: Run, learner: str, file: Settings) -> dict[str, Any]:
+def _edits(run: Run, file: Settings) -> dict[str, Any]:
     """The command may repeat the first one, or leave parts of it out. So of a config file, only
     what was edited since the run began counts, and none of what `--set` overrode then."""
-    now = _if_valid(file.of_file) or validated(file.merged)
-    is_same = _is_renamed(run, learner, now.learner)
-    if not (is_same or sources.has_moved("learner", learner, now.learner)):
-        raise YatzyError(
-            f"{run.folder} trains {learner}, not {now.learner}: resume with --out alone"
-        )
-    source = run.source()
-    if not source or not (then := _if_valid(source | {"learner": now.learner})):
-        return {}
-    edits = {
-        key: new
-        for key, _, new in _differences(then.model_dump(), now.model_dump())
-        if not _is_default(then, now, key)
-    }
-    if run.is_version_1:  # the stock configs have changed since, which is no edit of the user's
-        written = file.written()
-        edits = {key: new for key, new in edits.items() if _is_written(written, key)}
-    return edits if is_same else edits | {"learner": now.learner}
-
-
-def _if_valid(settings: dict[str, Any]) -> Config | None:
-    """A file may be whole only with the command's changes."""
-    try:
-        return validated(settings)
-    except YatzyError:
-        return None
-
-
-def _is_default(then: Any, now: Any, key: str) -> bool:
-    """A default that follows `steps` or `init` is no edit, though a run began with another."""
-    if isinstance(now, TournamentConfig):
-        _, *parts = key.split(".")
-        return len(parts) == 2 and _is_default(
-            then.entrants[parts[0]], now.entrants[parts[0]], parts[1]
-        )
-    defaults = now.defaults_with_init() if now.init else {}
-    is_set = key in then.model_fields_set | now.model_fields_set
-    return not is_set or (key in defaults and getattr(now, key) == defaults[key])
+    then, now = (for_its_start(x or {}) for x in (run.source(), as_json(file.of_file)))
+    edits = {key: DEFAULT if new is None else new for key, _, new in _differences(then, now)}
+    # Since version 1 the stock configs have changed, which is no edit of the user's.
+    written = _flat(for_its_start(file.written)) if run.is_version_1 else edits
+    return {key: edits[key] for key in edits.keys() & written} if then else {}

@@ -1,22 +1,22 @@
 """A run's folder. `docs/formats.md` lists what it holds. Reading one needs no torch."""
 
 import contextlib
-import functools
+import errno
 import itertools
 import platform
 import shutil
+import tempfile
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import FileLock, SoftFileLease, Timeout
 from pydantic_core import to_jsonable_python
 
 from yatzy_agents.learners.settings import Config
 from yatzy_agents.players.loading import ROBOT_FILE
-from yatzy_agents.training import sources
-from yatzy_agents.training.config import to_yaml, validated
+from yatzy_agents.training.config import to_yaml, validated, without_shared
 from yatzy_agents.training.config_files import read_settings
 from yatzy_agents.training.migrations import as_they_ran
 from yatzy_env.errors import YatzyError
@@ -26,18 +26,10 @@ FORMAT, VERSION = "yatzy-run", 2
 RUNS = Path("runs")
 MAX_INDEX_BYTES = 32 * 2**20
 _LOCK = ".lock"
-_PACKAGES = (
-    "yatzy-env",
-    "numpy",
-    "numba",
-    "gymnasium",
-    "torch",
-    "stable-baselines3",
-    "sb3-contrib",
-    "pytorch-optimizer",
-    "onnx",
-    "onnxruntime",
-)
+_LEASE_SECONDS = 30.0  # on a disk with no flock: a claim that is not renewed for so long is free
+_NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
+_PACKAGES: tuple[str, ...] = ("yatzy-env", "numpy", "numba", "gymnasium", "onnx", "onnxruntime")
+_PACKAGES += ("torch", "stable-baselines3", "sb3-contrib", "pytorch-optimizer")
 
 
 class Run:
@@ -53,10 +45,7 @@ class Run:
         self.tensorboard = self.folder / "tensorboard"
         self._in_force: Config | None = None  # the config that this object last stored
         self._had_config = True  # before `create`
-
-    @functools.cached_property
-    def _lock(self) -> FileLock:
-        return FileLock(self.folder / _LOCK)
+        self._lock: Any = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Run, (self.folder,)  # a lock does not travel
@@ -65,37 +54,49 @@ class Run:
     def exists(self) -> bool:
         return self._index.is_file()
 
+    @property
+    def is_begun(self) -> bool:
+        return self.exists or self._is_half_made
+
     @classmethod
     def fresh(cls, name: str, config: Config | None = None) -> "Run":
         """The first free folder `runs/NAME-1`, `runs/NAME-2`, and so on, locked until the end of
         `locked`. That of a start which was cut short is free again."""
         with _writing(RUNS):
             RUNS.mkdir(exist_ok=True)
+            tempfile.TemporaryFile(dir=RUNS).close()
+        name = name.strip("<>")
         runs = (cls(RUNS / f"{name}-{number}") for number in itertools.count(1))
         return next(run for run in runs if run._claim(config))
 
     def _claim(self, config: Config | None) -> bool:
-        if not (self._is_free(config) and self._acquire(wait=False)):
-            return False
-        if not (is_free := self._is_free(config)):  # another process came and went meanwhile
-            self._lock.release()
-        return is_free
-
-    def _is_free(self, config: Config | None) -> bool:
-        try:
+        with contextlib.suppress(YatzyError):
             self.check_free(config)
-        except YatzyError:
-            return False
-        return True
+            if self._acquire(wait=False):
+                self.check_free(config)  # another process may have come and gone meanwhile
+                return True
+        if self._lock:
+            self._lock.release()
+        return False
 
     def _acquire(self, wait: bool) -> bool:
-        with _writing(self.folder):
+        """The system frees a killed process's lock. A lease must first be seen to lapse."""
+        with _writing(self.folder), contextlib.suppress(Timeout):
             self.folder.mkdir(parents=True, exist_ok=True)
             try:
+                self._lock = self._lock or FileLock(self.folder / _LOCK, fallback_to_soft=False)
                 self._lock.acquire(timeout=-1 if wait else 0)
-            except Timeout:
-                return False
-        return True
+            except OSError as error:
+                if error.errno not in _NO_FLOCK:
+                    raise
+                self._lock = SoftFileLease(self.folder / ".lease", lease_duration=_LEASE_SECONDS)
+                self._lock.acquire(timeout=-1 if wait else 1.5 * _LEASE_SECONDS)
+        return self._lock.is_locked
+
+    def check_held(self) -> None:
+        """A process that stood still for long may have lost its lease."""
+        if getattr(self._lock, "compromise", None):
+            raise YatzyError(f"another process has taken over {self.folder}: leave the run to it")
 
     @classmethod
     def latest(cls) -> "Run":
@@ -106,7 +107,7 @@ class Run:
 
     @contextlib.contextmanager
     def locked(self, wait: bool = False) -> Iterator[None]:
-        """Keeps a second process out. The system frees the lock if this one is killed."""
+        """Keeps a second process out."""
         if not self._acquire(wait):
             raise YatzyError(f"another process is training in {self.folder}: wait for it")
         try:
@@ -141,21 +142,22 @@ class Run:
             "python": platform.python_version(),
             "packages": {name: metadata.version(name) for name in _PACKAGES},
             "config": config.model_dump(),
-            "source": _as_json(source),
-            "code": sources.fingerprints(config.model_dump()),
+            "source": as_json(source),
+            "code": {},
             "curve": [],
             "result": None,
         }
         self._write_config(config)
         write_json(self._index, index)
 
-    def set_config(self, config: Config, source: dict[str, Any] | None = None) -> None:
+    def set_config(self, config: Config, source: Any, **entries: Any) -> None:
         self._write_config(config)
-        self.update(config=config.model_dump(), source=_as_json(source) or self.source())
+        self.update(config=config.model_dump(), source=as_json(source) or self.source(), **entries)
 
     def _write_config(self, config: Config) -> None:
         """A file that says the same is left as it is, with any comments."""
-        if not self._config.exists() or read_settings(self._config) != config.model_dump():
+        settings = without_shared(whole := config.model_dump(), whole)
+        if not self._config.exists() or read_settings(self._config) not in (settings, whole):
             write_text(self._config, to_yaml(config))
         self._in_force = config
 
@@ -171,16 +173,6 @@ class Run:
             self.folder.rmdir()
             if self.folder.parent == RUNS:
                 RUNS.rmdir()
-
-    def note_code(self, config: Config) -> list[str]:
-        """Record, and return, the settings whose file changed while there were steps to come."""
-        index, now = self.read(), sources.fingerprints(config.model_dump())
-        known = index.get("code", {})
-        edited = [key for key in now if not known.get(key, now[key]).endswith(now[key])]
-        if not edited or index["result"]:
-            return []
-        self.update(code=known | {key: f"{known[key]}+{now[key]}" for key in edited})
-        return edited
 
     def source(self) -> dict[str, Any] | None:
         """What the run's config file said when it was last named, where that is known."""
@@ -218,7 +210,7 @@ def _is_version_1(index: dict[str, Any]) -> bool:
     return float(index["version"]) == 1
 
 
-def _as_json(settings: dict[str, Any] | None) -> Any:
+def as_json(settings: dict[str, Any] | None) -> Any:
     """A value that a command overrode was never validated, so it may be anything."""
     return to_jsonable_python(settings, inf_nan_mode="strings", bytes_mode="hex", fallback=str)
 

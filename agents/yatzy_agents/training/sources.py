@@ -1,22 +1,22 @@
-"""The settings that name files: a user's code, opponents, and weights to start from.
+"""The settings that name files or hold objects: a user's code, opponents, and first weights.
 
 A run holds their whole paths, so that it resumes from any folder.
 """
 
-import hashlib
+import itertools
 import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from yatzy_agents.bots.user_code import Code, name_of_object
 from yatzy_agents.learners.opponents import labels
-from yatzy_agents.learners.settings import CONFIGS, SELF, LearnerConfig
-from yatzy_agents.players import NAMES
+from yatzy_agents.learners.settings import CODE, CONFIGS, SELF
+from yatzy_agents.players.loading import NAMES, is_users
 from yatzy_agents.players.strengths import split_level
 
-_CODE = ("learner", "network", "reward")
-KEYS = (*_CODE, "opponent", "init")
+KEYS = (*CODE, "init")
 _IN_FILE = re.compile(r"(.*\.py)(:[\w.]+)", re.DOTALL)
 
 
@@ -28,16 +28,48 @@ def _split(source: str) -> tuple[str, str]:
 
 def _each(settings: Mapping[str, Any], change: Callable[[str], Any]) -> dict[str, Any]:
     def changed(value: Any) -> Any:
-        if isinstance(value, list):
+        if isinstance(value, list | tuple):
             return list(map(changed, value))
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
-        is_name = not isinstance(value, str) or split_level(value)[0] in (*NAMES, SELF, "")
+        is_text = isinstance(value, str) and not isinstance(value, Code)
+        is_name = not is_text or split_level(value)[0] in (*NAMES, SELF, "")
         return value if is_name else change(value)
 
     named = {key: changed(settings[key]) for key in KEYS if key in settings}
     if str(settings.get("learner")).lower() in CONFIGS:
         del named["learner"]
     return {**settings, **named}
+
+
+def with_names(settings: Any, given: dict[str, Code]) -> Any:
+    """A copy in which each function, class or agent is a `Code`, under a name such as <MyBot>.
+
+    `given` gets those by name, and a stored name that it has becomes that `Code` again.
+    """
+    if type(settings) is dict:
+        return {key: with_names(each, given) for key, each in settings.items()}
+    if type(settings) in (list, tuple):
+        return [with_names(each, given) for each in settings]
+    if not (callable(settings) or hasattr(settings, "act") or hasattr(settings, "advance")):
+        return given.get(settings, settings) if type(settings) is str else settings
+    own = name_of_object(settings).strip("<>")
+    names = (f"<{own}{f' {number}' * (number > 1)}>" for number in itertools.count(1))
+    name = next(each for each in names if each not in given or given[each].given is settings)
+    return given.setdefault(name, Code(name, "code", settings))
+
+
+def as_code(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those settings that are a user's code, ready for one run to read its files anew."""
+    folders: dict[Any, Any] = {}
+
+    def coded(key: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [coded(key, each) for each in value]
+        is_code = key in ("network", "reward") or str(value).startswith("<") or is_users(str(value))
+        shared = None if key == "opponent" else folders  # each of those has modules of its own
+        return Code(value, key, None, shared) if is_code and isinstance(value, str) else value
+
+    return {key: coded(key, settings[key]) for key in CODE if settings.get(key)}
 
 
 def located(settings: Mapping[str, Any], *folders: Path) -> dict[str, Any]:
@@ -68,33 +100,3 @@ def has_moved(key: str, old: Any, new: Any) -> bool:
     return located({key: old}) == located({key: new}) or (
         is_gone and Path(old).name == Path(new).name
     )
-
-
-def learns_with_users_code(config: LearnerConfig) -> bool:
-    """Whether the learner, the network or the reward is a user's."""
-    return any(getattr(config, key, None) not in (None, *CONFIGS) for key in _CODE)
-
-
-def needs_main_script(config: LearnerConfig) -> bool:
-    """Whether it names something in the running script, which no other process can import."""
-    names = [getattr(config, key, None) for key in _CODE] + getattr(config, "opponents", [])
-    return any(str(name).startswith("__main__:") for name in names)
-
-
-def missing_code(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """The settings that name a file of code which does not exist, with their values."""
-    named = [(key, str(settings.get(key))) for key in _CODE]
-    return [
-        (key, each) for key, each in named if ".py:" in each and not Path(_split(each)[0]).exists()
-    ]
-
-
-def fingerprints(settings: Mapping[str, Any]) -> dict[str, str]:
-    """A short hash of each file of code that the settings name, by its setting."""
-    found = {}
-    for key in _CODE:
-        place = str(settings.get(key)).rpartition(":")[0]
-        path = Path(place if place.endswith(".py") else f"{place.replace('.', '/')}.py")
-        if place and path.is_file():
-            found[key] = hashlib.sha256(path.read_bytes()).hexdigest()[:8]
-    return found

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from yatzy_agents.learners.learner import device_states, set_device_states
+
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -47,11 +49,11 @@ class OwnGenerators:
     """Within `with`, the global generators of Python, NumPy and torch are this object's own.
 
     So a learner may draw from them, as stable-baselines3 does, and neither disturbs its caller nor
-    is disturbed by it.
+    is disturbed by it. That includes the generator of its `device`.
     """
 
-    def __init__(self) -> None:
-        self._waiting = _states()
+    def __init__(self, device: str = "cpu", states: Any = None) -> None:
+        self._device, self._waiting = device, states or generator_states(device)
 
     def __enter__(self) -> None:
         self._swap()
@@ -60,11 +62,14 @@ class OwnGenerators:
         self._swap()
 
     def _swap(self) -> None:
-        (python, numpy, of_torch), self._waiting = self._waiting, _states()
+        python, numpy, on_cpu, on_device = self._waiting
+        self._waiting = generator_states(self._device)
         random.setstate(python)
         np.random.set_state(numpy)
-        torch.set_rng_state(of_torch)
+        torch.set_rng_state(on_cpu)
+        set_device_states(self._device, on_device)
 
 
-def _states() -> tuple[Any, Any, Any]:
-    return random.getstate(), np.random.get_state(legacy=False), torch.get_rng_state()
+def generator_states(device: str = "cpu") -> list[Any]:
+    numpy = np.random.get_state(legacy=False)
+    return [random.getstate(), numpy, torch.get_rng_state(), device_states(device)]

@@ -1,166 +1,155 @@
-"""The state of a user's reward, network, opponents and learner. A checkpoint holds what it can of
-that, and a resume is refused unless every variable then is as it was."""
+"""The state of a user's reward, opponents, network and learner.
 
+A checkpoint holds each one's `state_dict`. Two checks notice other state, and refuse the resume:
+whatever has changed since the learner was built must be as it was, and a reward or an opponent
+with no `state_dict` must answer its last call as it did.
+"""
+
+import copy
 import hashlib
-import itertools
-import sys
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
-from yatzy_agents.bots import user_code
-from yatzy_agents.learners.finding import learner_class
-from yatzy_agents.learners.learner import Learner, seed_generators
-from yatzy_agents.learners.opponents import opponents_of
-from yatzy_agents.learners.settings import CONFIGS, LearnerConfig
-from yatzy_agents.players.loading import is_users
-from yatzy_agents.training.variables import Snapshot, Variable
-from yatzy_env.errors import YatzyError
+import numpy as np
+import torch
 
-CURE = (
-    "keep such state in numbers, arrays or tensors, or in an object with state_dict() and "
-    "load_state_dict()"
-)
+from yatzy_agents.bots.external import OutsideBot
+from yatzy_agents.bots.imports import digest_of_texts
+from yatzy_agents.bots.user_code import Code, is_ours
+from yatzy_agents.learners.opponents import pool_of
+from yatzy_agents.training.digests import UNKNOWN, digests
+from yatzy_agents.training.torch_setup import OwnGenerators, generator_states
+
+_TORCHS_OWN = set(vars(torch.nn.Module()))
+
+
+def _keepers(parts: dict[str, Any]) -> dict[str, Any]:
+    """Those with a `state_dict`. A method stands for its object."""
+    owners = {key: getattr(each, "__self__", each) for key, each in parts.items()}
+    owners = {key: each for key, each in owners.items() if not isinstance(each, type)}
+    return {key: each for key, each in owners.items() if hasattr(each, "load_state_dict")}
+
+
+class _Recorded:
+    """A reward or an opponent, which keeps its last call."""
+
+    def __init__(self, call: Callable[..., Any]) -> None:
+        self.call, self.last = call, list[Any]()
+
+    def act(self, *arguments: np.ndarray) -> Any:
+        self.last = [[each.copy() for each in arguments], generator_states()]
+        self.last.append(answer := self.call(*arguments))
+        return answer
+
+    __call__ = act
+
+    def repeats(self, arguments: Any, generators: Any, answer: Any) -> bool:
+        """Another processor may round a little otherwise."""
+        with OwnGenerators(states=generators):
+            return np.allclose(self.act(*arguments), answer, rtol=1e-5, atol=1e-5)
 
 
 class UserState:
     """Make it before the learner, and then `watch` that."""
 
-    def __init__(self, config: LearnerConfig) -> None:
-        seed_generators(config.seed)  # for what a file draws as it is imported
-        self._bots = {
-            f"opponent {place + 1}": source
-            for place, source in enumerate(getattr(config, "opponents", ()))
-            if is_users(source)
-        }
-        named = {key: name for key in ("reward", "network") if (name := getattr(config, key, None))}
-        self._roots = {key: user_code.find(name, key) for key, name in named.items()}
-        self._roots |= {key: _bots_code(source) for key, source in self._bots.items()}
-        if config.learner not in CONFIGS:
-            self._roots["learner's class"] = learner_class(config.learner)
-        names = [named.get("reward", ""), config.learner, *self._bots.values()]
-        self._packages = [name.split(":")[0].split(".")[0] for name in names if _is_module(name)]
-        self._packages = [name for name in self._packages if not name.startswith("yatzy_")]
-        self._learner: Any = None
-        self._imported = self._built = self._snapshot()
+    def __init__(self, code: dict[str, Code]) -> None:
+        self.code, self._earlier = code, dict[str, list[str]]()
+        self.edited: list[str] = []  # the settings whose code is not that of the checkpoint
+        self.unsaved: list[str] = []  # what is known to refuse a resume
+        given = {key: each.given for key, each in code.items() if each.given is not None}
+        self._given = digests(given)
+        self._first = [(x, copy.deepcopy(x.state_dict())) for x in _keepers(given).values()]
 
-    def watch(self, learner: Learner) -> None:
-        self._learner = learner
-        self._built = self._snapshot()
+    def watch(self, learner: Any) -> None:
+        self.learner, pool = learner, pool_of(learner)
+        self.parts = {f"opponent {n}": x for n, (_, x) in enumerate(pool, 1) if not is_ours(x)}
+        if hasattr(learner, "_reward") and "reward" in self.code:
+            self.parts["reward"] = learner._reward
+        self._keepers, self._calls = _keepers(self.parts), dict[str, _Recorded]()
+        for key in self.parts.keys() - self._keepers.keys():
+            if key == "reward":
+                learner._reward = self._calls[key] = _Recorded(learner._reward)
+            else:
+                name, agent = pool[place := int(key.split()[1]) - 1]
+                pool[place] = name, self._calls.setdefault(key, _Recorded(agent.act))
+        self._built = self._digests()
+
+    def put_back(self) -> None:
+        """The objects that were given are then ready for the next run."""
+        for keeper, state in self._first:
+            keeper.load_state_dict(state)
+
+    def hashes(self) -> dict[str, str]:
+        """By setting, a hash of its code, after those of any earlier edits."""
+        hashes = {key: digest_of_texts(code.imports.texts) for key, code in self.code.items()}
+        for key, digest in self._given.items():
+            hashes[key] = hashlib.sha256(f"{digest}{hashes[key]}".encode()).hexdigest()
+        return {key: "+".join([*self._earlier.get(key, ()), x[:8]]) for key, x in hashes.items()}
+
+    def note_edits(self, known: dict[str, str]) -> None:
+        """`known` are the checkpoint's `hashes`."""
+        now = self.hashes()
+        self.edited = [key for key in now if not known.get(key, now[key]).endswith(now[key])]
+        for key in known.keys() & now.keys():
+            self._earlier[key] = known[key].split("+")[: None if key in self.edited else -1]
 
     def saved(self) -> dict[str, Any]:
-        """For a checkpoint: what changed, and the numbers that another import might draw anew."""
-        now = self._snapshot()
-        changed = now.changes_since(self._built)
-        drawn = {
-            name: variable
-            for name, variable in now.variables.items()
-            if name in self._imported.variables and name not in changed and variable.is_numbers
-        }
+        """For a checkpoint. A part with no `state_dict` may not have changed at all."""
+        now = self._digests()
+        changed = {key: x for key, x in now.items() if x != self._built.get(key) or UNKNOWN in x}
+        bare = tuple(changed.keys() & {"network", *self._calls})
+        self.unsaved = self.unsaved or [name for name in changed if name.startswith(bare)][:1]
+        calls = {key: each.last for key, each in self._calls.items() if each.last}
         return {
-            "changed": self._stored(changed, now),
-            "unchanged": self._stored(drawn, now),
-            "code": _digest(self._imported),
+            "states": {key: each.state_dict() for key, each in self._keepers.items()},
+            "calls": {key: [*last[:2], np.asarray(last[2])] for key, last in calls.items()},
+            "modules": {key: list(code.imports.modules) for key, code in self.code.items()},
+            "changed": changed,
+            "unsaved": self.unsaved,
         }
 
-    def _stored(self, variables: dict[str, Variable], now: Snapshot) -> dict[str, Any]:
-        return {
-            name: (*variable, now.values.get(name) is self._built.values.get(name))
-            for name, variable in variables.items()
-        }
+    def load(self, saved: dict[str, Any], hashes: dict[str, str]) -> list[str]:
+        """Returns what is not as it was. Edited code may differ in all but its attributes."""
+        for key in saved["modules"].keys() & self.code.keys():
+            self.code[key].imports.include(saved["modules"][key])
+        self.note_edits(hashes)
+        for key in saved["states"].keys() & self._keepers.keys():
+            self._keepers[key].load_state_dict(saved["states"][key])
+        now = self._digests()
+        lost = [name for name, digest in saved["changed"].items() if now.get(name) != digest]
+        if self.edited:
+            return saved["unsaved"] + [name for name in lost if "." in name and ":" not in name]
+        replayed = (
+            key for key, last in saved["calls"].items() if not self._calls[key].repeats(*last)
+        )
+        return (
+            saved["unsaved"]
+            or lost
+            or [f"what the {key} remembers of its calls" for key in replayed]
+        )
 
-    def load(self, saved: dict[str, Any]) -> list[str]:
-        """Returns the variables that it could not put back. An edit of a constant counts."""
-        is_edited = saved["code"] != _digest(self._imported)
-        stored, now = ({} if is_edited else saved["unchanged"]) | saved["changed"], self._snapshot()
-        wanted = {name: Variable(*entry[:-1]) for name, entry in stored.items()}
-        for name, variable in wanted.items():
-            if variable != now.variables.get(name):
-                now.assign(name, variable, in_place=stored[name][-1])
-        now = self._snapshot()
-        return [
-            name
-            for name, variable in wanted.items()
-            if variable.contents != now.contents(name) and (name in now.variables or not is_edited)
-        ]
-
-    def changes(self) -> dict[str, tuple[Any, Variable]]:
-        """Each variable that changed since the learner was built, with its value then."""
-        changed = self._snapshot().changes_since(self._built)
-        return {name: (self._built.values.get(name), each) for name, each in changed.items()}
-
-    def is_left_to_learner(self, name: str) -> bool:
-        """Whether a `state_dict` of the learner's own may hold this variable in another form."""
-        return name.startswith("learner.") and not user_code.is_ours(self._learner.state_dict)
-
-    def rewind(self) -> None:
-        """Put back what changed since the learner was built."""
-        self._built.restore(self._snapshot())
-
-    def close(self) -> None:
-        """Leave the code as it was imported, for the next run of this process. Files whose state
-        cannot be put back will be imported anew."""
-        self._learner, self._bots = None, {}
-        self._imported.restore(self._snapshot())
-        if self._snapshot().changes_since(self._imported):
-            for name in {each.__name__ for each in _modules(self._imported)} - {"__main__"}:
-                sys.modules.pop(name, None)
-
-    def _snapshot(self) -> Snapshot:
-        roots, ignored = dict(self._roots), []
-        if learner := self._learner:
-            ignored = _saved_by(learner)
-            for name, module in learner.network.named_modules(prefix="learner.network"):
-                is_torchs = type(module).__module__.startswith("torch.")
-                if not (is_torchs or user_code.is_ours(module)):
-                    roots[name] = module
-            for place, agent in enumerate(opponents_of(learner)):
-                if (key := f"opponent {place + 1}") in self._bots:
-                    roots[f"{key}: agent"] = agent
-            if learner.config.learner not in CONFIGS:
-                roots["learner"] = learner
-        snapshot = Snapshot(roots, ignored, self._packages)
-        _check_apart(self._bots, snapshot)
-        return snapshot
+    def _digests(self) -> dict[str, str]:
+        """By name: of each part's attributes, of its files' globals, and of the part or class."""
+        learner, network, code = self.learner, self.learner.network, self.code
+        parts = {key: each for key, each in self.parts.items() if not isinstance(each, OutsideBot)}
+        holders = parts | self._keepers | ({"learner": learner} if "learner" in code else {})
+        for name, module in network.named_modules(prefix="network"):
+            if not (type(module).__module__.startswith("torch.") or is_ours(module)):
+                holders[name] = module
+        for key in code:
+            holders |= {f"{key}: {name}": x for name, x in code[key].imports.modules.items()}
+        named = [(f"{key}.{name}", x) for key in holders for name, x in _attributes(holders[key])]
+        things = dict(sorted(named, key=lambda item: callable(item[1])))  # data makes a better name
+        things |= parts | {key: type(each) for key, each in self._keepers.items()}
+        things |= {key: code[key].found for key in code.keys() & {"network", "learner"}}
+        saved = [learner, learner.optimizer, learner.games, *learner.arrays().values()]
+        saved += [*self._keepers.values(), *network.modules(), *network.parameters()]
+        return digests(things, ignored=saved)
 
 
-def _is_module(name: str) -> bool:
-    return bool(user_code.IMPORT_PATH.fullmatch(name)) and ".py:" not in name
-
-
-def _bots_code(source: str) -> Any:
-    place, attribute = user_code.parts_of(source)
-    return user_code.find(source, "agent") if attribute else user_code.module_of(place, "agent")
-
-
-def _saved_by(learner: Learner) -> list[Any]:
-    network = learner.network
-    parts = [getattr(learner, name, None) for name in learner.saved_parts]
-    parts += [*network.state_dict(keep_vars=True).values(), *learner.arrays().values()]
-    parts += filter(user_code.is_ours, network.modules())
-    if not user_code.is_ours(learner.state_dict):
-        parts += learner.state_dict().values()
-    return parts
-
-
-def _modules(snapshot: Snapshot) -> set[Any]:
-    return set().union(*snapshot.modules.values())
-
-
-def _digest(snapshot: Snapshot) -> str:
-    files = [Path(getattr(module, "__file__", None) or "") for module in _modules(snapshot)]
-    texts = sorted(file.read_bytes() for file in files if file.is_file())
-    return hashlib.sha256(b"".join(texts)).hexdigest()
-
-
-def _check_apart(bots: dict[str, str], snapshot: Snapshot) -> None:
-    """Opponents share this process, in which one name, as in a pickle, has one module."""
-    folders = {key: user_code.file_of(source, "agent")[0].parent for key, source in bots.items()}
-    for (key, own), (rival, other) in itertools.permutations(folders.items(), 2):
-        for module in snapshot.modules[key] | snapshot.modules.get(f"{key}: agent", set()):
-            file = Path(getattr(module, "__file__", None) or "").resolve()
-            is_rivals = file.is_relative_to(other) and not file.is_relative_to(own)
-            if is_rivals and (own / file.relative_to(other)).exists():
-                raise YatzyError(
-                    f"the opponent {bots[key]} would play with the {file.name} of {bots[rival]}: "
-                    "rename that file in one of the two"
-                )
+def _attributes(holder: Any) -> list[tuple[str, Any]]:
+    left_out = set(getattr(holder, "saved_parts", ()))
+    left_out |= _TORCHS_OWN if isinstance(holder, torch.nn.Module) else set()
+    names = (*getattr(holder, "__dict__", ()), *getattr(holder, "__slots__", ()))
+    own = (name for name in names if name not in left_out and not name.startswith("__"))
+    return [(name, getattr(holder, name, None)) for name in own]

@@ -42,8 +42,8 @@ def test_bot__can_start_processes_that_import_it_anew():
         "with multiprocessing.get_context('spawn').Pool(1) as pool: return pool.apply(twice, [2])"
     )
     text = f"import multiprocessing\ndef twice(x): return 2 * x\ndef four():\n    {pool}\n"
-    Path("bot.v2.py").write_text(text + acting("self.x = getattr(self, 'x', 0) or four()"))
-    assert run(*YATZY, "evaluate", "bot.v2.py", "--games", 2, timeout=120)
+    Path("bot-v2.py").write_text(text + acting("self.x = getattr(self, 'x', 0) or four()"))
+    assert run(*YATZY, "evaluate", "bot-v2.py", "--games", 2, timeout=120)
 
 
 def test_bot__called_random_plays_from_its_own_folder():

@@ -13,6 +13,7 @@ from tests.support.bots import MY_BOT, acting, running_here, write
 from tests.support.commands import ROOT, YATZY, refusal, wait_until, yatzy, yatzy_json
 from yatzy_agents import load, tournament
 from yatzy_agents.evaluation import journals
+from yatzy_agents.evaluation.workers import LocalWorkers, Workers
 
 AS_ITS_WEIGHTS_SAY = """
 from pathlib import Path
@@ -162,17 +163,45 @@ def test_fresh__touches_only_its_own_tournament_and_nothing_if_it_is_refused():
     assert "Went on from 1" in yatzy(*other, "--journal", "kept").stderr
 
 
-def test_fresh__draws_another_seed_for_its_own_tournament_only():
-    class Mine:
-        def act(self, rows):
-            return load("greedy").act(rows)
+LATE = acting("import helper")
+SEEDED = """
+import numpy as np
+from yatzy_env import action_masks
 
-    def seed(rival, fresh=False):
-        return tournament([Mine(), rival], 4, journal="kept", fresh=fresh).seed
+class Bot:
+    def __init__(self, seed): self.random = np.random.default_rng(seed)
+    def act(self, rows):
+        return (action_masks(rows) * (1 + self.random.random((len(rows), 44)))).argmax(1)
+"""
 
-    own, other = seed("random"), seed("heuristic")
-    assert own != (anew := seed("random", fresh=True))
-    assert (seed("random"), seed("heuristic")) == (anew, other)
+
+def test_journal__replays_a_bot_whose_late_import_changed_also_in_a_copy(monkeypatch):
+    write(league__bot=LATE, league__helper="", league__unused="")
+
+    def resumed(folder, **files):
+        monkeypatch.chdir(root / folder)
+        write(**files)
+        return tournament(["greedy", "heuristic", "bot.py"], 4, journal="kept").resumed
+
+    root = Path.cwd()
+    assert [resumed("league"), resumed("league", unused="# an edit")] == [0, 3]
+    shutil.copytree(root / "league", root / "copy")
+    assert [resumed("copy"), resumed("copy", helper="# an edit"), resumed("copy")] == [3, 1, 3]
+
+
+def test_bot__that_draws_from_its_seed_is_unchanged_and_the_same_on_any_workers(monkeypatch):
+    monkeypatch.setattr("yatzy_agents.evaluation.round_robin._CHECKED_SECONDS", 1e-9)
+    write(bot=SEEDED)
+
+    def played(games, journal=None, workers=None):
+        agents, workers = ["bot.py", "greedy", "random"], workers or Workers(40)
+        result = tournament(agents, games, 1, journal=journal, workers=workers)
+        return result.resumed, result.changed, result.ratings()
+
+    first = played(70, "kept")[2]
+    assert played(70, "kept") == (3, 0, first)
+    with LocalWorkers(2, 40) as workers:
+        assert played(150, "kept")[1:] == played(150, workers=workers)[1:]
 
 
 def test_tournament__plays_on_when_the_disk_is_full(cache, monkeypatch, caplog):

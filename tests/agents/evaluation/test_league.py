@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
-from tests.support.bots import acting, running_here, write
+from tests.support.bots import MY_BOT, acting, running_here, write
 from tests.support.commands import ROOT, refusal, run, wait_until, yatzy, yatzy_json
 from tests.support.training import SMALL_GAME
 from yatzy_agents import evaluate, load, tournament
@@ -101,6 +101,39 @@ def test_fresh__moves_the_whole_league_off_its_published_seed():
 
     published, anew = seed("abcd"), seed("abc", fresh=True)
     assert (seed("abcd"), seed("ab")) == (anew, anew) != (published, published)
+
+
+def test_side_duel__leaves_the_leagues_seed_and_its_duels():
+    def played(names):
+        return tournament(list(map(Counting, names)), 4, journal="kept")
+
+    league, side, again = played("abcd"), played("ea"), played("abcde")
+    assert (side.seed, again.seed, again.resumed) == (league.seed, league.seed, 7)
+    assert tournament(OURS[:2], 4, 5, journal="kept").seed == 5
+    assert played("xy").seed == league.seed
+
+
+def test_bot__that_takes_rules_gets_those_that_its_rival_declares():
+    write(bot=MY_BOT)
+    rival = load("greedy", rules="scandinavian")
+    assert tournament(["bot.py", rival], 4).failures == {}
+
+
+def test_stored_league__keeps_each_tournaments_seed_and_learns_of_late_imports():
+    shutil.copytree(NEW.with_name("0fa7f7d") / "league", ".", dirs_exist_ok=True)
+    stored = [json.loads(path.read_text()) for path in Path("journal").glob("*.json")]
+    seeds = {len(each["agents"]): each["seed"] for each in stored}
+
+    def played(name, *rivals):
+        result = tournament([(name, "late/bot.py"), *rivals], 4, journal="journal")
+        return result.seed, result.resumed
+
+    assert played("new", "optimal") == (seeds[3], 0)
+    assert played("other", "greedy") == (seeds[2], 1)
+    assert played("late", "heuristic", "random") == (seeds[3], 3)
+    assert played("late", "heuristic", "random") == (seeds[3], 3)
+    write(late__helper='NAME = "greedy"  # an edit')
+    assert played("late", "heuristic", "random") == (seeds[3], 1)
 
 
 def test_stored_seed_2__serves_a_larger_league():

@@ -7,7 +7,7 @@ from tests.support.commands import ROOT, refusal
 from yatzy_agents.learners.settings import CONFIGS
 from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.training.config import load_config, to_yaml, validated
-from yatzy_agents.training.config_files import STOCK, parse_sets
+from yatzy_agents.training.config_files import STOCK, parse_sets, read_config
 from yatzy_env import YatzyError
 
 TEXT = "learner: ppo\nlearning_rate: 3e-4\nsteps: 5_000_000\n"
@@ -44,7 +44,7 @@ def test_set__reaches_entrants_and_the_seed_reaches_all():
     config = load_config("default", parse_sets(["entrants.ppo.layers=[8, 8]", "seed=5"]))
     assert config.entrants["ppo"].layers == [8, 8]
     assert {entrant.seed for entrant in config.entrants.values()} == {5}
-    assert SweepConfig.load("sweep", {"sweep.trials": 3}).search.trials == 3
+    assert SweepConfig.read(read_config("sweep", {"sweep.trials": 3})).search.trials == 3
 
 
 @pytest.mark.parametrize(

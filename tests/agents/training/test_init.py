@@ -17,6 +17,7 @@ from yatzy_agents.sweeps.journal import trial_run
 from yatzy_agents.training import checkpoints
 from yatzy_agents.training.best_checkpoint import gain_of
 from yatzy_agents.training.config import load_config
+from yatzy_agents.training.config_files import read_config
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.runs import Run
 
@@ -101,10 +102,13 @@ def test_init__lowers_a_stock_configs_rates_but_not_the_users(name):
 def test_init__lowers_the_rates_of_an_entrant_and_of_a_sweeps_trials():
     entrants = load_config("default", {"entrants.win.init": "robot"}).entrants
     assert (entrants["win"].learning_rate, entrants["ppo"].learning_rate) == (1e-4, 8e-3)
-    grid = SweepConfig.load("win", {"sweep.grid": {"init": [None, "robot"]}})
+    grid = SweepConfig.read(read_config("win", {"sweep.grid": {"init": [None, "robot"]}}))
     stored = SweepConfig.of(json.loads(json.dumps(grid.to_dict())))
     assert [stored.at(point, 0).learning_rate for point in stored.points()] == [2e-3, 1e-4]
-    assert SweepConfig.load("ppo", {"init": "ppo"}).search.space["learning_rate"]["high"] < 1e-3
+    assert (
+        SweepConfig.read(read_config("ppo", {"init": "ppo"})).search.space["learning_rate"]["high"]
+        < 1e-3
+    )
 
 
 def test_init__that_training_spoils_stays_the_best_though_few_games_do_not_show_it():
@@ -144,7 +148,9 @@ def test_sweeps_trial__with_init_is_judged_on_its_evaluations_after_step_0(monke
     monkeypatch.setenv("YATZY_THREADS", "1")
     fitted("weak", "value", steps=64)
     changes = BRIEF["value"] | {"init": "weak", "sweep.seeds": [0]}
-    run_trial(point := {"learning_rate": 1e-3}, SweepConfig.load("value", changes), Path())
+    run_trial(
+        point := {"learning_rate": 1e-3}, SweepConfig.read(read_config("value", changes)), Path()
+    )
     found = scores(trial_run(Path(), point, 0).folder)
     assert list(found) == [0, 512, 1024]
     assert [report["score"] for report in reports] == [found[512], found[1024]]

@@ -1,6 +1,5 @@
 """Training against opponents: pools, and users' bots."""
 
-import json
 import sys
 from pathlib import Path
 
@@ -10,10 +9,12 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.support.commands import ROOT, refusal, sets
+from tests.support.commands import ROOT
 from tests.support.training import THREE_ROUNDS, Told, built, fitted, stopped
 from yatzy_agents.bots.seeds import seed_for_bots
 from yatzy_agents.bots.user_code import find
+from yatzy_agents.evaluation.deals import SELECTION
+from yatzy_env import YatzyError
 
 LEARNER = ROOT / "examples/my_learner.yaml"
 SMALL = {"steps": 64, "n_envs": 8, "layers": [8], "evaluations": 2, "eval_games": 10}
@@ -71,7 +72,10 @@ class Bot(First):
 def test_users_opponent__never_gets_the_seed_of_the_dice():
     Path("bot.py").write_text(MARKED + NOTES_ITS_SEED)
     fitted("run", LEARNER, **SMALL | {"evaluations": 1}, opponent="bot.py:Bot", seed=7)
-    assert Path("seeds").read_text().split() == [str(seed_for_bots(7))] * 2  # to train, to measure
+    assert set(Path("seeds").read_text().split()) == {
+        str(seed_for_bots(7)),  # to train
+        str(seed_for_bots(seed_for_bots(7), SELECTION)),  # to measure
+    }
 
 
 UNPICKLES = """
@@ -93,22 +97,15 @@ def ali_and_mina(monkeypatch):
         Path(folder).mkdir()
         Path(folder, "bot.py").write_text(UNPICKLES)
         Path(folder, "policy.py").write_text(f"{MARKED}\nclass Model({model}): pass")
-    yield
-    for name in ("policy", "ali", "ali.bot", "mina", "mina.bot"):
-        sys.modules.pop(name, None)
 
 
-def test_users_opponents__each_play_their_own_pickled_class(ali_and_mina):
+@pytest.mark.parametrize("pool", [["ali", "mina"], ["ali.bot:Bot", "mina.bot:Bot"]])
+def test_users_opponents__each_play_their_own_pickled_class(ali_and_mina, pool):
     Path("marked.py").write_text(MARKED)
-    learner = built("ppo", opponent=["ali", "mina"], n_envs=64)
+    learner = built("ppo", opponent=pool, n_envs=64)
     learner.play(find("marked.py:First", "")().act(learner.rows().numpy()))
     filled = learner.rows().numpy()[:, 20:33] >= 0
     assert 16 < filled[:, 0].sum() == 64 - filled[:, -1].sum() < 48
-
-
-def test_users_opponents__that_python_would_give_one_class_are_refused(ali_and_mina):
-    told = refusal("train", "ppo", *sets(opponent=json.dumps(["ali.bot:Bot", "mina.bot:Bot"])))
-    assert "ali.bot:Bot would play with the policy.py of mina.bot:Bot" in told
 
 
 PROGRAM = """
@@ -117,11 +114,18 @@ for line in sys.stdin: print(json.dumps(json.loads(line)["legal_moves"][-1]), fl
 """
 
 
-def test_program_as_opponent__ends_with_its_run_and_a_resume_tells_that_its_state_is_lost():
+def test_program_as_opponent__ends_with_its_run_and_resumes_unless_it_remembers():
     Path("last.py").write_text(PROGRAM)
     changes, told = SMALL | {"opponent": f"cmd:{sys.executable} last.py"}, Told()
     before = set(psutil.Process().children())
     stopped("run", LEARNER, **changes)
     assert set(psutil.Process().children()) <= before
-    fitted("run", LEARNER, told, **changes)
-    assert "last.py may not be as it was" in told.lines[0]
+    assert torch.equal(fitted("run", LEARNER, told, **changes), fitted("whole", LEARNER, **changes))
+    assert told.lines == []
+
+    counting = PROGRAM.replace("line in sys.stdin", "n, line in enumerate(sys.stdin)")
+    Path("last.py").write_text(counting.replace("[-1]", "[0 if n > 15 else -1]"))
+    changes |= {"start_card": None}
+    stopped("counting", LEARNER, **changes)
+    with pytest.raises(YatzyError, match="what the opponent 1 remembers"):
+        fitted("counting", LEARNER, **changes)

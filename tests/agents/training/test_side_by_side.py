@@ -71,20 +71,24 @@ def test_entrants__end_with_the_weights_of_one_process_after_ctrl_c_and_a_resume
         assert torch.equal(*(weights(Run(f"{cup}/{name}")) for cup in ("cup", "alone")))
 
 
-def test_worker__tells_the_callers_listener_and_its_death_is_named():
+@pytest.mark.parametrize("most_kills", [1, 99])
+def test_worker__that_dies_goes_on_from_its_checkpoint_unless_it_keeps_dying(most_kills):
     class Killing(Waiting):
         def stepped(self, run, steps, total):
             super().stepped(run, steps, total)
-            for worker in set(psutil.Process().children()) - before:
+            for worker in set(psutil.Process().children()) - before - killed:
                 with contextlib.suppress(psutil.NoSuchProcess):
-                    if "popen_loky" in str(worker.cmdline()):
+                    if "popen_loky" in str(worker.cmdline()) and len(killed) < most_kills:
                         worker.kill()
+                        killed.add(worker)
 
     Path("go").touch()
-    before, listener = set(psutil.Process().children()), Killing()
-    with pytest.raises(YatzyError, match=r"a worker died.*--resume"):
+    before, killed, listener = set(psutil.Process().children()), set(), Killing()
+    dying = pytest.raises(YatzyError, match="a worker keeps dying")
+    with dying if most_kills > 1 else contextlib.nullcontext():
         train("cup.yaml", "cup", listener=listener, workers=2)
-    assert listener.lines.count("ppo, seed 0") == 2
+    assert len(killed) == min(most_kills, 4)
+    assert listener.lines.count("ppo, seed 0") >= 2 + (most_kills == 1)
 
 
 def test_error__in_a_worker_stops_the_tournament_in_its_own_words():

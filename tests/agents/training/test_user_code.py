@@ -14,7 +14,6 @@ from tests.support.commands import ROOT, refusal, yatzy
 from tests.support.samples import sample_rows
 from tests.support.training import SMALL_GAME, Told, ToldUntilExport, built, fitted, stopped
 from yatzy_agents import compare, load, train
-from yatzy_agents.bots.user_code import find
 from yatzy_agents.learners.built_in import LEARNERS
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.training.exporting import best_of_run
@@ -100,11 +99,13 @@ def reward(*arguments):
 def test_network__reads_the_inputs_that_it_asks_for(inputs, duel):
     Path("spy.py").write_text(SPY)
     changes = {"network": "spy.py:Spy", "inputs": inputs, "opponent": "greedy" if duel else None}
-    policy, rows = built("dqn", **changes, buffer_size=8).policy, sample_rows(2)[:200]
-    policy.act(rows)
+    learner, rows = built("dqn", **changes, buffer_size=8), sample_rows(2)[:200]
+    learner.policy.act(rows)
     solo = np.where(np.arange(34) >= 20, -1, rows)
     expected = observations(rows, 1 + duel) if inputs == "features" else rows if duel else solo
-    np.testing.assert_allclose(find("spy.py:seen", "")[0], expected, atol=1e-6)
+    np.testing.assert_allclose(
+        learner.config.network.imports.modules["spy"].seen[0], expected, atol=1e-6
+    )
 
 
 def test_network__with_dropout_learns_the_same_however_often_it_is_measured():
@@ -121,7 +122,7 @@ def test_reward__sees_each_move_before_any_autoreset_and_is_what_is_learned(oppo
     for _ in range(14):
         given, _ = learner.play(load("greedy").act(learner.rows().numpy()))
         assert given.tolist() == [5 if opponent else 10] * 4
-    calls = find("spy.py:calls", "")
+    calls = learner.config.reward.imports.modules["spy"].calls
     assert [done.all() for *_, done in calls] == [False] * 12 + [True, False]
     for rows, actions, next_rows, rewards, done in calls:
         assert ((next_rows[:, 6:19] >= 0).sum(1) == (rows[:, 6:19] >= 0).sum(1) + 1).all()
@@ -177,7 +178,7 @@ class Sized(Branching):
     def forward(self, x): return torch.nn.Linear.forward(self, x.view(len(x), -1))
 
 class Hoarding(Idle):
-    def state_dict(self): return super().state_dict() | {"more": np.zeros(3)}
+    def state_dict(self): return super().state_dict() | {"more": np.random.default_rng()}
 """
 
 
@@ -208,7 +209,7 @@ class Hoarding(Idle):
         ({"learner": "bad.py:Idle", "rules": "no-bonus"}, "ignores `rules`"),
         ({"learner": "bad.py:Idle", "noise": 1}, "unknown config key 'noise'"),
         ({"learner": "bad.py:Bare"}, "must set `policy` to a Policy"),
-        ({"learner": "bad.py:Hoarding"}, "only tensors and plain values, not ndarray"),
+        ({"learner": "bad.py:Hoarding"}, "not Generator: convert it"),
         ({"learner": f"{ROOT}/examples/my_learner.py:QLearner", "steps": 0}, "for 'steps'"),
     ],
 )
@@ -241,5 +242,5 @@ def test_resume__follows_moved_code_and_tells_of_an_edit_which_compare_keeps_apa
         train(
             None, "runs/cut", {"learner": moved}, resume=True, listener=(told := ToldUntilExport())
         )
-    assert "the file of its learner was edited" in told.lines[1]
+    assert "its learner was edited" in told.lines[2]
     assert ["code=" in group["name"] for group in compare("runs")["groups"]] == [True, True]

@@ -1,282 +1,223 @@
-"""State in a user's code is saved, or its resume is refused."""
+"""A resume is exact, or refused by name."""
 
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
 import torch
 
-from tests.support.commands import ROOT, refusal, sets
-from tests.support.training import THREE_ROUNDS, Told, fitted, stopped
-from yatzy_agents.bots.user_code import find
+from tests.support.commands import refusal, sets
+from tests.support.stateful import HEAD, LEARNER, OTHERS, REWARDS, SMALL, written
+from tests.support.training import Told, fitted, stopped
 from yatzy_agents.training.runs import Run
 from yatzy_env import YatzyError
 
-LEARNER = ROOT / "examples/my_learner.yaml"
-SMALL = {"steps": 128, "n_envs": 8, "layers": [8], "evaluations": 2, "eval_games": 10}
-SMALL |= {"final_games": 10, "start_card": THREE_ROUNDS}
-
-#: Each gives `reward` a count of its 16 calls. That shows only from the 10th, after the stop.
-HEAD = """
-import collections, dataclasses, functools, itertools, logging, random
-import numpy as np
-def late(arguments, count): return arguments[3] + 50 * max(count - 10, 0)
-"""
-SAVED = {
-    "global": """
-calls = 0
-def reward(*a):
-    global calls
-    calls += 1
-    return late(a, calls)
-""",
-    "closure": """
-def make():
-    calls = 0
-    def reward(*a):
-        nonlocal calls
-        calls += 1
-        return late(a, calls)
-    return reward
-reward = make()
-""",
-    "default": """
-def reward(rows, actions, next_rows, rewards, done, seen=[]):
-    seen.append(rows)
-    return late([rewards] * 4, len(seen))
-""",
-    "function's attribute": """
-def reward(*a):
-    reward.calls = getattr(reward, "calls", 0) + 1
-    return late(a, reward.calls)
-""",
-    "class": """
+KEPT = """
 class Shaper:
-    calls = 0
+    def __init__(self):
+        self.calls, self.counter = 0, itertools.count(1)
     def __call__(self, *a):
-        Shaper.calls += 1
-        return late(a, Shaper.calls)
-reward = Shaper()
-""",
-    "slots behind a method and a partial": """
-@dataclasses.dataclass(slots=True)
-class Shaper:
-    calls: int = 0
-    def shape(self, step, *a):
-        self.calls += step
-        return late(a, self.calls)
-reward = functools.partial(Shaper().shape, 1)
-""",
-    "view of an array": """
-table = np.zeros((2, 2))
-flat = table.ravel()
-@torch.no_grad()
-def reward(*a):
-    flat[3] += 1
-    return late(a, table[1, 1])
-""",
-    "containers that are shared, or made on first use": """
-first, second, last = None, None, collections.deque(maxlen=99)
-def reward(*a):
-    global first, second
-    if first is None:
-        first = second = collections.Counter()
-    first[b"key", np.int64(1)] += 1
-    last.append(np.float32(1))
-    return late(a, second[b"key", 1] / 2 + sum(last) / 2)
-""",
-    "array that is replaced, and one that is drawn by each import": """
-ZEROS, NOISE = np.zeros(1), np.random.default_rng().random(1)
-state = {"count": ZEROS, "log": collections.defaultdict(list)}
-def reward(*a):
-    state["count"] = state["count"] + 1
-    state["log"]["noise"].append(NOISE[0])
-    return late(a, state["count"][0] + ZEROS[0] + len(set(state["log"]["noise"])))
-""",
-    "network and optimizer": """
-net = torch.nn.Linear(1, 1)
-optimizer = torch.optim.Adam(net.parameters(), 0.1)
-def reward(*a):
-    optimizer.zero_grad()
-    (net(torch.ones(1)) - 9).square().sum().backward()
-    optimizer.step()
-    return a[3] + net.bias.item()
-""",
-    "neighbour": """
-def reward(*a):
-    import helper
-    helper.calls += 1
-    return late(a, helper.calls)
-""",
-    "generators": """
-ours, pythons, torchs = np.random.default_rng(1), random.Random(1), torch.Generator()
-def reward(*a):
-    return a[3] + ours.normal() + pythons.random() + torch.rand(1, generator=torchs).item()
-""",
-    "state_dict": """
-class Shaper:
-    calls, counter = 0, itertools.count(1)
-    def __call__(self, *a):
-        self.calls = next(self.own)
+        self.calls = next(self.counter)
         return late(a, self.calls)
     def state_dict(self): return {"calls": self.calls}
     def load_state_dict(self, state):
-        self.calls, self.own = state["calls"], itertools.count(state["calls"] + 1)
+        self.calls, self.counter = state["calls"], itertools.count(state["calls"] + 1)
 reward = Shaper()
-reward.own = itertools.count(1)
+"""
+EXACT = {
+    "state_dict": KEPT,
+    "class": KEPT + "reward = Shaper",
+    "method": KEPT + "reward = Shaper().__call__",
+    "state_dict of a global": REWARDS["global"].replace("def reward", "def plain")
+    + """
+class Shaper:
+    def __call__(self, *a): return plain(*a)
+    def state_dict(self): return {"calls": calls}
+    def load_state_dict(self, state): globals().update(state)
+reward = Shaper()
 """,
-    "none, with caches and a log": """
-import yatzy_agents
-log, memo, solved = logging.getLogger("mine"), {}, None
+    "state_dict of arrays, generators, an optimizer and our Mean": """
+from yatzy_agents.stats.intervals import Mean
+class Shaper:
+    saved_parts = ("scratch",)
+    def __init__(self):
+        self.mean, self.random, self.total = Mean(), np.random.default_rng(1), np.zeros(2)
+        self.last, self.seen = collections.deque(maxlen=3), collections.Counter()
+        self.net = torch.nn.Linear(1, 1)
+        self.optimizer = torch.optim.Adam(self.net.parameters(), 0.1)
+    def __call__(self, *a):
+        self.scratch = a[3] - self.mean.add(a[3]).mean + self.random.normal()
+        self.total += 1
+        self.last.append(self.total.sum())
+        self.seen[a[1][0]] += 1
+        self.optimizer.zero_grad()
+        (self.net(torch.ones(1)) - 9).square().sum().backward()
+        self.optimizer.step()
+        return self.scratch + sum(self.last) + len(self.seen) + self.net.bias.item()
+    def state_dict(self):
+        parts = {name: getattr(self, name).state_dict() for name in ("net", "optimizer")}
+        plain = {name: getattr(self, name) for name in ("total", "last", "seen")}
+        return {"mean": vars(self.mean), "random": self.random.bit_generator.state, **parts, **plain}
+    def load_state_dict(self, state):
+        self.mean, self.random.bit_generator.state = Mean(**state["mean"]), state["random"]
+        self.total, self.last, self.seen = state["total"], state["last"], state["seen"]
+        self.net.load_state_dict(state["net"])
+        self.optimizer.load_state_dict(state["optimizer"])
+reward = Shaper()
+""",
+    "none, with caches, logs, our agents and the global generators": """
+import enum, threading, numba, yatzy_agents
+from random import random as draw
+log, lock, file = logging.getLogger("mine"), threading.Lock(), open("own.log", "a")
+agents = [yatzy_agents.load(name) for name in ("heuristic", "optimal", "dqn", "easy")]
+NOISE = np.random.random(44)
+@dataclasses.dataclass(frozen=True)
+class Weights:
+    half: float = 0.5
+class Kind(enum.Enum):
+    HALF = Weights()
 @functools.cache
-def half(number): return number / 2
-def reward(*a):
-    global solved
-    solved = solved or yatzy_agents.solve()
+def solved(): return yatzy_agents.solve()
+@numba.njit
+def twice(x): return 2 * x
+def reward(rows: np.ndarray, actions, *a) -> np.ndarray:
+    import helper
     log.debug("called")
-    return a[3] + [memo.setdefault(action, half(action)) for action in a[1].tolist()]
+    with lock: print(file=file)
+    agreed = sum(each.act(rows) == actions for each in agents) * Kind.HALF.value.half
+    drawn = draw() + np.random.random() + torch.rand(1).item() + NOISE[actions] + helper.calls
+    return twice(a[1]) + agreed + drawn + solved().expected_total({}) / 100
 """,
 }
 
 
-def written(folder, code):
-    """Each folder's files are imported anew, as they would be by another process."""
-    Path(folder).mkdir()
-    Path(folder, "helper.py").write_text("calls = 0")
-    Path(folder, "mine.py").write_text(HEAD + "import torch\n" * ("torch" in code) + code)
-
-
 def straight_and_resumed(code, key, name, config=LEARNER, **changes):
-    changes, named = SMALL | changes, {key: f"first/mine.py:{name}"}
+    changes, named, told = SMALL | changes, {key: f"first/mine.py:{name}"}, Told()
     written("first", code)
-    straight = fitted("straight", config, **changes | named)
+    straight = fitted("straight", config, told, **changes | named)
     assert not torch.equal(stopped("resumed", config, **changes | named), straight)
     shutil.move("first", "moved")
-    return straight, fitted("resumed", config, **changes | {key: f"moved/mine.py:{name}"})
+    resumed = fitted("resumed", config, told, **changes | {key: f"moved/mine.py:{name}"})
+    assert told.lines == []
+    return straight, resumed
 
 
-@pytest.mark.parametrize("kind", SAVED)
-def test_reward_with_state__resumes_to_the_same_weights(kind):
-    assert torch.equal(*straight_and_resumed(SAVED[kind], "reward", "reward"))
+@pytest.mark.parametrize("kind", EXACT)
+def test_reward__that_keeps_the_contract_resumes_to_the_same_weights(kind):
+    assert torch.equal(*straight_and_resumed(EXACT[kind], "reward", "reward"))
 
 
-def test_reward_with_state__counts_from_its_start_in_each_run_of_a_process():
-    written("own", SAVED["global"])
-    written("plain", "def reward(*a): return a[3]")
-    changes = SMALL | {"steps": 80}  # 10 calls, unless any are left over
-    plain = fitted("runs/plain", LEARNER, **changes, reward="plain/mine.py:reward")
-    for folder in ("runs/first", "runs/second"):
-        assert torch.equal(fitted(folder, LEARNER, **changes, reward="own/mine.py:reward"), plain)
-    assert find("own/mine.py:calls", "") == 0
+LEFT_OUT = REWARDS | {
+    "our Mean": """
+from yatzy_agents.stats.intervals import Mean
+calls = Mean()
+def reward(*a): return a[3] - calls.add(a[3]).mean
+""",
+    "generator": "calls = (n for n in range(1, 999))\ndef reward(*a): return late(a, next(calls))",
+    "count": "calls = itertools.count(1)\ndef reward(*a): return late(a, next(calls))",
+    "in a cache, where only behaviour shows it": """
+@functools.cache
+def seen(): return []
+def reward(*a):
+    seen().append(1)
+    return a[3] + len(seen())
+""",
+    "drawn by each import": "NOISE = np.random.default_rng().random()\nreward = lambda *a: a[3] + NOISE",
+    "forgotten by its state_dict": KEPT.replace('state["calls"] + 1', "1").replace(
+        "itertools.count(1)", "iter(range(1, 99))"
+    ),
+}
+NAMED = {"global": "mine.calls", "our Mean": "mine.calls", "neighbour": "helper.calls"}
+NAMED |= {"forgotten by its state_dict": "reward.counter"}
+
+
+@pytest.mark.parametrize("kind", LEFT_OUT)
+def test_other_state__is_told_at_the_first_checkpoint_and_its_resume_refused(kind):
+    written("own", LEFT_OUT[kind])
+    own, told = SMALL | {"reward": "own/mine.py:reward"}, Told(stop=True)
+    with pytest.raises(KeyboardInterrupt):
+        fitted("cut", LEARNER, told, **own)
+    (warning,) = told.lines
+    assert all(x in warning for x in ("will be refused", NAMED.get(kind, "reward"), "state_dict"))
+    for _ in range(2):  # an edit does not hide it
+        with pytest.raises(YatzyError, match=r"cannot be resumed.*reward.*init=cut.*state_dict"):
+            fitted("cut", LEARNER, **own)
+        Path("own/mine.py").write_text(f"{HEAD}import torch\n{LEFT_OUT[kind]}\n# an edit")
+
+
+@pytest.mark.parametrize("kind", ["global", "neighbour", "cache"])
+def test_checks__change_no_weight_and_each_run_counts_from_the_start(kind):
+    hidden = LEFT_OUT["in a cache, where only behaviour shows it"]
+    written("own", REWARDS.get(kind, hidden.replace("a[3] + len(seen())", "late(a, len(seen()))")))
+    written("kept", KEPT)
+    kept = fitted("runs/kept", LEARNER, **SMALL, reward="kept/mine.py:reward")
+    for folder in ("first", "second"):
+        assert torch.equal(fitted(folder, LEARNER, **SMALL, reward="own/mine.py:reward"), kept)
+
+
+def test_finished_run__with_other_state_exports_but_takes_no_more_steps():
+    written("own", REWARDS["global"])
+    for _ in range(2):  # with no step left, as after a kill during its export
+        fitted("whole", LEARNER, **SMALL, reward="own/mine.py:reward")
+    assert "mine.calls" in refusal("train", "--resume", "--out", "whole", *sets(steps=640))
+    assert Run("whole").config().steps == SMALL["steps"]
+
+
+def test_table__that_a_reward_only_reads_is_in_no_checkpoint():
+    written("own", "TABLE = np.random.random(2**21)\ndef reward(*a): return a[3] + TABLE[a[1]]")
+    stopped("run", LEARNER, **SMALL, reward="own/mine.py:reward")
+    with zipfile.ZipFile(Run("run").last) as archive:
+        assert sum(each.file_size for each in archive.infolist()) < 2**20
+    fitted("run", LEARNER, **SMALL, reward="own/mine.py:reward")
 
 
 def test_resume__uses_an_edited_constant_and_keeps_the_counter():
-    written(
-        "first", SAVED["global"].replace("late(a, calls)", "late(a, calls + LEAD)") + "LEAD = 0"
-    )
+    code = KEPT.replace("late(a, self.calls)", "late(a, self.calls + LEAD)")
+    written("first", code + "LEAD = 0")
     stopped("run", LEARNER, **SMALL, reward="first/mine.py:reward")
-    written("second", Path("first/mine.py").read_text().replace("LEAD = 0", "LEAD = 2"))
+    written("second", code + "LEAD = 2")
     straight = fitted("straight", LEARNER, **SMALL, reward="second/mine.py:reward")
     shutil.rmtree("first")
     assert torch.equal(fitted("run", LEARNER, **SMALL, reward="second/mine.py:reward"), straight)
 
 
-OTHERS = {
+CURED = {
     "opponent": """
-from yatzy_env import action_masks
-class Mine:
-    def __init__(self): self.random = np.random.default_rng(3)
-    def act(self, rows): return (action_masks(rows) * (1 + self.random.random(44))).argmax(1)
+    def state_dict(self): return self.random.bit_generator.state
+    def load_state_dict(self, state): self.random.bit_generator.state = state
 """,
     "network": """
-class Mine(torch.nn.Linear):
-    def __init__(self, width):
-        super().__init__(width, 4)
-        self.updates = 0
-    def forward(self, inputs):
-        self.updates += torch.is_grad_enabled()
-        return super().forward(inputs) * (2 if self.updates > 2 else 1)
+    def get_extra_state(self): return self.updates
+    def set_extra_state(self, state): self.updates = state
 """,
-    "learner": (ROOT / "examples/my_learner.py").read_text()
-    + """
-class Mine(QLearner):
-    updates = 0
-    def learn_from(self, loss):
-        self.updates += 1
-        return super().learn_from(loss * (-1 if self.updates > 10 else 1))
-
-class Own(QLearner):
-    def build(self):
-        super().build()
-        self.calls, self.counter = 0, itertools.count(1)
-    def learn_from(self, loss):
-        self.calls = next(self.counter)
-        return super().learn_from(loss * (-1 if self.calls > 10 else 1))
-    def state_dict(self): return super().state_dict() | {"calls": self.calls}
+    "learner": """
+    def state_dict(self): return super().state_dict() | {"updates": self.updates}
     def load_state_dict(self, state):
         super().load_state_dict(state)
-        self.counter = itertools.count(state["calls"] + 1)
+        self.updates = state["updates"]
 """,
 }
+WITH_NETWORK = {"steps": 32_768, "layers": [128, 128], "n_envs": 1024, "batch_size": 8192}
 
 
-@pytest.mark.parametrize(("key", "name"), [*((key, "Mine") for key in OTHERS), ("learner", "Own")])
-def test_other_code_with_state__resumes_to_the_same_weights(key, name):
-    more = {"config": "ppo", "steps": 32_768, "layers": [128, 128]}
-    more |= {"n_envs": 1024, "batch_size": 8192}
-    pair = straight_and_resumed(OTHERS[key], key, name, **more if key == "network" else {})
-    assert torch.equal(*pair)
+@pytest.mark.parametrize("key", OTHERS)
+def test_other_parts__resume_exactly_with_a_state_dict_and_are_refused_without(key):
+    config, more = ("ppo", WITH_NETWORK) if key == "network" else (LEARNER, {})
+    cured = OTHERS[key].rstrip() + CURED[key]
+    assert torch.equal(*straight_and_resumed(cured, key, "Mine", config, **more))
+
+    written("own", OTHERS[key])
+    changes, told = SMALL | more | {key: "own/mine.py:Mine"}, Told(stop=True)
+    with pytest.raises(KeyboardInterrupt):
+        fitted("cut", config, told, **changes)
+    name = rf"{key}.*\.(random|updates)"
+    assert len(told.lines) == 1
+    with pytest.raises(YatzyError, match=f"cannot be resumed.*{name}"):
+        fitted("cut", config, **changes)
 
 
-UNSAVED = {
-    "count": "calls = itertools.count(1)\ndef reward(*a): return late(a, next(calls))",
-    "generator": "calls = (n for n in range(1, 999))\ndef reward(*a): return late(a, next(calls))",
-    "new object": """
-class Tally: count = 0
-calls = None
-def reward(*a):
-    global calls
-    calls = calls or Tally()
-    calls.count += 1
-    return late(a, calls.count)
-""",
-}
-
-
-@pytest.mark.parametrize("kind", UNSAVED)
-def test_state_that_cannot_be_saved__is_told_at_once_and_its_resume_refused(kind):
-    written("own", UNSAVED[kind])
-    written("counted", SAVED["global"])
-    own, told = SMALL | {"reward": "own/mine.py:reward"}, Told()
-    stopped("cut", LEARNER, **own)
-    with pytest.raises(YatzyError, match=r"mine\.calls.*state_dict"):
-        fitted("cut", LEARNER, **own)
-    counted = fitted("runs/counted", LEARNER, **SMALL, reward="counted/mine.py:reward")
-    assert torch.equal(fitted("whole", LEARNER, told, **own), counted)
-    assert "mine.calls" in told.lines[0]
-    fitted("whole", LEARNER, **own)  # with no step left, as after a kill during its export
-    assert "mine.calls" in refusal("train", "--resume", "--out", "whole", *sets(steps=640))
-    assert Run("whole").config().steps == SMALL["steps"]
-
-
-def test_view_that_a_resume_would_part_from_its_array__is_refused():
-    lazy = "    global flat\n    flat = table.ravel() if flat is None else flat\n    flat[3] +="
-    code = SAVED["view of an array"].replace("= table.ravel()", "= None")
-    with pytest.raises(YatzyError, match="cannot be resumed"):
-        straight_and_resumed(code.replace("    flat[3] +=", lazy), "reward", "reward")
-
-
-def test_learners_attribute_that_cannot_be_saved__refuses_the_resume():
-    code = (
-        OTHERS["learner"].replace("def state_dict", "def a").replace("def load_state_dict", "def b")
-    )
-    with pytest.raises(YatzyError, match=r"learner\.counter"):
-        straight_and_resumed(code, "learner", "Own")
-
-
-def test_learner_whose_own_state_dict_forgets_something__is_warned_of_it_by_name():
-    written("own", OTHERS["learner"].replace('state["calls"] + 1', "1"))
-    changes, told = SMALL | {"learner": "own/mine.py:Own"}, Told()
-    stopped("run", LEARNER, **changes)
-    fitted("run", LEARNER, told, **changes)
-    assert "learner.counter may not be as it was" in told.lines[0]
+def test_state_dict__that_no_checkpoint_could_hold_is_refused_at_once():
+    written("own", KEPT.replace('{"calls": self.calls}', '{"calls": random.Random()}'))
+    with pytest.raises(YatzyError, match="not Random: convert it"):
+        fitted("run", LEARNER, **SMALL, reward="own/mine.py:reward")

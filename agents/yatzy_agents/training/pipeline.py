@@ -1,0 +1,166 @@
+"""`train`: from a config, through training and export, to a run folder with a measured robot."""
+
+import contextlib
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from yatzy_agents import sigterm
+from yatzy_agents.evaluation import deals
+from yatzy_agents.evaluation.tournaments import tournament
+from yatzy_agents.extras import require
+from yatzy_agents.learners.settings import Config, TournamentConfig
+from yatzy_agents.players.robots import Robot
+from yatzy_agents.training.config import validated
+from yatzy_agents.training.config_files import ConfigLike, read_config
+from yatzy_agents.training.exporting import best_of_run, export
+from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.resuming import began_with, check_changes, resumed_config
+from yatzy_agents.training.runs import Run
+from yatzy_agents.training.side_by_side import count_workers, side_by_side
+from yatzy_env.errors import YatzyError
+
+
+@sigterm.exiting()
+def train(
+    config: ConfigLike = None,
+    out: str | Path | None = None,
+    changes: Mapping[str, Any] | None = None,
+    *,
+    resume: bool = False,
+    listener: Listener | None = None,
+    workers: int | None = None,
+) -> dict[str, Any]:
+    """Train, evaluate and write `out/robot.onnx`. Returns what was measured.
+
+    `config` is a file, a stock name or a dict, and `changes` are settings that override it. A
+    learner, network, reward or opponent may be an object, a class or a name. A `resume` with a
+    config begins the run if there is none. A tournament trains `workers` entrants at once.
+    """
+    require("train")
+    listener, file = listener or Listener(), read_config(config, changes or {})
+    run = Run(out) if out else Run.latest() if resume else None
+    if run and resume and (run.is_begun or not file.is_named):
+        with run.locked(), _Plan(resumed_config(run, file), run, workers) as plan:
+            return plan.complete(run, listener, file.of_file if config else None)
+    with _Plan(validated(file.merged), None, workers) as plan:
+        run = run or Run.fresh(file.name or Path(plan.config.learner).stem, plan.config)
+        run.check_free(plan.config)
+        with run.locked():
+            run.check_free(plan.config)  # another process may have come and gone meanwhile
+            try:
+                return plan.complete(run, listener, file.of_file)
+            except YatzyError:  # once a user's code is mended, the same command should work
+                if plan.loop and plan.loop.config.users_code and not plan.loop.has_advanced:
+                    run.discard()
+                raise
+
+
+class _Plan(contextlib.ExitStack):
+    """What is left to do for one config. Making it checks all of that, and writes nothing."""
+
+    def __init__(self, config: Config, run: Run | None, workers: int | None = None) -> None:
+        from yatzy_agents.training.loop import TrainingLoop
+
+        super().__init__()
+        self.config, self._changed = config, list[str]()  # the keys that a resume changes
+        self.loop: Any = None
+        self._result: Any = None  # an earlier one, if it still holds
+        if isinstance(config, TournamentConfig):
+            self._workers = count_workers(workers, config.entrants.values())
+        elif workers not in (None, 1):
+            raise YatzyError(
+                "workers are for a tournament's entrants: leave them out, or give one run more "
+                "cores with --set threads=N"
+            )
+        if run and run.exists:
+            self._changed = check_changes(run, began_with(run), config)
+            if not any(key.endswith(("steps", "final_games")) for key in self._changed):
+                self._result = _plays(run.robot) and run.read()["result"]
+        if self._result:
+            return
+        if isinstance(config, TournamentConfig):
+            for name, entrant in config.entrants.items():  # each is built anew in its turn
+                with _Plan(entrant, run and Run(run.folder / name)) as own:
+                    own.loop and own.loop.try_update()
+            return
+        self.loop = self.enter_context(TrainingLoop(config, run))
+        if run is None:
+            self.loop.check_export()
+
+    def complete(self, run: Run, listener: Listener, source: Any = None) -> dict[str, Any]:
+        """Begin a locked run or go on with it, to its robot. `source` is as in `Run.create`."""
+        from yatzy_agents.training.torch_setup import release_memory, tuned_torch
+
+        config = self.config
+        if run.exists:  # safe changes count, whether the command or config.yaml makes them
+            told = f", and new {', '.join(self._changed)}" if self._changed else ""
+            listener.stage(run, f"resuming with the settings in its own config.yaml{told}")
+            run.set_config(config, source, result=self._result or None)
+        else:
+            run.create(config, source)
+        listener.stage(run, f"{Path(config.learner).name}, seed {config.seed}")
+        if not self._result:
+            with tuned_torch(config.threads):
+                if isinstance(config, TournamentConfig):
+                    run.update(result=_hold_tournament(run, config, self._workers, listener))
+                else:
+                    run.update(result=self._train_one(run, listener))
+            release_memory()
+        return run.read()["result"] | {"run": str(run.folder), "robot": str(run.robot)}
+
+    def _train_one(self, run: Run, listener: Listener) -> dict[str, Any]:
+        from yatzy_agents.training.best_checkpoint import gain_of
+        from yatzy_agents.training.torch_setup import release_memory
+
+        with self.loop:
+            self.loop.fit(run, listener)
+        del self.loop.learner, self.loop.user_state
+        release_memory()
+        listener.stage(run, "calibrating the levels, exporting and measuring")
+        best = best_of_run(run)
+        measured = export(best, run.robot, self.config.final_games, self.config.seed)
+        facts = _without(best.facts, "config", "seed") | gain_of(run)
+        return facts | _without(measured, "robot", "winner", "selection")
+
+
+def _without(facts: dict[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in facts.items() if key not in keys}
+
+
+def _plays(robot: Path) -> bool:
+    with contextlib.suppress(YatzyError):
+        return bool(Robot(robot))
+    return False
+
+
+def _train_entrant(settings: dict[str, Any], run: Run, listener: Listener) -> dict[str, Any]:
+    """It takes settings, since a user's own kind of config would not reach a worker."""
+    with run.locked(), _Plan(validated(settings), run) as plan:
+        return plan.complete(run, listener)
+
+
+def _hold_tournament(
+    run: Run, config: TournamentConfig, workers: int, listener: Listener
+) -> dict[str, Any]:
+    runs, results = {name: Run(run.folder / name) for name in config.entrants}, dict[int, Any]()
+    jobs = [
+        functools.partial(_train_entrant, config.entrants[name].with_objects(), own)
+        for name, own in runs.items()
+    ]
+    side_by_side(jobs, workers, listener, results.__setitem__)
+    listener.stage(run, "playing the tournament, and measuring its winner")
+    robots, card = {name: own.robot for name, own in runs.items()}, config.start_card
+    standings = tournament(
+        robots, config.games, config.seed, first_game=deals.SELECTION, start_card=card
+    ).to_dict()
+    winner = standings["ratings"][0]["agent"]
+    measured = export(robots[winner], run.robot, config.final_games, config.seed, start_card=card)
+    own = results[list(runs).index(winner)]
+    kept = {key: own[key] for key in ("start", "gained", "given") if key in own}
+    return (
+        _without(measured, "robot", "selection")
+        | kept
+        | {"winner": winner, "tournament": standings}
+    )

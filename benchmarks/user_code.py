@@ -8,8 +8,7 @@ from pathlib import Path
 import torch
 
 from benchmarks.measure import compare, seconds
-from yatzy_agents.learners.built_in import LEARNERS
-from yatzy_agents.learners.finding import learner_class
+from yatzy_agents.learners.finding import LEARNERS, learner_class
 from yatzy_agents.learners.learner import Learner
 from yatzy_agents.training.config import load_config
 from yatzy_agents.training.torch_setup import OwnGenerators, keep_freed_memory, tuned_torch

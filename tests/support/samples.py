@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from yatzy_agents.players.baselines import Heuristic
+from yatzy_agents.players.heuristic import Heuristic
 from yatzy_env import BOXES, Games, Position
 
 

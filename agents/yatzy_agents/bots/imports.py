@@ -12,7 +12,7 @@ import os
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
-from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -122,8 +122,9 @@ class Imports:
     def file(self, path: Path) -> ModuleType:
         """Within `opened`: the module of a file in its folder, which may import as a package."""
         name = path.stem.replace(".", "_")
-        if name in sys.stdlib_module_names or _origin(name) not in (None, str(path)):
-            name += "_"  # it must not stand for a module of that name
+        found, is_taken = PathFinder.find_spec(name), name in sys.modules.keys() - self.modules
+        if is_taken or name in sys.stdlib_module_names or (found and found.origin != str(path)):
+            name += "_"  # it must not stand for that module
         if name not in sys.modules:
             spec: Any = importlib.util.spec_from_file_location(
                 name, path, submodule_search_locations=[str(path.parent)]
@@ -142,9 +143,3 @@ class Imports:
             if (path := Path(_place(module))).suffix == ".py" and path not in self._texts:
                 with contextlib.suppress(OSError):
                     self._texts[path] = path.read_bytes()
-
-
-def _origin(name: str) -> str | None:
-    with contextlib.suppress(ValueError):
-        return getattr(importlib.util.find_spec(name), "origin", None)
-    return ""

@@ -9,7 +9,7 @@ from yatzy_agents.cli.options import check_distinct, check_outputs
 from yatzy_agents.cli.terminal import working
 from yatzy_agents.cluster.workers import RayWorkers
 from yatzy_agents.evaluation.records import Record
-from yatzy_agents.evaluation.workers import LocalWorkers, Workers
+from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.reports.spreadsheets import Rows, spreadsheet
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import unused_paths
@@ -29,13 +29,7 @@ def check_results(
 def workers_for(
     count: int | None, address: str | None, batch: int | None
 ) -> contextlib.AbstractContextManager[Workers]:
-    if address is not None:
-        return RayWorkers(count, address, batch)
-    return (
-        LocalWorkers(count, batch)
-        if count and count > 1
-        else contextlib.nullcontext(Workers(batch))
-    )
+    return using(count, batch) if address is None else RayWorkers(count, address, batch)
 
 
 @contextlib.contextmanager

@@ -15,7 +15,6 @@ from yatzy_agents.training import exporting
 from yatzy_agents.training.config import to_yaml
 from yatzy_agents.training.config_files import ConfigLike, Settings, merged, read_config
 from yatzy_agents.training.listener import Listener
-from yatzy_agents.training.migrations import is_renamed
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import write_text
@@ -40,13 +39,13 @@ def sweep(
     `workers` runs at once, by default as many as fill the cores, and `listener` follows them.
     The config and `resume` are as in `train`.
     """
+    require("train")
+    from yatzy_agents.training.best_checkpoint import gain_of
+
     file = read_config(config, changes or {})
     begins = not resume or (config and out and not Path(out, "sweep.json").exists())
     run, journal = _begun(file, out) if begins else _resumed(file, out)
     folder, settings = journal.folder, journal.config
-    require("train")
-    from yatzy_agents.training.best_checkpoint import gain_of
-
     with run.locked():
         journal.save()
         if settings.is_grid and address is None:
@@ -92,12 +91,17 @@ def _search_on_ray(
 
 
 def _begun(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
+    from yatzy_agents.training.loop import TrainingLoop
+
     if not file.is_named:
         raise YatzyError("name the config to search, such as `yatzy sweep sweep`")
     config = SweepConfig.read(file)
     if not config.is_grid:
         require("cluster", "or give the sweep a `grid`, which needs no Ray")
-    _try_out(config)
+    for sample in config.samples():  # what would fail in every trial makes no folder
+        with TrainingLoop(sample) as trial:
+            trial.check_export()
+            trial.try_update()
     run = Run(out) if out else Run.fresh(file.name or "sweep")
     if (run.folder / "sweep.json").exists():
         raise YatzyError(
@@ -107,32 +111,13 @@ def _begun(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
     return run, Journal(run.folder, config, {})
 
 
-def _try_out(config: SweepConfig) -> None:
-    """Refuse what would fail in every trial, before a folder is made."""
-    require("train")
-    from yatzy_agents.training.loop import TrainingLoop
-
-    for sample in config.samples():
-        with TrainingLoop(sample) as trial:
-            trial.check_export()
-            trial.try_update()
-
-
-def _asked(journal: Journal, file: Settings) -> SweepConfig:
-    """Since version 1 the stock configs have changed, so only the user's own words count."""
-    stored = journal.config.to_dict()
-    if file.is_named and file.of_file and journal.version > 1:
-        return SweepConfig.read(file)
-    settings = merged(stored | file.written, file.changes)
-    if journal.version == 1 and is_renamed(stored["learner"], settings["learner"]):
-        settings["learner"] = stored["learner"]
-    return SweepConfig.of(settings)
-
-
 def _resumed(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
     if out is None:
         raise YatzyError("name the sweep to resume with --out")
     journal = Journal.load(Path(out), file.given)
-    if _asked(journal, file).to_dict() != journal.config.to_dict():
+    stored = journal.config.to_dict()
+    is_file = file.is_named and file.of_file and journal.version > 1  # the stock configs changed
+    asked = SweepConfig.read(file) if is_file else SweepConfig.of(merged(stored, file.changes))
+    if asked.to_dict() != stored:
         raise YatzyError(f"{out} began with another config: resume with --out alone")
     return Run(out), journal

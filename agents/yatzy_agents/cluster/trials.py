@@ -54,10 +54,5 @@ def run_trial(point: dict[str, Any], sweep: SweepConfig, folder: Path) -> None:
         except YatzyError as error:  # such as a NaN, which no retry would cure
             tune.report({"evaluation": index + 1, "score": FAILED, "failure": str(error)})
             return
-        tune.report(
-            {
-                "evaluation": index + 1,
-                "score": sum(scores) / len(scores),
-                "scores": json.dumps(scores),
-            }
-        )
+        mean = sum(scores) / len(scores)
+        tune.report({"evaluation": index + 1, "score": mean, "scores": json.dumps(scores)})

@@ -23,17 +23,6 @@ from yatzy_env.envs.agent import require_rules
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 
-@dataclass(frozen=True)
-class DuelOptions:
-    """`duel` explains them."""
-
-    games: int
-    first_game: int = deals.EVALUATION
-    test: SequentialTest | None = None
-    recorded_games: int = 0
-    estimator: Estimator | None = None
-
-
 def _as_share(mean: Mean, prefix: str = "") -> dict[str, Any]:
     return {f"{prefix}win_share": mean.mean, f"{prefix}ci95": list(mean.ci95)}
 
@@ -137,40 +126,25 @@ def duel(
     `workers`, `isolate` and the limits are as in `evaluate`.
     """
     deals.check_games(games, 3)
-    options = DuelOptions(games, first_game, test, recorded_games, estimator)
-    one, other = source_of(first), source_of(second)
-    is_mirror = isinstance(one, str) and one == other
     limits = Limits(time_limit, memory_limit)
     with (
         entered([first, second], seed, rules, limits, isolate, start_card) as lineup,
         using(workers) as pool,
     ):
-        return run_duel(lineup, options, pool, on_batch, is_mirror)
-
-
-def run_duel(
-    lineup: Lineup,
-    options: DuelOptions,
-    workers: Workers,
-    on_batch: Callable[[DuelBatch], object] | None,
-    is_mirror: bool = False,
-) -> Duel:
-    """In a mirror match both agents come from one source, so the share is a half by symmetry."""
-    require_rules(options.estimator, lineup.rules, "that estimates luck")
-    check_recordable(options.recorded_games, lineup.start_card)
-    result = Duel.of(lineup, options.test)
-    if is_mirror or lineup.agents[0] is lineup.agents[1]:
-        result.adjusted, result.plain = Share(is_exact=True), Share(is_exact=True)
-    size = workers.batch_for(*lineup.agents) // 2
-    size = min(size, DEALS_PER_LOOK) if options.test else size
-    batches = deals.batches((options.games + 1) // 2, options.first_game, size)
-    for batch in workers.map(functools.partial(play_duel, lineup, options.estimator), batches):
-        result.add(batch)
-        result.costliest_game = costlier(result.costliest_game, batch.costliest(lineup, 0))
-        if on_batch:
-            whole_deals = options.recorded_games + options.recorded_games % 2
-            count = recorded(batch.numbers, options.first_game, whole_deals, 2)
-            on_batch(batch.with_records(lineup, count))
-        if result.stronger is not None:
-            break
+        require_rules(estimator, lineup.rules, "that estimates luck")
+        check_recordable(recorded_games, lineup.start_card)
+        result, one, other = Duel.of(lineup, test), source_of(first), source_of(second)
+        if one is other or (isinstance(one, str) and one == other):  # a half, by symmetry
+            result.adjusted, result.plain = Share(is_exact=True), Share(is_exact=True)
+        size = pool.batch_for(*lineup.agents) // 2
+        size = min(size, DEALS_PER_LOOK) if test else size
+        batches = deals.batches((games + 1) // 2, first_game, size)
+        for batch in pool.map(functools.partial(play_duel, lineup, estimator), batches):
+            result.add(batch)
+            result.costliest_game = costlier(result.costliest_game, batch.costliest(lineup, 0))
+            if on_batch:
+                count = recorded(batch.numbers, first_game, recorded_games + recorded_games % 2, 2)
+                on_batch(batch.with_records(lineup, count))
+            if result.stronger is not None:
+                break
     return result

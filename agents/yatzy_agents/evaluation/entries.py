@@ -118,20 +118,17 @@ class Entries(contextlib.ExitStack):
         return [each for each in made if each is not None], rules
 
     def _loaded(self, name: str, source: Any, rules: RulesLike) -> Agent:
-        text = name_of(source)
-        bot: OutsideBot
-        if is_command(source):
-            bot = CommandBot(text, rules, self._limits)
-        elif not is_users_bot(source):
+        text, seed = name_of(source), seed_for_bots(self._seed)
+        if not is_users_bot(source):
             return load(source, self._seed, rules)
-        elif (
-            is_maker(source)
-            or not self._isolate
-            or (imported_module(text) and not self._has_limits)
-        ):
-            return agent_for_batches(code_of(source), seed_for_bots(self._seed), Rules.named(rules))
-        else:
-            bot = FileBot(text, seed_for_bots(self._seed), rules, self._limits)
+        is_here = not self._isolate or (imported_module(text) and not self._has_limits)
+        if is_maker(source) or (is_here and not is_command(source)):
+            return agent_for_batches(code_of(source), seed, Rules.named(rules))
+        bot = (
+            CommandBot(text, rules, self._limits)
+            if is_command(source)
+            else FileBot(text, seed, rules, self._limits)
+        )
         self.callback(bot.close)
         bot.log = self._logs.begin(name) if self._logs else None
         make_room(self._bots)

@@ -118,9 +118,10 @@ class DuelJournal:
         )
         return {(each[0][0], each[-1][1] - each[0][0]) for each in stored}
 
-    def save(self, key: str, duel: StoredDuel) -> None:
+    def save(self, key: str, duel: StoredDuel) -> bool:
+        """Whether it could."""
         if self.folder is None:
-            return
+            return False
         batches, logged = duel.batches, [each for each in duel.batches if each.actions is not None]
         facts: dict[str, Any] = {"format": FORMAT, "version": VERSION, "seed": duel.seed}
         facts["batches"] = [[x.numbers.start, x.numbers.stop, x.seconds, x.moves] for x in batches]
@@ -135,6 +136,7 @@ class DuelJournal:
         np.savez_compressed(data := io.BytesIO(), **arrays)
         with self._writing(), atomic(self.folder / f"{key}.npz") as file:
             file.write(data.getbuffer())
+        return not self._has_warned
 
     def forget(self, *keys: str) -> None:
         for key in keys if self.folder else ():

@@ -143,7 +143,9 @@ class RoundRobin:
                 continue
             if stored_deals < self._deals or meeting.is_new:
                 stored = StoredDuel(meeting.batches, meeting.seed, self._id)
-                self._journal.save(self._key(meeting.names, self._everyone.seed), stored)
+                key, *older = self._keys(meeting.names, self._everyone.seed)
+                if self._journal.save(key, stored):
+                    self._journal.forget(*older)
             meeting.batches = []
             yield meeting, stored_deals
 
@@ -163,8 +165,8 @@ class RoundRobin:
             short = False
             yield meeting.batches[-1]
 
-    def _size(self, names: Sequence[str]) -> int:
-        return self._workers.batch_for(*map(self._agents.__getitem__, names)) // 2
+    def _batch(self, names: Sequence[str]) -> int:
+        return self._workers.batch_for(*map(self._agents.__getitem__, names))
 
     def _has_seeded_bot(self, meeting: Meeting) -> bool:
         """Such a bot repeats its draws only in a whole batch."""
@@ -174,10 +176,10 @@ class RoundRobin:
         """Whether its last batch is to get more deals."""
         if not 0 < meeting.count < self._deals or meeting.batches[-1].unscaled_luck is None:
             return False
-        return len(meeting.batches[-1].numbers) < self._size(meeting.names)
+        return len(meeting.batches[-1].numbers) < self._batch(meeting.names) // 2
 
     def _tasks(self, meeting: Meeting) -> Iterator[_Task]:
-        size, start = self._size(meeting.names), meeting.first + meeting.count
+        size, start = self._batch(meeting.names) // 2, meeting.first + meeting.count
         begun = meeting.batches[-1].numbers.start if self._is_cut_short(meeting) else start
         start = begun if self._has_seeded_bot(meeting) else start
         return (
@@ -226,14 +228,12 @@ class RoundRobin:
                     return Meeting(names, duel.seed, first, batches, duel.played_in, is_new)
         return self._new(names)
 
-    def _key(self, names: Sequence[str], seed: int) -> str:
-        return "pair-" + self._digest(None, seed, names, self._first_game)
-
     def _keys(self, names: Sequence[str], seed: int) -> dict[str, bool]:
-        """Each that it may be stored under, with whether its agents were in the other order."""
+        """Today's and the older ones, with whether the agents were in the other order."""
         old_digest = functools.partial(self._digest, self._old_code, seed)
         old = old_duel_keys(self._journal, names, self._first_game, old_digest)
-        return {self._key(names, seed): False} | dict(old if self._journal.folder else ())
+        key = "pair-" + self._digest(None, seed, names, self._first_game)
+        return {key: False} | dict(old if self._journal.folder else ())
 
     def _digest(self, code: Any, seed: int, names: Sequence[str], first: int, *games: int) -> str:
         """A hash and a level tell an agent at once from an earlier one of its name."""
@@ -243,7 +243,7 @@ class RoundRobin:
             own = [str(getattr(self._agents[name], key, "")) for key in ("code", "hash", "level")]
             version = [str(code(name)), *own[1:]] if code else own
             keys.append(digest(name, version, seed, *games, *game, *astuple(self._limits)))
-        return digest(keys, first, self._workers.batch_for(*map(self._agents.__getitem__, names)))
+        return digest(keys, first, self._batch(names))
 
 
 def _files_are_same(meeting: Meeting) -> bool:

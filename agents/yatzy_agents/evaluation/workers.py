@@ -71,8 +71,10 @@ class LocalWorkers(Workers):
         return in_order(self._pool, batches, QUEUED_PER_WORKER * self._count)
 
 
-def using(workers: Workers | int | None) -> contextlib.AbstractContextManager[Workers]:
+def using(
+    workers: Workers | int | None, batch: int | None = None
+) -> contextlib.AbstractContextManager[Workers]:
     """For a measure's argument `workers`."""
     if isinstance(workers, Workers) or workers in (None, 1):
-        return contextlib.nullcontext(workers if isinstance(workers, Workers) else Workers())
-    return LocalWorkers(workers)
+        return contextlib.nullcontext(workers if isinstance(workers, Workers) else Workers(batch))
+    return LocalWorkers(workers, batch)

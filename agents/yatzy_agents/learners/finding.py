@@ -6,9 +6,18 @@ from typing import Any
 
 from yatzy_agents.bots import user_code
 from yatzy_agents.extras import require
-from yatzy_agents.learners.built_in import LEARNERS
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_env.errors import YatzyError
+
+#: Each is imported only when it is used, since stable-baselines3 takes time and memory.
+LEARNERS = {
+    "ppo": "ppo:PPOLearner",
+    "sb3-ppo": "sb3_ppo:MaskablePPOLearner",
+    "dqn": "dqn:DQNLearner",
+    "value": "value:ValueLearner",
+    "win": "win:WinLearner",
+    "selfplay": "selfplay:SelfPlayLearner",
+}
 
 
 def learner_class(name: str) -> Any:
@@ -16,11 +25,8 @@ def learner_class(name: str) -> Any:
     require("train")
     from yatzy_agents.learners.learner import Learner
 
-    found = (
-        pkgutil.resolve_name(LEARNERS[name])
-        if name in LEARNERS
-        else user_code.find(name, "learner")
-    )
+    ours = LEARNERS.get(name) and f"yatzy_agents.learners.{LEARNERS[name]}"
+    found = pkgutil.resolve_name(ours) if ours else user_code.find(name, "learner")
     if isinstance(found, Learner):
         raise YatzyError(f"a run builds its own learner: give the class {type(found).__name__}")
     if not (inspect.isclass(found) and issubclass(found, Learner)):

@@ -22,15 +22,21 @@ def seed_generators(seed: int) -> None:
     random.seed(seed)
 
 
-def device_states(device: str) -> dict[str, torch.Tensor]:
-    """By the kind of device, the state of its generator. `torch.get_rng_state` is the CPU's."""
-    kind = torch.device(device).type
-    return {} if kind == "cpu" else {kind: torch.get_device_module(kind).get_rng_state(device)}
+def generator_states(device: str = "cpu") -> dict[str, Any]:
+    """Those of the global generators. Each kind of device has one of its own."""
+    states: dict[str, Any] = {"python_random": random.getstate()}
+    states |= {"numpy_random": np.random.get_state(False), "torch_random": torch.get_rng_state()}
+    if (kind := torch.device(device).type) != "cpu":
+        states[f"{kind}_random"] = torch.get_device_module(kind).get_rng_state(device)
+    return states
 
 
-def set_device_states(device: str, states: Mapping[str, torch.Tensor]) -> None:
-    if (kind := torch.device(device).type) in states:
-        torch.get_device_module(kind).set_rng_state(states[kind], device)
+def set_generator_states(states: Mapping[str, Any], device: str = "cpu") -> None:
+    random.setstate(states["python_random"])
+    np.random.set_state(states["numpy_random"])
+    torch.set_rng_state(states["torch_random"])
+    if f"{(kind := torch.device(device).type)}_random" in states:
+        torch.get_device_module(kind).set_rng_state(states[f"{kind}_random"], device)
 
 
 class Learner:
@@ -110,17 +116,12 @@ class Learner:
 
     def state_dict(self) -> dict[str, Any]:
         """All that an exact resume needs, as tensors and plain values."""
-        _, keys, *rest = np.random.get_state()
-        return {
+        return generator_states(self.config.device) | {
             "steps": self.steps,
             "network": self.network.state_dict(),
             "optimizer": self.optimizer.state_dict(),
             "games": {name: _stored(array) for name, array in self.games.saved().items()},
             "arrays": {name: _stored(array) for name, array in self.arrays().items()},
-            "python_random": random.getstate(),
-            "torch_random": torch.get_rng_state(),
-            "device_random": device_states(self.config.device),
-            "numpy_random": [np.asarray(keys).tolist(), *rest],
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
@@ -130,12 +131,7 @@ class Learner:
         self.games.restore({name: part.numpy() for name, part in state["games"].items()})
         for name, array in self.arrays().items():
             _restore(array, state["arrays"][name])
-        if "python_random" in state:
-            random.setstate(state["python_random"])
-        torch.set_rng_state(state["torch_random"])
-        set_device_states(self.config.device, state.get("device_random", {}))
-        generator: Any = ("MT19937", *state["numpy_random"])
-        np.random.set_state(generator)
+        set_generator_states(state, self.config.device)
 
 
 def _stored(array: np.ndarray) -> Any:

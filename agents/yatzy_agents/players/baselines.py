@@ -1,16 +1,13 @@
-"""The agents that need no training: `greedy`, `heuristic` and `optimal`."""
+"""`greedy` and `optimal`, which need no training."""
 
 import numpy as np
 
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.heuristic import Heuristic
 from yatzy_env import action_masks
 from yatzy_env.rules import Rules, RulesLike, transition
 from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.rules.dice import ALIKE_FACE
 from yatzy_env.rules.rows import read_turns
-
-__all__ = ["Greedy", "Heuristic", "Optimal"]
 
 
 class Greedy:

@@ -10,7 +10,8 @@ from yatzy_agents.bots import user_code
 from yatzy_agents.bots.external import COMMAND, CommandBot
 from yatzy_agents.bots.finding import is_maker, users_agent
 from yatzy_agents.exact.spread import SpreadEstimator
-from yatzy_agents.players.baselines import Greedy, Heuristic, Optimal
+from yatzy_agents.players.baselines import Greedy, Optimal
+from yatzy_agents.players.heuristic import Heuristic
 from yatzy_agents.players.master import Master
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_agents.players.strengths import split_level

@@ -110,32 +110,35 @@ def _brief_card(card: dict[str, int] | None, cards: list[Any]) -> str:
     return f"{len(card or {})}-filled" if is_told_by_size else str(card)
 
 
-def _group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> Group:
-    indexes = [run.read() for run in by_seed.values()]
-    curves = [index["curve"] for index in indexes]
-    plays_to_win = "win_share" in curves[0][-1]
-    scores = [
-        index["result"]["adjusted_mean"]
-        if index["result"] and not plays_to_win
-        else curve[-1]["score"]
-        for index, curve in zip(indexes, curves, strict=True)
-    ]
+def _group(name: str, config: dict[str, Any], scores: list[float], curves: list[Any]) -> Group:
+    """A score and a curve for each seed. An agent that was not trained has an empty curve."""
+    plays_to_win = bool(curves[0]) and "win_share" in curves[0][-1]
+    scores = [curve[-1]["score"] for curve in curves] if plays_to_win else scores
     mean, ci95 = across_seeds(scores, plays_to_win)
     return {
         "name": name,
-        "config": settings,
+        "config": config,
         "measure": "win share" if plays_to_win else "solo mean",
-        "against": sorted(rivals(settings)) if plays_to_win else [],
-        "exported": sum(bool(index["result"]) for index in indexes),
-        "last_points": sum(plays_to_win or not index["result"] for index in indexes),
-        "seeds": list(by_seed),
-        "runs": [str(run.folder) for run in by_seed.values()],
+        "against": sorted(rivals(config)) if plays_to_win else [],
+        "last_points": len(scores) * plays_to_win,
         "scores": scores,
         "mean": mean,
         "ci95": ci95,
-        "seconds": float(np.mean([curve[-1]["seconds"] for curve in curves])),
+        "seconds": float(np.mean([x[-1]["seconds"] for x in curves])) if curves[0] else None,
         "curve": _curve(curves),
     }
+
+
+def _run_group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> Group:
+    indexes = [run.read() for run in by_seed.values()]
+    scores = [
+        x["result"]["adjusted_mean"] if x["result"] else x["curve"][-1]["score"] for x in indexes
+    ]
+    group = _group(name, settings, scores, [index["curve"] for index in indexes])
+    exported = sum(bool(index["result"]) for index in indexes)
+    group["last_points"] = group["last_points"] or len(indexes) - exported
+    runs = [str(run.folder) for run in by_seed.values()]
+    return group | {"exported": exported, "seeds": list(by_seed), "runs": runs}
 
 
 def _is_agent(source: Path | str) -> bool:
@@ -148,29 +151,11 @@ def _agent_group(source: Path | str, name: str) -> Group:
     """A robot's file holds its run's curve and result. Any other agent is measured now."""
     agent: Any = load(os.fspath(source))
     is_trained = isinstance(agent, Robot) and agent.level == LEVELS[-1] and agent.curve
-    curve = _curve([agent.curve]) if is_trained else []
     config = json.loads(agent.metadata["config"]) if is_trained else {"learner": name}
     config |= {"rules": getattr(agent, "rules", DEFAULT).stored()}
-    plays_to_win = bool(is_trained and "win_share" in agent.curve[-1])
-    if plays_to_win:
-        score = curve[-1]["score"]
-    else:
-        score = agent.strength["adjusted_mean"] if is_trained else evaluate(agent).adjusted.mean
-    return {
-        "name": name,
-        "config": config,
-        "measure": "win share" if plays_to_win else "solo mean",
-        "against": sorted(rivals(config)) if plays_to_win else [],
-        "exported": int(isinstance(agent, Robot)),
-        "last_points": int(plays_to_win),
-        "seeds": [config.get("seed", 0)],
-        "runs": [],
-        "scores": [score],
-        "mean": score,
-        "ci95": None,
-        "seconds": curve[-1]["seconds"] if curve else None,
-        "curve": curve,
-    }
+    score = agent.strength["adjusted_mean"] if is_trained else evaluate(agent).adjusted.mean
+    own = {"exported": int(isinstance(agent, Robot)), "seeds": [config.get("seed", 0)], "runs": []}
+    return _group(name, config, [score], [agent.curve if is_trained else []]) | own
 
 
 def _optimum(group: Group) -> float | None:
@@ -248,7 +233,7 @@ def compare(
         name = _name(settings[key], kin)
         if label := label_of.get(key):
             name = label if len(kin) == 1 else f"{label}: {name}"
-        entries.append(_group(settings[key], by_seed, name))
+        entries.append(_run_group(settings[key], by_seed, name))
     names = Counter(entry["name"] for entry in entries)
     for entry in entries:
         if names[entry["name"]] > 1 and not entry["runs"] and entry["name"] in NAMES:

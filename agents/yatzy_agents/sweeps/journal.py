@@ -61,13 +61,8 @@ class Journal:
         if self.is_complete(name):
             return self.trials[name]  # the search drew this point again
         reached, scores = result.get("evaluation", 0), json.loads(result.get("scores", "[]"))
-        status = (
-            "complete"
-            if reached == self.config.base["evaluations"]
-            else "stopped"
-            if ended
-            else "running"
-        )
+        is_complete = reached == self.config.base["evaluations"]
+        status = "complete" if is_complete else "stopped" if ended else "running"
         mean, ci95 = across_seeds(scores, self.config.plays_to_win) if scores else (FAILED, None)
         self.trials[name] = {
             "name": name,

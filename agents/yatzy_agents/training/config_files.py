@@ -26,10 +26,9 @@ ConfigLike = str | Path | Mapping[str, Any] | None
 class Settings(NamedTuple):
     of_file: dict[str, Any]
     changes: dict[str, Any]
-    written: dict[str, Any]  # what the user's own files say, without any stock config
     given: dict[str, Any]  # the objects among them all, by name
-    name: str = ""  # of the file
-    is_named: bool = True  # whether the caller said what to train
+    name: str  # of the file
+    is_named: bool  # whether the caller said what to train
 
     @property
     def merged(self) -> dict[str, Any]:
@@ -43,18 +42,16 @@ def read_config(config: ConfigLike, changes: Mapping[str, Any]) -> Settings:
     if config is None and changes.get("learner", "tournament") != "tournament":
         config = {}
     if isinstance(config, Mapping):
-        own, path = sources.with_names(dict(config), given), Path()
-        of_file, written = (_extended(own, path, 0, with_stock) for with_stock in (True, False))
+        path, of_file = Path(), _extended(sources.with_names(dict(config), given))
     else:
-        path = _find(config or "default", Path())
-        of_file, written = (read_settings(path, 0, with_stock) for with_stock in (True, False))
+        of_file = read_settings(path := _find(config or "default", Path()))
     changes = sources.located(sources.with_names(dict(changes), given), Path(), path.parent)
-    return Settings(of_file, changes, written, given, path.stem, config is not None)
+    return Settings(of_file, changes, given, path.stem, config is not None)
 
 
 def merged(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """The changes may hold an `extends` too, or name files."""
-    return _extended(_with_changes(settings, changes), Path(), 0, True)
+    return _extended(_with_changes(settings, changes))
 
 
 def _find(name: str | Path, beside: Path) -> Path:
@@ -71,10 +68,8 @@ def _find(name: str | Path, beside: Path) -> Path:
     )
 
 
-def read_settings(path: Path, depth: int = 0, with_stock: bool = True) -> dict[str, Any]:
+def read_settings(path: Path, depth: int = 0) -> dict[str, Any]:
     """A config file's settings, with every `extends` filled in."""
-    if not with_stock and path.resolve().parent == STOCK.resolve():
-        return {}
     if depth > _MOST_EXTENDS:
         raise YatzyError(f"`extends` goes round in a circle at {path}: remove one")
     settings = parse_yaml(read_text(path, "config", MAX_CONFIG_BYTES), path)
@@ -82,12 +77,10 @@ def read_settings(path: Path, depth: int = 0, with_stock: bool = True) -> dict[s
         raise YatzyError(f"{path} must hold lines like 'learner: ppo', not {shown(settings)}")
     if settings.keys() & _OF_RULES:
         raise YatzyError(f"{path} holds house rules: give it as --rules, or as `rules` in a config")
-    return _extended(settings, path.parent, depth, with_stock)
+    return _extended(settings, path.parent, depth)
 
 
-def _extended(
-    settings: dict[str, Any], beside: Path, depth: int, with_stock: bool
-) -> dict[str, Any]:
+def _extended(settings: dict[str, Any], beside: Path = Path(), depth: int = 0) -> dict[str, Any]:
     own = sources.located({k: value for k, value in settings.items() if k != "extends"}, beside)
     if isinstance(sweep := own.get("sweep"), dict):
         own["sweep"] = {
@@ -98,19 +91,16 @@ def _extended(
     if isinstance(rules, str) and rules not in NAMED and os.path.isfile(beside / rules):  # noqa: PTH113
         own["rules"] = Rules.named(beside / rules).stored()
     if isinstance(entrants := own.get("entrants"), dict):
-        own["entrants"] = {
-            name: _extended(each, beside, depth, with_stock) if _may_enter(each) else each
+        own["entrants"] = entrants | {
+            name: _extended(each, beside, depth)
             for name, each in entrants.items()
+            if isinstance(each, dict) and "entrants" not in each
         }
     if "extends" not in settings:
         return own
     if not isinstance(settings["extends"], str):
         raise YatzyError(f"extends must name a config, not {shown(settings['extends'])}")
-    return read_settings(_find(settings["extends"], beside), depth + 1, with_stock) | own
-
-
-def _may_enter(entrant: Any) -> bool:
-    return isinstance(entrant, dict) and "entrants" not in entrant
+    return read_settings(_find(settings["extends"], beside), depth + 1) | own
 
 
 def parse_sets(sets: Iterable[str]) -> dict[str, Any]:

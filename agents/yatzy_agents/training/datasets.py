@@ -79,16 +79,13 @@ def dataset(
     check_writable(out, replace)
     count, parts = 0, dict[str, IO[bytes]]()
     with (
-        entered([agent], seed, rules) as lineup,
+        entered([agent], seed, rules, start_card=start_card) as lineup,
         atomic(out, replace) as file,
         contextlib.ExitStack() as scratch,
     ):
         (player,), rules, seed = lineup.players, lineup.rules, lineup.seed
         for numbers in deals.batches(games, 0, _BATCH):
-            dealt = Games(
-                len(numbers), 1, seed, first_game=numbers.start, start_card=start_card, rules=rules
-            )
-            for key, array in (batch := _decisions(player, dealt)).items():
+            for key, array in (batch := _decisions(player, lineup.dealt(numbers, seats=1))).items():
                 if key not in parts:
                     parts[key] = scratch.enter_context(tempfile.TemporaryFile(dir=out.parent))
                 parts[key].write(array.tobytes())
@@ -96,7 +93,7 @@ def dataset(
             on_batch(numbers)
         facts = {"format": FORMAT, "version": VERSION, "agent": player[0], "games": games}
         facts |= {"decisions": count, "seed": seed, "rules": rules.stored()}
-        facts |= deals.start_facts(dealt.start_card)
+        facts |= deals.start_facts(lineup.start_card)
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.comment = json.dumps(facts).encode()
             for key, data in parts.items():

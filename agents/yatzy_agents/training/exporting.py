@@ -32,16 +32,11 @@ class Candidate:
     code: Sequence[Code] = ()  # the user's, in its policy
 
     @property
-    def plays_to_win(self) -> bool:
-        return self.agent.plays_to_win
-
-    @property
     def start_card(self) -> dict[str, int] | None:
         """That of the games on which it trained."""
-        stored = self.agent.metadata.get("config", "null") if isinstance(self.agent, Robot) else ""
-        return ((json.loads(stored) if stored else self.facts.get("config")) or {}).get(
-            "start_card"
-        )
+        stored = self.agent.metadata.get("config") if isinstance(self.agent, Robot) else None
+        config = json.loads(stored) if stored else self.facts.get("config")
+        return (config or {}).get("start_card")
 
 
 def best_of_run(run: Run) -> Candidate:
@@ -62,37 +57,30 @@ def best_of_run(run: Run) -> Candidate:
     training = {key: checkpoint[key] for key in ("steps", "seconds")}
     training["curve"] = run.read()["curve"]
     facts: dict[str, Any] = {"config": without_folders(config.model_dump()), "seed": config.seed}
-    facts |= {"given": _given(learner.given, facts["config"]), "training": training}
+    # A user's reward, or other weights, may bring in knowledge that the learner itself lacks.
+    more = [f"{key} {each}" for key in ("init", "reward") if (each := facts["config"].get(key))]
+    given = f"{learner.given}, with {' and '.join(more)}" if more else learner.given
+    facts |= {"given": given, "training": training}
     return Candidate(str(run.folder), policy, own_facts | facts, code)
-
-
-def _given(own: str, config: dict[str, Any]) -> str:
-    """A user's reward, or other weights, may bring in knowledge that the learner itself lacks."""
-    more = [f"{key} {config[key]}" for key in ("init", "reward") if config.get(key)]
-    return f"{own}, with {' and '.join(more)}" if more else own
 
 
 def _as_candidate(source: Any) -> Candidate | None:
     """None for anything but a candidate, or a run whose robot is missing or takes no strength."""
-    if isinstance(source, Candidate):
-        return source
-    if isinstance(source, str | os.PathLike) and source not in NAMES:
-        run = Run(Path(source))
-        if run.exists and not run.robot.exists():
-            return best_of_run(run)
-        if run.exists and run.best.exists() and not Robot(run.robot).ladder:
-            return best_of_run(run)
-    return None
+    if (
+        isinstance(source, str | os.PathLike)
+        and source not in NAMES
+        and (run := Run(Path(source))).exists
+    ):
+        is_playable = run.robot.exists() and (Robot(run.robot).ladder or not run.best.exists())
+        return None if is_playable else best_of_run(run)
+    return source if isinstance(source, Candidate) else None
 
 
 def _candidates(sources: Sequence[Any], rules: RulesLike) -> list[Candidate]:
     from yatzy_agents.exporting.writing import exportable
 
     made = [_as_candidate(source) for source in sources]
-    agents = [
-        (each.name, each.agent) if each else source
-        for each, source in zip(made, sources, strict=True)
-    ]
+    agents = [(x.name, x.agent) if x else source for x, source in zip(made, sources, strict=True)]
     with entered(agents, 0, rules, isolate=False) as lineup:  # an export needs the module itself
         return [
             each or Candidate(name, *exportable(name, agent))
@@ -108,7 +96,7 @@ def _selection_scores(
 
     players = [(candidate.name, candidate.agent) for candidate in candidates]
     dealt: dict[str, Any] = {"first_game": deals.SELECTION, "start_card": start_card}
-    if any(candidate.plays_to_win for candidate in candidates):
+    if any(candidate.agent.plays_to_win for candidate in candidates):
         measure = "win share against optimal"
         means = [duel(p, "optimal", duel_games(games), seed, **dealt).adjusted for p in players]
     else:

@@ -3,7 +3,7 @@
 import contextlib
 import copy
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +15,8 @@ from yatzy_agents.learners.opponents import labels
 from yatzy_agents.learners.settings import LearnerConfig, rivals
 
 _SOLO_FIGURES = ("mean", "adjusted_mean", "upper_bonus_rate", "yatzy_rate", "yatzy_bonus_rate")
-
-
-class Measured(NamedTuple):
-    figures: dict[str, Any]  # its `score` is the luck-adjusted figure that the learner aims at
-    by_deal: np.ndarray  # the scores of which that is the mean
+#: Its figures, whose `score` is the luck-adjusted one that the learner aims at, and that by deal.
+Measured = tuple[dict[str, Any], np.ndarray]
 
 
 def measure(policy: Policy, config: LearnerConfig) -> Measured:
@@ -37,7 +34,7 @@ def measure(policy: Policy, config: LearnerConfig) -> Measured:
     ).to_dict()
     point = {"score": data["adjusted_mean"], "ci95": data["adjusted_ci95"]}
     point |= {name: data[name] for name in _SOLO_FIGURES}
-    return Measured(point, np.concatenate([batch.adjusted for batch in batches]))
+    return point, np.concatenate([batch.adjusted for batch in batches])
 
 
 def _against_rivals(policy: Policy, config: LearnerConfig) -> Measured:
@@ -68,7 +65,7 @@ def _against_rivals(policy: Policy, config: LearnerConfig) -> Measured:
         "mean": float(np.mean([each["mean_totals"][0] for each in met])),
         **{f"win_share/{name}": each for name, each in zip(labels(sources), shares, strict=True)},
     }
-    return Measured(figures, np.concatenate([(x.results - x.luck).mean(1) for x in batches]))
+    return figures, np.concatenate([(x.results - x.luck).mean(1) for x in batches])
 
 
 def _to_measure(opponent: str) -> Any:

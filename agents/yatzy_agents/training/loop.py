@@ -49,7 +49,7 @@ class TrainingLoop(contextlib.ExitStack):
         self._start: dict[str, Any] | None = None  # as in `best_checkpoint`
         self._seconds = 0.0  # spent learning, over all resumes
         self._notes: list[str] = []  # for the listener
-        self._is_extended = False  # whether the run was finished, and has more steps now
+        self._is_saved = False  # whether the checkpoint says how it now begins
         self._untouched: Any = None  # a copy of its settings and objects, to try a resume with
         self.has_advanced = False  # whether an update ran through
         checkpoint = checkpoints.load(run.last, "learner") if run and run.last.exists() else {}
@@ -91,8 +91,9 @@ class TrainingLoop(contextlib.ExitStack):
     def _load(self, run: Run, checkpoint: dict[str, Any], is_trial: bool) -> None:
         steps, state = checkpoint["learner"]["steps"], self.user_state
         self._curve, self._seconds = checkpoint["curve"], checkpoint["seconds"]
-        self._start = checkpoint.get("start")
-        self._is_extended = checkpoint["config"]["steps"] <= steps < self.config.steps
+        is_extended = checkpoint["config"]["steps"] <= steps < self.config.steps
+        self._start = best_checkpoint.point_of(run) if is_extended else checkpoint.get("start")
+        self._is_saved = not is_extended
         with checkpoints.must_fit(run.last):
             self.learner.load_state_dict(checkpoint["learner"])
         if not (0 < steps < self.config.steps and (state.code or state.parts)):
@@ -102,8 +103,8 @@ class TrainingLoop(contextlib.ExitStack):
                 state.unsaved = state.load(checkpoint["user_state"], checkpoint["code"])
             else:
                 state.note_edits(without_named_files(run.read().get("code", {}), state.code))
-            if "variables" in checkpoint:
-                state.unsaved = restore_variables(checkpoint["variables"], state)
+            if variables := checkpoint.get("variables"):
+                state.unsaved = restore_variables(variables, state)
             elif checkpoint["version"] < 3 and not is_trial:  # it holds no state, so look for any
                 with self._trial(run) as trial:
                     state.unsaved = [name for name in trial.try_update() if "reward" in name]
@@ -124,9 +125,7 @@ class TrainingLoop(contextlib.ExitStack):
 
     def fit(self, run: Run, listener: Listener) -> None:
         config, learner = self.config, self.learner
-        if self._is_extended:
-            self._start = best_checkpoint.point_of(run)
-        if self._is_extended or not learner.steps:
+        if not self._is_saved:
             self._save(run)
         # What a killed run logged after its last checkpoint is dropped.
         with _board(run, learner.steps + 1 if learner.steps or self._curve else 0) as board:

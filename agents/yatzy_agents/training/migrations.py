@@ -29,11 +29,6 @@ _KINDS = vars(collections) | {"dict": dict, "list": list, "set": set}
 _OF_EPISODES, _OF_TURNS = {"opponent", "reward_scale"}, {"uppers", "leads"}
 
 
-def is_renamed(learner: str, named: str) -> bool:
-    """Whether `named` is what version 1 called this learner."""
-    return (learner, named) == ("sb3-ppo", "ppo")
-
-
 def as_they_ran(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The same run in today's words. Settings that are up to date stay as they are."""
     migrated = dict(settings)
@@ -54,14 +49,16 @@ def as_they_ran(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def migrate_checkpoint(checkpoint: dict[str, Any]) -> dict[str, Any]:
     """One to resume from. Version 1 knew one rule set, and held the games among the arrays."""
-    if (version := checkpoint["version"]) == 1:
+    version, learner = checkpoint["version"], checkpoint["learner"]
+    if version == 1:
         checkpoint["config"]["rules"] = "forced-joker"
-        arrays = checkpoint["learner"]["arrays"]
-        checkpoint["learner"]["games"] = arrays.pop("games") | arrays.pop("cards")
+        learner["games"] = learner["arrays"].pop("games") | learner["arrays"].pop("cards")
     if version < 3:
         checkpoint["config"] = as_they_ran(checkpoint["config"])
-    if version < 4 and "user_state" in checkpoint:
-        checkpoint["variables"] = checkpoint.pop("user_state")
+    if version < 4:
+        learner.setdefault("python_random", random.Random(checkpoint["config"]["seed"]).getstate())
+        learner["numpy_random"] = ("MT19937", *learner["numpy_random"])
+        checkpoint["variables"] = checkpoint.pop("user_state", None)
     return checkpoint
 
 

@@ -45,7 +45,7 @@ def train(
         with run.locked(), _Plan(resumed_config(run, file), run, workers) as plan:
             return plan.complete(run, listener, file.of_file if config else None)
     with _Plan(validated(file.merged), None, workers) as plan:
-        run = run or Run.fresh(file.name or Path(plan.config.learner).stem, plan.config)
+        run = run or Run.fresh(file.name or Path(plan.config.learner).stem)
         run.check_free(plan.config)
         with run.locked():
             run.check_free(plan.config)  # another process may have come and gone meanwhile

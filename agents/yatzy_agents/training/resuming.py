@@ -1,17 +1,14 @@
 """What a resume may change, and what it refuses by name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
-
-from pydantic_core import to_jsonable_python
 
 from yatzy_agents.bots.user_code import parts_of
 from yatzy_agents.learners.settings import CODE, Config
 from yatzy_agents.training import sources
 from yatzy_agents.training.config import for_its_start, validated, without_shared
 from yatzy_agents.training.config_files import DEFAULT, Settings, merged
-from yatzy_agents.training.migrations import is_renamed
 from yatzy_agents.training.runs import Run, as_json
 from yatzy_env.errors import YatzyError, shown
 
@@ -19,41 +16,30 @@ from yatzy_env.errors import YatzyError, shown
 SAFE = ("checkpoint_seconds", "device", "threads", "evaluations", "eval_games", "final_games")
 
 
-def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """With a dotted key for each setting of an entrant."""
-    flat = dict(settings)
-    for name, own in flat.pop("entrants").items() if "entrants" in flat else ():
-        flat |= {f"entrants.{name}.{key}": each for key, each in dict(own).items()}
-    return flat
-
-
-def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[tuple[str, Any, Any]]:
-    """The key and both values of each setting that differs."""
-    if before.get("entrants", {}).keys() == after.get("entrants", {}).keys():
-        before, after = _flat(before), _flat(after)
-    pairs = ((key, before.get(key), after.get(key)) for key in {**before, **after})
-    return [(key, old, new) for key, old, new in pairs if old != new]
-
-
-def _defaults(config: Config) -> dict[str, Any]:
-    """What a run had for the settings that were added since it was stored."""
-    return to_jsonable_python(
-        {
-            key: field.get_default(call_default_factory=True, validated_data=dict(config))
-            for key, field in type(config).model_fields.items()
-            if not field.is_required()
-        }
-    )
+def _differences(before: Any, after: Any, prefix: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """The dotted key and both values of each setting that differs, also within entrants."""
+    for key in {**before, **after}:
+        old, new = before.get(key), after.get(key)
+        is_section = key == "entrants" or prefix == "entrants."
+        if is_section and isinstance(old, dict) and isinstance(new, dict):
+            yield from _differences(old, new, f"{prefix}{key}.")
+        elif old != new:
+            yield f"{prefix}{key}", old, new
 
 
 def check_changes(run: Run, began: Mapping[str, Any], config: Config) -> list[str]:
     """The keys in which `config` differs from how a run began, if they are all safe."""
-    changed = _differences(_defaults(config) | dict(began), config.model_dump())
+    fields = type(config).model_fields.items()  # a setting that was added since had its default
+    added = {
+        key: field.get_default(call_default_factory=True, validated_data=dict(config))
+        for key, field in fields
+        if key not in began
+    }
+    changed = list(_differences(as_json(added) | dict(began), config.model_dump()))
     for key, old, new in changed:
         last = key.rpartition(".")[2]
-        if not (
-            last in SAFE or (last == "steps" and new > old) or sources.has_moved(last, old, new)
-        ):
+        is_longer = last == "steps" and new > old
+        if not (last in SAFE or is_longer or sources.has_moved(last, old, new)):
             raise YatzyError(
                 f"{run.folder} began with another '{key}', {shown(old, 200)}, not "
                 f"{shown(new, 200)}: undo that, or train in a new folder. A resume may raise "
@@ -82,7 +68,7 @@ def resumed_config(run: Run, file: Settings) -> Config:
     )
     settings = merged(*sources.with_names([settings, edits | file.changes], file.given))
     named = file.merged.get("learner", "ppo") if file.is_named else settings["learner"]
-    if run.is_version_1 and is_renamed(learner, named):
+    if run.is_version_1 and (learner, named) == ("sb3-ppo", "ppo"):  # as it was called then
         settings["learner"] = learner
     elif not (str(named).lower() == learner or sources.has_moved("learner", learner, named)):
         raise YatzyError(
@@ -100,8 +86,7 @@ def resumed_config(run: Run, file: Settings) -> Config:
 def _edits(run: Run, file: Settings) -> dict[str, Any]:
     """The command may repeat the first one, or leave parts of it out. So of a config file, only
     what was edited since the run began counts, and none of what `--set` overrode then."""
-    then, now = (for_its_start(x or {}) for x in (run.source(), as_json(file.of_file)))
-    edits = {key: DEFAULT if new is None else new for key, _, new in _differences(then, now)}
-    # Since version 1 the stock configs have changed, which is no edit of the user's.
-    written = _flat(for_its_start(file.written)) if run.is_version_1 else edits
-    return {key: edits[key] for key in edits.keys() & written} if then else {}
+    if run.is_version_1 or not (source := run.source()):  # the stock configs were others then
+        return {}
+    edits = _differences(for_its_start(source), for_its_start(as_json(file.of_file)))
+    return {key: DEFAULT if new is None else new for key, _, new in edits}

@@ -5,7 +5,6 @@ import errno
 import itertools
 import platform
 import shutil
-import tempfile
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
@@ -59,39 +58,13 @@ class Run:
         return self.exists or self._is_half_made
 
     @classmethod
-    def fresh(cls, name: str, config: Config | None = None) -> "Run":
-        """The first free folder `runs/NAME-1`, `runs/NAME-2`, and so on, locked until the end of
-        `locked`. That of a start which was cut short is free again."""
-        with _writing(RUNS):
-            RUNS.mkdir(exist_ok=True)
-            tempfile.TemporaryFile(dir=RUNS).close()
-        name = name.strip("<>")
-        runs = (cls(RUNS / f"{name}-{number}") for number in itertools.count(1))
-        return next(run for run in runs if run._claim(config))
-
-    def _claim(self, config: Config | None) -> bool:
-        with contextlib.suppress(YatzyError):
-            self.check_free(config)
-            if self._acquire(wait=False):
-                self.check_free(config)  # another process may have come and gone meanwhile
-                return True
-        if self._lock:
-            self._lock.release()
-        return False
-
-    def _acquire(self, wait: bool) -> bool:
-        """The system frees a killed process's lock. A lease must first be seen to lapse."""
-        with _writing(self.folder), contextlib.suppress(Timeout):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            try:
-                self._lock = self._lock or FileLock(self.folder / _LOCK, fallback_to_soft=False)
-                self._lock.acquire(timeout=-1 if wait else 0)
-            except OSError as error:
-                if error.errno not in _NO_FLOCK:
-                    raise
-                self._lock = SoftFileLease(self.folder / ".lease", lease_duration=_LEASE_SECONDS)
-                self._lock.acquire(timeout=-1 if wait else 1.5 * _LEASE_SECONDS)
-        return self._lock.is_locked
+    def fresh(cls, name: str) -> "Run":
+        """In a new folder: `runs/NAME-1`, `runs/NAME-2`, and so on."""
+        for number in itertools.count(1):
+            with _writing(RUNS), contextlib.suppress(FileExistsError):
+                (folder := RUNS / f"{name.strip('<>')}-{number}").mkdir(parents=True)
+                break
+        return cls(folder)
 
     def check_held(self) -> None:
         """A process that stood still for long may have lost its lease."""
@@ -107,13 +80,24 @@ class Run:
 
     @contextlib.contextmanager
     def locked(self, wait: bool = False) -> Iterator[None]:
-        """Keeps a second process out."""
-        if not self._acquire(wait):
+        """Keeps a second process out. The system frees the lock of one that is killed, while a
+        lease must first be seen to lapse."""
+        with _writing(self.folder), contextlib.suppress(Timeout):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                self._lock = FileLock(self.folder / _LOCK, fallback_to_soft=False)
+                self._lock.acquire(timeout=-1 if wait else 0)
+            except OSError as error:
+                if error.errno not in _NO_FLOCK:
+                    raise
+                self._lock = SoftFileLease(self.folder / ".lease", lease_duration=_LEASE_SECONDS)
+                self._lock.acquire(timeout=-1 if wait else 1.5 * _LEASE_SECONDS)
+        if not self._lock.is_locked:
             raise YatzyError(f"another process is training in {self.folder}: wait for it")
         try:
             yield
         finally:
-            self._lock.release(force=True)
+            self._lock.release()
 
     def check_free(self, config: Config | None = None) -> None:
         """A folder that holds only this very config is of a start that was cut short."""
@@ -162,7 +146,7 @@ class Run:
         self._in_force = config
 
     def discard(self) -> None:
-        """Remove what `create` and a trainer wrote, and any folder that this leaves empty."""
+        """Remove what `create` and a loop wrote, and any folder that this leaves empty."""
         for folder in (self.last.parent, self.tensorboard):
             shutil.rmtree(folder, ignore_errors=True)
         with contextlib.suppress(OSError):
@@ -183,14 +167,14 @@ class Run:
             raise YatzyError(f"{self.folder} is not a run folder: it has no run.json")
         index = read_json(self._index, "run index", MAX_INDEX_BYTES)
         check_version(index, FORMAT, VERSION, self._index)
-        if _is_version_1(index) and index.get("config"):
+        if float(index["version"]) == 1 and index.get("config"):
             index["config"] = as_they_ran(index["config"])
         return index
 
     @property
     def is_version_1(self) -> bool:
         """It stays so, since its config file may still say `ppo` for `sb3-ppo`."""
-        return self.exists and _is_version_1(self.read())
+        return self.exists and float(self.read()["version"]) == 1
 
     def update(self, **entries: Any) -> None:
         write_json(self._index, self.read() | entries)
@@ -204,10 +188,6 @@ class Run:
 
     def config(self) -> Config:
         return self._in_force or validated(self.settings())
-
-
-def _is_version_1(index: dict[str, Any]) -> bool:
-    return float(index["version"]) == 1
 
 
 def as_json(settings: dict[str, Any] | None) -> Any:

@@ -5,24 +5,22 @@ A run holds their whole paths, so that it resumes from any folder.
 
 import itertools
 import os
-import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.bots.user_code import Code, name_of_object
+from yatzy_agents.bots.user_code import Code, name_of_object, parts_of
 from yatzy_agents.learners.opponents import labels
 from yatzy_agents.learners.settings import CODE, CONFIGS, SELF
 from yatzy_agents.players.loading import NAMES, is_users
 from yatzy_agents.players.strengths import split_level
 
 KEYS = (*CODE, "init")
-_IN_FILE = re.compile(r"(.*\.py)(:[\w.]+)", re.DOTALL)
 
 
 def _split(source: str) -> tuple[str, str]:
     """The path, and what follows it: `:Name`, a level, or nothing."""
-    path = match[1] if (match := _IN_FILE.fullmatch(source)) else split_level(source)[0]
+    path = parts_of(source)[0] if ".py:" in source else split_level(source)[0]
     return path, source.removeprefix(path)
 
 
@@ -97,6 +95,5 @@ def has_moved(key: str, old: Any, new: Any) -> bool:
     if not (key in KEYS and isinstance(old, str) and isinstance(new, str)):
         return False
     is_gone = os.path.isabs(old) and not Path(_split(old)[0]).exists()  # noqa: PTH117
-    return located({key: old}) == located({key: new}) or (
-        is_gone and Path(old).name == Path(new).name
-    )
+    is_elsewhere = is_gone and Path(old).name == Path(new).name
+    return is_elsewhere or located({key: old}) == located({key: new})

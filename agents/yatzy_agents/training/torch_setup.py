@@ -4,14 +4,12 @@ import contextlib
 import ctypes
 import gc
 import platform
-import random
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import torch
 
-from yatzy_agents.learners.learner import device_states, set_device_states
+from yatzy_agents.learners.learner import generator_states, set_generator_states
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -56,20 +54,9 @@ class OwnGenerators:
         self._device, self._waiting = device, states or generator_states(device)
 
     def __enter__(self) -> None:
-        self._swap()
+        """It swaps the two sets."""
+        states, self._waiting = self._waiting, generator_states(self._device)
+        set_generator_states(states, self._device)
 
     def __exit__(self, *_: object) -> None:
-        self._swap()
-
-    def _swap(self) -> None:
-        python, numpy, on_cpu, on_device = self._waiting
-        self._waiting = generator_states(self._device)
-        random.setstate(python)
-        np.random.set_state(numpy)
-        torch.set_rng_state(on_cpu)
-        set_device_states(self._device, on_device)
-
-
-def generator_states(device: str = "cpu") -> list[Any]:
-    numpy = np.random.get_state(legacy=False)
-    return [random.getstate(), numpy, torch.get_rng_state(), device_states(device)]
+        self.__enter__()

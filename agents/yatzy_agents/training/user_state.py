@@ -16,9 +16,10 @@ import torch
 from yatzy_agents.bots.external import OutsideBot
 from yatzy_agents.bots.imports import digest_of_texts
 from yatzy_agents.bots.user_code import Code, is_ours
+from yatzy_agents.learners.learner import generator_states
 from yatzy_agents.learners.opponents import pool_of
 from yatzy_agents.training.digests import UNKNOWN, digests
-from yatzy_agents.training.torch_setup import OwnGenerators, generator_states
+from yatzy_agents.training.torch_setup import OwnGenerators
 
 _TORCHS_OWN = set(vars(torch.nn.Module()))
 

@@ -19,7 +19,6 @@ from tests.support.commands import YATZY, refusal, sets, wait_until
 from tests.support.stateful import LEARNER, SMALL
 from tests.support.training import BRIEF, SMALL_GAME, Told, built, fitted, stopped, weights
 from yatzy_agents import train
-from yatzy_agents.learners.learner import device_states, set_device_states
 from yatzy_agents.training import checkpoints, runs
 from yatzy_agents.training.config import load_config
 from yatzy_agents.training.runs import Run
@@ -156,15 +155,15 @@ def test_generator_of_a_device__is_the_runs_own_and_in_its_checkpoint(monkeypatc
     learner = built("value", **BRIEF["value"])
     learner.config = learner.config.model_copy(update={"device": "cuda:1"})
     monkeypatch.setattr(torch, "get_device_module", {"cuda": module}.get)
-    callers = device_states("cuda")
+    callers = gpu.get_state()
     with OwnGenerators("cuda:1"):
         gpu.manual_seed(1)
         checkpoints.save(Path("last.pt"), learner=learner.state_dict())
         drawn = torch.rand(3, generator=gpu)
-    assert torch.equal(gpu.get_state(), callers["cuda"])
+    assert torch.equal(gpu.get_state(), callers)
     learner.load_state_dict(state := checkpoints.load(Path("last.pt"))["learner"])
     assert torch.equal(torch.rand(3, generator=gpu), drawn)
-    set_device_states("cpu", state["device_random"])  # a resume on another kind of device
+    built("value", **BRIEF["value"]).load_state_dict(state)  # a resume on another kind of device
 
 
 def test_entrants__keep_their_own_seeds_and_follow_the_tournament_otherwise():

@@ -179,7 +179,8 @@ def test_measures__take_an_object_a_class_or_a_name_alike():
     assert evaluate(find("bot.py:Bot", ""), 200, 3).to_dict() | {"agent": "bot.py"} == named
     assert duel(Drawing, "greedy", 4).agents == ["Drawing", "greedy"]
     assert isinstance(load(Drawing), Drawing)
-    assert load(bot := Drawing()) is bot
+    bot = Drawing()
+    assert load(bot) is bot
     result = tournament({"mine": bot, "class": Drawing, "theirs": "heuristic"}, 4)
     assert (result.agents, result.ratings()[0]["agent"]) == (["mine", "class", "theirs"], "theirs")
     assert export(lambda: load("dqn"), "robot.onnx", 10)["robot"] == "robot.onnx"

@@ -1,5 +1,4 @@
 import random
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -140,18 +139,6 @@ def test_train__leaves_other_files_alone():
     assert "not a run folder" in refusal("train", "--resume", "--out", "mine")
     held = [Run.fresh("ppo") for _ in range(2)]
     assert [run.folder.name for run in held] == ["ppo-1", "ppo-2"]
-
-
-def test_fresh_run__takes_the_folder_of_a_killed_start_and_no_other():
-    Path("runs/ppo-1").mkdir(parents=True)
-    Path("runs/ppo-1/notes.txt").write_text("keep")
-    script = (
-        "import os; from yatzy_agents.training.runs import Run; "
-        "run = Run.fresh('ppo'); os.kill(os.getpid(), 9)"
-    )
-    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
-    assert Path("runs/ppo-2").is_dir()
-    assert Run.fresh("ppo").folder.name == "ppo-2"
 
 
 def test_start_card__reaches_evaluate_and_duel_from_the_command_line():

@@ -14,8 +14,7 @@ from tests.support.commands import ROOT, refusal, yatzy
 from tests.support.samples import sample_rows
 from tests.support.training import SMALL_GAME, Told, ToldUntilExport, built, fitted, stopped
 from yatzy_agents import compare, load, train
-from yatzy_agents.learners.built_in import LEARNERS
-from yatzy_agents.learners.finding import learner_class
+from yatzy_agents.learners.finding import LEARNERS, learner_class
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.runs import Run
 from yatzy_env import Position, observations

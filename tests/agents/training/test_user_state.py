@@ -58,7 +58,7 @@ class Shaper:
     def state_dict(self):
         parts = {name: getattr(self, name).state_dict() for name in ("net", "optimizer")}
         plain = {name: getattr(self, name) for name in ("total", "last", "seen")}
-        return {"mean": vars(self.mean), "random": self.random.bit_generator.state, **parts, **plain}
+        return parts | plain | {"mean": vars(self.mean), "random": self.random.bit_generator.state}
     def load_state_dict(self, state):
         self.mean, self.random.bit_generator.state = Mean(**state["mean"]), state["random"]
         self.total, self.last, self.seen = state["total"], state["last"], state["seen"]
@@ -123,7 +123,7 @@ def reward(*a):
     seen().append(1)
     return a[3] + len(seen())
 """,
-    "drawn by each import": "NOISE = np.random.default_rng().random()\nreward = lambda *a: a[3] + NOISE",
+    "drawn by each import": "X = np.random.default_rng().random()\nreward = lambda *a: a[3] + X",
     "forgotten by its state_dict": KEPT.replace('state["calls"] + 1', "1").replace(
         "itertools.count(1)", "iter(range(1, 99))"
     ),

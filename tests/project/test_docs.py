@@ -112,8 +112,8 @@ def test_manual__python_runs(page):
 
 
 def test_manual__reward_with_state_goes_on_where_it_was_saved():
-    (code,) = blocks(DOCS / "your-own.md", "python")
-    first, second = (names_after(code)["reward"] for _ in range(2))
+    code, _ = blocks(DOCS / "your-own.md", "python")
+    first, second = (names_after(code)["Annealed"]() for _ in range(2))
     step = None, None, None, np.zeros(1), np.ones(1)
     early = first(*step)
     second.load_state_dict(first.state_dict())

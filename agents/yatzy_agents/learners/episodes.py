@@ -63,7 +63,7 @@ class EpisodeLearner(Learner):
     """
 
     Config: Any = EpisodeConfig
-    saved_parts = (*Learner.saved_parts, "episodes", "_is_whole", "_reward")
+    saved_parts: tuple[str, ...] = ("episodes", "_is_whole", "_reward")
 
     def __init__(self, config: EpisodeConfig) -> None:
         super().__init__(config)

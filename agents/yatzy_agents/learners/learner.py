@@ -54,7 +54,7 @@ class Learner:
     network: torch.nn.Module  # all that learns: the policy, and any critic or target
     optimizer: torch.optim.Optimizer
     games: Games
-    #: The attributes that `state_dict` covers, or that have no effect on what is learned.
+    #: The attributes that `state_dict` covers, or that have no effect. A subclass adds its own.
     saved_parts: tuple[str, ...] = ("config", "steps", "_finished", "_rate_schedule")
 
     def __init__(self, config: LearnerConfig) -> None:

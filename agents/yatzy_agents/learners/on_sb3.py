@@ -48,7 +48,7 @@ class RewardsLearner(EpisodeLearner):
 
     Config: Any = RewardsConfig
     given = "rewards, and each move's points"
-    saved_parts = (*EpisodeLearner.saved_parts, "env", "model", "_rates_hook")
+    saved_parts: tuple[str, ...] = ("env", "model", "_rates_hook")
 
     def __init__(self, config: RewardsConfig) -> None:
         super().__init__(config)

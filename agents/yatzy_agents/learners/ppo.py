@@ -48,7 +48,7 @@ class PPOLearner(EpisodeLearner):
 
     Config = OwnPPOConfig
     given = "rewards, and each move's points"
-    saved_parts = (*EpisodeLearner.saved_parts, "_acting", "_seconds")  # no resume needs these
+    saved_parts = ("_acting", "_seconds")  # no resume needs these
     network: ActorCritic
 
     @staticmethod

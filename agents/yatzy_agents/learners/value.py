@@ -20,7 +20,7 @@ class ValueLearner(TurnLearner):
     Config = ValueConfig
     given = "the dice odds"
     seats = 1
-    saved_parts = (*TurnLearner.saved_parts, "_estimates")
+    saved_parts = ("_estimates",)
     policy: ValuePolicy
 
     def __init__(self, config: ValueConfig) -> None:

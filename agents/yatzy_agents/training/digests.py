@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import io
 import random
+import re
 import sys
 import zlib
 from collections.abc import Collection, Iterator, Mapping
@@ -16,11 +17,13 @@ import torch
 
 from yatzy_agents.bots.imports import is_users_file, users_modules
 
-#: It ends the digest of what holds an iterator that cannot be pickled, and so may have moved.
+#: It ends the digest of what may have changed unseen, such as an iterator with no pickle.
 UNKNOWN = "?"
-#: Where code came from, and what Python and cloudpickle note in it as it is used.
-_NOTES = "file path spec loader cached firstlineno slotnames warningregistry annotations_cache"
-_INCIDENTAL = {"_cloudpickle_submodules", *(f"__{name}__" for name in _NOTES.split())}
+#: In a namespace: where its code came from, and what Python and libraries note as it is used.
+_INCIDENTAL = re.compile(
+    r"_cloudpickle_\w+|__(file|path|spec|loader|cached|firstlineno|slotnames|warningregistry"
+    r"|annotations_cache|signature|pydantic\w+)__"
+)
 _GENERATORS = (random.seed.__self__, np.random.random.__self__, torch.default_generator)  # type: ignore[attr-defined]
 
 
@@ -44,7 +47,10 @@ class _Hasher(cloudpickle.Pickler):
     def digest(self, thing: object) -> str:
         self._hash, self._mark = hashlib.sha256(), ""
         self.clear_memo()
-        self.dump(thing)
+        try:
+            self.dump(thing)
+        except Exception:  # such as a structure that is too deep, which must not end the run
+            return UNKNOWN
         return self._hash.hexdigest()[:16] + self._mark
 
     def persistent_id(self, obj: Any) -> Any:
@@ -57,8 +63,8 @@ class _Hasher(cloudpickle.Pickler):
             return self._known[id(obj)][1]
         if kind in (set, frozenset):
             return sorted(obj, key=lambda each: str(getattr(each, "__dict__", each)))
-        if kind is dict and not _INCIDENTAL.isdisjoint(obj):
-            return {key: each for key, each in obj.items() if key not in _INCIDENTAL}
+        if kind is dict and ("__name__" in obj or "__module__" in obj):
+            return {key: x for key, x in obj.items() if not _INCIDENTAL.fullmatch(str(key))}
         if kind is CodeType:
             return [obj.co_code, obj.co_consts, obj.co_names]
         if issubclass(kind, np.number | np.bool_):

@@ -24,11 +24,12 @@ from yatzy_agents.training.torch_setup import OwnGenerators
 _TORCHS_OWN = set(vars(torch.nn.Module()))
 
 
-def _keepers(parts: dict[str, Any]) -> dict[str, Any]:
-    """Those with a `state_dict`. A method stands for its object."""
+def _having(attribute: str, parts: dict[str, Any]) -> dict[str, Any]:
+    """Those that are objects with it. A method stands for its object."""
     owners = {key: getattr(each, "__self__", each) for key, each in parts.items()}
-    owners = {key: each for key, each in owners.items() if not isinstance(each, type)}
-    return {key: each for key, each in owners.items() if hasattr(each, "load_state_dict")}
+    return {
+        key: x for key, x in owners.items() if hasattr(x, attribute) and not isinstance(x, type)
+    }
 
 
 class _Recorded:
@@ -58,15 +59,21 @@ class UserState:
         self.edited: list[str] = []  # the settings whose code is not that of the checkpoint
         self.unsaved: list[str] = []  # what is known to refuse a resume
         given = {key: each.given for key, each in code.items() if each.given is not None}
-        self._given = digests(given)
-        self._first = [(x, copy.deepcopy(x.state_dict())) for x in _keepers(given).values()]
+        self._first = [
+            (x, copy.deepcopy(x.state_dict())) for x in _having("load_state_dict", given).values()
+        ]
+        self.put_back()  # so that an object has one digest in all its runs
+        parted = {
+            key: (type(x), _attributes(x)) for key, x in _having("saved_parts", given).items()
+        }
+        self._given = digests(given | parted)
 
     def watch(self, learner: Any) -> None:
         self.learner, pool = learner, pool_of(learner)
         self.parts = {f"opponent {n}": x for n, (_, x) in enumerate(pool, 1) if not is_ours(x)}
         if hasattr(learner, "_reward") and "reward" in self.code:
             self.parts["reward"] = learner._reward
-        self._keepers, self._calls = _keepers(self.parts), dict[str, _Recorded]()
+        self._keepers, self._calls = _having("load_state_dict", self.parts), dict[str, _Recorded]()
         for key in self.parts.keys() - self._keepers.keys():
             if key == "reward":
                 learner._reward = self._calls[key] = _Recorded(learner._reward)
@@ -78,7 +85,7 @@ class UserState:
     def put_back(self) -> None:
         """The objects that were given are then ready for the next run."""
         for keeper, state in self._first:
-            keeper.load_state_dict(state)
+            keeper.load_state_dict(copy.deepcopy(state))
 
     def hashes(self) -> dict[str, str]:
         """By setting, a hash of its code, after those of any earlier edits."""
@@ -133,7 +140,8 @@ class UserState:
         """By name: of each part's attributes, of its files' globals, and of the part or class."""
         learner, network, code = self.learner, self.learner.network, self.code
         parts = {key: each for key, each in self.parts.items() if not isinstance(each, OutsideBot)}
-        holders = parts | self._keepers | ({"learner": learner} if "learner" in code else {})
+        declaring = _having("load_state_dict", parts) | _having("saved_parts", parts)
+        holders = parts | declaring | ({"learner": learner} if "learner" in code else {})
         for name, module in network.named_modules(prefix="network"):
             if not (type(module).__module__.startswith("torch.") or is_ours(module)):
                 holders[name] = module
@@ -141,15 +149,16 @@ class UserState:
             holders |= {f"{key}: {name}": x for name, x in code[key].imports.modules.items()}
         named = [(f"{key}.{name}", x) for key in holders for name, x in _attributes(holders[key])]
         things = dict(sorted(named, key=lambda item: callable(item[1])))  # data makes a better name
-        things |= parts | {key: type(each) for key, each in self._keepers.items()}
+        things |= parts | {key: type(each) for key, each in declaring.items()}
         things |= {key: code[key].found for key in code.keys() & {"network", "learner"}}
         saved = [learner, learner.optimizer, learner.games, *learner.arrays().values()]
-        saved += [*self._keepers.values(), *network.modules(), *network.parameters()]
+        saved += [*declaring.values(), *network.modules(), *network.parameters()]
         return digests(things, ignored=saved)
 
 
 def _attributes(holder: Any) -> list[tuple[str, Any]]:
-    left_out = set(getattr(holder, "saved_parts", ()))
+    kinds = (holder, *type(holder).__mro__)
+    left_out = {name for kind in kinds for name in getattr(kind, "saved_parts", ())}
     left_out |= _TORCHS_OWN if isinstance(holder, torch.nn.Module) else set()
     names = (*getattr(holder, "__dict__", ()), *getattr(holder, "__slots__", ()))
     own = (name for name in names if name not in left_out and not name.startswith("__"))

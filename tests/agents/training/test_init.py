@@ -164,11 +164,13 @@ def test_selfplay__with_init_keeps_the_odds_that_it_had_counted():
 
 
 SPOILING = """
-calls = 0
-def reward(rows, actions, next_rows, rewards, done):
-    global calls
-    calls += 1
-    return rewards if calls <= 100 else -rewards
+class reward:
+    calls = 0
+    def __call__(self, rows, actions, next_rows, rewards, done):
+        self.calls += 1
+        return rewards if self.calls <= 100 else -rewards
+    def state_dict(self): return {"calls": self.calls}
+    def load_state_dict(self, state): self.calls = state["calls"]
 """
 
 

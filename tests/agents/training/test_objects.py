@@ -97,6 +97,8 @@ class Shaper:
     def __call__(self, *a): return a[3] * len(self.kinds)
 
 first = int(sys.argv[1])
+exec(open(QUICK["learner"].removesuffix(":QLearner")).read())
+fitted(f"runs/learner-{first}", QUICK, learner=QLearner, seed=first)
 def f(*a): return a[3]
 fitted(f"runs/plain-{first}", QUICK, reward="__main__:f", seed=first)
 def f(*a): return -a[3]
@@ -110,13 +112,35 @@ def test_code_in_main__is_one_config_in_every_process_until_it_is_redefined(monk
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     for first in (0, 10):
         run(sys.executable, "script.py", first)
-    assert sorted(seeds for _, seeds in names()) == [[0, 10], [0, 10], [1, 11]]
+    assert sorted(seeds for _, seeds in names()) == [[0, 10], [0, 10], [0, 10], [1, 11]]
 
 
 def test_objects__that_differ_only_in_a_value_are_different_configs():
     for seed, factor in enumerate((1, 1, 2)):
         fitted(f"runs/{seed}", QUICK, reward=functools.partial(scaled, factor), seed=seed)
     assert sorted(seeds for _, seeds in names()) == [[0, 1], [2]]
+
+
+def test_object__with_state_is_one_config_in_all_its_runs():
+    class Annealed:
+        calls, saved_parts = 0, ("last",)
+
+        def __call__(self, *arguments):
+            self.calls, self.last = self.calls + 1, arguments
+            return arguments[3] / self.calls
+
+        def state_dict(self):
+            return {"calls": self.calls}
+
+        def load_state_dict(self, state):
+            self.calls = state["calls"]
+
+    reward, told = Annealed(), Told()
+    stopped("runs/0", QUICK, reward=reward)
+    for seed in (0, 1):
+        got = fitted(f"runs/{seed}", QUICK, told, reward=reward, seed=seed)
+    assert (told.lines, [seeds for _, seeds in names()]) == ([], [[0, 1]])
+    assert torch.equal(got, fitted("new", QUICK, reward=Annealed(), seed=1))
 
 
 def test_train__takes_objects_and_resumes_only_with_them():

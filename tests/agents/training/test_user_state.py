@@ -29,6 +29,13 @@ EXACT = {
     "state_dict": KEPT,
     "class": KEPT + "reward = Shaper",
     "method": KEPT + "reward = Shaper().__call__",
+    "saved_parts alone": """
+class reward:
+    saved_parts = ("last",)
+    def __call__(self, *a):
+        self.last = a[3] + 1
+        return self.last
+""",
     "state_dict of a global": REWARDS["global"].replace("def reward", "def plain")
     + """
 class Shaper:

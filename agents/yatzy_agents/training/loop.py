@@ -32,7 +32,10 @@ from yatzy_env.errors import YatzyError
 
 _LOGS_PER_RUN = 500
 _LEAST_GAMES = 100  # in a logged mean
-_CURE = "keep all that changes in an object with state_dict() and load_state_dict()"
+_CURE = (
+    "save it in state_dict() and restore it in load_state_dict(), or if it is only a cache, put it "
+    "behind functools.cache"
+)
 _EVENTS = "events.out.tfevents."
 
 
@@ -51,13 +54,13 @@ class TrainingLoop(contextlib.ExitStack):
         self._notes: list[str] = []  # for the listener
         self._is_saved = False  # whether the checkpoint says how it now begins
         self._untouched: Any = None  # a copy of its settings and objects, to try a resume with
+        self._tried: set[str] = set()  # the parts and state that a resume is known to restore
         self.has_advanced = False  # whether an update ran through
         checkpoint = checkpoints.load(run.last, "learner") if run and run.last.exists() else {}
         if run and checkpoint:
             check_changes(run, checkpoint["config"], config)
-        if not ("user_state" in checkpoint and checkpoint["learner"]["steps"]):
-            with contextlib.suppress(Exception):  # an object may hold what cannot be copied
-                self._untouched = copy.deepcopy(config.with_objects())
+        with contextlib.suppress(Exception):  # an object may hold what cannot be copied
+            self._untouched = copy.deepcopy(config.with_objects())
         with contextlib.ExitStack() as on_failure, self._working():
             on_failure.push(self)
             seed_generators(config.seed)  # for what a file draws as it is imported
@@ -101,6 +104,7 @@ class TrainingLoop(contextlib.ExitStack):
         with OwnGenerators(self.config.device):
             if "user_state" in checkpoint:
                 state.unsaved = state.load(checkpoint["user_state"], checkpoint["code"])
+                self._tried = {*state.parts, *checkpoint["user_state"]["changed"]}
             else:
                 state.note_edits(without_named_files(run.read().get("code", {}), state.code))
             if variables := checkpoint.get("variables"):
@@ -114,13 +118,13 @@ class TrainingLoop(contextlib.ExitStack):
         ]
         if state.unsaved and not is_trial:
             raise YatzyError(
-                f"{run.folder} cannot be resumed: its checkpoint lacks {state.unsaved[0]}. Train "
-                f"anew, with --set init={run.folder} to start from its best policy, and {_CURE}"
+                f"{run.folder} cannot be resumed without {state.unsaved[0]}: {_CURE}. Then train "
+                f"anew, with --set init={run.folder} to start from its best policy"
             )
 
     def _trial(self, run: Run) -> "TrainingLoop":
         """A resume, with the files read anew and with copies of the objects as they were given."""
-        settings, self._untouched = self._untouched or self.config.with_objects(), None
+        settings = copy.deepcopy(self._untouched) or self.config.with_objects()
         return TrainingLoop(validated(settings), run, is_trial=True)
 
     def fit(self, run: Run, listener: Listener) -> None:
@@ -137,19 +141,14 @@ class TrainingLoop(contextlib.ExitStack):
             try:
                 while learner.steps < config.steps:
                     with sigterm.deferred():
-                        evaluated = self._update(run, board)
-                    while self._notes:
-                        listener.stage(run, self._notes.pop(0))
-                    listener.stepped(run, learner.steps, config.steps)
-                    if evaluated:
-                        listener.evaluated(run, self._curve[-1])
+                        self._update(run, board, listener)
             except sigterm.Terminated:
                 self._save(run)
                 raise
         run.update(curve=self._curve)
 
-    def _update(self, run: Run, board: SummaryWriter) -> bool:
-        """With any log, evaluation and checkpoint that is due. Returns whether it evaluated."""
+    def _update(self, run: Run, board: SummaryWriter, listener: Listener) -> None:
+        """With any log, evaluation and checkpoint that is due."""
         config, before = self.config, self.learner.steps
         figures = self._advance(run)
         evaluated = self._passed(before, config.evaluations)
@@ -160,7 +159,11 @@ class TrainingLoop(contextlib.ExitStack):
         if evaluated or time.monotonic() - self._saved_at >= config.checkpoint_seconds:
             self._save(run)
             board.flush()
-        return evaluated
+        while self._notes:
+            listener.stage(run, self._notes.pop(0))
+        listener.stepped(run, self.learner.steps, config.steps)
+        if evaluated:
+            listener.evaluated(run, self._curve[-1])
 
     def check_export(self) -> None:
         """Refuse now a user's network that could not become a robot."""
@@ -213,7 +216,7 @@ class TrainingLoop(contextlib.ExitStack):
             board.add_scalar(name, value, self.learner.steps)
 
     def _save(self, run: Run) -> None:
-        """After the first that has learned anything, it tries whether a resume would be refused."""
+        """If it holds any new kind of state, it tries whether a resume would be refused."""
         state, was_whole = self.user_state, not self.user_state.unsaved
         with self._working():
             entries = {"learner": self.learner.state_dict(), "user_state": (own := state.saved())}
@@ -222,14 +225,15 @@ class TrainingLoop(contextlib.ExitStack):
         run.check_held()
         checkpoints.save(run.last, **entries, **others)
         run.update(code=entries["code"], curve=self._curve)
-        is_in_doubt = (state.parts or own["changed"]) and not state.unsaved
-        if self.has_advanced and self._untouched and is_in_doubt:
+        untried = {*state.parts, *own["changed"]} - self._tried
+        if untried and self.has_advanced and self._untouched and not state.unsaved:
+            self._tried |= untried
             with contextlib.suppress(YatzyError), self._trial(run) as trial:
                 state.unsaved = own["unsaved"] = trial.user_state.unsaved  # so no edit can hide it
             checkpoints.save(run.last, **entries, **others)
         if was_whole and state.unsaved:
-            told = f"a resume will be refused, as no checkpoint holds {state.unsaved[0]}"
-            self._notes.append(f"warning: {told}. To resume, {_CURE}")
+            told = f"a resume will be refused, for want of {state.unsaved[0]}"
+            self._notes.append(f"warning: {told}: {_CURE}")
         self._saved_steps, self._saved_at = self.learner.steps, time.monotonic()
 
 

@@ -96,6 +96,7 @@ class _Plan(contextlib.ExitStack):
         config = self.config
         if run.exists:  # safe changes count, whether the command or config.yaml makes them
             told = f", and new {', '.join(self._changed)}" if self._changed else ""
+            told += "; it is finished already" if self._result else ""
             listener.stage(run, f"resuming with the settings in its own config.yaml{told}")
             run.set_config(config, source, result=self._result or None)
         else:

@@ -46,9 +46,12 @@ class _Recorded:
     __call__ = act
 
     def repeats(self, arguments: Any, generators: Any, answer: Any) -> bool:
-        """Another processor may round a little otherwise."""
-        with OwnGenerators(states=generators):
-            return np.allclose(self.act(*arguments), answer, rtol=1e-5, atol=1e-5)
+        """It has two tries, since a first call may load something. Processors round differently."""
+        for _ in range(2):
+            with OwnGenerators(states=generators):
+                if np.allclose(self.act(*map(np.copy, arguments)), answer, rtol=1e-5, atol=1e-5):
+                    return True
+        return False
 
 
 class UserState:
@@ -133,7 +136,7 @@ class UserState:
         return (
             saved["unsaved"]
             or lost
-            or [f"what the {key} remembers of its calls" for key in replayed]
+            or [f"what makes the {key} answer its last call otherwise" for key in replayed]
         )
 
     def _digests(self) -> dict[str, str]:
@@ -142,24 +145,30 @@ class UserState:
         parts = {key: each for key, each in self.parts.items() if not isinstance(each, OutsideBot)}
         declaring = _having("load_state_dict", parts) | _having("saved_parts", parts)
         holders = parts | declaring | ({"learner": learner} if "learner" in code else {})
-        for name, module in network.named_modules(prefix="network"):
-            if not (type(module).__module__.startswith("torch.") or is_ours(module)):
-                holders[name] = module
+        if code.keys() & {"network", "learner"}:
+            modules = network.named_modules(prefix="network")
+            holders |= {name: each for name, each in modules if not is_ours(each)}
         for key in code:
             holders |= {f"{key}: {name}": x for name, x in code[key].imports.modules.items()}
         named = [(f"{key}.{name}", x) for key in holders for name, x in _attributes(holders[key])]
         things = dict(sorted(named, key=lambda item: callable(item[1])))  # data makes a better name
         things |= parts | {key: type(each) for key, each in declaring.items()}
         things |= {key: code[key].found for key in code.keys() & {"network", "learner"}}
+        things |= {"network.requires_grad": [x.requires_grad for x in network.parameters()]}
         saved = [learner, learner.optimizer, learner.games, *learner.arrays().values()]
         saved += [*declaring.values(), *network.modules(), *network.parameters()]
-        return digests(things, ignored=saved)
+        return digests(things, ignored=saved) if code or parts else {}
 
 
 def _attributes(holder: Any) -> list[tuple[str, Any]]:
     kinds = (holder, *type(holder).__mro__)
     left_out = {name for kind in kinds for name in getattr(kind, "saved_parts", ())}
-    left_out |= _TORCHS_OWN if isinstance(holder, torch.nn.Module) else set()
-    names = (*getattr(holder, "__dict__", ()), *getattr(holder, "__slots__", ()))
+    names = [*getattr(holder, "__dict__", ()), *getattr(holder, "__slots__", ())]
+    if isinstance(holder, torch.nn.Module):  # torch's own layers work out some tensors at each pass
+        is_torchs = type(holder).__module__.startswith("torch.")
+        left_out |= _TORCHS_OWN | {
+            x for x in names if is_torchs and torch.is_tensor(vars(holder)[x])
+        }
+        names += dict(holder.named_buffers(recurse=False))
     own = (name for name in names if name not in left_out and not name.startswith("__"))
     return [(name, getattr(holder, name, None)) for name in own]

@@ -127,5 +127,5 @@ def test_program_as_opponent__ends_with_its_run_and_resumes_unless_it_remembers(
     Path("last.py").write_text(counting.replace("[-1]", "[0 if n > 15 else -1]"))
     changes |= {"start_card": None}
     stopped("counting", LEARNER, **changes)
-    with pytest.raises(YatzyError, match="what the opponent 1 remembers"):
+    with pytest.raises(YatzyError, match="opponent 1 answer its last call otherwise"):
         fitted("counting", LEARNER, **changes)

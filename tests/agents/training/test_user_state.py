@@ -1,5 +1,6 @@
 """A resume is exact, or refused by name."""
 
+import contextlib
 import shutil
 import zipfile
 from pathlib import Path
@@ -86,11 +87,13 @@ class Kind(enum.Enum):
     HALF = Weights()
 @functools.cache
 def solved(): return yatzy_agents.solve()
+@functools.cache
+def layer(): return torch.nn.Linear(1, 1).in_features  # which draws, once
 @numba.njit
 def twice(x): return 2 * x
 def reward(rows: np.ndarray, actions, *a) -> np.ndarray:
     import helper
-    log.debug("called")
+    log.debug(layer())
     with lock: print(file=file)
     agreed = sum(each.act(rows) == actions for each in agents) * Kind.HALF.value.half
     drawn = draw() + np.random.random() + torch.rand(1).item() + NOISE[actions] + helper.calls
@@ -148,7 +151,7 @@ def test_other_state__is_told_at_the_first_checkpoint_and_its_resume_refused(kin
     (warning,) = told.lines
     assert all(x in warning for x in ("will be refused", NAMED.get(kind, "reward"), "state_dict"))
     for _ in range(2):  # an edit does not hide it
-        with pytest.raises(YatzyError, match=r"cannot be resumed.*reward.*init=cut.*state_dict"):
+        with pytest.raises(YatzyError, match=r"cannot be resumed.*reward.*state_dict.*init=cut"):
             fitted("cut", LEARNER, **own)
         Path("own/mine.py").write_text(f"{HEAD}import torch\n{LEFT_OUT[kind]}\n# an edit")
 
@@ -222,6 +225,45 @@ def test_other_parts__resume_exactly_with_a_state_dict_and_are_refused_without(k
     assert len(told.lines) == 1
     with pytest.raises(YatzyError, match=f"cannot be resumed.*{name}"):
         fitted("cut", config, **changes)
+
+
+CHANGING = """
+class Mine(torch.nn.Sequential):
+    def __init__(self, width):
+        layer = torch.nn.utils.weight_norm(torch.nn.Linear(width, 4))
+        super().__init__(layer, torch.nn.BatchNorm1d(4), torch.nn.Dropout(0.0))
+        self.register_buffer("count", torch.zeros(()), persistent=False)
+    def forward(self, inputs):
+        if self.training and torch.is_grad_enabled(): {}
+        return super().forward(inputs)
+"""
+
+
+@pytest.mark.filterwarnings("ignore:.*weight_norm")
+@pytest.mark.parametrize(
+    ("change", "name"),
+    [
+        ("pass", None),
+        ("self.count += 1", "body.count"),
+        ("self[2].p += 0.001", "body.2.p"),
+        ("self[1].bias.requires_grad_(False)", "requires_grad"),
+    ],
+)
+def test_network__whose_state_torch_does_not_save_is_refused(change, name):
+    written("own", CHANGING.format(change))
+    changes = SMALL | WITH_NETWORK | {"network": "own/mine.py:Mine", "optimizer": "adam"}
+    stopped("run", "ppo", **changes)
+    refused = pytest.raises(YatzyError, match=f"cannot be resumed without network.*{name}")
+    with refused if name else contextlib.nullcontext():
+        assert torch.equal(fitted("run", "ppo", **changes), fitted("whole", "ppo", **changes))
+
+
+def test_state__that_first_changes_late_is_told_at_the_next_checkpoint():
+    late = "        if self.calls == 6: self.bonus = 1\n        return late"
+    written("own", KEPT.replace("        return late", late))
+    told = Told()
+    fitted("run", LEARNER, told, **SMALL | {"evaluations": 4}, reward="own/mine.py:reward")
+    assert ["reward.bonus" in line for line in told.lines] == [True]
 
 
 def test_state_dict__that_no_checkpoint_could_hold_is_refused_at_once():

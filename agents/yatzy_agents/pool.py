@@ -46,11 +46,8 @@ class Pool:
         self._variables = dict.fromkeys(("YATZY_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
         # loky would take a network or a solved table for a leak, and start the worker again.
         self._variables |= {"PYTHONSAFEPATH": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-        self._on_message, self._tickets, self._lock = (
-            on_message,
-            itertools.count(),
-            threading.Lock(),
-        )
+        self._on_message, self._tickets = on_message, itertools.count()
+        self._lock = threading.Lock()  # another thread may close it
         self._under_way: dict[int, tuple[bytes, Any]] = {}  # each task, and its future
         self._executor: Any = None
         self.is_closed = False
@@ -103,9 +100,7 @@ class Pool:
                 raise WorkerDied("the workers were ended")
             if self._executor is None:
                 self._link, self._their_link = multiprocessing.Pipe()
-                self._listening = threading.Thread(target=self._listen, args=(self._link,))
-                self._listening.daemon = True
-                self._listening.start()
+                threading.Thread(target=self._listen, args=(self._link,), daemon=True).start()
                 self._executor = loky.ProcessPoolExecutor(
                     self._count,
                     initializer=worker_process.start,

@@ -62,6 +62,13 @@ def test_checkpoint_3__puts_every_kind_of_variable_back_and_says_that_later_ones
     assert_same_weights("run", STORED / "0fa7f7d/training/with-variables-unbroken.pt", 1e-4)
 
 
+def test_checkpoint_4__goes_on_with_its_rewards_state_and_its_opponent():
+    shutil.copy(STORED / "new-formats/counting.py", ".")
+    shutil.copytree(STORED / "0fa7f7d/league/late", "late")
+    assert finished("new-formats/checkpoint-4")[1] == []
+    assert_same_weights("run", STORED / "new-formats/checkpoint-4-unbroken.pt", 1e-4)
+
+
 def test_checkpoint_3__whose_variable_has_lost_its_place_is_refused():
     text = (STORED / "0fa7f7d/training/mixed.py").read_text()
     Path("mixed.py").write_text(text.replace("optimizer", "adam"))

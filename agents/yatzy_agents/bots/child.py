@@ -5,11 +5,9 @@ JSON: nothing that comes from a bot is ever unpickled.
 """
 
 import contextlib
-import hashlib
 import json
 import os
 import sys
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -27,8 +25,6 @@ from yatzy_env.envs.agent import as_array, declared_rules, require_rules, why_no
 class _Child:
     def __init__(self, requests: IO[bytes]) -> None:
         self._requests, self.has_log = requests, False
-        self._texts: dict[Path, bytes] = {}  # of the files that the other end knows of
-        self._code: Any = None
         self._for_life = contextlib.ExitStack()
 
     def hello(self, path: list[str], has_log: bool) -> dict[str, Any]:
@@ -38,16 +34,16 @@ class _Child:
     def load(self, source: str, seed: int, rules: Any) -> dict[str, Any]:
         asked = Rules.from_stored(rules) if rules else Rules.named()
         code = user_code.Code(source, "agent")
+        self._imports = code.imports
         self._for_life.enter_context(code.imports.opened())  # also for its threads and children
         self._agent: Any = agent_for_batches(code, seed, asked)
-        self._code, self._texts = code, dict(code.imports.texts)
         if rules:
             require_rules(self._agent, asked, source)
         declared = declared_rules(self._agent)
         return {
             "rules": declared and declared.stored(),
-            "code": digest_of_texts(self._texts),
-            "files": list(map(str, self._texts)),
+            "code": digest_of_texts(code.imports.texts),
+            "files": list(map(str, code.imports.texts)),
             "draws": draws_its_moves(self._agent),
             "is_seeded": isinstance(self._agent, SeededBot),
         }
@@ -56,20 +52,14 @@ class _Child:
         self._agent.begin(first_game)
         return {}
 
-    def take_imported(self) -> dict[str, str]:
-        """The digests of the files that it has imported since it loaded, each of them once."""
-        texts = self._code.imports.texts if self._code else {}
-        new = {path: text for path, text in texts.items() if path not in self._texts}
-        self._texts |= new
-        return {str(path): hashlib.sha256(text).hexdigest() for path, text in new.items()}
-
     def act(self, shape: list[int], numbers: list[int] | None) -> dict[str, Any]:
         data = self._requests.read(shape[0] * shape[1])
         rows = np.frombuffer(data, np.int8).reshape(shape).astype(np.int64)
-        if numbers is None:
-            answer = as_array(self._agent.act(rows))
-        else:
-            answer = act_in_games(self._agent, rows, np.array(numbers, np.int64))
+        with self._imports.opened():  # which reads what it imports, for `DataFiles` to see
+            if numbers is None:
+                answer = as_array(self._agent.act(rows))
+            else:
+                answer = act_in_games(self._agent, rows, np.array(numbers, np.int64))
         if wrong := why_no_actions(answer, shape[0]):
             return {"wrong": wrong}
         return {"actions": answer.tolist()}
@@ -92,7 +82,7 @@ def main() -> None:
                 sys.excepthook(type(error), error, error.__traceback__)
             is_ours = name != "act" and isinstance(error, ValueError)
             reply = {"failed": str(error) if is_ours else user_code.described(error)}
-        reply["read"] = data_files.take_new() | child.take_imported()
+        reply["read"] = data_files.take_new(apart_from=reply.get("files", ()))
         replies.write(write(reply).encode() + b"\n")
         replies.flush()
         await_briefly(requests)

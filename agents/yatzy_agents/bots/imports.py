@@ -21,6 +21,7 @@ import yatzy_env
 
 _INSTALLED = {"site-packages", "dist-packages"}
 _NOT_USERS: Any = (sysconfig.get_path("stdlib"), *yatzy_env.__path__, Path(__file__).parents[1])
+_PYTHONS = sys.stdlib_module_names | {"__main__", "__mp_main__"}
 _open: list["Imports"] = []
 
 
@@ -42,23 +43,31 @@ def _top(name: str) -> str:
 
 def users_modules(names: Iterable[str]) -> dict[str, ModuleType]:
     """Of those in `sys.modules`, apart from the running script."""
-    libraries = sys.stdlib_module_names | {"__main__", "__mp_main__"}
-    places = {name: _place(sys.modules.get(name)) for name in names if _top(name) not in libraries}
+    places = {name: _place(sys.modules.get(name)) for name in names if _top(name) not in _PYTHONS}
     own = [name for name, place in places.items() if os.sep in place and is_users_file(place)]
     return {name: sys.modules[name] for name in own}
 
 
-def _take_out(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
-    """A package with compiled code stays, since Python cannot import that twice."""
+def _with_parts(names: Iterable[str]) -> dict[str, ModuleType]:
+    modules = users_modules(names)
+    packages = tuple(f"{name}." for name, each in modules.items() if hasattr(each, "__path__"))
+    parts = [name for name in list(sys.modules) if name.startswith(packages)] if packages else []
+    return modules | users_modules(parts)
+
+
+def _renewable(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
+    """Those that can be imported anew, which a package with compiled code cannot. Their bytecode
+    goes, since Python would trust it after an edit within the same second."""
     compiled = tuple(EXTENSION_SUFFIXES)
     kept = {_top(name) for name, each in modules.items() if _place(each).endswith(compiled)}
-    taken = {name: each for name, each in modules.items() if _top(name) not in kept}
-    for name, module in taken.items():
-        sys.modules.pop(name, None)
-        with contextlib.suppress(OSError, AttributeError, TypeError):
-            # Python would trust its bytecode after an edit within the same second.
+    for module in modules.values():
+        with contextlib.suppress(OSError, TypeError):
             Path(module.__spec__.cached).unlink()  # type: ignore[union-attr, arg-type]
-    return taken
+    return {name: each for name, each in modules.items() if _top(name) not in kept}
+
+
+def _last_module() -> tuple[int, str]:
+    return len(sys.modules), next(reversed(sys.modules))
 
 
 def digest_of_texts(texts: dict[Path, bytes]) -> str:
@@ -70,7 +79,8 @@ class Imports:
 
     def __init__(self, folder: Path | None = None) -> None:
         self.modules: dict[str, ModuleType] = {}
-        self._folder, self._texts, self._seen = folder, dict[Path, bytes](), dict[str, Any]()
+        self.texts: dict[Path, bytes] = {}  # each file that it has loaded, as it was then
+        self._folder, self._seen = folder, _last_module()
         paths = [*folder.glob("*.py"), *folder.glob("*/")] if folder else []
         self._names = {path.stem for path in paths}
         installed = [entry for entry in sys.path if not is_users_file(entry)]
@@ -78,13 +88,6 @@ class Imports:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Imports, (self._folder,)
-
-    @property
-    def texts(self) -> dict[Path, bytes]:
-        """Each file that it has loaded so far, as it was then."""
-        if _open[-1:] == [self]:
-            self._note_new()
-        return self._texts
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
@@ -94,24 +97,24 @@ class Imports:
             return self._note_new()
         for outer in _open[-1:]:
             outer._note_new()
-        rivals = users_modules(sys.modules.keys() & (self._names | self.modules.keys()))
-        names = [name for name in list(sys.modules) if _top(name) in rivals] if rivals else []
-        aside, path = _take_out(users_modules(names)), sys.path[:]
+        aside, path = {}, sys.path[:]
+        if rivals := sys.modules.keys() & self._names:
+            aside = {name: sys.modules.pop(name) for name in _renewable(_with_parts(rivals))}
         sys.modules.update(self.modules)
-        sys.path[:], self._seen = dict.fromkeys(self._path + path), sys.modules.copy()
+        sys.path[:], self._seen = dict.fromkeys(self._path + path), _last_module()
         _open.append(self)
         try:
             yield
         finally:
             self._note_new()
             _open.pop()
-            _take_out(self.modules)
+            for name in self.modules:
+                sys.modules.pop(name, None)
             sys.modules.update(aside)
-            self._path = sys.path[:]
-            added = [each for each in self._path if each not in (*path, str(self._folder))]
-            sys.path[:] = path + added  # an installed package may rely on those
+            self._path = sys.path[:]  # what a library added there stays
+            sys.path[:] = path + [x for x in self._path if x not in path and not is_users_file(x)]
             for outer in _open[-1:]:
-                outer._seen = sys.modules.copy()
+                outer._seen = _last_module()
 
     def include(self, names: Iterable[str]) -> None:
         """Import what its code would in time, unless an edit has removed that."""
@@ -123,7 +126,7 @@ class Imports:
         """Within `opened`: the module of a file in its folder, which may import as a package."""
         name = path.stem.replace(".", "_")
         found, is_taken = PathFinder.find_spec(name), name in sys.modules.keys() - self.modules
-        if is_taken or name in sys.stdlib_module_names or (found and found.origin != str(path)):
+        if is_taken or name in _PYTHONS or (found and found.origin != str(path)):
             name += "_"  # it must not stand for that module
         if name not in sys.modules:
             spec: Any = importlib.util.spec_from_file_location(
@@ -134,12 +137,15 @@ class Imports:
         return sys.modules[name]
 
     def _note_new(self) -> None:
-        if len(sys.modules) == len(self._seen):
+        (count, last), self._seen = self._seen, _last_module()
+        if (count, last) == self._seen:
             return
-        new, self._seen = users_modules(sys.modules.keys() - self._seen.keys()), sys.modules.copy()
-        for name, module in new.items():
-            if _top(name) in new or _top(name) in self.modules:
-                self.modules[name] = module
-            if (path := Path(_place(module))).suffix == ".py" and path not in self._texts:
+        names = list(sys.modules)  # in the order of their import; a library may have removed some
+        new = users_modules(names[min(count, names.index(last) + 1 if last in names else count) :])
+        own = self.modules.keys() | new.keys()  # and no part of a package of the caller's
+        self.modules |= {name: x for name, x in _renewable(new).items() if _top(name) in own}
+        self._names |= self.modules.keys()
+        for path in {Path(_place(module)) for module in new.values()} - self.texts.keys():
+            if path.suffix == ".py":
                 with contextlib.suppress(OSError):
-                    self._texts[path] = path.read_bytes()
+                    self.texts[path] = path.read_bytes()

@@ -5,7 +5,6 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.sweeps.journal import FAILED, Journal, Trial, trial_name, trial_run
 from yatzy_agents.sweeps.trials import train_trial
 from yatzy_agents.training.config import validated
@@ -18,9 +17,7 @@ from yatzy_env.errors import YatzyError
 def _train(settings: dict[str, Any], run: Run, listener: Listener) -> float | str:
     """One run's last score, or why it failed."""
     try:
-        config = validated(settings)
-        assert isinstance(config, LearnerConfig)
-        train_trial(run, config, listener)
+        train_trial(run, validated(settings), listener)
     except YatzyError as error:
         return str(error)
     return run.read()["curve"][-1]["score"]

@@ -1,11 +1,11 @@
 """Trains one run of a sweep's trial, in a grid or on Ray."""
 
-from yatzy_agents.learners.settings import LearnerConfig
+from yatzy_agents.learners.settings import Config
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 
 
-def train_trial(run: Run, config: LearnerConfig, listener: Listener) -> None:
+def train_trial(run: Run, config: Config, listener: Listener) -> None:
     """Begin it or go on with it. A lost worker may hold its lock a little longer."""
     from yatzy_agents.training.loop import TrainingLoop
 

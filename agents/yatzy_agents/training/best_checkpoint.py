@@ -23,22 +23,16 @@ def point_of(run: Run) -> Point:
     return {key: best[key] for key in ("steps", "score", "ci95")}
 
 
-def consider(
-    run: Run,
-    learner: Learner,
-    point: Point,
-    by_deal: np.ndarray,
-    curve: list[Point],
-    start: Point | None,
-) -> None:
-    """Make the learner's policy the best if it is, given the earlier points."""
+def consider(run: Run, learner: Learner, curve: list[Point], by_deal: Any, start: Any) -> None:
+    """Make the learner's policy, which is that of the curve's last point, the best if it is."""
+    *earlier, point = curve
     if start:
         best = _best_on_same_deals(run, learner, len(by_deal))
         gain = Mean().add(by_deal - best["by_deal"].numpy())
         is_start = best["steps"] == start["steps"]
         is_best = (gain.ci95[0] if is_start else gain.mean) > 0  # luck must not beat the start
     else:  # noise must not pick the best: the newest is it, unless it is clearly worse
-        is_best = all(point["ci95"][1] >= earlier["ci95"][0] for earlier in curve)
+        is_best = all(point["ci95"][1] >= each["ci95"][0] for each in earlier)
     if is_best:
         _save(run, learner.policy.state_dict(), point, by_deal)
 

@@ -8,7 +8,6 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML
 
 from yatzy_agents.bots.user_code import Code
-from yatzy_agents.extras import require
 from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.settings import CONFIGS, Common, Config, LearnerConfig
 from yatzy_agents.training.config_files import ConfigLike, read_config
@@ -35,8 +34,10 @@ def validated(settings: Any, prefix: str = "") -> Config:
     if type(learner := code.pop("learner", settings.get("learner", "ppo"))) is str:
         learner = learner.lower()
     model, settings = _model_of(learner, prefix), for_its_start(settings) | {"learner": learner}
-    if settings.get("device") == "auto":
-        settings["device"] = _best_device()
+    if settings.get("device") == "auto":  # as stable-baselines3 reads it
+        import torch
+
+        settings["device"] = "cuda" if torch.cuda.is_available() else "cpu"
     for key in settings:
         if key not in model.model_fields:
             raise YatzyError(why_unknown(key, settings, list(model.model_fields), prefix))
@@ -93,14 +94,6 @@ def without_shared(settings: dict[str, Any], top: Mapping[str, Any]) -> dict[str
         for name, own in settings.get("entrants", {}).items()
     }
     return settings | ({"entrants": entrants} if entrants else {})
-
-
-def _best_device() -> str:
-    """As stable-baselines3 reads "auto"."""
-    require("train")
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def explained(error: ValidationError, prefix: str = "") -> str:

@@ -66,11 +66,8 @@ def best_of_run(run: Run) -> Candidate:
 
 def _as_candidate(source: Any) -> Candidate | None:
     """None for anything but a candidate, or a run whose robot is missing or takes no strength."""
-    if (
-        isinstance(source, str | os.PathLike)
-        and source not in NAMES
-        and (run := Run(Path(source))).exists
-    ):
+    is_path = isinstance(source, str | os.PathLike) and source not in NAMES
+    if is_path and (run := Run(Path(source))).exists:
         is_playable = run.robot.exists() and (Robot(run.robot).ladder or not run.best.exists())
         return None if is_playable else best_of_run(run)
     return source if isinstance(source, Candidate) else None

@@ -207,8 +207,8 @@ class TrainingLoop(contextlib.ExitStack):
         with self._working(), OwnGenerators(self.config.device):  # so measuring changes no weight
             figures, by_deal = learning_curve.measure(self.learner.policy, self.config)
             point |= figures
-            best_checkpoint.consider(run, self.learner, point, by_deal, self._curve, self._start)
-        self._curve.append(point)
+            self._curve.append(point)
+            best_checkpoint.consider(run, self.learner, self._curve, by_deal, self._start)
         self._log(board, {f"eval/{k}": v for k, v in point.items() if k not in ("ci95", "steps")})
 
     def _log(self, board: SummaryWriter, figures: dict[str, float]) -> None:

@@ -83,7 +83,8 @@ class _Plan(contextlib.ExitStack):
         if isinstance(config, TournamentConfig):
             for name, entrant in config.entrants.items():  # each is built anew in its turn
                 with _Plan(entrant, run and Run(run.folder / name)) as own:
-                    own.loop and own.loop.try_update()
+                    if own.loop:
+                        own.loop.try_update()
             return
         self.loop = self.enter_context(TrainingLoop(config, run))
         if run is None:

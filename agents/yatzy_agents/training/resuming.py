@@ -86,7 +86,8 @@ def resumed_config(run: Run, file: Settings) -> Config:
 def _edits(run: Run, file: Settings) -> dict[str, Any]:
     """The command may repeat the first one, or leave parts of it out. So of a config file, only
     what was edited since the run began counts, and none of what `--set` overrode then."""
-    if run.is_version_1 or not (source := run.source()):  # the stock configs were others then
+    source = run.exists and run.read().get("source")
+    if run.is_version_1 or not source:  # the stock configs were others then
         return {}
     edits = _differences(for_its_start(source), for_its_start(as_json(file.of_file)))
     return {key: DEFAULT if new is None else new for key, _, new in edits}

@@ -136,7 +136,8 @@ class Run:
 
     def set_config(self, config: Config, source: Any, **entries: Any) -> None:
         self._write_config(config)
-        self.update(config=config.model_dump(), source=as_json(source) or self.source(), **entries)
+        entries |= {"source": as_json(source)} if source else {}
+        self.update(config=config.model_dump(), **entries)
 
     def _write_config(self, config: Config) -> None:
         """A file that says the same is left as it is, with any comments."""
@@ -157,10 +158,6 @@ class Run:
             self.folder.rmdir()
             if self.folder.parent == RUNS:
                 RUNS.rmdir()
-
-    def source(self) -> dict[str, Any] | None:
-        """What the run's config file said when it was last named, where that is known."""
-        return self.read().get("source") if self.exists else None
 
     def read(self) -> dict[str, Any]:
         if not self.exists:

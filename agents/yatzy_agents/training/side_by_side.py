@@ -3,7 +3,6 @@
 A run's result does not depend on where it trains. Every callback is made in the caller's thread.
 """
 
-import collections
 import contextlib
 import functools
 import queue
@@ -52,7 +51,7 @@ def side_by_side(
 
     An exception in a job or in a callback ends them all, as a kill would.
     """
-    waiting, inbox = collections.deque(enumerate(jobs)), queue.SimpleQueue[tuple[Any, ...]]()
+    waiting, inbox = enumerate(jobs), queue.SimpleQueue[tuple[Any, ...]]()
     unfinished = set(range(len(jobs)))
 
     def deliver(*message: Any) -> None:
@@ -71,22 +70,16 @@ def side_by_side(
         except Exception as error:
             raise _Stopped(error) from None
 
-    own = _take(waiting)
-    with _workers(min(workers - 1, len(waiting)), waiting, inbox):
+    own = next(waiting, None)
+    with _workers(min(workers, len(jobs)) - 1, waiting, inbox):
         try:
             while own:
                 deliver("done", own[0], own[1](_Sender(deliver)))
-                own = _take(waiting)
+                own = next(waiting, None)
             while unfinished:
                 deliver(*inbox.get())
         except _Stopped as stopped:
             raise stopped.args[0] from stopped.args[0].__cause__
-
-
-def _take(waiting: collections.deque[tuple[int, Job]]) -> tuple[int, Job] | None:
-    with contextlib.suppress(IndexError):
-        return waiting.popleft()
-    return None
 
 
 @contextlib.contextmanager
@@ -94,7 +87,7 @@ def _workers(count: int, waiting: Any, inbox: queue.SimpleQueue[Any]) -> Iterato
     def feed(pool: Pool) -> None:
         try:
             pool.result(pool.submit(None))  # it takes no job until it is ready for one
-            while job := _take(waiting):
+            while job := next(waiting, None):
                 pool.result(pool.submit(job))
         except Exception as error:
             inbox.put(("failed", error))
@@ -107,7 +100,7 @@ def _workers(count: int, waiting: Any, inbox: queue.SimpleQueue[Any]) -> Iterato
             feeder.start()
         yield
     except Terminated:
-        waiting.clear()
+        list(waiting)  # so that nobody takes another
         for pool in pools:
             pool.ask_to_stop()
         for feeder in feeders:

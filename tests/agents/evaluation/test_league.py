@@ -136,6 +136,22 @@ def test_stored_league__keeps_each_tournaments_seed_and_learns_of_late_imports()
     assert played("late", "heuristic", "random") == (seeds[3], 1)
 
 
+def test_stored_journal_3__keeps_its_seed_its_duel_and_its_late_imports():
+    shutil.copytree(NEW / "journal-3", "kept")
+    shutil.copytree(NEW.with_name("0fa7f7d") / "league/late", "late")
+    agents, seed = (
+        [("late", "late/bot.py"), "heuristic"],
+        json.loads(Path("kept/seed.json").read_text())["seed"],
+    )
+    first = tournament(agents, 4, journal="kept")
+    write(late__helper='NAME = "greedy"  # an edit')
+    assert (first.seed, first.resumed, tournament(agents, 4, journal="kept").changed) == (
+        seed,
+        1,
+        1,
+    )
+
+
 def test_stored_seed_2__serves_a_larger_league():
     shutil.copytree(NEW / "tournament-2", "kept")
     (stored,) = (json.loads(path.read_text()) for path in Path("kept").iterdir())

@@ -67,7 +67,8 @@ def _renewable(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
 
 
 def _last_module() -> tuple[int, str]:
-    return len(sys.modules), next(reversed(sys.modules))
+    """In one call, during which no other thread can import."""
+    return len(sys.modules), next(map(next, map(reversed, [sys.modules])))
 
 
 def digest_of_texts(texts: dict[Path, bytes]) -> str:
@@ -97,11 +98,11 @@ class Imports:
             return self._note_new()
         for outer in _open[-1:]:
             outer._note_new()
-        aside, path = {}, sys.path[:]
+        aside, path = {}, sys.path  # which stays as it is, for any thread that is searching it
         if rivals := sys.modules.keys() & self._names:
             aside = {name: sys.modules.pop(name) for name in _renewable(_with_parts(rivals))}
         sys.modules.update(self.modules)
-        sys.path[:], self._seen = dict.fromkeys(self._path + path), _last_module()
+        sys.path, self._seen = list(dict.fromkeys(self._path + path)), _last_module()
         _open.append(self)
         try:
             yield
@@ -111,8 +112,8 @@ class Imports:
             for name in self.modules:
                 sys.modules.pop(name, None)
             sys.modules.update(aside)
-            self._path = sys.path[:]  # what a library added there stays
-            sys.path[:] = path + [x for x in self._path if x not in path and not is_users_file(x)]
+            self._path, sys.path = sys.path, path
+            path += [x for x in self._path if x not in path and not is_users_file(x)]  # a library's
             for outer in _open[-1:]:
                 outer._seen = _last_module()
 

@@ -10,8 +10,7 @@ def compare(
     runs: Annotated[
         list[str],
         Argument(
-            help="Run folders, folders that hold them, built-in agents or robot files. "
-            "To name one, write LABEL=FOLDER."
+            help="Run folders, folders that hold them, or agents. To name one, write LABEL=FOLDER."
         ),
     ],
     report: Report = None,

@@ -39,13 +39,12 @@ def sweep(
     `workers` runs at once, by default as many as fill the cores, and `listener` follows them.
     The config and `resume` are as in `train`.
     """
-    require("train")
-    from yatzy_agents.training.best_checkpoint import gain_of
-
     file = read_config(config, changes or {})
     begins = not resume or (config and out and not Path(out, "sweep.json").exists())
     run, journal = _begun(file, out) if begins else _resumed(file, out)
     folder, settings = journal.folder, journal.config
+    from yatzy_agents.training.best_checkpoint import gain_of
+
     with run.locked():
         journal.save()
         if settings.is_grid and address is None:
@@ -91,13 +90,14 @@ def _search_on_ray(
 
 
 def _begun(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
-    from yatzy_agents.training.loop import TrainingLoop
-
     if not file.is_named:
         raise YatzyError("name the config to search, such as `yatzy sweep sweep`")
     config = SweepConfig.read(file)
     if not config.is_grid:
         require("cluster", "or give the sweep a `grid`, which needs no Ray")
+    require("train")
+    from yatzy_agents.training.loop import TrainingLoop
+
     for sample in config.samples():  # what would fail in every trial makes no folder
         with TrainingLoop(sample) as trial:
             trial.check_export()
@@ -114,6 +114,7 @@ def _begun(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
 def _resumed(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
     if out is None:
         raise YatzyError("name the sweep to resume with --out")
+    require("train")
     journal = Journal.load(Path(out), file.given)
     stored = journal.config.to_dict()
     is_file = file.is_named and file.of_file and journal.version > 1  # the stock configs changed

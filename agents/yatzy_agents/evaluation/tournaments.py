@@ -30,7 +30,6 @@ from yatzy_agents.players.loading import Player, distinct_names, source_of
 from yatzy_agents.stats.ratings import groups, rate
 from yatzy_env import Card
 from yatzy_env.errors import YatzyError, shown, suggestion
-from yatzy_env.files import check_writable
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 MOST_AGENTS = 64
@@ -170,8 +169,8 @@ def tournament(
         drawn = drawn_seed()
     result = Tournament(seed or drawn or 0, agents=names, limits=limits, anchor=anchor)
     bot_logs = BotLogs(logs or Path(journal or "", "logs")) if logs or journal else None
-    if logs:  # or else every bot of a class would forfeit for it
-        check_writable(Path(logs, "log"))
+    if bot_logs and has_class:  # or else each of its bots would forfeit if that fails
+        bot_logs.begin(names[0])
     with (
         using(workers) as pool,
         Entries(result.seed, limits, True, not pool.is_here, bot_logs) as entries,

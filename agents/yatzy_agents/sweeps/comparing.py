@@ -4,17 +4,18 @@ import itertools
 import json
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from yatzy_agents.evaluation.entries import is_users_bot
 from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.learners.opponents import labels
 from yatzy_agents.learners.settings import CONFIGS, rivals
-from yatzy_agents.players.loading import NAMES, load
+from yatzy_agents.players.loading import NAMES, is_users, load, name_of
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_agents.players.strengths import split_level
 from yatzy_agents.stats.intervals import Mean, difference_interval
@@ -141,19 +142,21 @@ def _run_group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> 
     return group | {"exported": exported, "seeds": list(by_seed), "runs": runs}
 
 
-def _is_agent(source: Path | str) -> bool:
+def _is_agent(source: Any) -> bool:
     """A folder wins over a built-in name, since this reads runs first of all."""
-    name = split_level(os.fspath(source))[0]
-    return not os.path.isdir(source) and (name in NAMES or name.endswith(".onnx"))  # noqa: PTH112
+    name = split_level(name_of(source))[0]
+    is_named = name in NAMES or name.endswith(".onnx") or is_users(name)
+    return not isinstance(source, str | os.PathLike) or (is_named and not os.path.isdir(source))  # noqa: PTH112
 
 
-def _agent_group(source: Path | str, name: str) -> Group:
+def _agent_group(source: Any, name: str) -> Group:
     """A robot's file holds its run's curve and result. Any other agent is measured now."""
-    agent: Any = load(os.fspath(source))
-    is_trained = isinstance(agent, Robot) and agent.level == LEVELS[-1] and agent.curve
-    config = json.loads(agent.metadata["config"]) if is_trained else {"learner": name}
-    config |= {"rules": getattr(agent, "rules", DEFAULT).stored()}
-    score = agent.strength["adjusted_mean"] if is_trained else evaluate(agent).adjusted.mean
+    agent: Any = source if is_users_bot(source) else load(source)
+    if is_trained := isinstance(agent, Robot) and agent.level == LEVELS[-1] and bool(agent.curve):
+        config, score = json.loads(agent.metadata["config"]), agent.strength["adjusted_mean"]
+    else:
+        config, score = {"learner": name}, (measured := evaluate(agent)).adjusted.mean
+    config["rules"] = (agent if is_trained else measured).rules.stored()
     own = {"exported": int(isinstance(agent, Robot)), "seeds": [config.get("seed", 0)], "runs": []}
     return _group(name, config, [score], [agent.curve if is_trained else []]) | own
 
@@ -170,8 +173,8 @@ def _labelled(given: Any) -> list[tuple[str | None, Path | str]]:
     if isinstance(given, Mapping):
         return [(str(label), source) for label, source in given.items()]
     found: list[tuple[str | None, Any]] = []
-    for source in [given] if isinstance(given, str | os.PathLike) else given:
-        label, _, rest = os.fspath(source).partition("=")
+    for source in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+        label, _, rest = name_of(source).partition("=")
         has_label = label and rest and not os.path.exists(source)  # noqa: PTH110
         found.append((label, rest) if has_label else (None, source))
     return found
@@ -197,19 +200,17 @@ def _differences(groups: list[Group]) -> list[dict[str, Any]]:
     ]
 
 
-def compare(
-    folders: Sequence[Path | str] | Mapping[str, Path | str] | Path | str,
-) -> dict[str, Any]:
+def compare(folders: Any) -> dict[str, Any]:
     """Group finished runs by config, with intervals across seeds and between groups.
 
-    A built-in agent or a robot file may stand among the folders. To name one, write "LABEL=FOLDER",
-    or give a mapping from labels. Unfinished runs, and repeats of a seed, are listed under
-    `left_out` and not counted.
+    `folders` is one or several, and any agent may stand among them. To name one, write
+    "LABEL=FOLDER", or give a mapping from labels. Unfinished runs, and repeats of a seed, are
+    listed under `left_out` and not counted.
     """
     groups: dict[str, dict[int, Run]] = {}
     left_out, settings, label_of, seen = {}, {}, dict[str, str](), set[Path]()
     given = _labelled(folders)
-    entries = [_agent_group(x, label or os.fspath(x)) for label, x in given if _is_agent(x)]
+    entries = [_agent_group(x, label or name_of(x)) for label, x in given if _is_agent(x)]
     for label, folder in (each for each in given if not _is_agent(each[1])):
         for run in find_runs(folder):
             config, curve = _trained_with(run), run.read()["curve"]
@@ -240,7 +241,7 @@ def compare(
             entry["name"] += " (shipped)"
         entry["optimum"] = _optimum(entry)
     ((name, count),) = Counter(entry["name"] for entry in entries).most_common(1)
-    if count > 1 and name in {label or os.fspath(source) for label, source in given}:
+    if count > 1 and name in {label or name_of(source) for label, source in given}:
         raise YatzyError(f"{name} names two different things: give each a label of its own")
     entries.sort(key=lambda entry: (_game(entry), entry["ci95"] is None, -entry["mean"]))
     return {"groups": entries, "differences": _differences(entries), "left_out": left_out}

@@ -84,9 +84,9 @@ def side_by_side(
 
 @contextlib.contextmanager
 def _workers(count: int, waiting: Any, inbox: queue.SimpleQueue[Any]) -> Iterator[None]:
-    def feed(pool: Pool) -> None:
+    def feed(pool: Pool, started: int) -> None:
         try:
-            pool.result(pool.submit(None))  # it takes no job until it is ready for one
+            pool.result(started)  # it takes no job until it is ready for one
             while job := next(waiting, None):
                 pool.result(pool.submit(job))
         except Exception as error:
@@ -94,7 +94,7 @@ def _workers(count: int, waiting: Any, inbox: queue.SimpleQueue[Any]) -> Iterato
         pool.close()
 
     pools = [Pool(_work, on_message=inbox.put) for _ in range(count)]
-    feeders = [threading.Thread(target=feed, args=(pool,), daemon=True) for pool in pools]
+    feeders = [threading.Thread(None, feed, args=(x, x.submit(None)), daemon=True) for x in pools]
     try:
         for feeder in feeders:
             feeder.start()

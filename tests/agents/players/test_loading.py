@@ -1,7 +1,9 @@
+import importlib
 import os
 import pickle
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ import onnx
 import pytest
 from scipy import stats
 
+from tests.support.bots import acting, write
 from tests.support.commands import ROOT, refusal, run
 from tests.support.samples import sample_rows
 from yatzy_agents import evaluate, load
@@ -105,3 +108,23 @@ def test_robot__leaves_onnxruntimes_telemetry_off(tmp_path):
     )
     assert run(sys.executable, "-c", script, env=variables).strip() == "1"
     assert not list(tmp_path.rglob("Microsoft"))
+
+
+def test_loaded_bot__and_a_thread_that_imports_leave_each_other_alone():
+    write(bot=acting())
+    bot, rows, interval = load("bot.py"), sample_rows(1, games=1)[:1], sys.getswitchinterval()
+
+    def import_anew():
+        for _ in range(1000):
+            sys.modules.pop("sched", None)
+            importlib.import_module("sched")
+
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor() as thread:
+            importing = thread.submit(import_anew)
+            while not importing.done():
+                assert bot.act(rows) == load("greedy").act(rows)
+        assert importing.exception() is None
+    finally:
+        sys.setswitchinterval(interval)

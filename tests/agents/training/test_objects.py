@@ -207,6 +207,12 @@ def test_measures__take_an_object_a_class_or_a_name_alike():
     assert load(bot) is bot
     result = tournament({"mine": bot, "class": Drawing, "theirs": "heuristic"}, 4)
     assert (result.agents, result.ratings()[0]["agent"]) == (["mine", "class", "theirs"], "theirs")
+    groups = compare([Drawing, "bot.py", load("greedy")])["groups"]
+    assert {group["name"]: group["mean"] < 60 for group in groups} == {
+        "Drawing": True,
+        "bot.py": True,
+        "Greedy": False,
+    }
     assert export(lambda: load("dqn"), "robot.onnx", 10)["robot"] == "robot.onnx"
 
 

@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -15,7 +14,7 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.support.commands import YATZY, refusal, sets, wait_until
+from tests.support.commands import YATZY, refusal, run, sets, wait_until
 from tests.support.stateful import LEARNER, SMALL
 from tests.support.training import BRIEF, SMALL_GAME, Told, built, fitted, stopped, weights
 from yatzy_agents import train
@@ -79,22 +78,31 @@ def test_workers__save_on_sigterm_too(whole_job):
     assert [steps_in(path) > 0 for path in Path("job").glob("trials/*/seed-*")] == [True, True]
 
 
-def test_resume__with_no_config_begins_nothing_and_a_handler_of_the_callers_stays():
+def test_resume__with_no_config_begins_nothing():
     assert "not a run folder" in refusal("train", "--resume", "--out", "mistyped")
 
-    class Terminating(Told):
-        def stepped(self, run, steps, total):
-            signal.raise_signal(signal.SIGTERM)
 
-    with pytest.raises(SystemExit, match="143"):
-        train(LEARNER, "run", SMALL, resume=True, listener=Terminating())
-    assert (steps_in("run"), signal.getsignal(signal.SIGTERM)) == (8, signal.SIG_DFL)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("mine"))
+#: It needs a process of its own, since the libraries of other tests may handle the signal.
+TERMINATING = f"""
+import signal, sys
+from yatzy_agents import train
+from yatzy_agents.training.listener import Listener
+
+class Terminating(Listener):
+    def stepped(self, run, steps, total): signal.raise_signal(signal.SIGTERM)
+
+for folder in ("ours", "own"):
     try:
-        with pytest.raises(SystemExit, match="mine"):
-            train(LEARNER, "run", SMALL, resume=True, listener=Terminating())
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        train({str(LEARNER)!r}, folder, {SMALL!r}, resume=True, listener=Terminating())
+    except SystemExit as stop:
+        print(stop.code, signal.getsignal(signal.SIGTERM) is signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("mine"))
+"""
+
+
+def test_sigterm__ends_a_script_after_a_checkpoint_unless_it_has_its_own_handler():
+    assert run(sys.executable, "-c", TERMINATING).splitlines() == ["143 True", "mine False"]
+    assert (steps_in("ours"), steps_in("own")) == (8, 0)
 
 
 ON_ANOTHER_HOST = """

@@ -5,21 +5,17 @@ Outcome values are float64 [n, outcomes], with minus infinity where an outcome i
 
 import numpy as np
 
+from yatzy_agents.exact.best_moves import follow_labels, label_best_moves, scratch
 from yatzy_agents.exact.simd import LANES, workspace
 from yatzy_agents.exact.states import NOWHERE, OutcomeArray, follow, space_of, unpack
-from yatzy_agents.exact.turn import N_ROWS, ONE_MORE, SCORED, WORTH, box_rows, roll_back
+from yatzy_agents.exact.turn import N_ROWS, WORTH, box_rows, roll_back
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import RulesLike
-from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE, LEFTMOST
-from yatzy_env.rules.dice import FIRST_ROLL, N_FACES, N_KEEPS, N_ROLLS, REROLLS
+from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
+from yatzy_env.rules.dice import FIRST_ROLL, N_ROLLS
 from yatzy_env.rules.rows import BEFORE_ROLL
 from yatzy_env.rules.tables import Floats, Integers, RulesArray
-
-_ONE_MORE = ONE_MORE.astype(np.uint16)
-#: [roll]: its keeps in the order of their actions, those in the mask first; and how many are.
-_MASKED_KEEPS = np.take_along_axis(ACTION_KEEP, np.argsort(~LEFTMOST, kind="stable"), 1)
-_COUNT_KEEPS = LEFTMOST.sum(1)
 
 
 @inlined
@@ -80,58 +76,23 @@ def _action_values(
         start = stop
 
 
-@inlined
-def _follow_best_moves(
-    work: Floats, rows: Integers, worth: Floats, lane: int, chances: Floats, out: Floats
-) -> None:
-    """Spread a chance of 1 through the turn, into `out` [outcome], which is zero.
-
-    `worth` [rolls left, keep, lane] is that of each keep, and `chances` [2, keep] is scratch.
-    """
-    now, later = chances[0], chances[1]
-    for keep in range(N_KEEPS):
-        now[keep], later[keep] = keep == 0, 0
-    for left in range(REROLLS, -1, -1):
-        for keep in range(FIRST_ROLL):
-            share = now[keep] * (1 / N_FACES)
-            for face in range(N_FACES * (share > 0)):
-                now[_ONE_MORE[keep, face]] += share
-        for roll in range(N_ROLLS):
-            chance, best, kept, box = now[FIRST_ROLL + roll], -np.inf, 0, 0
-            if chance == 0:
-                continue
-            for keep in _MASKED_KEEPS[roll][: _COUNT_KEEPS[roll] * (left > 0)]:
-                if worth[left, keep, lane] > best:
-                    best, kept = worth[left, keep, lane], keep
-            if best >= work[SCORED + roll, lane]:
-                later[kept] += chance
-                continue
-            while work[rows[box, roll] // LANES, lane] < work[SCORED + roll, lane]:
-                box += 1
-            out[rows[box, roll] // LANES] += chance
-        for keep in range(N_KEEPS):
-            now[keep], later[keep] = later[keep], 0
-
-
 @kernel
 def _outcome_chances(
     work: Floats,
     rows: Integers,
     kinds: OutcomeArray,
     outcomes: Floats,
-    worth: Floats,
+    labels: Floats,
     chances: Floats,
     out: Floats,
 ) -> None:
     for first in range(0, len(outcomes), LANES):
         lanes, boxes = _load(work, kinds, outcomes, first)
-        for left in range(1, REROLLS + 1):
-            roll_back(work, rows, boxes, left)
-            for keep in range(FIRST_ROLL):
-                for lane in range(LANES):
-                    worth[left, keep, lane] = work[WORTH + keep, lane]
+        label_best_moves(work, rows, boxes, labels)
+        follow_labels(labels, chances)
         for lane in range(lanes):
-            _follow_best_moves(work, rows, worth, lane, chances, out[first + lane])
+            for k in range(len(kinds)):
+                out[first + lane, k] = chances[k, lane]
 
 
 @kernel
@@ -192,6 +153,6 @@ def action_values(
 
 def outcome_chances(outcomes: np.ndarray, rules: RulesLike = None) -> np.ndarray:
     """[n, outcomes]: how each turn ends, if every move is the first of the best."""
-    out, worth = np.zeros(outcomes.shape), np.empty((REROLLS + 1, FIRST_ROLL, LANES))
-    _outcome_chances(*_prepared(outcomes, rules), worth, np.empty((2, N_KEEPS)), out)
+    out = np.empty(outcomes.shape)
+    _outcome_chances(*_prepared(outcomes, rules), scratch(), workspace(N_ROWS), out)
     return out

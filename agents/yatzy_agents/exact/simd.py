@@ -1,5 +1,6 @@
 """Vector instructions that combine rows of a workspace, for several turns at once."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -40,6 +41,16 @@ def mean(builder: Any, rows: list) -> Any:
     return builder.fmul(_pairwise(rows, builder.fadd), rows[0].type([1 / len(rows)] * LANES))
 
 
+def last_plus_share(share: float) -> Callable[[Any, list], Any]:
+    """The last row, and that share of the others."""
+
+    def combine(builder: Any, rows: list) -> Any:
+        others = builder.fmul(_pairwise(rows[:-1], builder.fadd), rows[0].type([share] * LANES))
+        return builder.fadd(rows[-1], others)
+
+    return combine
+
+
 def weighted_sum(weights: np.ndarray) -> Callable[[Any, list], Any]:
     def combine(builder: Any, rows: list) -> Any:
         def term(weight: float) -> Any:
@@ -59,6 +70,7 @@ def program(combine: Callable[[Any, list], Any], lines: Sequence[Line]) -> Any:
             number = ir.IntType(64)
             first = vector_at(context, builder, work, args[0], [number(0), number(0)], LANES)
 
+            @functools.cache
             def row(place: int) -> Any:
                 return builder.gep(first, [number(int(place))])
 
@@ -73,23 +85,48 @@ def program(combine: Callable[[Any, list], Any], lines: Sequence[Line]) -> Any:
     return intrinsic(typed)
 
 
-def _maximum_into(_: Any, work: Any, targets: Any, sources: Any) -> Any:
-    """Write the maximum of a tuple of rows to each of a tuple of rows. Each is given as the place
-    of its first item, `row * LANES`, which the processor turns into an address for nothing."""
+def _rows_at(context: Any, builder: Any, work: Any, array: Any, places: Any) -> list:
+    """Each is given as the place of its first item, `row * LANES`, which the processor turns into
+    an address for nothing."""
+    items = context.make_array(work)(context, builder, array).data
+    row = ir.VectorType(ir.DoubleType(), LANES).as_pointer()
+    each = [builder.zext(x, ir.IntType(64)) for x in cgutils.unpack_tuple(builder, places)]
+    return [builder.bitcast(builder.gep(items, [place]), row) for place in each]
+
+
+def into(combine: Callable[[Any, list], Any]) -> Any:
+    """Builds `f(work, targets, sources)`, which combines a tuple of rows into each of another."""
+
+    def typed(_: Any, work: Any, targets: Any, sources: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+            places, rows = (_rows_at(context, builder, work, args[0], each) for each in args[1:])
+            result = combine(builder, [builder.load(row, align=8) for row in rows])
+            for place in places:
+                builder.store(result, place, align=8)
+
+        return types.void(work, targets, sources), generate
+
+    return intrinsic(typed)
+
+
+def _first_best(_: Any, work: Any, labels: Any, targets: Any, sources: Any) -> Any:
+    """As `maximum_into`. In `labels`, the targets get that of the first row with the maximum."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        items = context.make_array(work)(context, builder, args[0]).data
-        row = ir.VectorType(ir.DoubleType(), LANES).as_pointer()
+        places, rows = (
+            zip(*(_rows_at(context, builder, work, array, each) for array in args[:2]), strict=True)
+            for each in args[2:]
+        )
+        best, *others = ([builder.load(row, align=8) for row in both] for both in rows)
+        for other in others:
+            is_better = builder.fcmp_ordered(">", other[0], best[0])
+            best = [builder.select(is_better, *two) for two in zip(other, best, strict=True)]
+        for both in places:
+            for row, place in zip(best, both, strict=True):
+                builder.store(row, place, align=8)
 
-        def places(numbers: Any) -> list:
-            each = [builder.zext(x, ir.IntType(64)) for x in cgutils.unpack_tuple(builder, numbers)]
-            return [builder.bitcast(builder.gep(items, [place]), row) for place in each]
-
-        best = maximum(builder, [builder.load(place, align=8) for place in places(args[2])])
-        for place in places(args[1]):
-            builder.store(best, place, align=8)
-
-    return types.void(work, targets, sources), generate
+    return types.void(work, labels, targets, sources), generate
 
 
-maximum_into: Any = intrinsic(_maximum_into)
+maximum_into = into(maximum)
+first_best: Any = intrinsic(_first_best)

@@ -50,6 +50,8 @@ SCORED = MOST_OUTCOMES
 WORTH = SCORED + N_ROLLS
 NEVER = WORTH + N_KEEPS
 N_ROWS = NEVER + 1
+#: [keep]: the row of what choosing all these dice is worth. For a roll, that is to score it.
+OWN = (*range(WORTH, WORTH + FIRST_ROLL), *range(SCORED, WORTH))
 _SO_FAR, _NO_BOX = BOX_SLOTS, BOX_SLOTS - 1  # in place of a box
 
 _average_program = simd.program(
@@ -60,10 +62,7 @@ _first_roll_program = simd.program(
 )
 _choose_program = simd.program(
     simd.maximum,
-    [
-        (WORTH + keep, [own, *np.unique(WORTH + ONE_FEWER[keep])])
-        for keep, own in enumerate([*range(WORTH, WORTH + FIRST_ROLL), *range(SCORED, WORTH)])
-    ],
+    [(WORTH + keep, [own, *np.unique(WORTH + ONE_FEWER[keep])]) for keep, own in enumerate(OWN)],
 )
 
 
@@ -105,7 +104,7 @@ def _score(work: Floats, rows: Integers, boxes: int) -> None:
 
 
 @called
-def _average(work: Floats) -> None:
+def average(work: Floats) -> None:
     """From the worth of the rolls to that of the keeps before them."""
     _average_program(work)
 
@@ -118,7 +117,7 @@ def _choose(work: Floats) -> None:
 
 @called
 def _average_first_roll(work: Floats) -> None:
-    """As `_average`, for the keep of no dice alone."""
+    """As `average`, for the keep of no dice alone."""
     _first_roll_program(work)
 
 
@@ -133,7 +132,7 @@ def roll_back(work: Floats, rows: Integers, boxes: int, rolls_left: int) -> None
     else:
         _choose(work)
     if rolls_left <= REROLLS:
-        _average(work)
+        average(work)
     else:
         _average_first_roll(work)
 

@@ -43,6 +43,16 @@ def kernel_digest(folder: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def _kernel_folder(function: Callable[..., Any]) -> Path | None:
+    folder, sources = cache_folder(), Path(function.__code__.co_filename).parent
+    return folder and folder / "kernels" / kernel_digest(sources)
+
+
+def holds_kernels_beside(function: Callable[..., Any]) -> bool:
+    """Whether the cache holds any kernel that was compiled from the same sources as this one."""
+    return bool((folder := _kernel_folder(function)) and os.access(folder, os.F_OK))
+
+
 class KernelCache(caching.NullCache):
     """One file for each compiled signature, under a checksum. Any failure means compiling anew.
 
@@ -71,13 +81,11 @@ class KernelCache(caching.NullCache):
                     file.write(_checksum(path, payload) + payload)
 
     def _path(self, signature: Any, codegen: Any) -> Path | None:
-        folder, function = cache_folder(), self._function
-        if folder is None:
+        if (folder := _kernel_folder(function := self._function)) is None:
             return None
-        sources = kernel_digest(Path(function.__code__.co_filename).parent)
         made_by = (signature, codegen.magic_tuple(), numba.__version__, sys.version)
         key = hashlib.sha256(repr(made_by).encode()).hexdigest()[:16]
-        return folder / "kernels" / sources / f"{function.__module__}.{function.__name__}-{key}"
+        return folder / f"{function.__module__}.{function.__name__}-{key}"
 
 
 def _checksum(path: Path, payload: bytes) -> bytes:

@@ -1,14 +1,16 @@
 """No state of the cache, and no setting of Numba's, stops play or changes it."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 from tests.support.commands import run
 from yatzy_env import Games, cache
-from yatzy_env.compiled import kernel
+from yatzy_env.compiled import inlined, kernel
 
 SCRIPT = """if True:
     from yatzy_env import Games
@@ -54,3 +56,33 @@ def test_games__play_the_same_with_nowhere_to_cache_and_with_numba_disabled():
     games = Games(3, seed=1)
     expected = f"{games.step([43, 0, 31]).tolist()} {games.rows().tolist()}\n"
     assert run(sys.executable, "-c", SCRIPT, env=variables) == expected
+
+
+def test_first_use__is_told_once(tmp_path):
+    command, variables = [sys.executable, "-c", SCRIPT], os.environ | {"YATZY_CACHE": str(tmp_path)}
+    first, second = (
+        subprocess.run(command, env=variables, capture_output=True, text=True) for _ in range(2)
+    )
+    assert first.stdout == second.stdout != ""
+    (line,) = first.stderr.splitlines()
+    assert ("compiles" in line, second.stderr) == (True, "")
+
+
+@inlined
+def sextupled(number):
+    return inner(number) * 3
+
+
+@inlined
+def inner(number):
+    return max(number, 0) * 2
+
+
+def outer(number):
+    return sextupled(number) + inner(number)
+
+
+def test_helpers__serve_kernels_and_plain_numba_alike(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+    callers = kernel(outer), numba.njit(outer), kernel(outer)
+    assert [each(5) for each in callers] == [40] * 3

@@ -1,5 +1,7 @@
 """The `yatzy` command. Each command imports what it needs only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -21,6 +23,8 @@ from yatzy_agents.cli.site import site
 from yatzy_agents.cli.sweep import sweep
 from yatzy_agents.cli.tournament import tournament
 from yatzy_agents.cli.train import train
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     help="Train, judge and play Yatzy bots.",
@@ -69,6 +73,9 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the `yatzy` command with these arguments, by default those of this process."""
+    if arguments is None:  # the process is ours, and nearly all its objects are libraries' own
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)  # or else its end would search them all for garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe may lack Persian letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

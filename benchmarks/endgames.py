@@ -1,4 +1,4 @@
-"""Exact two-player play, and the winning robot in Python beside its own graph in onnxruntime."""
+"""Exact two-player play, and the winning robots in Python beside their graphs in onnxruntime."""
 
 import functools
 import itertools
@@ -19,10 +19,10 @@ ENVIRONMENTS, DUEL_GAMES = 256, 1000
 
 
 class Graph:
-    """The shipped robot, played by its graph as a browser would."""
+    """A shipped robot, played by its graph as a browser would."""
 
-    def __init__(self) -> None:
-        self.robot = load("robot")
+    def __init__(self, name: str = "robot") -> None:
+        self.robot = load(name)
 
     def act(self, rows: np.ndarray) -> np.ndarray:
         return self.robot.run(rows, "action")[0]
@@ -81,6 +81,21 @@ def beside_the_graph() -> None:
         compare(f"{label}, to the graph in onnxruntime", ours, theirs, "games a second", "5", 3)
 
 
+def selfplay_as_opponent() -> None:
+    seeds = itertools.count(SEED)
+
+    def milliseconds(opponent: object) -> float:
+        return 1000 * seconds(lambda: games_in_the_environment(opponent, next(seeds)))
+
+    for label, other in (("robot", load("robot")), ("its graph in onnxruntime", Graph("selfplay"))):
+        compare(
+            f"YatzyDuel-v0 against selfplay, to {label}",
+            functools.partial(milliseconds, load("selfplay")),
+            functools.partial(milliseconds, other),
+            "ms",
+        )
+
+
 def giving_away() -> None:
     for name, games in (("robot", 1000), ("selfplay", 400), ("master", 100)):
         lost = evaluate_endgame(name, 4, games, SEED).given_away
@@ -98,4 +113,5 @@ def giving_away() -> None:
 def main() -> None:
     solving()
     beside_the_graph()
+    selfplay_as_opponent()
     giving_away()

@@ -3,6 +3,7 @@
 BLAS does not promise that, and a measure must come out the same on any number of workers.
 """
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -77,3 +78,29 @@ class Layer:
         out[:] = self._bias
         _add_product(padded, self._matrix, out)
         return out[:count, : self.outputs]
+
+
+def silu(x: np.ndarray) -> np.ndarray:
+    """In place, as x/2 (1 + tanh(x/2))."""
+    x *= 0.5
+    gate = np.tanh(x)
+    gate += 1
+    x *= gate
+    return x
+
+
+def names_of(layers: Sequence[str]) -> list[str]:
+    """Those of their weights, as torch gives them."""
+    return [f"{name}.{part}" for name in layers for part in ("weight", "bias")]
+
+
+class Perceptron:
+    """The named layers, with `silu` between each and the next."""
+
+    def __init__(self, weights: Mapping[str, np.ndarray], layers: Sequence[str]) -> None:
+        self._layers = [Layer(weights[f"{x}.weight"].T, weights[f"{x}.bias"]) for x in layers]
+
+    def __call__(self, inputs: np.ndarray) -> np.ndarray:
+        for layer in self._layers[:-1]:
+            inputs = silu(layer(inputs))
+        return self._layers[-1](inputs)

@@ -15,6 +15,7 @@ from yatzy_agents.exact.win_constants import LOGISTIC_SLOPE, POINTS_PER_WIN, WIN
 from yatzy_agents.graphs.policy import Policy, perceptron
 from yatzy_agents.graphs.reading import Cards, columns
 from yatzy_agents.graphs.turn import State, shortfall, with_ties
+from yatzy_agents.graphs.value import layers_of
 
 _CARD_FIGURES = 8  # beside its open boxes
 
@@ -59,6 +60,10 @@ class CurvePolicy(Policy):
             self.head.weight *= 0.1
             self.head.bias.copy_(torch.cat([torch.zeros(2 * steps), torch.linspace(-1, 1, steps)]))
             self.head.bias[steps : 2 * steps] = 0.3
+
+    def curve_layers(self) -> list[str]:
+        """Their names, as `players.curves` takes them."""
+        return ["from_mover", *layers_of(self.body, "body"), "head"]
 
     def _describe(self, state: State) -> tuple[Tensor, Tensor, Tensor]:
         mean, spread, skew, bonus = self.figures(state)

@@ -6,6 +6,7 @@ look-ahead on the true odds.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -15,11 +16,11 @@ from yatzy_agents.graphs.curves import CurvePolicy, for_the_win
 from yatzy_agents.graphs.policy import Judgement, perceptron
 from yatzy_agents.graphs.reading import Reading, columns
 from yatzy_agents.graphs.turn import ILLEGAL, State, with_ties
-from yatzy_agents.graphs.value import ValuePolicy
+from yatzy_agents.graphs.value import ValuePolicy, layers_of
+from yatzy_agents.players.selfplay_chances import pace_of, shape_of
 from yatzy_env.rules import RulesLike
 
 _SHAPE_WIDTH = 32
-_SPREAD_OF_A_BOX = 12.0  # in points, roughly; the network corrects it
 
 
 class SelfPlayPolicy(CurvePolicy):
@@ -40,10 +41,19 @@ class SelfPlayPolicy(CurvePolicy):
     def figures(self, state: State) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The mean comes from the solo network. The rest is whatever helps to tell who wins."""
         lacking = (self.rules.upper_goal - state.upper).float()
-        pace = ((state.open * self.solo.par).sum(-1) - lacking).clamp(-24, 24) / 12
+        pace = pace_of(state.open, self.solo.par, lacking)
         shape = self.shape(torch.cat([state.open, columns(pace, lacking <= 0, state.armed)], -1))
-        spread = _SPREAD_OF_A_BOX * state.open.sum(-1).sqrt() * shape[..., 0].clamp(-3, 2).exp()
-        return self.to_come(state).detach(), spread, shape[..., 1] + 1, shape[..., 2] / 4 + 0.5
+        return self.to_come(state).detach(), *shape_of(shape, state.open, torch.exp)
+
+    def metadata(self) -> dict[str, Any]:
+        """For `players.selfplay_chances`, beside the weights. A subclass may judge otherwise."""
+        if type(self) is not SelfPlayPolicy:
+            return {}
+        layers = {
+            "solo_layers": layers_of(self.solo),
+            "shape_layers": layers_of(self.shape, "shape"),
+        }
+        return {"quick": {"version": "selfplay-1", "layers": self.curve_layers()} | layers}
 
     def outcome_values(self, reading: Reading, lead: Tensor, decided: float = 0) -> Tensor:
         """[n, 1 + leads, outcomes]: the points to come, and then the chance of winning from each of

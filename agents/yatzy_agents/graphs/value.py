@@ -15,6 +15,12 @@ from yatzy_agents.players.card_values import points_to_come
 from yatzy_env.rules import RulesLike
 
 
+def layers_of(module: nn.Module, prefix: str = "") -> list[str]:
+    """The names of its linear layers, in their order."""
+    named = module.named_modules(prefix=prefix)
+    return [name for name, part in named if isinstance(part, nn.Linear)]
+
+
 class ValuePolicy(Policy):
     """One pass of the network values a set of open boxes at all upper totals."""
 
@@ -51,8 +57,7 @@ class ValuePolicy(Policy):
         """What `players.card_values` needs beside the weights. A subclass may judge otherwise."""
         if type(self) is not ValuePolicy or not self.knows_odds:
             return {}
-        layers = [name for name, part in self.named_modules() if isinstance(part, nn.Linear)]
-        return {"quick": {"value_layers": layers}}
+        return {"quick": {"value_layers": layers_of(self)}}
 
     def block_values(self, blocks: Tensor) -> Tensor:
         """[n, upper], for blocks numbered `state // (upper_goal + 1)`."""

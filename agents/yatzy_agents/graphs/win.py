@@ -77,10 +77,7 @@ class WinPolicy(CurvePolicy, WithMoments):
         """What `players.win_chances` needs beside the tables. A subclass may judge otherwise."""
         if type(self) is not WinPolicy:
             return {}
-        layers = [
-            name for name, part in self.named_modules() if getattr(part, "bias", None) is not None
-        ]
-        facts = {"version": 1, "layers": layers, "spread_step": self._spread_step}
+        facts = {"version": 1, "layers": self.curve_layers(), "spread_step": self._spread_step}
         return {"quick": facts | {"lowest_lead": self.lowest_lead, "n_leads": self.n_leads}}
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:

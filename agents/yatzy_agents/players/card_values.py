@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.exact.dense import Layer
+from yatzy_agents.exact.dense import Perceptron
 from yatzy_agents.exact.solver import Solution
 from yatzy_agents.exact.states import space_of
 from yatzy_agents.exact.win_constants import POINTS_TIE
@@ -40,9 +40,7 @@ def of_network(
     weights: Mapping[str, np.ndarray], layers: Sequence[str], rules: Rules, owner: str = POLICY
 ) -> Solution:
     """From the named weights of a `value` robot. `owner` begins the names of that policy's."""
-    *hidden, last = (
-        Layer(weights[f"{owner}{name}.weight"].T, weights[f"{owner}{name}.bias"]) for name in layers
-    )
+    network = Perceptron(weights, [owner + name for name in layers])
     par, lacking, space = weights[f"{owner}par"], weights[f"{owner}lacking"], space_of(rules)
     values = np.empty((space.n_blocks, space.n_uppers))
     for first in range(0, space.n_blocks, _BLOCKS_AT_ONCE):
@@ -50,18 +48,13 @@ def of_network(
         flags = ((blocks ^ rules.all_boxes)[:, None] >> np.arange(rules.n_boxes + 1) & 1).astype(
             "f"
         )
-        x = flags * 2 - 1  # the open boxes, and whether the card is armed
-        for layer in hidden:
-            x = layer(x)
-            x *= _sigmoid(x)
-        open_boxes = flags[:, :-1]
+        out = network(flags * 2 - 1)  # of the open boxes, and whether the card is armed
         values[blocks] = points_to_come(
-            last(x), open_boxes, par, lacking, rules.upper_bonus, _sigmoid
+            out, flags[:, :-1], par, lacking, rules.upper_bonus, _sigmoid
         )
     return Solution(values.ravel(), rules)
 
 
-def best_actions(cards: Solution, rows: np.ndarray) -> np.ndarray:
-    """Each row's first action that is as good as its best."""
-    values = cards.action_values(rows)
+def best_actions(values: np.ndarray) -> np.ndarray:
+    """Each row's first action that is as good as its best, by `values` [n, actions]."""
     return (values >= values.max(1, keepdims=True) - POINTS_TIE).argmax(1)

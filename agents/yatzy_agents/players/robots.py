@@ -13,7 +13,7 @@ from yatzy_agents.exact.solver import Solution
 from yatzy_agents.players import card_values, robot_file
 from yatzy_agents.players.robot_file import EXPORT_AGAIN, MAX_ROBOT_BYTES
 from yatzy_agents.players.strengths import CHAMPION, LEVELS, Ladder, Level, mixed
-from yatzy_agents.players.win_player import WinPlayer
+from yatzy_agents.players.win_player import JUDGES, WinPlayer
 from yatzy_env import Games
 from yatzy_env.engine.sampling import draw_actions
 from yatzy_env.errors import AgentError, YatzyError, one_of, shown
@@ -27,7 +27,7 @@ _BATCH, _LOOK_AHEAD_BATCH = 512, 64  # beyond these, intermediate values outgrow
 class Robot:
     """An ONNX robot at one level or strength. Its action depends only on the seed and the row.
 
-    A robot of `win` or `value` is played from its weights, and any other by its graph.
+    A robot of `win`, `selfplay` or `value` is played from its weights, and any other by its graph.
     """
 
     def __init__(
@@ -61,14 +61,16 @@ class Robot:
 
     def _quick_facts(self) -> dict[str, Any]:
         """Only a file with its checksum is known to have the graph that its weights stand for."""
-        return json.loads(self.metadata.get("quick", "{}")) if self.metadata.get("checksum") else {}
+        checksum = self.metadata.get("checksum", "")
+        facts = self.metadata.get("quick", robot_file.EARLIER_QUICK.get(checksum, "{}"))
+        return json.loads(facts) if checksum else {}
 
     def _win_player_of(self, graph: Any) -> WinPlayer | None:
         facts = self._quick_facts()
-        if not (facts.get("version") == 1 and self.ladder):
+        if not (facts.get("version") in JUDGES and self.ladder):
             return None
         weights = robot_file.named_weights(graph, self.data)
-        has_all = WinPlayer.needs(facts) <= weights.keys()  # earlier exports merged equal tables
+        has_all = WinPlayer.can_play(weights, facts)
         return WinPlayer(weights, facts, self.ladder, self.rules) if has_all else None
 
     @functools.cached_property
@@ -177,7 +179,7 @@ class Robot:
         if self._win_player:
             return self._win_player.action(rows)
         if self._card_values:
-            return card_values.best_actions(self._card_values, rows)
+            return card_values.best_actions(self._card_values.action_values(rows))
         return self.run(rows, "action")[0]
 
     def place_of(self, level: Level) -> float:
@@ -208,7 +210,7 @@ class Robot:
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
         """[n, actions]: the mover's estimated chance of winning after each action in the mask."""
-        if self._win_player is None:
+        if self._win_player is None or not self.estimates_wins:
             return self.run(rows, "win_chance")[0]
         if not len(rows := as_rows(rows, self.rules)):
             return np.zeros((0, self.rules.n_actions), np.float32)

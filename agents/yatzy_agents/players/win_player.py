@@ -4,7 +4,6 @@ The graph looks ahead anew for each of a turn's decisions. This values a turn's 
 keeps them. A row's answer never depends on the other rows of its batch.
 """
 
-import functools
 import threading
 from collections import OrderedDict
 from collections.abc import Mapping
@@ -12,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_agents.exact import lookahead
-from yatzy_agents.exact.solver import Solution
-from yatzy_agents.exact.states import read_duel_turns, space_of, state_of, with_dice_rolled
+from yatzy_agents.exact.states import space_of, state_of, with_dice_rolled
 from yatzy_agents.exact.win_constants import POINTS_PER_WIN, POINTS_TIE, WIN_TIE
 from yatzy_agents.players.card_values import best_actions
+from yatzy_agents.players.curves import marked_turns
 from yatzy_agents.players.habits import Habits
 from yatzy_agents.players.robot_file import POLICY
+from yatzy_agents.players.selfplay_chances import SelfPlayChances
 from yatzy_agents.players.strengths import Ladder, chances_on_rungs
 from yatzy_agents.players.win_chances import WinChances
 from yatzy_env import Rules, action_masks
@@ -28,8 +27,14 @@ from yatzy_env.rules.rows import read_turns
 from yatzy_env.rules.tables import Floats, Integers
 
 _AT_ONCE = 64  # turns, whose hidden layers then stay in the processor's cache
-_MOST_KEPT = 8192  # turns, of 3 KB each
-_POINTS, _WINS = 0, 1  # the parts of `WinChances.outcomes`
+_POINTS_AT_ONCE = 256  # turns, where only their points are valued
+_MOST_KEPT = 8192  # turns, of 3 to 5 KB each
+_POINTS, _WINS = 0, 1  # the parts of a judge's `outcomes`
+#: By the `version` in a file's `quick`.
+JUDGES: dict[Any, type[WinChances | SelfPlayChances]] = {
+    1: WinChances,
+    "selfplay-1": SelfPlayChances,
+}
 
 
 @kernel
@@ -56,22 +61,24 @@ class WinPlayer:
     def __init__(
         self, weights: Mapping[str, np.ndarray], facts: dict[str, Any], ladder: Ladder, rules: Rules
     ) -> None:
-        own = {name: weights[POLICY + name] for name in WinChances.needs(facts)}
-        self.rules, self._judge = rules, WinChances(space_of(rules), own, facts)
+        judge = JUDGES[facts["version"]]
+        own = {name: weights[POLICY + name] for name in judge.needs(facts)}
+        self.rules, self._judge = rules, judge(space_of(rules), own, facts)
         self._habits = Habits(weights["rungs.lures"], weights["rungs.prized"], rules)
         self._widths, self._odds = np.array(ladder.widths)[:, None], np.array(ladder.odds)
         self._kept: OrderedDict[tuple[int, ...], np.ndarray] = OrderedDict()
         self._lock = threading.Lock()
 
     @staticmethod
-    def needs(facts: dict[str, Any]) -> set[str]:
-        """The names in the file of all that it reads."""
-        return {"rungs.lures", "rungs.prized", *(POLICY + name for name in WinChances.needs(facts))}
+    def can_play(weights: Mapping[str, np.ndarray], facts: dict[str, Any]) -> bool:
+        """Whether the file names all that it would read. Earlier exports merged equal tables."""
+        own = (POLICY + name for name in JUDGES[facts["version"]].needs(facts))
+        return {"rungs.lures", "rungs.prized", *own} <= weights.keys()
 
     def action(self, rows: np.ndarray) -> np.ndarray:
         out, is_solo = np.zeros(len(rows), np.int64), rows[:, -1] == OPEN
         if is_solo.any():
-            out[is_solo] = best_actions(self._card_values, rows[is_solo])
+            out[is_solo] = best_actions(self._solo_values(rows[is_solo]))
         if len(duels := rows[~is_solo]):
             chosen = np.zeros(len(duels), np.int64)
             points, wins = self._looked_ahead(duels, _POINTS, _WINS)
@@ -79,9 +86,18 @@ class WinPlayer:
             out[~is_solo] = chosen
         return out
 
-    @functools.cached_property
-    def _card_values(self) -> Solution:
-        return Solution(self._judge.means(), self.rules)
+    def _solo_values(self, rows: np.ndarray) -> np.ndarray:
+        if isinstance(self._judge, WinChances):  # on the true odds, the solver's way is faster
+            return self._judge.cards.action_values(rows)
+        return self._points(rows)
+
+    def _points(self, rows: np.ndarray) -> np.ndarray:
+        """[n, actions]: the points to come."""
+        now = read_turns(rows, self.rules)
+        states, turn = np.unique(state_of(self.rules, now), return_inverse=True)
+        parts = np.split(states, range(_POINTS_AT_ONCE, len(states), _POINTS_AT_ONCE))
+        found = np.concatenate([self._judge.points(part) for part in parts])
+        return self._judge.of_actions(found, turn, now.roll, now.rolls_left)
 
     def win_chance(self, rows: np.ndarray) -> np.ndarray:
         (wins,) = self._looked_ahead(rows, _WINS)
@@ -89,26 +105,23 @@ class WinPlayer:
         return (wins.clip(0, 1) * is_shown).astype(np.float32)
 
     def ladder(self, rows: np.ndarray) -> np.ndarray:
-        now = read_turns(rows, self.rules)
-        states, turn = np.unique(state_of(self.rules, now), return_inverse=True)
-        points = self._of_actions(self._judge.points(states), turn, now.roll, now.rolls_left)
-        points = points.clip(min=-POINTS_PER_WIN)  # finite, also on a finished card
+        points = self._points(rows).clip(min=-POINTS_PER_WIN)  # finite, also on a finished card
         best = points.max(1, keepdims=True)
         solo = np.where(best - points > POINTS_TIE, points, best)
         return chances_on_rungs(*self._habits.choices(rows, solo), self._widths, self._odds)
 
     def _looked_ahead(self, rows: np.ndarray, *parts: int) -> list[np.ndarray]:
         """Each action's points to come, or its chance of winning: [n, actions] each."""
-        roll, rolls_left, *cards = read_duel_turns(rows, self.rules)
+        roll, rolls_left, *cards = marked_turns(self._judge.space, rows)
         keys, is_solo = np.column_stack(cards), rows[:, -1] == OPEN
         keys[is_solo, 1], keys[is_solo, 2] = keys[is_solo, 0], 0
         places: dict[tuple[int, ...], int] = {}
         turn = np.array([places.setdefault(key, len(places)) for key in map(tuple, keys.tolist())])
         found = np.concatenate(self._outcomes(list(places)))
-        return [self._of_actions(found, 2 * turn + part, roll, rolls_left) for part in parts]
+        return [self._judge.of_actions(found, 2 * turn + part, roll, rolls_left) for part in parts]
 
     def _outcomes(self, keys: list[tuple[int, ...]]) -> list[Any]:
-        """For each turn, `WinChances.outcomes` [2, outcomes]. The oldest are forgotten."""
+        """For each turn, the judge's `outcomes`. The oldest are forgotten."""
         with self._lock:
             found: dict[Any, Any] = {key: self._kept.get(key) for key in keys}
         new = [key for key, each in found.items() if each is None]
@@ -120,11 +133,3 @@ class WinPlayer:
             while len(self._kept) > _MOST_KEPT:
                 self._kept.popitem(last=False)
         return list(found.values())
-
-    def _of_actions(self, outcomes: Any, turn: Any, roll: Any, rolls_left: Any) -> np.ndarray:
-        """As `lookahead.action_values`, which is fastest with equal rolls left side by side."""
-        order, out = np.argsort(rolls_left), np.empty((len(turn), self.rules.n_actions))
-        out[order] = lookahead.action_values(
-            outcomes[turn[order]], roll[order], rolls_left[order], rules=self.rules
-        )
-        return out

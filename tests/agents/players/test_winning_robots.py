@@ -8,12 +8,14 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+import torch
 
 from tests.support.commands import ROOT
 from tests.support.plain_rules import HOUSES
 from tests.support.robots import assert_plays_as_its_graph, without_onnxruntime
 from tests.support.samples import sample_rows
 from yatzy_agents import export, load
+from yatzy_agents.graphs.win import WinPolicy
 from yatzy_agents.players import robot_file
 from yatzy_env import Games, YatzyError, action_masks
 
@@ -37,6 +39,13 @@ def edited(change=None, checksum=True, **metadata):
 
 def test_shipped_robot__picks_the_moves_of_its_graph():
     assert_plays_as_its_graph("robot", np.vstack([sample_rows(2, 20), sample_rows(1, 4)]))
+
+
+def test_robot_of_rules_without_extra_yatzys__picks_the_moves_of_its_graph():
+    rules = HOUSES["short"] | {"yatzy_bonus": 0}
+    torch.manual_seed(0)
+    export(WinPolicy([16, 16], 3, rules), "own.onnx", games=10)
+    assert_plays_as_its_graph("own.onnx", sample_rows(2, 40, rules=rules))
 
 
 def test_answers__do_not_depend_on_the_batch():

@@ -52,7 +52,7 @@ _PERFECT = "the perfect player"  # its name in a record
 
 def _late_games(lineup: Lineup, boxes: int, numbers: range) -> tuple[Games, MoveLog]:
     """These deals, which `optimal` has played until each card has so many boxes open."""
-    games, optimal = lineup.dealt(numbers, seats=2), Optimal(lineup.rules)
+    games, optimal = lineup.games(numbers, seats=2), Optimal(lineup.rules)
     log = MoveLog(games)
     while len(early := np.flatnonzero(~is_within(rows := games.rows(), boxes, lineup.rules))):
         log.note(early, actions := optimal.act(rows[early]))
@@ -79,16 +79,17 @@ def _largest_deal(lineup: Lineup, boxes: int, count: int, first: int) -> int:
 class EndgameBatch:
     numbers: range
     given_away: np.ndarray  # [deal, the agent's seat]: of its chance of winning, by its moves
+    by_optimal: np.ndarray  # the same, with `optimal` in its place
     costliest: list[Mistake]
     costliest_game: CostlyGame | None
     records: list[Record]
 
 
-def play_endgames(
-    lineup: Lineup, boxes: int, most_pairs: int, options: SoloOptions, numbers: range
-) -> EndgameBatch:
-    ((name, agent),), games = lineup.players, lineup.dealt(np.repeat(numbers, 2), seats=2)
-    late, early_log = _late_games(lineup, boxes, numbers)
+def _played_out(
+    games: Games, late: Games, act: Callable[[np.ndarray], Any], most_pairs: int, costliest: int
+) -> tuple[np.ndarray, MoveLog, list[Mistake]]:
+    """Plays each `late` game twice in `games`, with `act(slots)` in each seat against a perfect
+    player. Returns what it gave away [deal, seat], the moves, and its costliest ones."""
     games.restore({key: np.repeat(array, 2, axis=0) for key, array in late.saved().items()})
     given_away, log, mistakes = np.zeros(len(games)), MoveLog(games), list[Mistake]()
     while len(moving := deals.slots_to_move(games)):
@@ -97,14 +98,28 @@ def play_endgames(
         actions = np.zeros(len(moving), np.int64)
         actions[~is_own] = likeliest_winners(chances[~is_own], rows[~is_own], games.rules)
         if len(own := moving[is_own]):
-            actions[is_own] = actions_in(agent, games, own, name)
+            actions[is_own] = act(own)
             costs, found = mistakes_in(
-                rows[is_own], chances[is_own], actions[is_own], games.rules, options.costliest
+                rows[is_own], chances[is_own], actions[is_own], games.rules, costliest
             )
             given_away[own] += costs
             mistakes += found
         log.note(moving, actions)
         games.step(actions, which=moving)
+    return given_away.reshape(-1, 2), log, mistakes
+
+
+def play_endgames(
+    lineup: Lineup, boxes: int, most_pairs: int, options: SoloOptions, numbers: range
+) -> EndgameBatch:
+    ((name, agent),), games = lineup.players, lineup.dealt(np.repeat(numbers, 2), seats=2)
+    (late, early_log), optimal = _late_games(lineup, boxes, numbers), Optimal(lineup.rules)
+    given_away, log, mistakes = _played_out(
+        games, late, lambda own: actions_in(agent, games, own, name), most_pairs, options.costliest
+    )
+    by_optimal, *_ = _played_out(  # in endgames that are solved by now
+        games, late, lambda own: optimal.act(games.rows(own)), most_pairs, 0
+    )
 
     def game(slot: int) -> LoggedGame:
         deal, seat = divmod(slot, 2)
@@ -118,23 +133,33 @@ def play_endgames(
     )
     return EndgameBatch(
         numbers,
-        given_away.reshape(-1, 2),
+        given_away,
+        by_optimal,
         costliest_of(mistakes, options.costliest),
-        None if lineup.start_card else CostlyGame(float(given_away[worst]), worst % 2, game(worst)),
+        None if lineup.start_card else CostlyGame(float(given_away.max()), worst % 2, game(worst)),
         [game(slot).record() for slot in range(count)],
     )
 
 
+def _mean_by_deal(lowest: float = 0.0) -> Mean:
+    return GuardedMean(lowest=lowest, reach=0.5, trials=2)
+
+
 @dataclass
 class EndgameEvaluation:
+    """`given_away` is the agent's chance of winning given away, and `by_optimal` that of `optimal`
+    on the same deals. `gain` is the second less the first, paired by deal."""
+
     agent: str
     seed: int
     boxes: int
-    given_away: Mean = field(default_factory=lambda: GuardedMean(reach=0.5, trials=2))  # by deal
+    given_away: Mean = field(default_factory=_mean_by_deal)
     rules: Rules = DEFAULT
     start_card: Card | None = None
     costliest: list[Mistake] = field(default_factory=list)
     costliest_game: CostlyGame | None = None
+    by_optimal: Mean = field(default_factory=_mean_by_deal)
+    gain: Mean = field(default_factory=lambda: _mean_by_deal(lowest=-1))
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -146,6 +171,10 @@ class EndgameEvaluation:
             "endgame": self.boxes,
             "win_chance_given_away": self.given_away.mean,
             "win_chance_given_away_ci95": list(self.given_away.ci95),
+            "optimal_given_away": self.by_optimal.mean,
+            "optimal_given_away_ci95": list(self.by_optimal.ci95),
+            "gain_over_optimal": self.gain.mean,
+            "gain_over_optimal_ci95": list(self.gain.ci95),
             "costliest": [mistake.to_dict() for mistake in self.costliest],
         }
 
@@ -175,7 +204,8 @@ def evaluate_endgame(
     """Measure the chance of winning that an agent gives away in the last rounds.
 
     `optimal` plays both cards until each has so many `boxes` open. From there the agent meets a
-    perfect player, once in each seat. The other arguments are as in `evaluate`.
+    perfect player, once in each seat. So does `optimal`, which ignores the score, for comparison.
+    The other arguments are as in `evaluate`.
     """
     _check_size(games, boxes)  # before a bot is started
     limits, options = Limits(time_limit, memory_limit), SoloOptions(games, first_game, costliest)
@@ -208,6 +238,8 @@ def run_endgames(
     size = min(workers.batch_for(agent) // 2, _DEALS[boxes])
     for batch in workers.map(play, deals.batches(count, options.first_game, size)):
         result.given_away.add(batch.given_away.mean(1))
+        result.by_optimal.add(batch.by_optimal.mean(1))
+        result.gain.add((batch.by_optimal - batch.given_away).mean(1))
         result.costliest = costliest_of(result.costliest + batch.costliest, options.costliest)
         result.costliest_game = costlier(result.costliest_game, batch.costliest_game)
         on_batch(batch)

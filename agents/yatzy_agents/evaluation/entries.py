@@ -157,7 +157,7 @@ class Lineup:
         return [agent for _, agent in self.players]
 
     def dealt(self, numbers: Any, seats: int) -> Games:
-        """The games of these numbers, at their first roll, for which the players are ready."""
+        """As `games`, with the players ready for them."""
         for name, agent in self.players:
             try:
                 if isinstance(agent, OutsideBot):  # so that its start is no part of its time
@@ -166,6 +166,10 @@ class Lineup:
                     agent.begin(int(numbers[0]))  # type: ignore[attr-defined]
             except AgentError as error:
                 raise error.by(name) from None
+        return self.games(numbers, seats)
+
+    def games(self, numbers: Any, seats: int) -> Games:
+        """The games of these numbers, at their first roll."""
         games = Games(len(numbers), seats, self.seed, start_card=self.start_card, rules=self.rules)
         games.deal(np.asarray(numbers))
         return games

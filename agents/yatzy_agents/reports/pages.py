@@ -76,8 +76,9 @@ def evaluation_report(path: Path, result: Evaluation, curve: Sequence[dict[str, 
 
 def endgame_report(path: Path, result: EndgameEvaluation) -> None:
     data = result.to_dict()
-    percent = [100 * each for each in (result.given_away.mean, *result.given_away.ci95)]
-    figure = plots.intervals([(result.agent, percent[0], percent[1:])], "% of a win", 0)
+    means = (result.agent, result.given_away), ("optimal, on the same deals", result.by_optimal)
+    entries = [(name, 100 * x.mean, [100 * end for end in x.ci95]) for name, x in means]
+    figure = plots.intervals(entries, "% of a win", 0)
     figures, replay = {"Given away": figure}, _costliest(result.costliest_game)
     if replay:
         early = f"optimal played both cards up to the last {result.boxes} rounds. "

@@ -115,16 +115,23 @@ def _costliest(data: dict[str, Any], style: str) -> list[Table]:
 
 
 def endgame(data: dict[str, Any]) -> list[Table]:
-    figure = estimate(data["win_chance_given_away"], data["win_chance_given_away_ci95"], ".3%")
+    labels = {
+        "win_chance_given_away": "chance of winning given away",
+        "optimal_given_away": "  by optimal, on the same deals",
+        "gain_over_optimal": "gain over optimal",
+    }
     title = (
         f"{data['agent']} in the last {data['endgame']} rounds: {data['games']:,} games, "
         f"seed {data['seed']}{under(data)}"
     )
     note = (
         "Against a perfect player, it wins that much less often than perfect play would. An "
-        "opponent who knew its weaknesses could take more."
+        "opponent who knew its weaknesses could take more. optimal plays for points and ignores "
+        "the score, so an interval above 0 for the gain shows that the agent uses the score."
     )
-    rows = [["chance of winning given away", *figure]]
+    rows = [
+        [text, *estimate(data[key], data[f"{key}_ci95"], ".3%")] for key, text in labels.items()
+    ]
     return [Table(title, _ESTIMATES, rows, note), *_costliest(data, ".1%")]
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -9,7 +10,7 @@ import psutil
 import pytest
 
 from tests.support import plain_rules
-from tests.support.commands import refusal, yatzy_json
+from tests.support.commands import refusal, yatzy, yatzy_json
 from tests.support.samples import card_without, sample_rows
 from yatzy_agents import duel, evaluate_endgame, exact_win_chances, hint, load, review
 from yatzy_agents.exact import endgames
@@ -186,3 +187,32 @@ def test_given_away__is_what_an_agent_loses_to_a_perfect_player():
     assert data["win_chance_given_away"] == pytest.approx(lost.mean - 0.5, abs=5 * lost.error)
     assert "1 to 6 boxes" in refusal("evaluate", "robot", "--endgame", 9)
     assert "only 3 boxes" in refusal("evaluate", "robot", "--endgame", 4, "--start-card", card)
+
+
+def test_given_away__comes_with_that_of_optimal_on_the_same_deals():
+    own, robot = (evaluate_endgame(name, 2, 600, 3).to_dict() for name in ("optimal", "robot"))
+    assert robot["optimal_given_away"] == own["win_chance_given_away"] > 0
+    assert robot["optimal_given_away_ci95"] == own["win_chance_given_away_ci95"]
+    gain = own["win_chance_given_away"] - robot["win_chance_given_away"]
+    assert robot["gain_over_optimal"] == pytest.approx(gain)
+    assert robot["gain_over_optimal_ci95"][0] > own["gain_over_optimal"] == 0
+    flags = "--endgame", 2, "--games", 600, "--seed", 3, "--report", "report.html"
+    shown = yatzy("evaluate", "robot", *flags).stdout, Path("report.html").read_text()
+    assert all(f"{own['win_chance_given_away']:.3%}" in each for each in shown)
+
+
+def test_given_away__makes_a_seeded_bot_only_for_the_games_that_it_plays():
+    made = []
+
+    class Bot:
+        def __init__(self, seed):
+            made.append(seed)
+
+        def act(self, rows):
+            return load("greedy").act(rows)
+
+    evaluate_endgame(Bot, 1, 4, 0)
+    for_one_batch = len(made)
+    with mock.patch("yatzy_agents.evaluation.endgames._SMALL_BOXES", 0):  # so the deals are sized
+        evaluate_endgame(Bot, 1, 4, 0)
+    assert len(made) == 2 * for_one_batch

@@ -111,7 +111,10 @@ class TrainingLoop(contextlib.ExitStack):
                 state.unsaved = restore_variables(variables, state)
             elif checkpoint["version"] < 3 and not is_trial:  # it holds no state, so look for any
                 with self._trial(run) as trial:
-                    state.unsaved = [name for name in trial.try_update() if "reward" in name]
+                    trial.try_update()
+                    with trial._working():
+                        found = trial.user_state.saved()["unsaved"]
+                state.unsaved = [name for name in found if "reward" in name]
                 self._notes.append("warning: this older checkpoint holds no state of your code")
         self._notes += [
             f"its {key} was edited, and the steps to come use the edit" for key in state.edited
@@ -171,14 +174,11 @@ class TrainingLoop(contextlib.ExitStack):
             with self._working(), OwnGenerators(self.config.device):
                 learner_checks.check_export(self.learner.policy)
 
-    def try_update(self) -> list[str]:
-        """For a loop that is then dropped: raise what a user's code would raise at once. Returns
-        any state that it then has outside a `state_dict`."""
+    def try_update(self) -> None:
+        """For a loop that is then dropped: raise what a user's code would raise at once."""
         with self._working(), contextlib.suppress(FloatingPointError):
             if self.config.users_code:
                 self.learner.advance()
-                self.user_state.saved()
-        return self.user_state.unsaved
 
     def _passed(self, before: int, marks: int) -> bool:
         """Whether the last update passed one of so many evenly spaced marks."""
@@ -228,9 +228,13 @@ class TrainingLoop(contextlib.ExitStack):
         untried = {*state.parts, *own["changed"]} - self._tried
         if untried and self.has_advanced and self._untouched and not state.unsaved:
             self._tried |= untried
-            with contextlib.suppress(YatzyError), self._trial(run) as trial:
-                state.unsaved = own["unsaved"] = trial.user_state.unsaved  # so no edit can hide it
-            checkpoints.save(run.last, **entries, **others)
+            try:
+                with self._trial(run) as trial:
+                    state.unsaved = own["unsaved"] = trial.user_state.unsaved
+            except YatzyError as error:
+                self._notes.append(f"warning: a resume will be refused: {error}")
+            if state.unsaved:  # so that no edit can hide it
+                checkpoints.save(run.last, **entries, **others)
         if was_whole and state.unsaved:
             told = f"a resume will be refused, for want of {state.unsaved[0]}"
             self._notes.append(f"warning: {told}: {_CURE}")

@@ -270,3 +270,13 @@ def test_state_dict__that_no_checkpoint_could_hold_is_refused_at_once():
     written("own", KEPT.replace('{"calls": self.calls}', '{"calls": random.Random()}'))
     with pytest.raises(YatzyError, match="not Random: convert it"):
         fitted("run", LEARNER, **SMALL, reward="own/mine.py:reward")
+
+
+def test_state_that_cannot_be_loaded__is_told_at_the_first_checkpoint():
+    written("own", KEPT.replace('state["calls"] + 1', 'state["cals"] + 1'))
+    own, told = SMALL | {"reward": "own/mine.py:reward"}, Told(stop=True)
+    with pytest.raises(KeyboardInterrupt):
+        fitted("cut", LEARNER, told, **own)
+    with pytest.raises(YatzyError, match="cals") as refused:
+        fitted("cut", LEARNER, **own)
+    assert told.lines == [f"warning: a resume will be refused: {refused.value}"]

@@ -5,6 +5,8 @@ import errno
 import hashlib
 import os
 import re
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from yatzy_env.errors import YatzyError
@@ -21,17 +23,27 @@ class BotLogs:
         if stem != name.lower():  # or else two names might share a file
             stem += "-" + hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
         path = self.folder / f"{stem}.log"
-        try:
+        with self._writing():
             self.folder.mkdir(parents=True, exist_ok=True)
             path.write_bytes(b"")
+            self.paths[name] = path
+        return path.absolute() if name in self.paths else Path(os.devnull)
+
+    def check(self) -> None:
+        """Refuse a folder that cannot be written, and leave its files as they are."""
+        with self._writing():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.folder).close()
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):  # which is no reason not to play
-                return Path(os.devnull)
-            raise YatzyError(
-                f"cannot write logs in {self.folder}: {error.strerror}; choose other --logs"
-            ) from None
-        self.paths[name] = path
-        return path.absolute()
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):  # which is no reason not to play
+                raise YatzyError(
+                    f"cannot write logs in {self.folder}: {error.strerror}; choose other --logs"
+                ) from None
 
     def drop_empty(self) -> None:
         for name, path in list(self.paths.items()):

@@ -23,6 +23,8 @@ def old_seed(
 
     The key of version 1 holds a whole command: this one, or this one without any one agent.
     """
+    if not (seeds := list(journal.seeds("tournament-*.json"))):
+        return None
     lists = [listed, *(listed[:place] + listed[place + 1 :] for place in range(len(listed)))]
     commands = [
         (distinct_names(agents), [os.fspath(source_of(x)) for x in agents if is_named(x)])
@@ -37,7 +39,7 @@ def old_seed(
         is_own = shares or path.stem in keys
         return is_own, facts.get("drawn_at", 0) if is_own else len(agents)
 
-    return max(journal.seeds("tournament-*.json"), key=rank, default=(0, {}))[1].get("seed")
+    return max(seeds, key=rank)[1].get("seed")
 
 
 def old_code(agent: Any) -> str:

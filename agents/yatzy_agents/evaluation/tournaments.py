@@ -170,7 +170,7 @@ def tournament(
     result = Tournament(seed or drawn or 0, agents=names, limits=limits, anchor=anchor)
     bot_logs = BotLogs(logs or Path(journal or "", "logs")) if logs or journal else None
     if bot_logs and has_class:  # or else each of its bots would forfeit if that fails
-        bot_logs.begin(names[0])
+        bot_logs.check()
     with (
         using(workers) as pool,
         Entries(result.seed, limits, True, not pool.is_here, bot_logs) as entries,

@@ -14,6 +14,7 @@ from tests.support.commands import YATZY, wait_until
 from yatzy_agents import tournament
 from yatzy_agents.bots.limits import Limits
 from yatzy_agents.bots.processes import BotProcess
+from yatzy_env import YatzyError
 
 MOST_BYTES = 2**21 + 100
 FLOOD = "yes | head -c 5000000 >&2"
@@ -120,3 +121,13 @@ def test_tournament__plays_with_no_room_for_the_folder_of_logs(monkeypatch, capf
     result = tournament(["loud.py", "greedy"], 4, logs="logs")
     assert (result.failures, result.logs, len(result.ratings())) == ({}, {}, 2)
     assert "chatter" not in capfd.readouterr().err
+
+
+def test_refused_tournament__leaves_the_earlier_logs():
+    Path("class").mkdir()
+    for name in ("ali", "mina"):
+        Path(f"class/{name}.py").write_text("import sys\nsys.exit('words to keep')")
+    logs = tournament(["class"], 4, logs="logs").logs
+    with pytest.raises(YatzyError, match="nobody"):
+        tournament(["class", "nobody"], 4, logs="logs")
+    assert ["words to keep" in path.read_text() for path in logs.values()] == [True, True]

@@ -47,7 +47,7 @@ def review(
     data, source, ignored = game, "the record", set[str]()
     if isinstance(game, str | os.PathLike):
         data, source = read_json(Path(game), "game record", MAX_RECORD_BYTES), str(game)
-    record, replay = read_record(data, source, rules, ignored)
+    record, replay = read_record(with_names(data), source, rules, ignored)
     optimum = solution(record.rules).expected_score
     players: list[dict[str, Any]] = [
         {"name": name, "total": card.total, "result": optimum, "skill": 0.0, "luck": 0.0}

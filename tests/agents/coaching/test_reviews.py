@@ -36,6 +36,11 @@ def test_review__splits_the_result_exactly(saved):
     assert json.loads(Path("games/game-0001.json").read_text()) == saved
 
 
+def test_review__takes_players_that_are_numbers(saved):
+    Path("game.json").write_text(json.dumps(saved | {"players": [7, 12]}))
+    assert [each["name"] for each in yatzy_json("review", "game.json")["players"]] == ["7", "12"]
+
+
 def test_review__prices_a_known_decision():
     (decision,) = review(Record(["solo"], [Step(0, (1, 1, 6, 6, 6), Move(score="full_house"))]))[
         "decisions"
@@ -68,7 +73,7 @@ def step(dice, seat=0, **move):
         ({"players": ["a"], "steps": [step("12345", score="ones")] * 2}, "ones is already filled"),
         ({"steps": [{"seat": 0}]}, 'lacks "dice"'),
         ({"totals": [1, 2]}, "but the steps give"),
-        ({"players": [1, 2]}, "one or two names"),
+        ({"players": [1, None]}, "one or two names"),
         ({"version": 2}, "upgrade"),
         ({"format": "other"}, "not a yatzy-game"),
         ({"players": ["a" * 2**20]}, "limit"),

@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 import shutil
 
@@ -10,6 +11,8 @@ from tests.support.server import Server
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
 os.environ.setdefault("RAY_worker_niceness", "0")  # or else they starve its workers
+# Whichever test compiles first would otherwise find that among its own warnings.
+logging.getLogger("yatzy_env").addFilter(lambda record: "at first use" not in record.getMessage())
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -18,10 +18,10 @@ class HelperCode(JITCodeLibrary):
 
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
-        self.modules, self.callees = list[Any](), list[Any]()
+        self.texts, self.callees = list[str](), list[Any]()
 
     def add_ir_module(self, module: Any) -> None:
-        self.modules.append(module)
+        self.texts.append(str(module))
 
     def add_linking_library(self, library: Any) -> None:
         self.callees.append(library)
@@ -31,8 +31,8 @@ class HelperCode(JITCodeLibrary):
 
     def finalize(self) -> None:
         """Only a caller that is no kernel, such as a user's own function, asks for this."""
-        for module in self.modules:
-            super().add_ir_module(module)
+        for text in self.texts:
+            self.add_llvm_module(binding.parse_assembly(text))
         for library in self.callees:
             super().add_linking_library(library)
         super().finalize()
@@ -57,8 +57,8 @@ class KernelCode(JITCodeLibrary):
     def finalize(self) -> None:
         own = {function.name: function for function in self.get_defined_functions()}
         whole = next(iter(own.values())).module
-        for module in (each for helper in self.helpers for each in helper.modules):
-            whole.link_in(binding.parse_assembly(str(module)))
+        for text in (each for helper in self.helpers for each in helper.texts):
+            whole.link_in(binding.parse_assembly(text))
         for function in self.get_defined_functions():
             if function.name not in own:
                 function.linkage = "linkonce_odr"  # so it is dropped once it is inlined

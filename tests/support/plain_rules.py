@@ -40,6 +40,8 @@ HOUSES = {
     "one-box": SETS["no-bonus"] | {"boxes": ["fives"], "upper_goal": 15},
 }
 EVERY = SETS | HOUSES
+#: Here a solo raw observation is as wide as a duel's features.
+NINE_BOXES = FORCED | {"boxes": UPPER + LOWER[-3:]}
 
 
 def own_box_is_open(dice, card, rules):

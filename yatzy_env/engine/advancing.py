@@ -6,11 +6,12 @@ import numpy as np
 
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.engine import playing
-from yatzy_env.engine.features import ScalesArray, write_view
+from yatzy_env.engine.features import ScalesArray
 from yatzy_env.engine.playing import CHUNK, ENDED, GOES_ON, ILLEGAL, WAS_OVER
 from yatzy_env.engine.records import Bytes, CardArray, Flags, GameArray
 from yatzy_env.engine.rows import viewer
 from yatzy_env.engine.simd import stack
+from yatzy_env.engine.views import write_view
 from yatzy_env.rules.tables import Floats, Index, Integers, RulesArray, RulesRecord
 from yatzy_env.rules.transition import outcome
 

@@ -1,20 +1,17 @@
-"""The observation of the `-v0` environments: its columns, and the kernel that writes them.
+"""The default observation of the `-v0` environments: its columns, and how they are written.
 
 It is fixed for the life of those ids; `docs/environments.md` specifies every column. Each block
 is a row of a small table, so that a game is encoded in a few vector instructions.
 """
 
-import functools
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from yatzy_env.compiled import inlined, kernel
-from yatzy_env.engine.buffers import aligned_bytes
+from yatzy_env.compiled import inlined
 from yatzy_env.engine.masks import put_mask
-from yatzy_env.engine.records import Bytes, CardArray, Game, GameArray
-from yatzy_env.engine.rows import viewer
-from yatzy_env.engine.simd import ALL, prefetch, put, put_scaled
+from yatzy_env.engine.records import Bytes, CardArray, Game
+from yatzy_env.engine.simd import ALL, put, put_scaled
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.actions import FIRST_SCORE, MASKED_KEEPS
 from yatzy_env.rules.boxes import YATZY_POINTS
@@ -28,7 +25,7 @@ from yatzy_env.rules.dice import (
     REROLLS,
     ROLL_DICE,
 )
-from yatzy_env.rules.tables import BOX_SLOTS, Floats, Index, Integers, RulesArray, RulesRecord
+from yatzy_env.rules.tables import BOX_SLOTS, Floats, Index, RulesRecord
 from yatzy_env.rules.transition import placing
 
 #: A card's block has a column for each box, and then these. The other card's has the last two.
@@ -55,16 +52,13 @@ DICE_BLOCK = np.array(
 )
 _ROLLS_LEFT = DICE_FEATURES - REROLLS - 1
 _HALF = BOX_SLOTS // 2
-_AHEAD, _LINE = 8, 16  # rows to fetch before they are written; floats in a cache line
-_ONES = np.ones((1, BOX_SLOTS), np.float32)
-_SCALES = np.dtype(
-    [
-        ("points", np.float32, (2 * N_ROLLS, BOX_SLOTS)),  # [joker * 252 + roll, box]
-        ("dice", np.float32, (N_ROLLS, DICE_FEATURES)),  # with no rolls left marked
-        ("figures", np.float32, 8),  # the factor of each of a card's figures
-    ],
-    align=True,
-)
+ONES = np.ones((1, BOX_SLOTS), np.float32)
+#: The fields of `views.scales` that `write_view` reads.
+SCALES = [
+    ("points", np.float32, (2 * N_ROLLS, BOX_SLOTS)),  # [joker * 252 + roll, box]
+    ("dice", np.float32, (N_ROLLS, DICE_FEATURES)),  # with no rolls left marked
+    ("figures", np.float32, 8),  # the factor of each of a card's figures
+]
 ScalesRecord: TypeAlias = Any
 ScalesArray: TypeAlias = np.ndarray
 
@@ -81,15 +75,10 @@ def card_factors(rules: Rules) -> np.ndarray:
     )
 
 
-@functools.lru_cache(maxsize=64)
-def scales(rules: Rules) -> ScalesArray:
-    """The observation's tables, side by side."""
-    record = aligned_bytes(_SCALES.itemsize).view(_SCALES)
-    record.view(np.uint8)[:] = 0
+def fill_scales(record: ScalesRecord, rules: Rules) -> None:
     record["points"][..., : rules.n_boxes] = points_block(rules)
     record["dice"][..., :_ROLLS_LEFT] = DICE_BLOCK[:N_ROLLS, :_ROLLS_LEFT]
     record["figures"][..., :_FIGURES] = card_factors(rules)
-    return record
 
 
 def width(seats: int, rules: RulesLike = None) -> int:
@@ -131,7 +120,7 @@ def write_view(
     roll, rolls_left, done, filled = game.roll, game.rolls_left, game.done, np.int64(card.filled)
     legal = free = rules.all_boxes & ~filled
     dice = 2 * boxes + _FIGURES
-    put(out, j, 0, _ONES, 0, BOX_SLOTS, free)
+    put(out, j, 0, ONES, 0, BOX_SLOTS, free)
     put_scaled(out, j, boxes, card, scale.figures)
     put(out, j, boxes + _FIGURES, scale.points, roll, BOX_SLOTS, free)
     if ALIKE_FACE[roll] > 0:  # the only rolls that a joker can bind or raise
@@ -141,30 +130,11 @@ def write_view(
     out[j, np.uint64(dice + _ROLLS_LEFT + rolls_left)] = 1
     if len(cards) == 2:
         other, start = cards[seat ^ 1], dice + DICE_FEATURES
-        put(out, j, start, _ONES, 0, _HALF, ~np.int64(other.filled))
+        put(out, j, start, ONES, 0, _HALF, ~np.int64(other.filled))
         if boxes > _HALF:  # with fewer, this would reach past the row
-            put(out, j, start + _HALF, _ONES, 0, _HALF, ~np.int64(other.filled) >> _HALF)
+            put(out, j, start + _HALF, ONES, 0, _HALF, ~np.int64(other.filled) >> _HALF)
         put_scaled(out, j, start + boxes, other, scale.figures)
         out[j, np.uint64(start + boxes + _LEAD)] = np.float32(card.total - other.total) * PER_LEAD
         out[j, np.uint64(start + boxes + _SEAT)] = seat
     if len(masks):
         put_mask(masks, j, legal << FIRST_SCORE | MASKED_KEEPS[rolls_left, roll] | ALL * done)
-
-
-@kernel
-def write_views(
-    rule_set: RulesArray,
-    scaling: ScalesArray,
-    games: GameArray,
-    cards: CardArray,
-    which: Integers,
-    seats: Integers,
-    out: Floats,
-    masks: Bytes,
-) -> None:
-    rules, scale = rule_set[0], scaling[0]
-    for j in range(len(which)):
-        i = np.uint64(which[j])
-        write_view(rules, scale, games[i], cards[i], viewer(games[i], seats, j), out, masks, j)
-        for line in range(6):
-            prefetch(out, (j + _AHEAD) * out.shape[1] + line * _LINE)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from yatzy_env.engine import features, masks, playing, saving
+from yatzy_env.engine import masks, playing, saving, views
 from yatzy_env.engine import rows as row_kernels
 from yatzy_env.engine.arguments import (
     distinct_slots,
@@ -45,7 +45,8 @@ class Games:
 
     Slot i holds game `first_game + i` of `seed`, and each `reset` moves it on by `n`. Every card
     begins as `start_card`, if one is given. Most methods take `which`, a list of slots or a
-    boolean array [n]. Their other arrays then have one entry for each chosen slot.
+    boolean array [n]. Their other arrays then have one entry for each chosen slot. `observation`
+    says what `observations` gives: "features" or "raw".
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class Games:
         start_card: object = None,
         threads: int = 1,
         rules: RulesLike = None,
+        observation: str = "features",
     ) -> None:
         whole_number(n, 1, MAX_GAMES, f"a batch holds 1 to {MAX_GAMES:,} games")
         one_of("seats", seats, (1, 2))
@@ -67,8 +69,12 @@ class Games:
         if self.start_card.is_finished:
             raise YatzyError("start_card is finished: leave a box open")
         self.state, self.cards = np.zeros(n, GAME), np.zeros((n, seats), CARD)
-        self._record, self._scales = self.rules.record, features.scales(self.rules)
-        self._width, self._n_actions = features.width(seats, self.rules), self.rules.n_actions
+        self.observation, self._width = (
+            observation,
+            views.layout(observation).width(seats, self.rules),
+        )
+        self._record, self._scales = self.rules.record, views.scales(self.rules, observation)
+        self._n_actions = self.rules.n_actions
         self._all = np.arange(n)
         self._told_illegal = False
         self._outputs = BufferPool()
@@ -78,12 +84,20 @@ class Games:
 
     @classmethod
     def from_rows(
-        cls, rows: Any, seed: int = 0, *, first_game: int = 0, rules: RulesLike = None
+        cls,
+        rows: Any,
+        seed: int = 0,
+        *,
+        first_game: int = 0,
+        rules: RulesLike = None,
+        observation: str = "features",
     ) -> "Games":
         """Games that go on from these rows, each with its own dice from here on."""
         rows = as_rows(rows, rules := Rules.named(rules))
         seats = 1 if (rows[:, -1] == OPEN).all() else 2
-        games = cls(len(rows), seats, seed, first_game=first_game, rules=rules)
+        games = cls(
+            len(rows), seats, seed, first_game=first_game, rules=rules, observation=observation
+        )
         games.set_rows(rows)
         return games
 
@@ -321,7 +335,7 @@ class Games:
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        names = ("seats", "seed", "threads", "rules", "start_card")
+        names = ("seats", "seed", "threads", "rules", "start_card", "observation")
         return {"settings": {name: getattr(self, name) for name in names}, "arrays": self.saved()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -355,7 +369,7 @@ class Games:
 
     def _views(self, which: np.ndarray, seats: np.ndarray, mask_rows: np.ndarray) -> np.ndarray:
         out = self._outputs.empty((len(which), self._width), np.float32)
-        self._run(features.write_views, which, seats, out, mask_rows, tables=(self._scales,))
+        self._run(views.write_views, which, seats, out, mask_rows, tables=(self._scales,))
         return out
 
     def _run(self, kernel: Any, *arrays: np.ndarray, tables: tuple[Any, ...] = ()) -> Any:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from yatzy_env.compiled import kernel
-from yatzy_env.engine import features
+from yatzy_env.engine import views
+from yatzy_env.engine.features import ScalesArray
 from yatzy_env.engine.records import CARD, GAME, Bytes, CardArray, GameArray
 from yatzy_env.engine.rows import load_figures
 from yatzy_env.engine.simd import prefetch
@@ -24,7 +25,7 @@ _LINE = 16  # floats in a cache line
 @kernel
 def _observe(
     rule_set: RulesArray,
-    scaling: features.ScalesArray,
+    scaling: ScalesArray,
     games: GameArray,
     cards: CardArray,
     rows: Integers,
@@ -48,22 +49,25 @@ def _observe(
                 prefetch(out, (first + j) * out.shape[1] + line * _LINE)
         for j in range(count):
             i = np.uint64(first + j)
-            features.write_view(rules, scale, games[j], cards[j], np.uint8(0), out, no_masks, i)
-            if seats == 2:
+            views.write_view(rules, scale, games[j], cards[j], np.uint8(0), out, no_masks, i)
+            if seats == 2 and not scale.is_raw:  # the features end with the seat
                 out[i, -1] = cards[j, 1].round > cards[j, 0].round
     return -1
 
 
-def observations(rows: Any, seats: int = 1, rules: RulesLike = None) -> np.ndarray:
+def observations(
+    rows: Any, seats: int = 1, rules: RulesLike = None, observation: str = "features"
+) -> np.ndarray:
     """float32 [n, features]: the observations that an environment shows in these rows.
 
     With `seats=1`, any opponent is ignored. With `seats=2`, a solo row gets a copy of its own card
-    as the opponent's.
+    as the opponent's. `observation` is "features" or "raw".
     """
     one_of("seats", seats, (1, 2))
     rules = Rules.named(rules)
     rows = as_rows(rows, rules)
-    out = np.empty((len(rows), features.width(seats, rules)), np.float32)
+    out = np.empty((len(rows), views.layout(observation).width(seats, rules)), np.float32)
     scratch = np.zeros(_AT_ONCE, GAME), np.zeros((_AT_ONCE, seats), CARD)
-    refuse_row(rows, _observe(rules.record, features.scales(rules), *scratch, rows, out, _NO_MASKS))
+    scales = views.scales(rules, observation)
+    refuse_row(rows, _observe(rules.record, scales, *scratch, rows, out, _NO_MASKS))
     return out

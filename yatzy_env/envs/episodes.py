@@ -5,12 +5,12 @@ Every environment is a thin adapter over this.
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from gymnasium import spaces
 
-from yatzy_env.engine import features
+from yatzy_env.engine import views
 from yatzy_env.engine.advancing import NEVER
 from yatzy_env.engine.games import Games, OnIllegal
 from yatzy_env.engine.last_rows import scattered
@@ -21,7 +21,8 @@ from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.rows import row_bounds
 from yatzy_env.text.position import Position
 
-Observation = Literal["features", "position"]
+Observation = Literal["features", "raw", "position"]
+OBSERVATIONS = get_args(Observation)
 _NOTHING_TO_UNDO = contextlib.nullcontext()
 _RULES_OF_SPACE = "yatzy_rules"
 #: The observations, the masks as int8, the rewards, and what ended.
@@ -38,6 +39,13 @@ def card_summary(cards: np.ndarray, rules: RulesLike = None) -> dict[str, np.nda
     }
 
 
+def bounds(observation: str, seats: int, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest value of each of an observation's columns, in its dtype."""
+    if observation == "position":
+        return row_bounds(rules)
+    return views.layout(observation).bounds(seats, rules)
+
+
 def rules_of_space(space: object) -> Rules | None:
     """Those of the environment that made an observation space, if one of ours did."""
     stored = getattr(space, _RULES_OF_SPACE, None)
@@ -48,7 +56,7 @@ class Episodes:
     """A batch of games, and what every environment does with one.
 
     Args:
-        observation: "features", the float32 vector, or "position", the row of integers.
+        observation: "features" or "raw", each a float32 vector, or "position", the row.
         on_illegal: "end" ends the game; "raise" raises and changes nothing.
         start_card: a part-filled card from which every game begins.
         threads: how many threads may share a large batch.
@@ -78,23 +86,23 @@ class Episodes:
     ) -> None:
         for name in unknown:
             _refuse_argument(name, self.SETTINGS)
-        one_of("observation", observation, ("features", "position"))
+        one_of("observation", observation, OBSERVATIONS)
         one_of("on_illegal", on_illegal, ("end", "raise"))
-        self.games = Games(n, seats, start_card=start_card, threads=threads, rules=rules)
+        floats = "features" if observation == "position" else observation
+        self.games = Games(
+            n, seats, start_card=start_card, threads=threads, rules=rules, observation=floats
+        )
         self.observation = observation
         self.on_illegal = on_illegal
         self.has_begun = False
         self._stepper = Stepper(self.games)
-        self._is_fused = seats == 1 and observation == "features"
+        self._is_fused = seats == 1 and observation != "position"
 
     def observation_space(self) -> spaces.Box:
         """It notes its rules, so that a model that is saved with it says which game it learned."""
         games = self.games
-        space: spaces.Box
-        if self.observation == "position":
-            space = spaces.Box(*row_bounds(games.rules), dtype=np.int64)
-        else:
-            space = spaces.Box(*features.bounds(games.seats, games.rules), dtype=np.float32)
+        low, high = bounds(self.observation, games.seats, games.rules)
+        space = spaces.Box(low, high, dtype=low.dtype.type)
         vars(space)[_RULES_OF_SPACE] = games.rules.stored()
         return space
 

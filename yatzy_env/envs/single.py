@@ -28,7 +28,7 @@ def as_action(action: Any) -> int:
 class YatzyEnv(HasJsonSpec, gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
     """`Yatzy-v0`: one card, played alone. The sizes here are those of the default rules.
 
-    - Observation: float32 [72], or the row with `observation="position"`.
+    - Observation: float32 [72]. With `observation="raw"` it is [85], and with "position" the row.
     - Action: `Discrete(44)`. The mask is `action_masks()`, and `info["action_mask"]` as int8.
     - Reward: what the card's total gained, bonuses included.
     - End: after 13 boxes, or with a reward of 0 after an illegal action.
@@ -102,7 +102,7 @@ class YatzyEnv(HasJsonSpec, gymnasium.Env[np.ndarray, Any], SeededByGymnasium):
 class YatzyDuelEnv(HasOpponent, YatzyEnv):
     """`YatzyDuel-v0`: one seat against an opponent, whose turns happen inside `step`.
 
-    - Observation: float32 [93], which extends the solo one, or the row.
+    - Observation: float32 [93], or [102] if raw, each of which extends the solo one; or the row.
     - Action: as in `Yatzy-v0`.
     - Reward: +1, 0 or -1 at the end.
     - End: when both cards are full, or with a reward of -1 after an illegal action.

@@ -11,7 +11,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.distributions import CategoricalDistribution
 from torch import Tensor, nn
 
-from yatzy_agents.exporting.sb3_training import learned_rules, learned_seats, learned_statistics
+from yatzy_agents.exporting.sb3_training import learned_inputs, learned_rules, learned_statistics
 from yatzy_agents.exporting.torch_modules import ModulePolicy
 from yatzy_agents.graphs.policy import Policy
 from yatzy_env import Games, action_masks, observations
@@ -58,14 +58,16 @@ def from_sb3(model: Any, vec_normalize: Any, rules: RulesLike) -> Policy:
     if not (is_actor or hasattr(policy, "q_net")):
         raise YatzyError(f"from_sb3 takes MaskablePPO, PPO, A2C or DQN, not {type(model).__name__}")
     rules = learned_rules(model, rules)
-    seats = learned_seats(model, rules)
-    normalize = learned_statistics(model, vec_normalize, seats, rules)
-    rows = _sample_rows(seats or 2, rules)
-    inputs = observations(rows, seats, rules) if seats else rows
+    learned = learned_inputs(model, rules)
+    normalize = learned_statistics(model, vec_normalize, learned, rules)
+    rows = _sample_rows(2 if learned.is_row else learned.seats, rules)
+    inputs = (
+        rows if learned.is_row else observations(rows, learned.seats, rules, learned.observation)
+    )
     inputs = normalize.normalize_obs(inputs) if normalize else inputs
     try:
         network = _Actor(policy) if is_actor else copy.deepcopy(policy.q_net)
-        agent = SB3Policy(network.cpu(), seats, normalize, rules).eval()
+        agent = SB3Policy(network.cpu(), learned, normalize, rules).eval()
         scores = agent.in_batches(lambda batch: agent.scores(agent.reader(batch)), rows)
         masks = action_masks(rows, rules)
         shares = {

@@ -12,12 +12,13 @@ from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 
-from yatzy_env.engine import features
-from yatzy_env.envs.episodes import rules_of_space
+from yatzy_agents.exporting.torch_modules import EVERY_INPUT, Inputs
+from yatzy_env.engine.views import layout
+from yatzy_env.envs.episodes import bounds, rules_of_space
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.rules import Rules, RulesLike
 from yatzy_env.rules.dice import N_DICE, N_FACES
-from yatzy_env.rules.rows import read_turns, row_bounds
+from yatzy_env.rules.rows import read_turns
 
 _PASS_STATISTICS = "pass that, as from_sb3(model, VecNormalize.load(path, env))"
 _CHANGED_OBSERVATIONS = (
@@ -65,15 +66,15 @@ def _is_open(env: Any) -> bool:
     return env is not None and not getattr(env.unwrapped, "closed", False)
 
 
-def learned_seats(model: Any, rules: Rules) -> int | None:
-    """For how many seats its features are, or None if it reads the row."""
+def learned_inputs(model: Any, rules: Rules) -> Inputs:
+    """Two observations may be equally wide, but never have the same bounds."""
     space = model.observation_space
     is_box = isinstance(space, gymnasium.spaces.Box)
     if is_box and getattr(model.action_space, "n", None) == rules.n_actions:
-        for seats in (1, 2, None):
-            low, high = _bounds(seats, rules)
+        for inputs in EVERY_INPUT:
+            low, high = bounds(*inputs, rules)
             if space.shape == low.shape and np.allclose([space.low, space.high], [low, high]):
-                return seats
+                return inputs
     raise YatzyError(
         "from_sb3 needs a model trained on Yatzy-v0's or YatzyDuel-v0's own observation, and this "
         f"one's spaces are not those of the rules {rules}: pass `rules=` if it played others. If "
@@ -81,24 +82,20 @@ def learned_seats(model: Any, rules: Rules) -> int | None:
     )
 
 
-def _bounds(seats: int | None, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
-    return features.bounds(seats, rules) if seats else row_bounds(rules)
-
-
-def learned_statistics(model: Any, given: Any, seats: int | None, rules: Rules) -> Any:
+def learned_statistics(model: Any, given: Any, inputs: Inputs, rules: Rules) -> Any:
     """The `VecNormalize` that changed its observations, or None if nothing did."""
     normalize = model.get_vec_normalize_env() if given is None else given
     if not isinstance(normalize, VecNormalize | None):
         raise YatzyError(f"vec_normalize must be a VecNormalize, not {shown(normalize)}")
-    _check_wrappers(model, seats, rules)
-    was_plain = _learned_plain(model, seats, rules)
+    _check_wrappers(model, inputs, rules)
+    was_plain = _learned_plain(model, inputs, rules)
     if normalize is not None and normalize.norm_obs:
         if was_plain:
             raise YatzyError(
                 "this model learned on plain observations, which that VecNormalize would change: "
                 "leave it out, and load the model without it"
             )
-        _check_statistics(model, normalize, seats, rules)
+        _check_statistics(model, normalize, inputs, rules)
         return normalize
     if was_plain is False:
         raise YatzyError(_CHANGED_OBSERVATIONS)
@@ -111,10 +108,10 @@ def learned_statistics(model: Any, given: Any, seats: int | None, rules: Rules) 
     return None
 
 
-def _check_wrappers(model: Any, seats: int | None, rules: Rules) -> None:
+def _check_wrappers(model: Any, inputs: Inputs, rules: Rules) -> None:
     """Refuse a change to the observations that was made inside any `VecNormalize`."""
     env, original = model.env, model._last_original_obs
-    if original is not None and not _are_plain(original, seats, rules):
+    if original is not None and not _are_plain(original, inputs, rules):
         raise YatzyError(_CHANGED_OBSERVATIONS)
     if _is_open(env) and any(env.env_is_wrapped(gymnasium.ObservationWrapper)):
         raise YatzyError(
@@ -123,12 +120,13 @@ def _check_wrappers(model: Any, seats: int | None, rules: Rules) -> None:
         )
 
 
-def _learned_plain(model: Any, seats: int | None, rules: Rules) -> bool | None:
+def _learned_plain(model: Any, inputs: Inputs, rules: Rules) -> bool | None:
     """Whether it met the environment's own observations. None if that cannot be told."""
     if model._last_obs is not None:
-        return _are_plain(model._last_obs, seats, rules)
+        return _are_plain(model._last_obs, inputs, rules)
     # `load(env=...)` and `set_env` have cleared those, or it has not played.
-    if seats and (was_plain := _gradients_were_plain(model.policy, rules)) is not None:
+    was_plain = None if inputs.is_row else _gradients_were_plain(model.policy, inputs, rules)
+    if was_plain is not None:
         return was_plain
     is_off_policy = isinstance(model, OffPolicyAlgorithm)  # these always keep the originals
     if model.num_timesteps and not is_off_policy and model._last_original_obs is None:
@@ -136,19 +134,22 @@ def _learned_plain(model: Any, seats: int | None, rules: Rules) -> bool | None:
     return None
 
 
-def _dice_columns(rules: Rules) -> slice:
-    """The solo features end with the dice's."""
-    end = features.width(1, rules)
-    return slice(end - features.DICE_FEATURES, end)
+def _dice_columns(inputs: Inputs, rules: Rules) -> slice:
+    """The row begins with the dice, and the others' solo forms end with them."""
+    if inputs.is_row:
+        return slice(0, N_DICE)
+    columns = layout(inputs.observation)
+    end = columns.width(1, rules)
+    return slice(end - columns.DICE_BLOCK.shape[1], end)
 
 
-def _are_plain(seen: np.ndarray, seats: int | None, rules: Rules) -> bool:
-    low, high = _bounds(seats, rules)
+def _are_plain(seen: np.ndarray, inputs: Inputs, rules: Rules) -> bool:
+    low, high = bounds(*inputs, rules)
     if ((seen < low) | (seen > high)).any():
         return False
-    if seats:
-        rolls = {roll.tobytes() for roll in features.DICE_BLOCK}
-        dice = seen[:, _dice_columns(rules)].astype(np.float32)
+    if not inputs.is_row:
+        rolls = {roll.tobytes() for roll in layout(inputs.observation).DICE_BLOCK}
+        dice = seen[:, _dice_columns(inputs, rules)].astype(np.float32)
         has_open_box = (seen[:, : rules.n_boxes] == 1).any(1).all()
         return bool(has_open_box) and all(each.tobytes() in rolls for each in dice)
     try:
@@ -158,9 +159,9 @@ def _are_plain(seen: np.ndarray, seats: int | None, rules: Rules) -> bool:
     return bool((seen == seen.round()).all())
 
 
-def _gradients_were_plain(policy: Any, rules: Rules) -> bool | None:
-    """In plain features, each die's six columns sum to 1. So the first layer's gradients have the
-    same sum for every die, and so has Adam's running mean of them. Normalising undoes that.
+def _gradients_were_plain(policy: Any, inputs: Inputs, rules: Rules) -> bool | None:
+    """In a plain observation, each die's six columns sum to 1. So the first layer's gradients have
+    the same sum for every die, and so has Adam's running mean of them. Normalising undoes that.
 
     None if there is no such mean, or if a user's own layers may come first.
     """
@@ -171,22 +172,22 @@ def _gradients_were_plain(policy: Any, rules: Rules) -> bool | None:
     mean = policy.optimizer.state.get(group["params"][0], {}).get("exp_avg")
     if mean is None or not mean.any() or group.get("weight_decay"):
         return None
-    dice = mean.cpu().numpy()[:, _dice_columns(rules)][:, : N_DICE * N_FACES]
+    dice = mean.cpu().numpy()[:, _dice_columns(inputs, rules)][:, : N_DICE * N_FACES]
     sums = dice.reshape(-1, N_DICE, N_FACES).sum(2)
     return bool(np.ptp(sums, axis=1).max() < 1e-3 * np.abs(dice).max())
 
 
-def _check_statistics(model: Any, normalize: Any, seats: int | None, rules: Rules) -> None:
+def _check_statistics(model: Any, normalize: Any, inputs: Inputs, rules: Rules) -> None:
     """The right statistics turn the model's last observations back into real dice."""
     statistics, seen = normalize.obs_rms, model._last_obs
     fits = statistics.mean.shape == model.observation_space.shape
     if fits and seen is None:  # then all that shows is whether they have met any games
         fits = statistics.count > model.num_timesteps / 100
     elif fits:
-        first = _dice_columns(rules).start
-        columns = slice(first, first + N_DICE * N_FACES) if seats else slice(N_DICE)
+        first = _dice_columns(inputs, rules).start
+        columns = slice(first, first + N_DICE * (1 if inputs.is_row else N_FACES))
         dice = normalize.unnormalize_obs(seen)[:, columns]
-        low, high = (0, 1) if seats else (1, N_FACES)
+        low, high = (1, N_FACES) if inputs.is_row else (0, 1)
         errors = np.abs(dice - dice.round().clip(low, high)) / (high - low)
         fits = errors[np.abs(seen[:, columns]) < normalize.clip_obs].mean() < _MOST_DRIFT
     if not fits:

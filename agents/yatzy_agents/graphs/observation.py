@@ -1,10 +1,10 @@
-"""The torch twin of the environments' observation."""
+"""The torch twins of the environments' observations."""
 
 import torch
 from torch import Tensor
 
 from yatzy_agents.graphs.reading import Cards, Reading, Tables, columns, take
-from yatzy_env.engine import features
+from yatzy_env.engine import features, raw
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.boxes import OPEN
 from yatzy_env.rules.dice import N_ROLLS
@@ -24,14 +24,17 @@ def card_features(card: Cards, rules: Rules = DEFAULT) -> Tensor:
     return torch.cat([card.open, figures], 1)
 
 
+def _lead(reading: Reading) -> Tensor:
+    return (reading.own.total - reading.other.total) * ~reading.solo * float(features.PER_LEAD)
+
+
 def rival_features(reading: Reading, rules: Rules = DEFAULT) -> Tensor:
     """float32 [n, boxes + 8]: what the duel adds. In a solo row the player meets their own card."""
     own, solo = reading.own, reading.solo
     other = torch.where(
         solo[:, None], card_features(own, rules), card_features(reading.other, rules)
     )
-    lead = (own.total - reading.other.total) * ~solo * float(features.PER_LEAD)
-    return torch.cat([other, columns(lead, reading.other.round > own.round)], 1)
+    return torch.cat([other, columns(_lead(reading), reading.other.round > own.round)], 1)
 
 
 def row_features(reading: Reading, rules: Rules = DEFAULT) -> Tensor:
@@ -59,3 +62,29 @@ class Observation(Tables):
         if self.seats == 2:
             blocks.append(rival_features(reading, self.rules))
         return torch.cat(blocks, 1)
+
+
+class RawObservation(Tables):
+    """float32 [n, width], for one seat or two. In a solo row the player meets their own card."""
+
+    def __init__(self, seats: int, rules: RulesLike = None) -> None:
+        super().__init__(rules)
+        self.seats = seats
+        self.add_tables(dice=raw.DICE_BLOCK)
+
+    def forward(self, reading: Reading) -> Tensor:
+        own = self._card(reading.own)
+        blocks = [own, take(self.dice, reading.rolls_left * N_ROLLS + reading.roll)]
+        if self.seats == 2:
+            other = torch.where(reading.solo[:, None], own, self._card(reading.other))
+            blocks += [other, columns(_lead(reading))]
+        return torch.cat(blocks, 1)
+
+    def _card(self, card: Cards) -> Tensor:
+        upper = card.upper * float(raw.per_upper(self.rules))
+        figures = columns(upper, card.upper >= self.rules.upper_goal, card.armed)
+        return torch.cat([card.open, figures], 1)
+
+
+#: By the name of their observation.
+TWINS = {"features": Observation, "raw": RawObservation}

@@ -15,6 +15,7 @@ from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import nn
 
 from tests.support.commands import refusal
+from tests.support.plain_rules import NINE_BOXES
 from tests.support.samples import sample_rows
 from yatzy_agents import export, from_sb3, load
 from yatzy_env import YatzyError, action_masks, observations
@@ -83,7 +84,8 @@ def trained(kind, env, policy="MlpPolicy", **settings):
 
 
 def assert_plays_as(agent, model, rows, change=lambda seen: seen):
-    seen = rows if model.observation_space.shape == (34,) else observations(rows, 1)
+    name = {34: "position", 72: "features", 85: "raw"}[model.observation_space.shape[0]]
+    seen = rows if name == "position" else observations(rows, observation=name)
     masks = action_masks(rows)
     options = {"action_masks": masks} if isinstance(model, MaskablePPO) else {}
     expected, _ = model.predict(change(seen), deterministic=True, **options)
@@ -102,6 +104,18 @@ def test_own_extractors_and_forward_actor__play_and_export_as_the_model_predicts
     export(agent := from_sb3(model), "mine.onnx", games=20)
     for player in (agent, pickle.loads(pickle.dumps(agent)), load("mine.onnx")):
         assert_plays_as(player, model, rows, env.normalize_obs)
+
+
+@pytest.mark.parametrize(
+    ("name", "seats", "observation"),
+    [("Yatzy-v0", 1, "raw"), ("YatzyDuel-v0", 2, "features"), ("YatzyDuel-v0", 2, "raw")],
+)
+def test_model__plays_on_its_own_observation_where_two_are_equally_wide(name, seats, observation):
+    model = trained(MaskablePPO, make_vec_env(name, 8, observation=observation, rules=NINE_BOXES))
+    rows = sample_rows(2, games=4, rules=NINE_BOXES)
+    seen, masks = observations(rows, seats, NINE_BOXES, observation), action_masks(rows, NINE_BOXES)
+    expected, _ = model.predict(seen, action_masks=masks, deterministic=True)
+    assert from_sb3(MaskablePPO.load("model")).act(rows).tolist() == expected.tolist()
 
 
 def test_own_q_network__plays_as_the_model_predicts(rows):
@@ -131,7 +145,12 @@ def test_policy_that_moves_otherwise__is_refused(policy, method):
 
 @pytest.mark.parametrize(
     ("kind", "observation"),
-    [*((kind, "features") for kind in SETTINGS), (MaskablePPO, "position"), (DQN, "position")],
+    [
+        *((kind, "features") for kind in SETTINGS),
+        (MaskablePPO, "raw"),
+        (MaskablePPO, "position"),
+        (DQN, "position"),
+    ],
 )
 def test_normalized_model__needs_its_own_statistics_however_it_was_loaded(kind, observation, rows):
     def env():

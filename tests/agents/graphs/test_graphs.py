@@ -7,11 +7,11 @@ import torch
 from tests.support.plain_rules import EVERY
 from tests.support.samples import sample_rows
 from yatzy_agents.exact.solver import Solution, solution
-from yatzy_agents.graphs.observation import Observation
+from yatzy_agents.graphs.observation import Observation, RawObservation
 from yatzy_agents.graphs.reading import Reader
 from yatzy_agents.graphs.solved import OptimalPolicy
 from yatzy_agents.graphs.value import ValuePolicy
-from yatzy_env import Games, Rules, action_masks
+from yatzy_env import Games, Rules, action_masks, observations
 
 
 @pytest.mark.parametrize("seats", [1, 2])
@@ -22,6 +22,9 @@ def test_observation__equals_the_kernels(name, seats):
     reading = Reader(rules)(torch.tensor(games.rows()))
     assert (Observation(seats, rules)(reading).numpy() == games.observations()).all()
     assert (reading.mask.numpy() == games.masks()).all()
+    for shown in (1, 2):
+        expected = observations(games.rows(), shown, rules, "raw")
+        assert (RawObservation(shown, rules)(reading).numpy() == expected).all()
 
 
 @pytest.mark.parametrize(

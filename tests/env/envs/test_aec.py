@@ -68,5 +68,5 @@ def test_aec__ends_for_both_at_a_truncation_and_refuses_a_step_after_the_end(cut
 
 @pytest.mark.filterwarnings("error")
 def test_aec__passes_pettingzoos_checks_under_other_rules(capsys):
-    api_test(aec_env(rules="scandinavian"), num_cycles=100)
+    api_test(aec_env(rules="scandinavian", observation="raw"), num_cycles=100)
     assert "Passed API test" in capsys.readouterr().out

@@ -27,19 +27,20 @@ class Answers:
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("observation", ["features", "position"])
+@pytest.mark.parametrize("observation", ["features", "raw", "position"])
 @pytest.mark.parametrize("name", IDS)
 def test_env__passes_gymnasiums_check(name, observation):
     assert check_env(gymnasium.make(name, observation=observation).unwrapped) is None
 
 
+@pytest.mark.parametrize("observation", ["features", "raw", "position"])
 @pytest.mark.parametrize("mode", ["next_step", "same_step"])
 @pytest.mark.parametrize("name", IDS)
-def test_vector__agrees_with_single_environments(name, mode):
+def test_vector__agrees_with_single_environments(name, mode, observation):
     n, rng = 3, np.random.default_rng(0)
     batch, singles = (
-        gymnasium.make_vec(name, n, autoreset_mode=mode),
-        [gymnasium.make(name) for _ in range(n)],
+        gymnasium.make_vec(name, n, autoreset_mode=mode, observation=observation),
+        [gymnasium.make(name, observation=observation) for _ in range(n)],
     )
     observations, infos = batch.reset(seed=7)
     numbers, waits = list(range(n)), [False] * n
@@ -127,7 +128,7 @@ def test_observation__has_the_documented_columns():
 @pytest.mark.parametrize("name", IDS)
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_env__copied_mid_game_plays_on_alike(name, clone):
-    env = gymnasium.make(name)
+    env = gymnasium.make(name, observation="raw")
     env.reset(seed=1)
     env.step(CHANCE)
     twin, done = clone(env), False
@@ -249,7 +250,7 @@ def test_vector__gives_the_same_on_two_threads():
     assert info["total"].any()
 
 
-@pytest.mark.parametrize("observation", ["features", "position"])
+@pytest.mark.parametrize("observation", ["features", "raw", "position"])
 def test_vector__has_the_space_that_gymnasium_would_batch(observation):
     env = gymnasium.make_vec(DUEL, 3, observation=observation)
     expected = gymnasium.vector.utils.batch_space(env.single_observation_space, 3)

@@ -52,6 +52,11 @@ gymnasium.register(
     entry_point="yatzy_env.envs.single:YatzyDuelEnv",
     vector_entry_point="yatzy_env.envs.vector:YatzyDuelVectorEnv",
 )
+gymnasium.register(
+    "YatzySelfPlay-v0",
+    entry_point="yatzy_env.envs.single:YatzySelfPlayEnv",
+    vector_entry_point="yatzy_env.envs.vector:YatzySelfPlayVectorEnv",
+)
 
 
 def aec_env(**kwargs: Any) -> "YatzyAEC":

@@ -155,6 +155,11 @@ def make_vec_env(
     environment, such as `wrapper_class`, are refused.
     """
     name = env_id.removeprefix("yatzy_env:") if isinstance(env_id, str) else env_id
+    if name == "YatzySelfPlay-v0":
+        raise YatzyError(
+            "stable-baselines3 takes all moves for one player's, so it cannot learn from "
+            "YatzySelfPlay-v0: use YatzyDuel-v0, with opponent=yatzy_agents.from_sb3(model)"
+        )
     one_of("env_id", name, ("Yatzy-v0", "YatzyDuel-v0"))
     monitoring = dict(monitor_kwargs or {})
     keywords = tuple(monitoring.pop("info_keywords", ()))

@@ -8,7 +8,7 @@ from yatzy_env.compiled import inlined, kernel
 from yatzy_env.engine import playing
 from yatzy_env.engine.features import ScalesArray
 from yatzy_env.engine.playing import CHUNK, ENDED, GOES_ON, ILLEGAL, WAS_OVER
-from yatzy_env.engine.records import Bytes, CardArray, Flags, GameArray
+from yatzy_env.engine.records import Bytes, CardArray, Flags, Game, GameArray
 from yatzy_env.engine.rows import viewer
 from yatzy_env.engine.simd import stack
 from yatzy_env.engine.views import write_view
@@ -29,6 +29,18 @@ class Batch(NamedTuple):
     cards: CardArray
     last_games: GameArray  # [n]: a game that gave way at once, unless its view was kept
     last_cards: CardArray
+
+
+@inlined
+def _shown_seat(game: Game, seats: int) -> np.uint8:
+    """Who sees a game whose seats are all the caller's: its mover, or at its end the last one."""
+    return np.uint8(game.seat ^ (game.done & ~game.forfeited & (seats == 2)))
+
+
+@kernel
+def write_shown_seats(games: GameArray, seats: Integers) -> None:
+    for i in range(len(seats)):
+        seats[i] = _shown_seat(games[i], 2)
 
 
 @inlined
@@ -61,14 +73,14 @@ def _conclude(
     batch: Batch,
     i: Index,
     was_over: bool,
-    seats: Integers,
+    seat: Index,
     renew: int,
     numbers: Integers,
     flags: Flags,
 ) -> None:
     """Tell how a finished game ended, and begin the next if it is time. This is autoreset."""
     if not was_over:
-        _write_result(batch.rule_set[0], batch, i, viewer(batch.games[i], seats, i), numbers, flags)
+        _write_result(batch.rule_set[0], batch, i, seat, numbers, flags)
     if renew == AT_ONCE or (renew == A_STEP_LATER and was_over):
         playing.begin_next(batch.games, batch.cards, i, batch.start)
 
@@ -88,7 +100,9 @@ def conclude(
             ended += not were_over[i]
             if renew == AT_ONCE:
                 _keep_as_it_ended(batch, i)
-            _conclude(batch, i, were_over[i], seats, renew, numbers, flags)
+            _conclude(
+                batch, i, were_over[i], viewer(batch.games[i], seats, i), renew, numbers, flags
+            )
     return ended
 
 
@@ -99,41 +113,60 @@ def advance(
     stop: int,
     actions: Integers,
     renew: int,
-    gains: Floats,
+    rewards: Floats,
     numbers: Integers,
     flags: Flags,
     out: Floats,
     masks: Bytes,
+    shown: Integers | None,
     last_rows: Floats,
     last_slots: Integers,
 ) -> tuple[int, int]:
-    """Play, `conclude` and view solo games `first` to `stop`, while they are in the processor's
-    cache. Counts the games that ended, and the illegal actions. Unless `last_rows` is empty,
-    the k-th game that ends leaves its observation and its slot in the k-th of those."""
+    """Play, `conclude` and view games `first` to `stop`, while they are in the processor's cache.
+    Counts the games that ended, and the illegal actions. Unless `last_rows` is empty, the k-th
+    game that ends leaves its observation and its slot in the k-th of those.
+
+    In solo games `shown` is None, and the rewards are the gains. With two seats it gets the seat
+    that sees each game, and the rewards are the outcomes of those who moved."""
     rules, scale, games, cards = batch.rule_set[0], batch.scaling[0], batch.games, batch.cards
-    if cards.shape[1] != 1 or len(masks) == 0:  # this lets the compiler drop all else
-        raise ValueError("only solo games advance in one call")
-    buffers, solo = stack(np.uint16, 2, CHUNK), actions[:0]
+    seats = 1 if shown is None else 2
+    if cards.shape[1] != seats or len(masks) == 0:  # this lets the compiler drop all else
+        raise ValueError("`shown` is for games of two seats, and for all of those")
+    buffers, unread = stack(np.uint16, 2, CHUNK), stack(np.float64, 1, CHUNK)[0]
     ended = illegal = 0
     for a in range(first, stop, CHUNK):
         b = min(a + CHUNK, stop)
+        gains = rewards[a:b] if shown is None else unread
         events = playing.play_chunk(
-            rules, games[a:b], cards[a:b], None, actions[a:b], gains[a:b], buffers[0], buffers[1]
+            rules, games[a:b], cards[a:b], None, actions[a:b], gains, buffers[0], buffers[1]
         )
         for event in range(events):
             i, fate = np.uint64(a + buffers[0, event]), buffers[1, event]
+            seat = _shown_seat(games[i], seats)
             if len(last_rows) and fate != WAS_OVER:
-                write_view(
-                    rules, scale, games[i], cards[i], np.uint8(0), last_rows, masks[:0], ended
-                )
+                write_view(rules, scale, games[i], cards[i], seat, last_rows, masks[:0], ended)
                 last_slots[ended] = i
             if renew == AT_ONCE and (fate == ILLEGAL or len(last_rows) == 0):
                 _keep_as_it_ended(batch, i)
             ended, illegal = ended + (fate != WAS_OVER), illegal + (fate == ILLEGAL)
-            _conclude(batch, i, fate == WAS_OVER, solo, renew, numbers, flags)
+            _conclude(batch, i, fate == WAS_OVER, seat, renew, numbers, flags)
+            if shown is not None:
+                rewards[i] = numbers[OUTCOME, i]
         for k in range(np.uint64(a), np.uint64(b)):
-            write_view(rules, scale, games[k], cards[k], np.uint8(0), out, masks, k)
+            seat = _shown_seat(games[k], seats)
+            write_view(rules, scale, games[k], cards[k], seat, out, masks, k)
+            if shown is not None:
+                shown[k] = seat
     return ended, illegal
+
+
+@kernel
+def play_one(
+    rule_set: RulesArray, games: GameArray, cards: CardArray, action: int
+) -> tuple[int, int]:
+    """`play` in a single game, with its own dice."""
+    dice = playing.own_draw(games[0], cards.shape[1], action)
+    return playing.play(rule_set[0], games[0], cards[0], action, dice)
 
 
 @kernel

@@ -1,9 +1,8 @@
 """`Games`: many games at once, on the compiled engine."""
 
-import contextlib
 import copy
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -38,6 +37,22 @@ LEAST_PER_THREAD = 16384  # below this, waking a thread costs more than it saves
 MOVERS = np.empty(0, np.int64)
 _USE_MASKS = "Use the action mask: in stable-baselines3, train MaskablePPO from sb3-contrib"
 _NO_MASKS = np.empty((0, 0), np.int8)
+
+
+class Undoing:
+    """The context manager of `Games.all_or_nothing`. A generator would cost more than a move."""
+
+    def __init__(self, games: "Games", arrays: tuple[np.ndarray, ...]) -> None:
+        self._games, self._arrays = games, arrays
+
+    def __enter__(self) -> None:
+        self._seed, self._before = self._games.seed, [array.tobytes() for array in self._arrays]
+
+    def __exit__(self, kind: type | None, *_: object) -> None:
+        if kind is not None:
+            self._games.seed = self._seed
+            for array, before in zip(self._arrays, self._before, strict=True):
+                array[:] = np.frombuffer(before, array.dtype).reshape(array.shape)
 
 
 class Games:
@@ -311,16 +326,9 @@ class Games:
         """Go on from what `saved` gave in a batch of this size and these rules."""
         saving.restore(self.rules, self.state, self.cards, arrays)
 
-    @contextlib.contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        """An exception in the block puts every game back as it was."""
-        arrays = [array.view(np.uint8) for array in (self.state, self.cards)]
-        seed, before = self.seed, [array.copy() for array in arrays]
-        try:
-            yield
-        except BaseException:
-            self.seed, (arrays[0][:], arrays[1][:]) = seed, before
-            raise
+    def all_or_nothing(self, *others: np.ndarray) -> Undoing:
+        """An exception in the block puts every game back as it was, and these arrays too."""
+        return Undoing(self, (self.state, self.cards, *others))
 
     def blank(self) -> "Games":
         """A batch like this one, whose games are yet to be filled in."""

@@ -90,17 +90,17 @@ def write_view(
 ) -> None:
     """As `features.write_view`."""
     boxes, card = rules.n_boxes, cards[seat if len(cards) == 2 else 0]
-    dice, filled = boxes + _FIGURES, np.int64(card.filled)
+    dice = boxes + _FIGURES
     if len(cards) == 2:  # its boxes' store ends with them, and the dice then cover its excess
         other, end = cards[seat ^ 1], dice + _DICE_COLUMNS + boxes
         free = ~np.int64(other.filled) << BOX_SLOTS - boxes
         put(out, j, end - BOX_SLOTS, ONES, 0, BOX_SLOTS, free)
         _put_figures(scale, other, out, j, end)
         out[j, np.uint64(end + _FIGURES)] = np.float32(card.total - other.total) * PER_LEAD
-    put(out, j, 0, ONES, 0, BOX_SLOTS, ~filled)
+    put(out, j, 0, ONES, 0, BOX_SLOTS, ~np.int64(card.filled))
     _put_figures(scale, card, out, j, boxes)
     put(out, j, dice, scale.raw_dice, game.roll, _DICE_COLUMNS, ALL)
     out[j, np.uint64(dice + _ROLLS_LEFT + game.rolls_left)] = 1
     if len(masks):
-        actions = masked_actions(rules, game.roll, game.rolls_left, filled)
+        actions = masked_actions(rules, game.roll, game.rolls_left, card.filled)
         put_mask(masks, j, actions | ALL * game.done)

@@ -24,30 +24,37 @@ class Endings(NamedTuple):
     results: dict[str, np.ndarray]
     #: What `Episodes.last_observations` gives, if the step has it at hand.
     last: np.ndarray | None = None
+    #: Likewise, what `Stepper.shown_seats` gives.
+    shown: np.ndarray | None = None
 
 
 class Stepper:
     def __init__(self, games: Games) -> None:
         self.games = games
+        #: All of them, as the `which` that `Games` need not check.
+        self.slots = games._all
         #: The games that gave way at once, as they ended. Its other slots mean nothing.
         self.last = games.blank()
         arrays = (games.state, games.cards, self.last.state, self.last.cards)
         self._batch = Batch(games._record, games._scales, games._start, *arrays)
         self._last_rows: list[LastRows] = []
+        self._done, self._seat = games.state["done"], games.state["seat"]
 
     def __reduce__(self) -> tuple[type, tuple[Games]]:
         return Stepper, (self.games,)
 
-    def advance_solo(
+    def advance(
         self, actions: Any, on_illegal: OnIllegal, renew: int
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, Endings]:
-        """A whole step of solo games. Returns the observations, int8 masks, gains and endings."""
+        """A whole step of games whose seats are all the caller's. Returns the observations, int8
+        masks, rewards and endings. With two seats, a reward is the last mover's outcome."""
         games = self.games
         n, actions = len(games._all), games._accepted(actions, games._all, on_illegal)
-        gains, numbers, flags = np.zeros(n), np.zeros((1, n), np.int64), np.zeros((4, n), bool)
+        rewards, (numbers, flags) = np.zeros(n), self._blank_results()
+        shown = None if games.seats == 1 else np.empty(n, np.int64)
         out = games._outputs.empty((n, games._width), np.float32)
         masks = games._outputs.empty((n, games._n_actions), np.int8)
-        arrays, last = (actions, renew, gains, numbers, flags, out, masks), None
+        arrays, last = (actions, renew, rewards, numbers, flags, out, masks, shown), None
         if games.threads > 1:
             counts = in_parts(
                 lambda part: advancing.advance(
@@ -67,7 +74,9 @@ class Stepper:
         if illegal:
             slot = flags[advancing.ILLEGAL_ACTION].argmax()
             games._tell_of_forfeit(self.last if renew == AT_ONCE else games, slot, actions[slot])
-        return out, masks, gains, Endings(flags[TERMINATED], _results(ended, numbers, flags), last)
+        results = _results(ended, numbers, flags)
+        results.pop("outcome", None)
+        return out, masks, rewards, Endings(flags[TERMINATED], results, last, shown)
 
     def advance_one(self, action: int, on_illegal: OnIllegal) -> tuple[float, bool, Any, Any]:
         """A step of a batch of one solo game, with no autoreset. Returns the gain, whether the
@@ -85,14 +94,25 @@ class Stepper:
             return self.advance_one(action, on_illegal)  # which now shows the forfeited game
         return float(gain), fate != playing.GOES_ON, out[0], mask[0]
 
+    def play_one(self, action: int) -> tuple[int, int]:
+        """`playing.play` in a batch of one, which changes nothing for an illegal action."""
+        games = self.games
+        return advancing.play_one(games._record, games.state, games.cards, action)
+
+    def mover(self) -> int | None:
+        """In a batch of one: the seat that is to move, or None once the game is over."""
+        return None if self._done.item() else self._seat.item()
+
+    def shown_seats(self) -> np.ndarray:
+        """With two seats: each game's mover, or the seat that moved last if it is over."""
+        advancing.write_shown_seats(self.games.state, seats := np.empty(len(self.games), np.int64))
+        return seats
+
     def conclude(
         self, were_over: np.ndarray, seats: np.ndarray | None, renew: int = NEVER
     ) -> Endings:
         """Once a step's moves are made: its endings for `seats` [n], and then autoreset."""
-        games = self.games
-        n, seats = len(games), MOVERS if seats is None else seats
-        numbers = np.zeros((1 if games.seats == 1 else 4, n), np.int64)
-        flags = np.zeros((4, n), bool)
+        seats, (numbers, flags) = MOVERS if seats is None else seats, self._blank_results()
         ended = advancing.conclude(self._batch, were_over, seats, renew, numbers, flags)
         return Endings(flags[TERMINATED], _results(ended, numbers, flags))
 
@@ -123,6 +143,11 @@ class Stepper:
         which = self.games._all if which is None else which
         seeds = _OWN_SEEDS if seed is None else np.array([seed], np.uint64)
         self.games._run(random_turns.play, which, until, tables=(seeds,))
+
+    def _blank_results(self) -> tuple[np.ndarray, np.ndarray]:
+        """The `numbers` and `flags` that kernels fill for the games that end."""
+        n, seats = self.games.cards.shape
+        return np.zeros((1 if seats == 1 else 4, n), np.int64), np.zeros((4, n), bool)
 
 
 def _results(ended: int, numbers: np.ndarray, flags: np.ndarray) -> dict[str, np.ndarray]:

@@ -6,11 +6,14 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from yatzy_env.engine.playing import GOES_ON
 from yatzy_env.envs.episodes import Episodes
 from yatzy_env.envs.single import as_action
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import Rules
 from yatzy_env.text import rendering
+
+_SEATS = (np.array([0]), np.array([1]))
 
 
 class YatzyAEC(AECEnv):
@@ -59,10 +62,11 @@ class YatzyAEC(AECEnv):
         self._pass_the_move()
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        games, seat = self.episodes.games, self.possible_agents.index(agent)
-        mask = games.masks()[0] & (games.done[0] or games.seat[0] == seat)
-        observation = self.episodes.observe(seat=seat)[0]
-        return {"observation": observation, "action_mask": mask.view(np.int8)}
+        seat = self.possible_agents.index(agent)
+        observations, masks = self.episodes.view(_SEATS[seat])
+        if self.episodes.mover() not in (seat, None):
+            masks.fill(0)
+        return {"observation": observations[0], "action_mask": masks[0]}
 
     def step(self, action: Any) -> None:
         if not getattr(self, "agents", None):
@@ -73,10 +77,10 @@ class YatzyAEC(AECEnv):
                 self.truncations[agent] |= not self.terminations[agent]
             self._was_dead_step(action)
             return
-        _, is_over, _, _ = self.episodes.advance_one(as_action(action))
+        fate, _ = self.episodes.play_one(as_action(action))
         if any(self.truncations.values()):
             self.truncations = dict.fromkeys(self.agents, True)
-        if is_over:
+        if fate != GOES_ON:
             for seat, agent in enumerate(self.possible_agents):
                 result = self.episodes.summary(seat)
                 self.rewards[agent], self.terminations[agent] = float(result["outcome"]), True
@@ -91,6 +95,9 @@ class YatzyAEC(AECEnv):
         """There is nothing to release."""
 
     def _pass_the_move(self) -> None:
-        self.agent_selection = self.possible_agents[self.episodes.games.seat[0]]
+        mover = self.episodes.mover()
+        self.agent_selection = self.possible_agents[
+            self.episodes.games.seat[0] if mover is None else mover
+        ]
         if self.render_mode == "human":
             self.render()

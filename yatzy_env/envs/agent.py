@@ -64,6 +64,13 @@ def require_rules(agent: object, rules: Rules, name: str) -> None:
 
 def ask(agent: Agent, games: Games, which: np.ndarray, name: str) -> np.ndarray:
     """An agent's legal actions for these slots. Any failure is told with its name and position."""
+    actions = answer_of(agent, games, which, name)
+    require_legal(actions, games, which, name)
+    return actions
+
+
+def answer_of(agent: Agent, games: Games, which: np.ndarray, name: str) -> np.ndarray:
+    """As `ask`, but the actions may be illegal."""
     try:
         answer = agent.act(games.rows(which))
     except Forfeit as error:
@@ -78,9 +85,12 @@ def ask(agent: Agent, games: Games, which: np.ndarray, name: str) -> np.ndarray:
     if wrong := why_no_actions(actions, len(which)):
         first = games.position(which[0])
         raise AgentError(f"agent {name} {wrong} in the batch that starts with {first}").by(name)
+    return actions.astype(np.int64, copy=False)
+
+
+def require_legal(actions: np.ndarray, games: Games, which: np.ndarray, name: str) -> None:
     if illegal := games.why_illegal(actions, which):
         raise AgentError(f"agent {name} returned {illegal}").by(name)
-    return actions.astype(np.int64, copy=False)
 
 
 def why_no_actions(answer: np.ndarray, count: int) -> str | None:

@@ -1,16 +1,17 @@
 """Two-player episodes, in which an opponent plays the other seat."""
 
 import contextlib
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from yatzy_env.engine.advancing import AT_ONCE, NEVER
+from yatzy_env.engine.playing import ENDED, GOES_ON, ILLEGAL
 from yatzy_env.engine.stepper import Endings
-from yatzy_env.envs.agent import Agent, RandomAgent, ask, require_rules
+from yatzy_env.envs.agent import Agent, RandomAgent, answer_of, ask, require_legal, require_rules
 from yatzy_env.envs.episodes import Episodes
 from yatzy_env.errors import YatzyError, one_of, shown
+from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.text.position import Position
 
 
@@ -62,22 +63,22 @@ class DuelEpisodes(Episodes):
     def seat(self, which: Any = None) -> Any:
         return self.seats if which is None else self.seats[which]
 
+    def play_one(self, action: int) -> tuple[int, int]:
+        if action < FIRST_SCORE:  # the turn goes on
+            return super().play_one(action)
+        with self._all_or_nothing():
+            fate, gain = super().play_one(action)
+            self._play_opponent(None)
+        return ENDED if fate == GOES_ON and self.mover() is None else fate, gain
+
     @property
     def _engine_plays_opponent(self) -> bool:
         return self.opponent is None or type(self.opponent) is RandomAgent
 
     def _all_or_nothing(self) -> contextlib.AbstractContextManager[None]:
-        return super()._all_or_nothing() if self._engine_plays_opponent else self._undoing()
-
-    @contextlib.contextmanager
-    def _undoing(self) -> Iterator[None]:
-        seats = self.seats.copy()
-        try:
-            with self.games.all_or_nothing():
-                yield
-        except BaseException:
-            self.seats[:] = seats
-            raise
+        if self._engine_plays_opponent:
+            return super()._all_or_nothing()
+        return self.games.all_or_nothing(self.seats)
 
     def _check(self, position: Position) -> None:
         super()._check(position)
@@ -107,11 +108,21 @@ class DuelEpisodes(Episodes):
         games, opponent = self.games, self.opponent
         if opponent is None or self._engine_plays_opponent:
             self._stepper.play_at_random(which, self.seat(which), getattr(opponent, "seed", None))
-            return
-        while len(waiting := np.flatnonzero((games.seat != self.seats) & ~games.done)):
-            games.step(
-                ask(opponent, games, waiting, _name(opponent)), which=waiting, on_illegal="end"
-            )
+        elif len(games) == 1:
+            self._play_one_turn(opponent)
+        else:
+            while len(waiting := np.flatnonzero((games.seat != self.seats) & ~games.done)):
+                actions = ask(opponent, games, waiting, _name(opponent))
+                games.step(actions, which=waiting, on_illegal="end")
+
+    def _play_one_turn(self, opponent: Agent) -> None:
+        """In a batch of one, where choosing slots and checking first would take the most time."""
+        games, stepper, name = self.games, self._stepper, _name(opponent)
+        only, seat = stepper.slots, 1 - self.seats.item()
+        while stepper.mover() == seat:
+            actions = answer_of(opponent, games, only, name)
+            if stepper.play_one(actions.item())[0] == ILLEGAL:
+                require_legal(actions, games, only, name)
 
 
 def _name(opponent: Agent | None) -> str:

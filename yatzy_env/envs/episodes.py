@@ -11,9 +11,9 @@ import numpy as np
 from gymnasium import spaces
 
 from yatzy_env.engine import views
-from yatzy_env.engine.advancing import NEVER
 from yatzy_env.engine.games import Games, OnIllegal
 from yatzy_env.engine.last_rows import scattered
+from yatzy_env.engine.playing import ENDED, GOES_ON, ILLEGAL
 from yatzy_env.engine.stepper import Endings, Stepper
 from yatzy_env.envs.reset import Reset, Seeds, read_options
 from yatzy_env.errors import YatzyError, one_of, suggestion
@@ -24,6 +24,7 @@ from yatzy_env.text.position import Position
 Observation = Literal["features", "raw", "position"]
 OBSERVATIONS = get_args(Observation)
 _NOTHING_TO_UNDO = contextlib.nullcontext()
+_RESET_FIRST = "call reset() before step()"
 _RULES_OF_SPACE = "yatzy_rules"
 #: The observations, the masks as int8, the rewards, and what ended.
 Step = tuple[np.ndarray, np.ndarray, np.ndarray, Endings]
@@ -133,19 +134,38 @@ class Episodes:
     def advance(self, actions: Any, renew: int) -> Step:
         """Play the actions, and follow each finished game with the next when `renew` says."""
         if not self.has_begun:
-            raise YatzyError("call reset() before step()")
+            raise YatzyError(_RESET_FIRST)
         if self._is_fused:
-            return self._stepper.advance_solo(actions, self.on_illegal, renew)
+            return self._stepper.advance(actions, self.on_illegal, renew)
         with self._all_or_nothing():
             rewards, endings = self._play(actions, renew)
         return *self.view(), rewards, endings
 
     def advance_one(self, action: int) -> tuple[float, bool, np.ndarray, np.ndarray]:
         """For a batch of one: the reward, whether it is over, its observation and its mask."""
-        if self.has_begun and self._is_fused:
+        if not self.has_begun:
+            raise YatzyError(_RESET_FIRST)
+        is_solo = self.games.seats == 1
+        if is_solo and self._is_fused:
             return self._stepper.advance_one(action, self.on_illegal)
-        observations, masks, rewards, _ = self.advance([action], NEVER)
-        return rewards.item(), self.games.done.item(), observations[0], masks[0]
+        fate, reward = self.play_one(action)
+        if not is_solo:
+            reward = self.summary()["outcome"] if fate == ENDED else 0
+        observations, masks = self.view()
+        return float(reward), fate != GOES_ON, observations[0], masks[0]
+
+    def play_one(self, action: int) -> tuple[int, int]:
+        """For a batch of one: play on to the learner's next move. Returns as `playing.play`, but
+        a forfeit has ENDED."""
+        fate, gain = self._stepper.play_one(action)
+        if fate != ILLEGAL:
+            return fate, gain
+        self.games.step([action], on_illegal=self.on_illegal)
+        return ENDED, 0
+
+    def mover(self) -> int | None:
+        """For a batch of one: the seat that is to move, or None once the game is over."""
+        return self._stepper.mover()
 
     def last_observations(self, endings: Endings) -> np.ndarray:
         """object [n]: how each game that has just given way at once last looked, or else None."""
@@ -165,15 +185,17 @@ class Episodes:
         self._stepper.begin_from(cards, which)
         self._open((which, None))
 
-    def view(self) -> tuple[np.ndarray, np.ndarray]:
-        """The learner's observations, and the masks as int8."""
+    def view(self, seats: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The observations of the learner or of `seats` [n], and as int8 the masks, which hold
+        only for a seat that is to move or finished."""
+        seats = self.seat() if seats is None else seats
         if self.observation == "position":
-            return self.observe(), self.games.masks().view(np.int8)
-        return self._stepper.view(self.seat())
+            return self.games.rows(seat=seats), self.games.masks().view(np.int8)
+        return self._stepper.view(seats)
 
-    def observe(self, seat: int | None = None) -> np.ndarray:
+    def observe(self) -> np.ndarray:
         view = self.games.rows if self.observation == "position" else self.games.observations
-        return view(seat=self.seat() if seat is None else seat)
+        return view(seat=self.seat())
 
     def seat(self, which: Any = None) -> Any:
         """The learner's seat in these games. None stands for whoever is to move."""
@@ -212,6 +234,8 @@ def _refuse_argument(name: str, known: tuple[str, ...]) -> None:
     cure = suggestion(name, known)
     if name == "max_episode_steps":
         cure = 'a game ends by itself; to cut it short, add vectorization_mode="sync"'
+    if name in ("opponent", "seat"):
+        cure = "it is for YatzyDuel-v0"
     if name == "info_keys":
         cure = "it is for the single environments of gymnasium.make"
     raise _UnknownArgument(f"this environment takes no argument '{name}': {cure}")

@@ -9,6 +9,7 @@ import numpy as np
 from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
 from yatzy_env.envs.episodes import Episodes
 from yatzy_env.envs.reset import SeededByGymnasium
+from yatzy_env.envs.self_play import SelfPlayEpisodes
 from yatzy_env.envs.specs import HasJsonSpec
 from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.rules import Rules
@@ -112,3 +113,19 @@ class YatzyDuelEnv(HasOpponent, YatzyEnv):
     """
 
     _episodes_class = DuelEpisodes
+
+
+class YatzySelfPlayEnv(YatzyEnv):
+    """`YatzySelfPlay-v0`: the caller plays both seats. A seat moves up to three times in a row.
+
+    - Observation: as in `YatzyDuel-v0`, for the seat in `info["seat"]`. That is whoever moves next,
+      and in a finished game whoever moved last.
+    - Action: as in `Yatzy-v0`.
+    - Reward: +1, 0 or -1 at the end, for the seat that has just moved.
+    - End: when both cards are full, or with a reward of -1 after an illegal action.
+    """
+
+    _episodes_class = SelfPlayEpisodes
+
+    def _info(self, mask: np.ndarray, done: bool) -> dict[str, Any]:
+        return super()._info(mask, done) | {"seat": self.episodes.seat().item()}

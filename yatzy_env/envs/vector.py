@@ -13,6 +13,7 @@ from yatzy_env.engine.stepper import Endings
 from yatzy_env.envs.duels import DuelEpisodes, HasOpponent
 from yatzy_env.envs.episodes import Episodes
 from yatzy_env.envs.reset import SeededByGymnasium, Seeds
+from yatzy_env.envs.self_play import SelfPlayEpisodes
 from yatzy_env.envs.specs import HasJsonSpec
 from yatzy_env.envs.vector_attributes import HasSlotAttributes
 from yatzy_env.errors import YatzyError, one_of
@@ -91,7 +92,7 @@ class YatzyVectorEnv(HasJsonSpec, HasSlotAttributes, VectorEnv, SeededByGymnasiu
                 'first call reset(options={"reset_mask": terminated})'
             )
         observations, masks, rewards, endings = self.episodes.advance(actions, _RENEW[mode])
-        info = self._info(masks)
+        info = self._info(masks, endings.shown)
         if endings.results:
             self._add_endings(info, endings, mode)
         return observations, rewards, endings.terminated, np.zeros(self.num_envs, bool), info
@@ -136,7 +137,7 @@ class YatzyVectorEnv(HasJsonSpec, HasSlotAttributes, VectorEnv, SeededByGymnasiu
         """All true, and read-only, so that every step can give the same array."""
         return np.broadcast_to(np.int8(1), (self.num_envs, self.rules.n_actions))
 
-    def _info(self, masks: np.ndarray) -> dict[str, Any]:
+    def _info(self, masks: np.ndarray, shown: np.ndarray | None = None) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
         return {"action_mask": masks, "_action_mask": self._everyone.copy()}
@@ -151,10 +152,21 @@ class YatzyVectorEnv(HasJsonSpec, HasSlotAttributes, VectorEnv, SeededByGymnasiu
             info["final_obs"] = self.episodes.last_observations(endings)
             info["_final_info"] = info["_final_obs"] = present
         for key, values in endings.results.items():
-            told[key], told["_" + key] = values, present
+            if key not in told:  # self-play gives every game's seat
+                told[key], told["_" + key] = values, present
 
 
 class YatzyDuelVectorEnv(HasOpponent, YatzyVectorEnv):
     """`YatzyDuel-v0` in a batch. The opponent gets all the games that wait for it in one call."""
 
     _episodes_class = DuelEpisodes
+
+
+class YatzySelfPlayVectorEnv(YatzyVectorEnv):
+    """`YatzySelfPlay-v0` in a batch."""
+
+    _episodes_class = SelfPlayEpisodes
+
+    def _info(self, masks: np.ndarray, shown: np.ndarray | None = None) -> dict[str, Any]:
+        seats = self.episodes.seat() if shown is None else shown
+        return super()._info(masks) | {"seat": seats, "_seat": self._everyone.copy()}

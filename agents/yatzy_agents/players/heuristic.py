@@ -10,7 +10,8 @@ from yatzy_env.rules import Rules, RulesLike, transition
 from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
 from yatzy_env.rules.boxes import UPPER
 from yatzy_env.rules.dice import ALIKE_FACE, FIRST_ROLL, KEEPS, N_DICE
-from yatzy_env.rules.rows import read_turns
+from yatzy_env.rules.rows import as_rows, is_malformed, read_card, read_roll, refuse_row
+from yatzy_env.rules.rule_set import OWN, ROLLS_LEFT
 from yatzy_env.rules.tables import Integers, RulesArray, RulesRecord
 
 #: What each box usually brings. The upper ones are three of the face, the pace for the bonus.
@@ -53,8 +54,8 @@ def _merits(keep: tuple[int, ...], scoring: str) -> dict[str, float]:
 
 
 @functools.lru_cache(maxsize=8)
-def _tables(rules: Rules) -> tuple[np.ndarray, np.ndarray, int, int]:
-    """The arguments of `_choose`, from `ranks` to `unless_large`."""
+def _tables(rules: Rules) -> tuple[np.ndarray, np.ndarray, int, int, int]:
+    """The arguments of `_choose`, from `ranks` to `small`."""
     starts = [_merits(keep, rules.scoring) for keep in KEEPS[:FIRST_ROLL]]
     merits = np.zeros((16, FIRST_ROLL))
     merits[: rules.n_boxes] = [[each.get(box, 0) for each in starts] for box in rules.boxes]
@@ -64,7 +65,8 @@ def _tables(rules: Rules) -> tuple[np.ndarray, np.ndarray, int, int]:
     par = _PAR | dict(zip(_PATTERNS, _PAR_BY_SCORING[rules.scoring], strict=True))
     made = sum(map(rules.bit, ("full_house", "large_straight", "yatzy")))
     unless_large = rules.bit("large_straight") * (rules.scoring == "american")
-    return ranks, np.array([par[box] for box in rules.boxes]), made, unless_large
+    small = rules.bit("small_straight")
+    return ranks, np.array([par[box] for box in rules.boxes]), made, unless_large, small
 
 
 @inlined
@@ -106,18 +108,23 @@ def _choose(
     made: int,
     unless_large: int,
     small: int,
-    turns: Any,
+    rows: Integers,
     actions: Integers,
-) -> None:
+) -> int:
+    """Returns the first malformed row, or -1."""
     rules = rule_set[0]
     for i in range(len(actions)):
-        roll, filled = turns.roll[i], turns.filled[i]
-        box, gaining = _best_box(rules, par, roll, (filled, turns.upper[i], turns.armed[i]))
+        row = rows[i]
+        if is_malformed(rules, row):
+            return i
+        roll, (filled, upper, armed, _) = read_roll(row), read_card(rules, row[OWN:])
+        box, gaining = _best_box(rules, par, roll, (filled, upper, armed))
         enough = made if unless_large & ~filled else made | small
-        if turns.rolls_left[i] == 0 or gaining & enough or ALIKE_FACE[roll] > 0:
+        if row[ROLLS_LEFT] == 0 or gaining & enough or ALIKE_FACE[roll] > 0:
             actions[i] = FIRST_SCORE + box
         else:
             actions[i] = _best_keep(ranks, roll, rules.all_boxes & ~filled)
+    return -1
 
 
 class Heuristic:
@@ -129,7 +136,7 @@ class Heuristic:
 
     def act(self, rows: np.ndarray) -> np.ndarray:
         rules = self.rules
-        turns, small = read_turns(rows, rules), rules.bit("small_straight")
-        actions = np.empty(len(turns.roll), np.int64)
-        _choose(rules.record, *_tables(rules), small, turns, actions)
+        rows = as_rows(rows, rules)
+        actions = np.empty(len(rows), np.int64)
+        refuse_row(rows, _choose(rules.record, *_tables(rules), rows, actions))
         return actions

@@ -8,12 +8,13 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import vector
 
+from tests.support.plain_rules import HOUSES
 from tests.support.samples import card_without, random_actions
 from yatzy_agents import load
 from yatzy_env import AgentError, IllegalActionError, Position, YatzyError
 
-IDS = ["yatzy_env:Yatzy-v0", "yatzy_env:YatzyDuel-v0"]
-SOLO, DUEL = IDS
+IDS = ["yatzy_env:Yatzy-v0", "yatzy_env:YatzyDuel-v0", "yatzy_env:YatzySelfPlay-v0"]
+SOLO, DUEL, SELF_PLAY = IDS
 CHANCE = 43
 
 
@@ -46,7 +47,7 @@ def test_vector__agrees_with_single_environments(name, mode, observation):
     numbers, waits = list(range(n)), [False] * n
     for slot, env in enumerate(singles):
         assert (env.reset(seed=7, options={"game": slot})[0] == observations[slot]).all()
-    for _ in range(120):
+    for _ in range(150):
         actions = random_actions(infos["action_mask"], rng)
         observations, rewards, ended, cut, infos = batch.step(actions)
         assert observations in batch.observation_space
@@ -139,12 +140,13 @@ def test_env__copied_mid_game_plays_on_alike(name, clone):
         assert (seen.tolist(), reward, done) == (twins[0].tolist(), *twins[1:3])
 
 
-@pytest.mark.parametrize(("name", "reward"), [(SOLO, 0), (DUEL, -1)])
+@pytest.mark.parametrize(("name", "reward"), [(SOLO, 0), (DUEL, -1), (SELF_PLAY, -1)])
 def test_illegal_action__ends_the_game_and_is_told_once(name, reward, caplog):
     env = gymnasium.make(name)
     for action in (CHANCE, 2**70):
         env.reset(seed=0)
-        env.step(CHANCE)
+        for _ in range(1 + (name == SELF_PLAY)):
+            env.step(CHANCE)
         *_, got, done, _, info = env.step(action)
         assert (got, done, info["illegal_action"]) == (reward, True, True)
         assert info["action_mask"].all()
@@ -208,6 +210,22 @@ def test_duel__takes_a_new_opponent_and_reports_a_bad_one():
         gymnasium.make(DUEL, opponent="greedy")
 
 
+@pytest.mark.parametrize("seat", [0, 1])
+def test_single_duel__plays_as_a_batch_does_against_an_agent(seat):
+    settings = {"opponent": load("heuristic"), "seat": seat}
+    single, batch = gymnasium.make(DUEL, **settings), gymnasium.make_vec(DUEL, 2, **settings)
+    rng, done = np.random.default_rng(0), False
+    (seen, _), (expected, info) = single.reset(seed=2), batch.reset(seed=2)
+    assert (seen == expected[0]).all()
+    while not done:
+        actions = random_actions(info["action_mask"], rng)
+        seen, reward, done, _, told = single.step(actions[0])
+        *expected, _, info = batch.step(actions)
+        np.testing.assert_equal([seen, reward, done], [each[0] for each in expected])
+    np.testing.assert_equal(told, {key: info[key][0] for key in told})
+    assert single.step(CHANCE)[1:3] == (0, True)
+
+
 def test_start_card__holds_for_every_game():
     env = gymnasium.make_vec(SOLO, 4, start_card=card_without("chance"), autoreset_mode="same_step")
     env.reset(seed=0)
@@ -236,17 +254,19 @@ def test_vector__ends_only_the_game_with_the_illegal_action(mode):
     assert not env.step([0, 0, 0])[2].any()
 
 
-def test_vector__gives_the_same_on_two_threads():
+@pytest.mark.parametrize("name", [SOLO, SELF_PLAY])
+def test_vector__gives_the_same_on_two_threads(name):
     envs, rng = (
-        [gymnasium.make_vec(SOLO, 40_001, threads=n) for n in (1, 2)],
+        [gymnasium.make_vec(name, 40_001, threads=n, rules=HOUSES["short"]) for n in (1, 2)],
         np.random.default_rng(0),
     )
     for env in envs:
         _, info = env.reset(seed=0)
     for _ in range(25):
         actions = random_actions(info["action_mask"], rng)
-        (*one, info), (*two, _) = (env.step(actions) for env in envs)
+        (*one, info), (*two, told) = (env.step(actions) for env in envs)
         assert all((a == b).all() for a, b in zip(one, two, strict=True))
+        assert all((info[key] == told[key]).all() for key in info)
     assert info["total"].any()
 
 

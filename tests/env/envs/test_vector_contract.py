@@ -17,7 +17,7 @@ from yatzy_agents import load
 from yatzy_env import AgentError, YatzyError
 from yatzy_env.envs.agent import RandomAgent
 
-IDS = SOLO, DUEL = ["yatzy_env:Yatzy-v0", "yatzy_env:YatzyDuel-v0"]
+IDS = SOLO, DUEL, _ = ["yatzy_env:Yatzy-v0", "yatzy_env:YatzyDuel-v0", "yatzy_env:YatzySelfPlay-v0"]
 SEEDS = [5, 2**64 - 1, 5, 0]
 
 
@@ -45,7 +45,7 @@ def test_list_of_seeds__plays_as_sync_does_through_partial_resets(name, mode, ru
     assert envs[0].autoreset_mode is envs[0].metadata["autoreset_mode"] is mode
     np.testing.assert_equal(*(env.reset(seed=SEEDS)[0] for env in envs))
     ends = 0
-    for step in range(150):
+    for step in range(200):
         actions = random_actions(np.array(envs[0].call("action_masks")), rng)
         (*ours, info), (*theirs, their_info) = (env.step(actions) for env in envs)
         np.testing.assert_equal([ours, told(info)], [theirs, told(their_info)])

@@ -38,6 +38,11 @@ def test_example__learns_or_plays(name, low, high):
     assert low < last_figure(name) < high
 
 
+def test_selfplay_batch__is_short_and_learns_both_seats():
+    assert len((EXAMPLES / "selfplay_batch.py").read_text().splitlines()) < 100
+    assert 0.3 < last_figure("selfplay_batch 200") < 0.55  # 0.03 if the sign never changes
+
+
 def test_wrappers__record_a_video_and_statistics():
     assert 200 < last_figure("gymnasium_wrappers") < 270
     assert next(Path("videos").glob("*.mp4")).stat().st_size > 10_000

@@ -1,7 +1,10 @@
 """The environments beside their peers, and beside the limit of only copying their outputs."""
 
+import random
 from collections.abc import Callable
+from time import perf_counter
 
+import gymnasium
 import numpy as np
 
 from benchmarks.measure import compare, seconds
@@ -14,7 +17,7 @@ from benchmarks.random_play import (
     single_play,
 )
 from yatzy_agents import load
-from yatzy_env import observations
+from yatzy_env import aec_env, observations
 from yatzy_env.rules import NAMED
 
 PAIRS = 11
@@ -43,9 +46,43 @@ def beside_solo(solo: VectorPlay) -> None:
     for opponent, target in (("random", "0.5"), ("heuristic", "0.1")):
         duel = VectorPlay(name="YatzyDuel-v0", opponent=load(opponent))
         pair(f"a duel with {opponent}, to solo", duel, "cards", target)
-    pair("both seats by the caller, to solo", BothSeatsPlay(), "cards", "0.6")
+    pair("self-play, to solo", VectorPlay(name="YatzySelfPlay-v0"), "cards", "0.7")
+    pair("both seats through Games, to solo", BothSeatsPlay(), "cards", "0.6")
+    pair("the raw observation, to the features", VectorPlay(observation="raw"), "steps", "0.7")
     for name in list(NAMED)[1:]:
         pair(f"{name}, to the default rules", VectorPlay(rules=name), "steps", "0.7")
+
+
+def pettingzoo_steps(games: int = 300) -> float:
+    """The moves a second, with `last` and the resets included."""
+    env, spent, moves = aec_env(), 0.0, 0
+    for game in range(games):
+        start = perf_counter()
+        env.reset(seed=None if game else 0)
+        for _ in env.agent_iter():
+            seen, _, terminated, _, _ = env.last()
+            spent += perf_counter() - start
+            legal = np.flatnonzero(seen["action_mask"]).tolist()
+            action, moves = None if terminated else random.choice(legal), moves + (not terminated)
+            start = perf_counter()
+            env.step(action)
+        spent += perf_counter() - start
+    return moves / spent
+
+
+def one_game() -> None:
+    duel = gymnasium.make("yatzy_env:YatzyDuel-v0", opponent=load("heuristic")).spec
+    for label, steps, target in (
+        ("one YatzyDuel-v0 against heuristic", lambda: single_play(duel).steps, "at most 6"),
+        ("PettingZoo", pettingzoo_steps, "at most 3"),
+    ):
+        compare(
+            f"a step of {label}, to one of Yatzy-v0",
+            lambda steps=steps: 1e6 / steps(),
+            lambda: 1e6 / single_play("yatzy_env:Yatzy-v0").steps,
+            "us",
+            target,
+        )
 
 
 def observing(solo: VectorPlay) -> None:
@@ -81,6 +118,7 @@ def main() -> None:
         "a second",
     )
     beside_solo(solo)
+    one_game()
     observing(solo)
     for n, steps, target in (
         (256, 2000, "1"),

@@ -1,14 +1,13 @@
 """`Games`: many games at once, on the compiled engine."""
 
-import contextlib
 import copy
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
 
-from yatzy_env.engine import features, masks, playing, saving
+from yatzy_env.engine import masks, playing, saving, views
 from yatzy_env.engine import rows as row_kernels
 from yatzy_env.engine.arguments import (
     distinct_slots,
@@ -40,12 +39,29 @@ _USE_MASKS = "Use the action mask: in stable-baselines3, train MaskablePPO from 
 _NO_MASKS = np.empty((0, 0), np.int8)
 
 
+class Undoing:
+    """The context manager of `Games.all_or_nothing`. A generator would cost more than a move."""
+
+    def __init__(self, games: "Games", arrays: tuple[np.ndarray, ...]) -> None:
+        self._games, self._arrays = games, arrays
+
+    def __enter__(self) -> None:
+        self._seed, self._before = self._games.seed, [array.tobytes() for array in self._arrays]
+
+    def __exit__(self, kind: type | None, *_: object) -> None:
+        if kind is not None:
+            self._games.seed = self._seed
+            for array, before in zip(self._arrays, self._before, strict=True):
+                array[:] = np.frombuffer(before, array.dtype).reshape(array.shape)
+
+
 class Games:
     """A batch of `n` games, each with one or two `seats`.
 
     Slot i holds game `first_game + i` of `seed`, and each `reset` moves it on by `n`. Every card
     begins as `start_card`, if one is given. Most methods take `which`, a list of slots or a
-    boolean array [n]. Their other arrays then have one entry for each chosen slot.
+    boolean array [n]. Their other arrays then have one entry for each chosen slot. `observation`
+    says what `observations` gives: "features" or "raw".
     """
 
     def __init__(
@@ -58,6 +74,7 @@ class Games:
         start_card: object = None,
         threads: int = 1,
         rules: RulesLike = None,
+        observation: str = "features",
     ) -> None:
         whole_number(n, 1, MAX_GAMES, f"a batch holds 1 to {MAX_GAMES:,} games")
         one_of("seats", seats, (1, 2))
@@ -67,8 +84,12 @@ class Games:
         if self.start_card.is_finished:
             raise YatzyError("start_card is finished: leave a box open")
         self.state, self.cards = np.zeros(n, GAME), np.zeros((n, seats), CARD)
-        self._record, self._scales = self.rules.record, features.scales(self.rules)
-        self._width, self._n_actions = features.width(seats, self.rules), self.rules.n_actions
+        self.observation, self._width = (
+            observation,
+            views.layout(observation).width(seats, self.rules),
+        )
+        self._record, self._scales = self.rules.record, views.scales(self.rules, observation)
+        self._n_actions = self.rules.n_actions
         self._all = np.arange(n)
         self._told_illegal = False
         self._outputs = BufferPool()
@@ -78,12 +99,20 @@ class Games:
 
     @classmethod
     def from_rows(
-        cls, rows: Any, seed: int = 0, *, first_game: int = 0, rules: RulesLike = None
+        cls,
+        rows: Any,
+        seed: int = 0,
+        *,
+        first_game: int = 0,
+        rules: RulesLike = None,
+        observation: str = "features",
     ) -> "Games":
         """Games that go on from these rows, each with its own dice from here on."""
         rows = as_rows(rows, rules := Rules.named(rules))
         seats = 1 if (rows[:, -1] == OPEN).all() else 2
-        games = cls(len(rows), seats, seed, first_game=first_game, rules=rules)
+        games = cls(
+            len(rows), seats, seed, first_game=first_game, rules=rules, observation=observation
+        )
         games.set_rows(rows)
         return games
 
@@ -297,16 +326,9 @@ class Games:
         """Go on from what `saved` gave in a batch of this size and these rules."""
         saving.restore(self.rules, self.state, self.cards, arrays)
 
-    @contextlib.contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        """An exception in the block puts every game back as it was."""
-        arrays = [array.view(np.uint8) for array in (self.state, self.cards)]
-        seed, before = self.seed, [array.copy() for array in arrays]
-        try:
-            yield
-        except BaseException:
-            self.seed, (arrays[0][:], arrays[1][:]) = seed, before
-            raise
+    def all_or_nothing(self, *others: np.ndarray) -> Undoing:
+        """An exception in the block puts every game back as it was, and these arrays too."""
+        return Undoing(self, (self.state, self.cards, *others))
 
     def blank(self) -> "Games":
         """A batch like this one, whose games are yet to be filled in."""
@@ -321,7 +343,7 @@ class Games:
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        names = ("seats", "seed", "threads", "rules", "start_card")
+        names = ("seats", "seed", "threads", "rules", "start_card", "observation")
         return {"settings": {name: getattr(self, name) for name in names}, "arrays": self.saved()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -355,7 +377,7 @@ class Games:
 
     def _views(self, which: np.ndarray, seats: np.ndarray, mask_rows: np.ndarray) -> np.ndarray:
         out = self._outputs.empty((len(which), self._width), np.float32)
-        self._run(features.write_views, which, seats, out, mask_rows, tables=(self._scales,))
+        self._run(views.write_views, which, seats, out, mask_rows, tables=(self._scales,))
         return out
 
     def _run(self, kernel: Any, *arrays: np.ndarray, tables: tuple[Any, ...] = ()) -> Any:

@@ -47,10 +47,12 @@ def packed_table(
     for row in range(1, len(lowers)):
         distances = np.bitwise_count(lowers[:row] ^ lowers[row])
         near = steps[nearest := np.argsort(distances, kind="stable")[:_NEIGHBOURS]]
-        fit = np.linalg.solve(near @ near.T + np.eye(len(near)), near @ steps[row])
+        # With `@`, BLAS would wake its threads for each of these small products, and wait for them.
+        products = np.einsum("ij,kj->ik", near, np.vstack([near, steps[row]]))
+        fit = np.linalg.solve(products[:, :-1] + np.eye(len(near)), products[:, -1])
         fit = np.rint(fit * _WEIGHT_UNIT).clip(-(2**24), 2**24)  # so the sums below are exact
         neighbours[row, : len(near)], weights[row, : len(near)] = row - nearest, fit
-        errors[row] -= np.floor(fit @ near / _WEIGHT_UNIT + 0.5)
+        errors[row] -= np.floor(np.einsum("i,ij->j", fit, near) / _WEIGHT_UNIT + 0.5)
     columns = np.searchsorted(uppers, firsts)
     return {
         "perUnit": per_unit,

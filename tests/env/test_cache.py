@@ -1,5 +1,6 @@
 """No state of the cache, and no setting of Numba's, stops play or changes it."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 
 from tests.support.commands import run
 from yatzy_env import Games, cache
-from yatzy_env.compiled import inlined, kernel
+from yatzy_env.compiled import inlined, kernel, spliced
 
 SCRIPT = """if True:
     from yatzy_env import Games
@@ -68,7 +69,7 @@ def test_first_use__is_told_once(tmp_path):
     assert ("compiles" in line, second.stderr) == (True, "")
 
 
-@inlined
+@spliced
 def sextupled(number):
     return inner(number) * 3
 
@@ -86,3 +87,19 @@ def test_helpers__serve_kernels_and_plain_numba_alike(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
     callers = kernel(outer), numba.njit(outer), kernel(outer)
     assert [each(5) for each in callers] == [40] * 3
+
+
+def untypable(number):
+    return number.nothing
+
+
+@pytest.mark.parametrize("collects", [True, False])
+def test_compiling__leaves_the_collector_as_it_was(collects, tmp_path, monkeypatch, request):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+    request.addfinalizer(gc.enable)
+    if not collects:
+        gc.disable()
+    assert (kernel(doubled)(1), gc.isenabled()) == (2, collects)
+    with pytest.raises(numba.TypingError):
+        kernel(untypable)(1)
+    assert gc.isenabled() == collects

@@ -93,8 +93,7 @@ class Games:
         self._all = np.arange(n)
         self._told_illegal = False
         self._outputs = BufferPool()
-        self._start = np.zeros(1, CARD)
-        row_kernels.load_cards(self._record, self._start, np.array([self.start_card.columns]))
+        self._start = row_kernels.one_card(self.rules, *self.start_card.columns)
         self.restart(seed, first_game)
 
     @classmethod

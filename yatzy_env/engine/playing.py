@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from yatzy_env.compiled import inlined, kernel
+from yatzy_env.compiled import inlined, kernel, spliced
 from yatzy_env.engine.records import Bytes, Card, CardArray, Draws, Game, GameArray, set_state
 from yatzy_env.engine.simd import MIX_LANES, mix_lanes, stack
 from yatzy_env.rules import transition
@@ -22,7 +22,7 @@ from yatzy_env.rules.tables import Floats, Index, Integers, RulesArray, RulesRec
 #: What became of a game in a step. `play` changes nothing for an illegal action.
 GOES_ON, ENDED, ILLEGAL, WAS_OVER = range(4)
 CHUNK = 256  # games at a time, so that they stay in the processor's cache
-_KEEP_NOTHING = 0
+_KEEP_NOTHING = np.uint16(0)  # typed as any other keep: a helper is compiled for each type
 _SEAT_COUNTER = 1000  # past the counters of the dice
 
 
@@ -59,7 +59,7 @@ def _keep(game: Game, action: int, dice: np.uint64) -> int:
 
 
 @inlined
-def _fill(rules: RulesRecord, card: Card, roll: int, face: int, box: int) -> tuple[bool, int]:
+def _fill(rules: RulesRecord, card: Card, roll: int, face: Index, box: int) -> tuple[bool, int]:
     """Score a roll, if the box may take it. Returns whether it may, and the gain."""
     filled, upper, armed = np.int64(card.filled), np.int64(card.upper), np.int64(card.armed)
     legal_boxes, joker = transition.placing(rules, face, filled)
@@ -86,7 +86,7 @@ def _score(
     face, seats = ALIKE_FACE[game.roll], len(cards)
     card = cards[game.seat if seats == 2 else np.uint8(0)]
     if face == 0:  # told so, the compiler leaves out all that serves five alike
-        is_legal, gain = _fill(rules, card, game.roll, 0, box)
+        is_legal, gain = _fill(rules, card, game.roll, np.uint8(0), box)
     else:
         is_legal, gain = _fill(rules, card, game.roll, face, box)
     if not is_legal:
@@ -214,13 +214,13 @@ def first_illegal(
     rules = rule_set[0]
     for j in range(len(which)):
         game = games[which[j]]
-        filled = cards[which[j], game.seat].filled
+        filled = np.int64(cards[which[j], game.seat].filled)
         if not game.done and not is_accepted(rules, actions[j], game.roll, game.rolls_left, filled):
             return j
     return -1
 
 
-@inlined
+@spliced
 def _deal(game: Game, cards: CardArray, number: int, start: Card) -> None:
     for seat in range(len(cards)):
         cards[seat] = start

@@ -1,9 +1,12 @@
 """The kernels that turn the engine's records into rows, and back."""
 
+import functools
+
 import numpy as np
 
-from yatzy_env.compiled import inlined, kernel
-from yatzy_env.engine.records import Card, CardArray, Game, GameArray, set_state
+from yatzy_env.compiled import inlined, kernel, spliced
+from yatzy_env.engine.records import CARD, Card, CardArray, Game, GameArray, set_state
+from yatzy_env.rules import Rules
 from yatzy_env.rules.boxes import OPEN
 from yatzy_env.rules.dice import N_DICE, ROLL_DICE
 from yatzy_env.rules.rows import read_card, read_roll
@@ -26,6 +29,14 @@ def load_card(rules: RulesRecord, card: Card, columns: Integers) -> None:
     load_figures(rules, card, columns)
     for column in range(rules.n_boxes + 1):
         card.columns[column] = columns[column]
+
+
+@functools.lru_cache(maxsize=64)
+def one_card(rules: Rules, *columns: int) -> CardArray:
+    """CARD [1], which callers share. It is too little work to compile a kernel for."""
+    cards = np.zeros(1, CARD)
+    load_card(rules, cards.view(np.recarray)[0], np.array(columns))
+    return cards
 
 
 @kernel
@@ -68,7 +79,7 @@ def _write_card(rules: RulesRecord, row: Integers, start: int, card: Card) -> No
         row[np.uint64(start + column)] = card.columns[np.uint64(column)]
 
 
-@inlined
+@spliced
 def write_row(rules: RulesRecord, game: Game, cards: CardArray, seat: Index, row: Integers) -> None:
     for slot in range(N_DICE):
         row[slot] = ROLL_DICE[game.roll, slot]

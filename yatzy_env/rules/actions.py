@@ -11,7 +11,7 @@ import numpy as np
 
 from yatzy_env.compiled import inlined
 from yatzy_env.rules.dice import ALIKE_FACE, KEEP_INDEX, N_DICE, REROLLS, ROLLS
-from yatzy_env.rules.tables import BOX_SLOTS
+from yatzy_env.rules.tables import BOX_SLOTS, Index
 from yatzy_env.rules.transition import placing
 
 FIRST_SCORE = (1 << N_DICE) - 1
@@ -58,7 +58,7 @@ def may_score(box: int, legal_boxes: int) -> bool:
 
 
 @inlined
-def is_accepted(rules: Any, action: int, roll: int, rolls_left: int, filled: int) -> bool:
+def is_accepted(rules: Any, action: int, roll: int, rolls_left: int, filled: Index) -> bool:
     """Whether the action, or its twin, is in the mask."""
     if action < FIRST_SCORE:
         return may_keep(action, rolls_left)

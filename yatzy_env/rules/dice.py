@@ -74,7 +74,7 @@ def mix(key: np.uint64, counter: int) -> np.uint64:
 
 @kernel
 def game_key(seed: np.uint64, game: int) -> np.uint64:
-    return mix(mix(seed, 0), game)
+    return mix(mix(seed, np.int64(0)), game)
 
 
 @inlined

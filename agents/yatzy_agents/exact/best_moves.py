@@ -11,7 +11,7 @@ import numpy as np
 from yatzy_agents.exact import simd
 from yatzy_agents.exact.simd import LANES
 from yatzy_agents.exact.turn import N_ROWS, NEVER, ONE_FEWER, OWN, SCORED, WORTH, average
-from yatzy_env.compiled import inlined
+from yatzy_env.compiled import inlined, spliced
 from yatzy_env.rules.dice import FIRST_ROLL, KEEPS, N_DICE, N_FACES, N_KEEPS, N_ROLLS, REROLLS
 from yatzy_env.rules.tables import BOX_SLOTS, Floats, Integers
 
@@ -39,7 +39,7 @@ def _choices(keep: int) -> tuple[Any, ...]:
     return rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]
 
 
-@inlined
+@spliced
 def label_best_moves(work: Floats, rows: Integers, boxes: int, labels: Floats) -> None:
     """The arguments are as in `roll_back`."""
     first = labels[0]
@@ -59,7 +59,7 @@ def label_best_moves(work: Floats, rows: Integers, boxes: int, labels: Floats) -
             simd.first_best(work, labels[left], ((WORTH + keep) * LANES,), _choices(keep))
 
 
-@inlined
+@spliced
 def follow_labels(labels: Floats, chances: Floats) -> None:
     """Spread a chance of 1 through each turn, into the outcomes' rows of `chances`."""
     for row in range(N_ROWS):

@@ -17,7 +17,7 @@ from yatzy_agents.exact.states import (
     unpack,
 )
 from yatzy_agents.exact.turn import N_ROWS, WORTH, box_rows, roll_back_turn
-from yatzy_env.compiled import inlined, kernel
+from yatzy_env.compiled import kernel, spliced
 from yatzy_env.engine.simd import stack
 from yatzy_env.engine.threads import in_parts
 from yatzy_env.rules.tables import Floats, Integers, RulesArray, RulesRecord
@@ -26,7 +26,7 @@ _LEAST_BLOCKS = 16  # for a thread
 _MOST_UPPERS = 128
 
 
-@inlined
+@spliced
 def _solve_block(
     rules: RulesRecord,
     outcomes: OutcomeArray,

@@ -11,7 +11,7 @@ import numpy as np
 from yatzy_agents.exact import simd
 from yatzy_agents.exact.simd import LANES
 from yatzy_agents.exact.states import MOST_OUTCOMES, Space
-from yatzy_env.compiled import called, inlined
+from yatzy_env.compiled import called, inlined, spliced
 from yatzy_env.rules.dice import (
     FIRST_ROLL,
     KEEP_INDEX,
@@ -121,7 +121,7 @@ def _average_first_roll(work: Floats) -> None:
     _first_roll_program(work)
 
 
-@inlined
+@spliced
 def roll_back(work: Floats, rows: Integers, boxes: int, rolls_left: int) -> None:
     """Value the keeps that are made with so many rolls left, once those with fewer are valued.
 
@@ -137,7 +137,7 @@ def roll_back(work: Floats, rows: Integers, boxes: int, rolls_left: int) -> None
         _average_first_roll(work)
 
 
-@inlined
+@spliced
 def roll_back_turn(work: Floats, rows: Integers, boxes: int) -> None:
     """From the worth of the outcomes to that of the whole turn, in the row WORTH."""
     for rolls_left in range(1, BEFORE_ROLL + 1):

@@ -1,7 +1,6 @@
 """Gives a policy its ladder, measures it, and writes it as a robot."""
 
 import copy
-import functools
 import json
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,7 @@ from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.exact.solver import Solution, solution
 from yatzy_agents.exporting.calibration import Judge, measure_ladder
 from yatzy_agents.exporting.onnx_file import to_onnx
-from yatzy_agents.graphs import legal_moves
 from yatzy_agents.graphs.ladder import LadderGraph
-from yatzy_agents.graphs.moves import MovePolicy
 from yatzy_agents.graphs.policy import Policy
 from yatzy_agents.graphs.solved import OptimalPolicy
 from yatzy_agents.graphs.value import ValuePolicy
@@ -80,8 +77,6 @@ def judge_of(policy: Policy) -> Judge:
         return solution(policy.rules).action_values
     if type(policy) is ValuePolicy and policy.knows_odds:
         return Solution(policy.table(), policy.rules).action_values
-    if type(policy) is MovePolicy and not policy.inputs.duel:
-        return functools.partial(legal_moves.preferences, policy)
     return lambda rows: policy.in_batches(lambda x: policy.judge_solo(policy.reader(x)), rows)
 
 

@@ -15,16 +15,29 @@ import torch
 from torch import Tensor, nn
 
 from yatzy_agents.exact.states import space_of
-from yatzy_agents.graphs.observation import Observation, card_features, rival_features, row_features
-from yatzy_agents.graphs.policy import Judgement, Policy, as_solo, not_training, perceptron
-from yatzy_agents.graphs.reading import Cards, Reader, Reading, Tables, columns, take
-from yatzy_env.engine import features
+from yatzy_agents.graphs.card_inputs import CardInputs, LeadInputs
+from yatzy_agents.graphs.observation import (
+    Observation,
+    RawObservation,
+    rival_card,
+    rival_features,
+    row_features,
+)
+from yatzy_agents.graphs.policy import (
+    Judgement,
+    Policy,
+    as_solo,
+    not_training,
+    perceptron,
+    small_linear,
+)
+from yatzy_agents.graphs.reading import Reading, Tables, take
+from yatzy_env.engine import features, raw
 from yatzy_env.errors import YatzyError
 from yatzy_env.rules import Rules, RulesLike, transition
 from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
 from yatzy_env.rules.boxes import YATZY_POINTS
 from yatzy_env.rules.dice import FIRST_ROLL, KEEP_COUNTS, N_DICE, N_FACES, N_ROLLS, REROLLS
-from yatzy_env.rules.rule_set import OWN, ROLLS_LEFT
 
 RANK = 64  # the length of a move's vector
 _FACES = np.arange(1, N_FACES + 1)
@@ -58,15 +71,22 @@ def _outcome_traits(rules: Rules) -> np.ndarray:
 
 
 class MoveInputs(Tables):
-    """The network's inputs, and for each action its entry among the scores and its gain."""
+    """The network's inputs, and for each action its entry among the scores and its terms. A term
+    is a figure of a move that the network may weigh, such as its gain."""
 
     def __init__(self, duel: bool, rules: RulesLike = None, kind: str = "card") -> None:
-        """`kind` is "card" for our own inputs, or the environment's "features" or "position"."""
+        """`kind` is "card" or "lead" for our own inputs, or else an environment's observation."""
         super().__init__(rules)
         rules, self.duel, self.kind = self.rules, duel, kind
-        self.width = rules.n_boxes + 5 + 3 * rules.n_upper + 2 + REROLLS + 1
+        self.card, self.n_terms = CardInputs(rules), 1
+        self.width = self.card.width + REROLLS + 1
+        self._rolls_left = slice(self.card.width, self.width)
         self.width += duel * (features.width(2, rules) - features.width(1, rules))
-        if kind == "features":
+        if kind == "lead":
+            self.lead, self.n_terms = LeadInputs(rules), 3
+            self.width = self.lead.width + REROLLS + 1
+            self._rolls_left = slice(self.lead.width, self.width)
+        elif kind == "features":
             self.observation = Observation(1 + duel, rules)
             self.width = features.width(1 + duel, rules)
         elif kind == "position":
@@ -77,94 +97,92 @@ class MoveInputs(Tables):
             ),
             points=rules.points.reshape(-1, rules.n_boxes).astype(np.float32),
             is_upper=np.array(rules.is_upper, np.float32),
-            faces=np.array(rules.upper_faces, np.float32),
             one_hot=np.eye(REROLLS + 1),
         )
 
-    def _chase(self, card: Cards) -> list[Tensor]:
-        """How the chase of the upper bonus stands."""
-        if not self.rules.n_upper:
-            return [columns(card.pace, card.pace)]
-        upper_open = card.open[:, : self.rules.n_upper]
-        lacking = (self.rules.upper_goal - card.upper).float()[:, None]
-        chasing = upper_open * (lacking > 0)
-        per_face = lacking / (upper_open * self.faces).sum(1, keepdim=True).clamp(min=1)
-        return [
-            chasing * (per_face <= N_DICE),
-            chasing * (card.pace[:, None] / self.faces / 2).clamp(-1.5, 1.5),
-            chasing * (card.pace[:, None] >= self.faces),
-            columns(card.pace >= 0),
-            per_face.clamp(max=N_DICE + 1) / 2 - 1,
-        ]
-
-    def _inputs(self, reading: Reading) -> Tensor:
-        rules, card = self.rules, reading.own
+    def _read(self, reading: Reading, gains: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The inputs, and the terms of moves with these gains [n, moves]."""
+        rules, terms = self.rules, [gains / YATZY_POINTS]
         if self.kind == "features":
-            return self.observation(reading)
+            return self.observation(reading), terms
         if self.kind == "position":
-            return row_features(reading if self.duel else as_solo(reading), rules)
-        rival = [rival_features(reading, rules)] if self.duel else []
-        return torch.cat([*self._of_card(card, reading.rolls_left), *rival], 1)
+            return row_features(reading if self.duel else as_solo(reading), rules), terms
+        rolls_left = take(self.one_hot, reading.rolls_left)
+        if self.kind == "card":
+            rival = [rival_features(reading, rules)] if self.duel else []
+            return torch.cat([self.card(reading.own), rolls_left, *rival], 1), terms
+        cards = reading.own, rival_card(reading)
+        with torch.no_grad():  # the critic trains these figures
+            own, other = map(self.lead.describe, cards)
+        lead = cards[0].total - cards[1].total
+        after = lead[:, None] + gains  # does a move take the lead, and one that may last?
+        edge = (after - other.mean[:, None]) / (other.variance[:, None] + 9).sqrt()
+        inputs = torch.cat([self.lead(own, other, lead), rolls_left], 1)
+        return inputs, [*terms, after.clamp(-1, 1), edge.tanh()]
 
-    def _of_card(self, card: Cards, rolls_left: Tensor) -> list[Tensor]:
-        but_total = card_features(card, self.rules)[:, :-1]
-        return [but_total, *self._chase(card), take(self.one_hot, rolls_left)]
+    def of_turns(self, reading: Reading, gains: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """For inputs that do not read the dice, and the gains [n, outcomes]: the inputs
+        [n, rolls left, width], and the terms [n, 1, entries]."""
+        inputs, terms = self._read(reading, nn.functional.pad(gains, (FIRST_ROLL, 0)))
+        inputs = inputs[:, None].repeat(1, REROLLS + 1, 1)
+        inputs[:, :, self._rolls_left] = self.one_hot
+        return inputs, [term[:, None] for term in terms]
 
-    @property
-    def reads_only_state(self) -> bool:
-        """Whether the inputs follow from the own card's solo state, `armed` and the rolls left."""
-        return self.kind == "card" and not self.duel
-
-    def of_rows(self, rows: Tensor, reader: Reader) -> Tensor:
-        """The network's inputs alone, for which less of a row may need reading."""
-        if self.reads_only_state:
-            return torch.cat(self._of_card(reader.cards(rows, OWN), rows[:, ROLLS_LEFT]), 1)
-        return self._inputs(reader(rows))
-
-    def moves(self, reading: Reading) -> tuple[Tensor, Tensor]:
-        """Each action's entry and gain: two tensors [n, actions]."""
+    def forward(self, reading: Reading) -> tuple[Tensor, ...]:
+        """The inputs [n, width], then the entries and each of the terms, all [n, actions]."""
         rules, card = self.rules, reading.own
         points = take(self.points, reading.joker * N_ROLLS + reading.roll)
         upper, armed, face = (x[:, None].float() for x in (card.upper, card.armed, reading.face))
         gains = transition.gain(rules, upper, armed, face, points, points * self.is_upper)
-        gains = nn.functional.pad(gains / YATZY_POINTS, (FIRST_SCORE, 0))
-        return take(self.entry, reading.roll), gains
+        inputs, terms = self._read(reading, nn.functional.pad(gains, (FIRST_SCORE, 0)))
+        return inputs, take(self.entry, reading.roll), *terms
 
-    def forward(self, reading: Reading) -> tuple[Tensor, Tensor, Tensor]:
-        return self._inputs(reading), *self.moves(reading)
+
+class RawInputs(RawObservation):
+    """The raw observation alone. The network is told nothing of what a move does."""
+
+    def forward(self, reading: Reading) -> Any:
+        return (super().forward(reading),)
+
+
+class RawHead(nn.Module):
+    """Scores actions by their numbers, as a constant for them all plus a figure for each."""
+
+    def __init__(self, hidden: int, rules: Rules) -> None:
+        super().__init__()
+        self.query = small_linear(hidden, 1 + rules.n_actions)
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        constant, own = self.query(hidden).float().tensor_split([1], 1)
+        return own + 3 * constant
 
 
 class MoveHead(Tables):
-    """Scores the actions from a hidden layer. Moves with a trait in common share weights."""
+    """Scores moves from a hidden layer. Moves with a trait in common share weights.
 
-    def __init__(self, hidden: int, rank: int = RANK, rules: RulesLike = None) -> None:
+    The layer gives a query: a constant, a factor for each term, and a vector to compare.
+    """
+
+    def __init__(self, hidden: int, rules: RulesLike = None, n_terms: int = 1) -> None:
         super().__init__(rules)
         traits = torch.block_diag(
             torch.tensor(_keep_traits()), torch.tensor(_outcome_traits(self.rules))
         )
         self.add_tables(traits=traits.numpy())
-        self.query = nn.Linear(hidden, rank + 2)
-        self.shared = nn.Parameter(torch.randn(traits.shape[1], rank) * 0.1)
-        self.own = nn.Parameter(torch.zeros(len(traits), rank))
+        self.query = small_linear(hidden, 1 + n_terms + RANK)
+        self.shared = nn.Parameter(torch.randn(traits.shape[1], RANK) * 0.1)
+        self.own = nn.Parameter(torch.zeros(len(traits), RANK))
         self.gain_weight = nn.Parameter(torch.ones(()))
-        with torch.no_grad():
-            self.query.weight *= 0.1
-            self.query.bias.zero_()
 
-    def vectors(self) -> Tensor:
-        """[entries, rank]: one for each keep, and for each outcome."""
-        return self.traits @ self.shared + self.own
-
-    def forward(self, hidden: Tensor, entry: Tensor, gains: Tensor) -> Tensor:
-        return move_scores(self.query(hidden), self.vectors(), self.gain_weight, entry, gains)
-
-
-def move_scores(
-    query: Tensor, vectors: Tensor, gain_weight: Tensor | float, entry: Tensor, gains: Tensor
-) -> Tensor:
-    """[n, actions]. A query holds a constant, a factor for the gain, and a vector to compare."""
-    scores = nn.functional.linear(query[:, 2:], vectors)
-    return scores.gather(1, entry) + query[:, :1] + gains * (gain_weight + query[:, 1:2])
+    def forward(self, hidden: Tensor, entry: Tensor | None, *terms: Tensor) -> Tensor:
+        """The scores of the entries [n, actions], or with None those of all entries."""
+        query = self.query(hidden)
+        constant, gain, *factors = (query[..., k : k + 1] for k in range(1 + len(terms)))
+        scores = nn.functional.linear(query[..., -RANK:], self.traits @ self.shared + self.own)
+        scores = (scores if entry is None else scores.gather(1, entry)) + constant
+        for term, factor in zip(terms, [self.gain_weight + gain, *factors], strict=True):
+            scores = scores + term * factor
+        return scores
 
 
 def _users_body(network: Callable[[int], Any], width: int) -> tuple[nn.Module, int]:
@@ -203,19 +221,30 @@ class MovePolicy(Policy):
         inputs: str = "card",
     ) -> None:
         super().__init__(rules)
-        self.unit, self.plays_to_win = unit, duel
-        self.inputs = MoveInputs(duel, self.rules, inputs)
-        self.body, self.hidden_width = (
-            (perceptron(self.inputs.width, layers), layers[-1])
-            if network is None
-            else _users_body(network, self.inputs.width)
+        self.unit, self.plays_to_win, self.kind = unit, duel, inputs
+        self.inputs: Any = (
+            RawInputs(1 + duel, self.rules)
+            if inputs == "raw"
+            else MoveInputs(duel, self.rules, inputs)
         )
-        self.head = MoveHead(self.hidden_width, rules=self.rules)
+        width = raw.width(1 + duel, self.rules) if inputs == "raw" else self.inputs.width
+        self.body, self.hidden_width = (
+            (perceptron(width, layers), layers[-1])
+            if network is None
+            else _users_body(network, width)
+        )
+        self.head = self.new_head()
+
+    def new_head(self) -> nn.Module:
+        """From the hidden layer, and what `inputs` gives after the first, to a score a move."""
+        if self.kind == "raw":
+            return RawHead(self.hidden_width, self.rules)
+        return MoveHead(self.hidden_width, self.rules, self.inputs.n_terms)
 
     def scores(self, reading: Reading) -> Tensor:
-        inputs, entry, gains = self.inputs(reading)
-        return self.head(self.body(inputs), entry, gains)
+        inputs, *moves = self.inputs(reading)
+        return self.head(self.body(inputs), *moves)
 
     def judge(self, reading: Reading) -> Judgement:
         scores = self.scores(reading)
-        return Judgement(scores, self.scores(as_solo(reading)) if self.inputs.duel else scores)
+        return Judgement(scores, self.scores(as_solo(reading)) if self.plays_to_win else scores)

@@ -24,17 +24,22 @@ def card_features(card: Cards, rules: Rules = DEFAULT) -> Tensor:
     return torch.cat([card.open, figures], 1)
 
 
-def _lead(reading: Reading) -> Tensor:
-    return (reading.own.total - reading.other.total) * ~reading.solo * float(features.PER_LEAD)
+def rival_card(reading: Reading) -> Cards:
+    """In a solo row the player meets their own card."""
+    solo, (own_open, *own), (other_open, *other) = reading.solo, reading.own, reading.other
+    figures = (torch.where(solo, *pair) for pair in zip(own, other, strict=True))
+    return Cards(torch.where(solo[:, None], own_open, other_open), *figures)
+
+
+def _lead(own: Cards, other: Cards) -> Tensor:
+    return (own.total - other.total) * float(features.PER_LEAD)
 
 
 def rival_features(reading: Reading, rules: Rules = DEFAULT) -> Tensor:
-    """float32 [n, boxes + 8]: what the duel adds. In a solo row the player meets their own card."""
-    own, solo = reading.own, reading.solo
-    other = torch.where(
-        solo[:, None], card_features(own, rules), card_features(reading.other, rules)
-    )
-    return torch.cat([other, columns(_lead(reading), reading.other.round > own.round)], 1)
+    """float32 [n, boxes + 8]: what the duel adds."""
+    own, other = reading.own, rival_card(reading)
+    is_second = reading.other.round > own.round
+    return torch.cat([card_features(other, rules), columns(_lead(own, other), is_second)], 1)
 
 
 def row_features(reading: Reading, rules: Rules = DEFAULT) -> Tensor:
@@ -76,8 +81,8 @@ class RawObservation(Tables):
         own = self._card(reading.own)
         blocks = [own, take(self.dice, reading.rolls_left * N_ROLLS + reading.roll)]
         if self.seats == 2:
-            other = torch.where(reading.solo[:, None], own, self._card(reading.other))
-            blocks += [other, columns(_lead(reading))]
+            other = rival_card(reading)
+            blocks += [self._card(other), columns(_lead(reading.own, other))]
         return torch.cat(blocks, 1)
 
     def _card(self, card: Cards) -> Tensor:

@@ -90,3 +90,12 @@ def perceptron(inputs: int, layers: Sequence[int]) -> nn.Sequential:
     for before, width in zip([inputs, *layers], layers, strict=False):
         stack += [nn.Linear(before, width), nn.SiLU(inplace=True)]
     return nn.Sequential(*stack)
+
+
+def small_linear(inputs: int, outputs: int) -> nn.Linear:
+    """A last layer, whose outputs begin near 0."""
+    layer = nn.Linear(inputs, outputs)
+    with torch.no_grad():
+        layer.weight *= 0.1
+        layer.bias.zero_()
+    return layer

@@ -83,8 +83,17 @@ class Reader(Tables):
         total = transition.card_total(rules, points.sum(1), upper, bonuses.clamp(min=0))
         upper = upper.clamp(max=rules.upper_goal)
         armed = ((points * self.is_yatzy).sum(1) == YATZY_POINTS).long()
-        pace = upper - take(self.par, filled % (rules.upper_boxes + 1))
+        pace = self._pace(filled, upper)
         return Cards(1 - is_filled.float(), filled, upper, armed, total, is_filled.sum(1), pace)
+
+    def cards_of(self, filled: Tensor, upper: Tensor, armed: Tensor) -> Cards:
+        """The cards of some solo states, which have no total."""
+        is_filled = take(self.has_bit, filled).long()
+        pace, total = self._pace(filled, upper), torch.zeros_like(upper)
+        return Cards(1 - is_filled.float(), filled, upper, armed, total, is_filled.sum(1), pace)
+
+    def _pace(self, filled: Tensor, upper: Tensor) -> Tensor:
+        return upper - take(self.par, filled % (self.rules.upper_boxes + 1))
 
     def legal(self, face: Tensor, filled: Tensor) -> Tensor:
         """uint8 [..., boxes]: those that may take five alike of a face, or with 0 other dice."""

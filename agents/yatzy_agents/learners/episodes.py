@@ -13,7 +13,7 @@ from yatzy_agents.bots.seeds import seed_for_bots
 from yatzy_agents.graphs.moves import MovePolicy
 from yatzy_agents.learners.late_starts import reopened
 from yatzy_agents.learners.learner import Learner
-from yatzy_agents.learners.opponents import PoolEpisodes, labels, load_opponent
+from yatzy_agents.learners.opponents import PoolEpisodes, labels, load_opponent, pool_of
 from yatzy_agents.learners.optimizers import make_optimizer
 from yatzy_agents.learners.settings import SELF, EpisodeConfig, RewardsConfig
 from yatzy_env import Rules
@@ -21,7 +21,6 @@ from yatzy_env.engine.advancing import AT_ONCE
 from yatzy_env.engine.stepper import Endings
 from yatzy_env.envs.episodes import Episodes
 from yatzy_env.errors import YatzyError, shown
-from yatzy_env.rules.rule_set import OWN
 
 
 def move_policy(config: RewardsConfig, unit: str = "logits") -> MovePolicy:
@@ -70,7 +69,7 @@ class EpisodeLearner(Learner):
         self._reward: Any = config.reward and _found_reward(config, self.rules)
         self.episodes: Any = self._make_episodes(config)
         self.games = self.episodes.games
-        self._is_whole = np.ones(config.n_envs, bool)  # only such games count in the logs
+        self._is_whole = np.ones(len(self.games), bool)  # only such games count in the logs
         self.build()
         if isinstance(getattr(self, "policy", None), torch.nn.Module):
             self.policy.train()  # from_torch gives one that is set to play
@@ -106,7 +105,7 @@ class EpisodeLearner(Learner):
         """As `play`, in NumPy. Returns the next rows too, first."""
         config, episodes = self.config, self.episodes
         before = episodes.observe() if config.reward else None
-        drawn = episodes.drawn.copy() if config.opponent else None
+        drawn = episodes.drawn.copy() if pool_of(self) else None
         rows, _, rewards, endings = episodes.advance(actions, AT_ONCE)
         done = endings.terminated
         self.steps += len(done)
@@ -125,13 +124,6 @@ class EpisodeLearner(Learner):
         scale = 1 if config.opponent else config.reward_scale
         return rows, rewards.astype(np.float32) * scale, done
 
-    def repeat_turns(self, sources: np.ndarray, slots: np.ndarray) -> np.ndarray:
-        """End the solo games in `slots`, and begin in each the turn that its source is playing,
-        with new dice. Returns all the rows."""
-        cards = self.games.rows(sources)[:, None, OWN : self.rules.opponent_column]
-        self.games.reset(slots)
-        return self._begin_from(cards, slots)
-
     def _begin_from(self, cards: np.ndarray, slots: np.ndarray) -> np.ndarray:
         if len(slots):
             self.episodes.begin_from(cards, slots)
@@ -140,9 +132,9 @@ class EpisodeLearner(Learner):
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = super().arrays()
-        if self.config.plays_parts_of_games:
+        if self.config.late_starts:
             arrays["is_whole"] = self._is_whole
-        if self.config.opponent:
+        if pool_of(self):
             arrays["seats"] = self.episodes.seat()
         if len(self.config.opponents) > 1:
             arrays["opponents"] = self.episodes.drawn
@@ -151,14 +143,15 @@ class EpisodeLearner(Learner):
     def _make_episodes(self, config: EpisodeConfig) -> Episodes:
         settings: dict[str, Any] = {"observation": "position", "on_illegal": "raise"}
         settings |= {"rules": self.rules, "start_card": config.start_card}
-        if not (sources := config.opponents):
-            return Episodes(config.n_envs, **settings)
+        n = -(-config.n_envs // config.games_per_turn)
+        if config.games_per_turn > 1 or not (sources := config.opponents):
+            return Episodes(n, 1 + bool(config.opponent), threads=config.threads, **settings)
         agents = [
             _Itself(self) if source == SELF else load_opponent(source, config.seed, self.rules)
             for source in sources
         ]
         pool = list(zip(labels(sources), agents, strict=True))
-        return PoolEpisodes(config.n_envs, pool, **settings)
+        return PoolEpisodes(n, pool, **settings)
 
     def _users_rewards(
         self, rows: np.ndarray, actions: Any, after: np.ndarray, rewards: Any, endings: Endings

@@ -12,7 +12,7 @@ from pytorch_optimizer import SOAP
 
 from yatzy_agents.learners.settings import OptimizerConfig
 
-_CRITIC_RATE = 3e-3  # with `init`
+CRITIC_RATE = 3e-3  # of a new critic, beside a trained policy
 _WARM_UP_STEPS, _MOST_WARM_UP = 100_000, 0.25  # with `init`; the second as a share of the run
 
 
@@ -72,4 +72,4 @@ class Schedule:
         policy. So it learns at a new network's rate, and at first alone.
         """
         is_early = steps <= min(_WARM_UP_STEPS, _MOST_WARM_UP * self._config.steps)
-        return 0.0 if is_early else self.rate(steps), self.rate(steps, _CRITIC_RATE)
+        return 0.0 if is_early else self.rate(steps), self.rate(steps, CRITIC_RATE)

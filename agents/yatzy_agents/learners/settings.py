@@ -22,7 +22,8 @@ from yatzy_env import Rules
 
 SELF = "self"  # as an opponent: the learner's own policy
 CODE = ("learner", "network", "reward", "opponent")  # the settings that may be a user's code
-_MOVES_PER_REPEAT = 256  # of a batch, so that it holds about 90 different turns
+_CARDS_AT_ONCE, _MOST_REPEATS = 256, 32  # by default, where `ppo` repeats turns
+_OF_SINGLE_MOVES = ("reward", "gamma", "n_steps", "n_epochs", "clip_range")
 _LOWER_WITH_INIT = 30  # how many times, for the learning rate of a learner that does not say
 
 
@@ -149,8 +150,9 @@ class EpisodeConfig(OptimizerConfig):
     late_starts: Fraction = 0.0  # the share of games that begin from a late card
 
     @property
-    def plays_parts_of_games(self) -> bool:
-        return self.late_starts > 0
+    def games_per_turn(self) -> int:
+        """How many of `n_envs` are one game's turn, played with other dice."""
+        return 1
 
     @property
     def opponents(self) -> list[str]:
@@ -205,44 +207,58 @@ def _batch_for(settings: Mapping[str, Any]) -> int:
     return min(max(2 ** round(math.log2(best)), 1024), 32_768)
 
 
+def against_repeats(settings: Mapping[str, Any]) -> str | None:
+    """The first of `ppo`'s settings that only play move by move can follow, if there is one."""
+    plain = {key: PPOConfig.model_fields[key].default for key in _OF_SINGLE_MOVES}
+    allowed = {key: [default] for key, default in plain.items()}
+    allowed |= {"inputs": ["card", "lead"], "opponent": [None, SELF, [SELF]]}
+    return next((key for key, x in allowed.items() if settings.get(key, x[0]) not in x), None)
+
+
 class OwnPPOConfig(PPOConfig):
     """Those of `ppo`."""
 
     learner: str = "ppo"
     steps: Steps = 10_000_000
     n_envs: Batch = Field(default_factory=lambda settings: _batch_for(settings) // 2)
-    batch_size: Batch = Field(default_factory=_batch_for)
+    inputs: Literal["card", "lead", "features", "position", "raw"] = "card"  # type: ignore[assignment]
+    batch_size: Batch = Field(default_factory=_batch_for)  # moves, or turns where it repeats them
     optimizer: Optimizer = "soap"
     learning_rate: Positive = 8e-3
     entropy_start: Number = 0.15
     entropy_end: Number = 0.01
     value_weight: Number = 1.0
     late_starts: Fraction = 0.75
-    #: How many games play each turn, from the same card with other dice. By default it grows with
-    #: `batch_size`, but is 1 with an `opponent`, a `reward`, or other `inputs` than the card.
+    #: How many of the `n_envs` games play each turn, from the same card with other dice. With 1
+    #: it plays move by move, which is the default only where another setting needs that.
     repeats: Annotated[Whole, Field(ge=1, le=4096)] | None = None
+    #: Where both seats learn: the share of turns that begin with a new lead, near an even game.
+    close_games: Fraction = 0.4
+    bfloat16: bool = True  # in the learning's products, on a processor that has instructions for it
 
     needs_whole_batches: ClassVar = False
 
     @model_validator(mode="after")
-    def _repeats_solo(self) -> "OwnPPOConfig":
-        if self.opponent and self.games_per_turn > 1:
-            raise ValueError("only solo turns can be repeated: leave out `repeats` or `opponent`")
+    def _fits_its_way_to_play(self) -> "OwnPPOConfig":
+        if (key := against_repeats(dict(self))) and self.games_per_turn > 1:
+            raise ValueError(f"with this `{key}` it plays move by move: leave out `repeats`")
         if self.games_per_turn > self.n_envs:
             raise ValueError(f"`repeats` must be at most `n_envs`, which is {self.n_envs}")
+        if self.opponent and self.games_per_turn > 1:
+            return self
+        both_seats = "`opponent: self` alone, and whole turns"
+        if self.close_games != OwnPPOConfig.model_fields["close_games"].default:
+            raise ValueError(f"`close_games` needs {both_seats}: leave it out")
+        if self.inputs == "lead" and not (self.init and self.opponent):
+            raise ValueError(f"`inputs: lead` needs {both_seats}, or else an opponent and `init`")
         return self
 
     @property
     def games_per_turn(self) -> int:
         """`repeats`, with its default filled in."""
-        if self.repeats or self.opponent or self.reward or self.inputs != "card":
+        if self.repeats or against_repeats(dict(self)):
             return self.repeats or 1
-        batch = min(self.batch_size, self.n_envs * self.n_steps)
-        return min(max(batch // _MOVES_PER_REPEAT, 1), self.n_envs)
-
-    @property
-    def plays_parts_of_games(self) -> bool:
-        return super().plays_parts_of_games or self.games_per_turn > 1
+        return min(max(self.n_envs // _CARDS_AT_ONCE, 2), _MOST_REPEATS)
 
 
 class DQNConfig(RewardsConfig):

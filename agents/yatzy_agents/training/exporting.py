@@ -59,7 +59,8 @@ def best_of_run(run: Run) -> Candidate:
     facts: dict[str, Any] = {"config": without_folders(config.model_dump()), "seed": config.seed}
     # A user's reward, or other weights, may bring in knowledge that the learner itself lacks.
     more = [f"{key} {each}" for key in ("init", "reward") if (each := facts["config"].get(key))]
-    given = f"{learner.given}, with {' and '.join(more)}" if more else learner.given
+    given = own_facts.get("given", learner.given)
+    given = f"{given}, with {' and '.join(more)}" if more else given
     facts |= {"given": given, "training": training}
     return Candidate(str(run.folder), policy, own_facts | facts, code)
 

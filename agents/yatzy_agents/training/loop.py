@@ -23,7 +23,11 @@ from yatzy_agents.training import best_checkpoint, checkpoints, learner_checks, 
 from yatzy_agents.training.config import validated
 from yatzy_agents.training.init_weights import load_init
 from yatzy_agents.training.listener import Listener
-from yatzy_agents.training.migrations import restore_variables, without_named_files
+from yatzy_agents.training.migrations import (
+    loaded_with_new_critic,
+    restore_variables,
+    without_named_files,
+)
 from yatzy_agents.training.resuming import check_changes
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.torch_setup import OwnGenerators, tuned_torch
@@ -35,6 +39,10 @@ _LEAST_GAMES = 100  # in a logged mean
 _CURE = (
     "save it in state_dict() and restore it in load_state_dict(), or if it is only a cache, put it "
     "behind functools.cache"
+)
+_NEW_CRITIC = (
+    "this run began before ppo played whole turns: it keeps its policy and its curve, but its "
+    "critic, optimizer and games begin anew"
 )
 _EVENTS = "events.out.tfevents."
 
@@ -92,13 +100,17 @@ class TrainingLoop(contextlib.ExitStack):
             ) from None
 
     def _load(self, run: Run, checkpoint: dict[str, Any], is_trial: bool) -> None:
-        steps, state = checkpoint["learner"]["steps"], self.user_state
+        stored, state = checkpoint["learner"], self.user_state
+        steps = stored["steps"]
         self._curve, self._seconds = checkpoint["curve"], checkpoint["seconds"]
         is_extended = checkpoint["config"]["steps"] <= steps < self.config.steps
         self._start = best_checkpoint.point_of(run) if is_extended else checkpoint.get("start")
         self._is_saved = not is_extended
         with checkpoints.must_fit(run.last):
-            self.learner.load_state_dict(checkpoint["learner"])
+            if checkpoint["version"] < 4 and loaded_with_new_critic(self.learner, stored):
+                self._notes.append(_NEW_CRITIC)
+            else:
+                self.learner.load_state_dict(stored)
         if not (0 < steps < self.config.steps and (state.code or state.parts)):
             return
         with OwnGenerators(self.config.device):

@@ -21,6 +21,7 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.bots.user_code import file_of
+from yatzy_agents.learners.settings import against_repeats
 
 _ROOT = re.compile(r"(opponent \d+|\w+)(?:('s class|: agent)|: (\w+)'*)?")
 _STEP = re.compile(r"\.(\w+)'*|\[(.+?)\]'*(?=[.\[]|$)")
@@ -47,6 +48,18 @@ def as_they_ran(settings: Mapping[str, Any]) -> dict[str, Any]:
     return migrated | {key: value for key, value in added.items() if key not in settings}
 
 
+def with_possible_repeats(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Until `ppo` had `close_games`, it could also repeat turns while it played move by move."""
+    migrated = dict(settings)
+    if isinstance(entrants := settings.get("entrants"), dict):
+        migrated["entrants"] = {
+            name: with_possible_repeats(each) if isinstance(each, dict) else each
+            for name, each in entrants.items()
+        }
+    is_old = settings.get("repeats") and "close_games" not in settings
+    return migrated | ({"repeats": 1} if is_old and against_repeats(settings) else {})
+
+
 def migrate_checkpoint(checkpoint: dict[str, Any]) -> dict[str, Any]:
     """One to resume from. Version 1 knew one rule set, and held the games among the arrays."""
     version, learner = checkpoint["version"], checkpoint["learner"]
@@ -56,10 +69,24 @@ def migrate_checkpoint(checkpoint: dict[str, Any]) -> dict[str, Any]:
     if version < 3:
         checkpoint["config"] = as_they_ran(checkpoint["config"])
     if version < 4:
+        checkpoint["config"] = with_possible_repeats(checkpoint["config"])
         learner.setdefault("python_random", random.Random(checkpoint["config"]["seed"]).getstate())
         learner["numpy_random"] = ("MT19937", *learner["numpy_random"])
         checkpoint["variables"] = checkpoint.pop("user_state", None)
     return checkpoint
+
+
+def loaded_with_new_critic(learner: Any, state: dict[str, Any]) -> bool:
+    """Before version 4, `ppo` had no values between turns. Where it now needs them, this loads a
+    stored state's policy and steps alone, and fits the rest to that policy."""
+    if getattr(learner.network, "between_turns", None) is None:
+        return False
+    policy = {name: each for name, each in state["network"].items() if name.startswith("actor.")}
+    learner.policy.load_state_dict({x.removeprefix("actor."): policy[x] for x in policy})
+    learner.steps = state["steps"]
+    if learner.steps < learner.config.steps:
+        learner.fit_critic()
+    return True
 
 
 def without_named_files(hashes: dict[str, str], code: Mapping[str, Any]) -> dict[str, str]:

@@ -17,7 +17,7 @@ from yatzy_agents.learners.settings import Config
 from yatzy_agents.players.loading import ROBOT_FILE
 from yatzy_agents.training.config import to_yaml, validated, without_shared
 from yatzy_agents.training.config_files import read_settings
-from yatzy_agents.training.migrations import as_they_ran
+from yatzy_agents.training.migrations import as_they_ran, with_possible_repeats
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import check_version, read_json, write_json, write_text
 
@@ -164,8 +164,9 @@ class Run:
             raise YatzyError(f"{self.folder} is not a run folder: it has no run.json")
         index = read_json(self._index, "run index", MAX_INDEX_BYTES)
         check_version(index, FORMAT, VERSION, self._index)
-        if float(index["version"]) == 1 and index.get("config"):
-            index["config"] = as_they_ran(index["config"])
+        if config := index.get("config"):
+            migrate = as_they_ran if float(index["version"]) == 1 else with_possible_repeats
+            index["config"] = migrate(config)
         return index
 
     @property
@@ -181,7 +182,7 @@ class Run:
         if not self._is_half_made:
             self.read()
         settings = {"learner": "ppo"} | read_settings(self._config)
-        return as_they_ran(settings) if self.is_version_1 else settings
+        return as_they_ran(settings) if self.is_version_1 else with_possible_repeats(settings)
 
     def config(self) -> Config:
         return self._in_force or validated(self.settings())

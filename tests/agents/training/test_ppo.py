@@ -9,12 +9,11 @@ import torch
 from tests.support.commands import refusal, sets
 from tests.support.samples import sample_rows
 from tests.support.training import BRIEF, THREE_ROUNDS, built, fitted, stopped
-from yatzy_agents import evaluate, solve
-from yatzy_agents.graphs import legal_moves
-from yatzy_agents.graphs.actor_critic import Acting
-from yatzy_agents.learners.ppo import PPOLearner
+from yatzy_agents import duel, evaluate, solve
+from yatzy_agents.exact.states import space_of, state_of
 from yatzy_agents.training.config import load_config
-from yatzy_env import Position, action_masks
+from yatzy_env import Position, YatzyError, action_masks, observations
+from yatzy_env.rules.rows import read_turns
 
 ONE_BATCH = {"n_envs": 64, "n_steps": 48, "batch_size": 3072, "layers": [32], "gamma": 0.97}
 ONE_BATCH |= {"entropy_start": 0.1, "entropy_end": 0.1, "value_weight": 0.7, "gae_lambda": 0.6}
@@ -39,86 +38,115 @@ def with_values_of_actions(policy):
     policy.evaluate_actions = own
 
 
-@pytest.mark.parametrize("compiled", [True, False])
+def recorded_steps(learner):
+    """The list to which each later step adds its rows, actions, rewards and ends."""
+    steps, step = [], learner.step
+
+    def recording(actions):
+        rows, result = learner.episodes.observe().copy(), step(actions)
+        steps.append((rows, actions, *result[1:]))
+        return result
+
+    learner.step = recording
+    return steps
+
+
 @pytest.mark.parametrize(
     "game", [{}, {"opponent": "greedy", "inputs": "features"}, {"rules": "scandinavian"}]
 )
-def test_advantages_loss_and_gradients__are_those_of_sb3(game, compiled):
+def test_advantages_loss_and_gradients__are_those_of_sb3(game):
+    ours = built("ppo", **ONE_BATCH, **game, n_epochs=2, bfloat16=False)
+    theirs = built("sb3-ppo", **ONE_BATCH, **game)
     torch.manual_seed(0)
-    ours, theirs = (
-        built("ppo", **ONE_BATCH, **game, repeats=1),
-        built("sb3-ppo", **ONE_BATCH, **game),
-    )
-    ours.network.compiled, model = compiled, theirs.model
     shake(ours.network, 0.3)
-    model.policy.load_state_dict(ours.network.state_dict())
-    rollout, buffer = ours.rollout(), model.rollout_buffer
-    starts = [np.zeros(64), *~rollout.goes_on]
-    assert np.any(starts)
-    for step, rows in enumerate(np.split(rollout.positions.rows, 48)):
-        actions = rollout.actions[step]
-        with torch.no_grad():
-            values, chances, _ = model.policy.evaluate_actions(*map(torch.tensor, (rows, actions)))
-        buffer.add(rows, actions, rollout.rewards[step], starts[step], values, chances)
+    (model := theirs.model).policy.load_state_dict(ours.network.state_dict())
+    steps, batches, buffer = recorded_steps(ours), ours.single_moves(), model.rollout_buffer
+    first, starts = next(batches), np.zeros(64)
     with torch.no_grad():
-        buffer.compute_returns_and_advantage(model.policy.predict_values(ours.rows()), starts[-1])
-    assert ours.advantages(rollout) == pytest.approx(buffer.advantages, abs=1e-4)
+        for rows, actions, rewards, done in steps:
+            values, chances, _ = model.policy.evaluate_actions(*map(torch.tensor, (rows, actions)))
+            buffer.add(rows, actions, rewards, starts, values, chances)
+            starts = done
+        buffer.compute_returns_and_advantage(model.policy.predict_values(ours.rows()), starts)
+    assert buffer.episode_starts.any()
+    assert np.sort(first.advantages) == pytest.approx(np.sort(buffer.advantages, None), abs=1e-4)
 
     shake(ours.network, 0.03)  # so that some ratios are clipped
     model.policy.load_state_dict(ours.network.state_dict())
     with_values_of_actions(model.policy)
     theirs.set_schedules()
     model.train()
-    figures, expected = ours.update(rollout), model.logger.name_to_value
-    assert 0.05 < figures["train/clip_fraction"] < 0.95
-    assert figures == pytest.approx({name: expected[name] for name in figures}, rel=1e-3, abs=1e-5)
+    figures, expected = ours.update(next(batches), ours.rates()), model.logger.name_to_value
+    assert 0.05 < figures["clip_fraction"] < 0.95
+    for name, figure in figures.items():
+        assert float(figure) == pytest.approx(expected[f"train/{name}"], rel=1e-3, abs=1e-5)
     for name, weights in model.policy.named_parameters():
         gradient = ours.network.get_parameter(name).grad
         torch.testing.assert_close(gradient, weights.grad, rtol=1e-3, atol=2e-6)
 
 
-@pytest.mark.parametrize("rules", ["forced-joker", "free-joker", "scandinavian"])
-def test_kernels__score_and_draw_as_plain_torch_does(rules):
-    network, rows = built("ppo", rules=rules).network, sample_rows(1, rules=rules)
+@pytest.mark.parametrize(
+    "game",
+    [
+        {},
+        {"rules": "free-joker"},
+        {"rules": "scandinavian"},
+        {"opponent": "self"},
+        {"opponent": "self", "inputs": "lead"},
+    ],
+)
+def test_tables_of_a_turn__score_each_move_as_the_policy_does(game):
+    learner = built("ppo", bfloat16=False, **game)
+    network, policy, rules = learner.network, learner.policy, learner.rules
+    rows = sample_rows(learner.games.seats, rules=rules)
     alike = rows.copy()
     alike[:, :5] = rows[:, :1]  # jokers, and extra Yatzys
     rows = np.vstack([rows, alike])
-    shake(network, 0.2)
-    expected = network.actor(torch.tensor(rows)).detach().numpy()
-    assert legal_moves.preferences(network.actor, rows) == pytest.approx(expected, abs=1e-3)
-
-    drawn = []
-    for network.compiled in (True, False):
-        torch.manual_seed(0)
-        (acting := Acting(network, len(rows))).begin()
-        drawn.append(acting.draw(rows))
-    assert action_masks(rows, rules)[np.arange(len(rows)), drawn[0].actions].all()
-    assert (drawn[0].actions == drawn[1].actions).mean() > 0.999
-    assert drawn[0].values == pytest.approx(drawn[1].values, abs=1e-3)
+    shake(network, 0.1)
+    gains, _ = space_of(rules).steps(state_of(rules, turns := read_turns(rows, rules)))
+    logits, _ = network.tables(policy.reader(torch.tensor(rows)), torch.tensor(gains).float())
+    own = logits.view(len(rows), 3, -1)[np.arange(len(rows)), turns.rolls_left]
+    mask, picked = action_masks(rows, rules), own.gather(1, policy.inputs.entry[turns.roll])
+    torch.testing.assert_close(picked[mask], policy(torch.tensor(rows))[mask], rtol=0, atol=1e-3)
 
 
-def test_repeats__play_their_leaders_turns_with_other_dice_and_share_their_passes():
-    learner = built("ppo", n_envs=512, repeats=32, late_starts=0)
-    for _ in range(3):
-        rollout = learner.rollout()
-    rows = rollout.positions.rows.reshape(8, 16, 32, -1)
-    began_anew = (rollout.actions[:-1] >= 31).reshape(7, 16, 32)
-    is_leaders_card = (rows[1:, ..., 6:] == rows[1:, :, :1, 6:]).all(-1)
-    assert is_leaders_card[began_anew].all()
-    assert len(np.unique(rows[-1, 0, :, :5], axis=0)) > 16
-    assert len(rollout.positions.take(np.arange(4096)).inputs) < 4096 / 8
-
-
-def test_critic__of_repeated_turns_nears_the_exact_value_of_a_short_game():
-    learner = built("ppo", steps=200_000, start_card=THREE_ROUNDS, repeats=8, batch_size=1024)
-    while learner.steps < 200_000:
+def trained(**settings):
+    learner = built("ppo", start_card=THREE_ROUNDS, **settings)
+    while learner.steps < learner.config.steps:
         learner.advance()
-    optimum = solve().expected_total(THREE_ROUNDS)
-    assert evaluate(learner.policy, 500, start_card=THREE_ROUNDS).adjusted.mean > optimum - 1.5
     learner.games.restart(1)
-    (acting := Acting(learner.network, 512)).begin()
-    values = acting.draw(learner.games.rows()).values / learner.config.reward_scale
-    assert values.mean() == pytest.approx(optimum, abs=2)
+    return learner, learner.policy.reader(torch.tensor(learner.games.rows([0])))
+
+
+def test_whole_turns__near_the_exact_play_and_value_of_a_short_game():
+    learner, start = trained(steps=600_000, n_envs=1024, repeats=16, layers=[64])
+    optimum = solve().expected_total(THREE_ROUNDS)
+    assert evaluate(learner.policy, 500, start_card=THREE_ROUNDS).adjusted.mean > optimum - 1
+    worth = learner.network.between_turns.worth(start.own).item()
+    assert worth / learner.config.reward_scale == pytest.approx(optimum, abs=1.5)
+
+
+def test_self_play__learns_to_give_up_points_for_the_win():
+    """No play for points alone wins more than half its games against `optimal`."""
+    learner, _ = trained(steps=3_000_000, n_envs=4096, opponent="self", inputs="lead", layers=[64])
+    met = duel(learner.policy, "optimal", 2000, start_card=THREE_ROUNDS)
+    assert met.adjusted.ci95[0] > 0.5
+
+
+def test_raw_inputs__are_the_environments_observation_and_learn_from_rewards():
+    learner, _ = trained(steps=300_000, inputs="raw", late_starts=0, layers=[64, 64])
+    _, seen = learner.network.read(learner.rows())
+    assert np.array_equal(seen, observations(learner.games.rows(), observation="raw"))
+    optimum = solve().expected_total(THREE_ROUNDS)
+    assert evaluate(learner.policy, 500, start_card=THREE_ROUNDS).adjusted.mean > optimum - 4
+
+
+def test_batch_size__splits_the_turns_and_every_move_counts_as_a_step():
+    learner = built("ppo", n_envs=1000, repeats=10, batch_size=300)
+    sizes = [len(batch.advantages) for batch in learner.whole_turns()]
+    assert [size // 300 for size in sizes] == [2, 2, 2, 0]  # nearly three moves a turn
+    assert learner.steps == sum(sizes)
+    assert (learner.games.scorecards()["round"] == 1).all()
 
 
 @pytest.mark.parametrize("game", [{}, {"opponent": "greedy"}, {"start_card": {"yatzy": 50}}])
@@ -139,31 +167,38 @@ def test_late_starts__are_that_share_of_games_on_possible_cards_and_are_not_logg
     assert learner.take_scores() == {}
 
 
-def test_plain_torch_path__learns_and_resumes_exactly(monkeypatch):
-    """It is what any other device than the CPU runs."""
-    build = PPOLearner.build
+@pytest.mark.parametrize(
+    "way", [{"repeats": 1}, {"inputs": "raw"}, {"opponent": "self", "inputs": "lead"}]
+)
+def test_each_way_to_play__resumes_exactly(way):
+    stopped("resumed", "ppo", **way)
+    assert torch.equal(fitted("resumed", "ppo", **way), fitted("whole", "ppo", **way))
 
-    def plain(learner):
-        build(learner)
-        learner.network.compiled = False
 
-    monkeypatch.setattr(PPOLearner, "build", plain)
-    monkeypatch.delattr(legal_moves, "forward")
-    stopped("resumed", "ppo")
-    assert torch.equal(fitted("resumed", "ppo"), fitted("whole", "ppo"))
-    learner = built("ppo", **BRIEF["ppo"] | {"layers": [64]})
-    before = evaluate(learner.policy, 200, start_card=THREE_ROUNDS).adjusted.mean
-    learner.advance(), learner.advance()
-    assert evaluate(learner.policy, 200, start_card=THREE_ROUNDS).adjusted.mean > before + 10
+def test_advance__leaves_torchs_precision_as_it_was_for_a_users_reward():
+    seen = set()
+
+    def reward(rows, actions, next_rows, rewards, done):
+        seen.add((torch.backends.mkldnn.matmul.fp32_precision, torch.is_autocast_enabled("cpu")))
+        return rewards
+
+    before = torch.backends.mkldnn.matmul.fp32_precision
+    built("ppo", **BRIEF["ppo"], reward=reward).advance()
+    assert seen == {(before, False)}
 
 
 def test_defaults__follow_the_steps_and_what_can_be_shared():
     short, long = (load_config("ppo", {"steps": steps}) for steps in ("100,000", 10**7))
-    assert (short.n_envs, short.batch_size, short.games_per_turn) == (512, 1024, 4)
-    assert (long.n_envs, long.batch_size, long.games_per_turn) == (2048, 4096, 16)
-    for change in ({"opponent": "self"}, {"reward": "mine.py:f"}, {"inputs": "features"}):
-        assert load_config("ppo", change).games_per_turn == 1
-    assert "only solo turns" in refusal("train", "ppo-duel", *sets(repeats=2))
+    assert (short.n_envs, short.games_per_turn) == (512, 8)
+    assert (long.n_envs, long.games_per_turn) == (4096, 32)
+    assert load_config("ppo", {"opponent": "self"}).games_per_turn > 1
+    changes = {"opponent": ["self", "easy"], "reward": "mine.py:f", "inputs": "features"}
+    for key, value in (changes | {"n_epochs": 2, "n_steps": 4, "gamma": 0.9}).items():
+        assert load_config("ppo", {key: value}).games_per_turn == 1
+        with pytest.raises(YatzyError, match=f"with this `{key}` it plays move by move"):
+            load_config("ppo", {key: value, "repeats": 2})
     assert "at most `n_envs`" in refusal("train", "ppo", *sets(repeats=600, n_envs=512))
+    assert "`close_games` needs" in refusal("train", "ppo", *sets(close_games=0.1))
+    assert "`inputs: lead` needs" in refusal("train", "ppo-duel", *sets(inputs="lead"))
     assert "takes no 'repeats'" in refusal("train", "sb3-ppo", *sets(repeats=2))
     assert not Path("runs").exists()

@@ -18,6 +18,7 @@ NAMES = (
     "league",
     "cluster",
     "training",
+    "learners",
     "endgames",
     "user_code",
     "judging",

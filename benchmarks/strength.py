@@ -9,12 +9,14 @@ import json
 from benchmarks.measure import IMAGES
 from yatzy_agents import duel, evaluate, load
 from yatzy_agents.players import NAMES
+from yatzy_agents.players.loading import NETWORKS
 from yatzy_agents.players.robots import LEVELS
 from yatzy_agents.reports import plots
 from yatzy_agents.stats.intervals import Mean
 
 SEED = 777
-DUELS = {"robot": 40_000, "selfplay": 4000, "ppo": 4000}
+DUELS = {"robot": 40_000, "ppo-selfplay": 20_000, "selfplay": 4000, "ppo": 4000}
+SOLO = dict.fromkeys(("ppo", "ppo-raw", "dqn"), 100_000)
 
 
 def text(mean: Mean, scale: float = 1) -> str:
@@ -24,7 +26,7 @@ def text(mean: Mean, scale: float = 1) -> str:
 
 def draw_curves() -> None:
     figure, (solo, wins) = plots.panels(2)
-    for name in ("ppo", "dqn", "value", "selfplay", "robot"):
+    for name in NETWORKS:
         curve = load(name).curve
         axis, scale = (wins, 100) if "win_share" in curve[0] else (solo, 1)
         minutes = [point["seconds"] / 60 for point in curve]
@@ -43,7 +45,7 @@ def draw_curves() -> None:
 def main() -> None:
     draw_curves()
     for name in (each for each in NAMES if each not in ("champion", "master")):
-        solo = evaluate(name, 100_000 if name in ("ppo", "dqn") else 5000, SEED)
+        solo = evaluate(name, SOLO.get(name, 5000), SEED)
         met = duel(name, "optimal", DUELS.get(name, 2000), SEED)
         saving = (met.to_dict()["plain_games_for_same_interval"] or 0) / met.games
         print(
@@ -53,7 +55,7 @@ def main() -> None:
             f"worth {saving:.0f} times as many plain games",
             flush=True,
         )
-        if name in ("ppo", "dqn", "value", "selfplay", "robot"):
+        if name in NETWORKS:
             agent = load(name)
             training = json.loads(agent.metadata["training"])
             exact = agent.metadata.get("exact_mean")

@@ -12,7 +12,7 @@ from yatzy_env import Card, Games, Position, Rules, observations
 
 
 def main():
-    for name in ("Yatzy-v0", "YatzyDuel-v0"):
+    for name in ("Yatzy-v0", "YatzyDuel-v0", "YatzySelfPlay-v0"):
         env = gymnasium.make_vec(f"yatzy_env:{name}", 2)
         env.reset(seed=0)
         env.step(np.array([43, 0]))

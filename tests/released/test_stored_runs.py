@@ -11,6 +11,7 @@ from yatzy_agents import train
 from yatzy_agents.cluster.sweeps import sweep
 from yatzy_agents.training import checkpoints
 from yatzy_agents.training.best_checkpoint import gain_of
+from yatzy_agents.training.loop import TrainingLoop
 from yatzy_agents.training.runs import Run
 from yatzy_env import YatzyError
 
@@ -57,9 +58,27 @@ def test_run_against_a_users_bot__goes_on_and_says_that_its_state_is_lost():
 
 def test_checkpoint_3__puts_every_kind_of_variable_back_and_says_that_later_ones_will_not():
     shutil.copy(STORED / "0fa7f7d/training/mixed.py", ".")
-    _, (line,) = finished("0fa7f7d/training/with-variables")
+    _, (line,) = finished("0fa7f7d/training/sb3-with-variables")
     assert "a resume will be refused" in line
-    assert_same_weights("run", STORED / "0fa7f7d/training/with-variables-unbroken.pt", 1e-4)
+    assert_same_weights("run", STORED / "0fa7f7d/training/sb3-with-variables-unbroken.pt", 1e-4)
+
+
+@pytest.mark.parametrize("name", ["with-variables", "ppo-with-repeats"])
+def test_checkpoint_3__of_ppo_that_now_plays_single_moves_keeps_its_critic_and_optimizer(name):
+    shutil.copy(STORED / "0fa7f7d/training/mixed.py", ".")
+    run = Run(shutil.copytree(STORED / "0fa7f7d/training" / name, "kept"))
+    stored = checkpoints.load(run.last)["learner"]
+    with TrainingLoop(run.config(), run) as loop:
+        loaded = loop.learner.state_dict()
+    torch.testing.assert_close(loaded["network"], stored["network"], rtol=0, atol=0)
+    torch.testing.assert_close(loaded["optimizer"]["state"], stored["optimizer"]["state"])
+    assert finished(f"0fa7f7d/training/{name}")[0]["learner"]["steps"] == 32_768
+
+
+def test_checkpoint_4__of_self_play_goes_on():
+    last, _ = finished("new-formats/checkpoint-4-self-play")
+    assert last["curve"][:1] == Run(STORED / "new-formats/checkpoint-4-self-play").read()["curve"]
+    assert last["learner"]["steps"] >= 32_768
 
 
 def test_checkpoint_4__goes_on_with_its_rewards_state_and_its_opponent():
@@ -130,8 +149,28 @@ def test_grid__goes_on_with_its_own_learner_from_the_same_command(folder, learne
     assert [group["config"]["learner"] for group in groups] == [learner] * 2
 
 
-def test_run_2_with_checkpoint_3__goes_on_with_our_own_ppo():
-    last, _ = finished("new-formats/run-2")
+def test_run_2_with_checkpoint_3__keeps_its_policy_and_curve_and_says_that_its_critic_is_new():
+    run, told = Run(shutil.copytree(STORED / "new-formats/run-2", "run")), ToldUntilExport()
+    with TrainingLoop(run.config(), run) as loop:
+        policy = loop.learner.policy.state_dict()
+    torch.testing.assert_close(policy, checkpoints.load(run.best)["policy"], rtol=0, atol=0)
+    with pytest.raises(KeyboardInterrupt):
+        train(None, "run", resume=True, listener=told)
+    assert sum("critic, optimizer and games begin anew" in line for line in told.lines) == 1
+    last = checkpoints.load(run.last)
     assert (last["config"]["learner"], last["config"]["optimizer"]) == ("ppo", "soap")
-    assert last["learner"]["steps"] == 32_768
+    assert 32_768 <= last["learner"]["steps"] < 35_000
     assert last["curve"][:1] == Run(STORED / "new-formats/run-2").read()["curve"]
+
+
+@pytest.mark.parametrize(("config", "steps"), [("ppo", 32_768), ("mine.yaml", 40_000)])
+def test_run_of_another_release__takes_edits_of_its_users_file_but_not_of_a_stock_config(
+    config, steps
+):
+    Path("mine.yaml").write_text("{extends: ppo, steps: 40_000}")
+    last, _ = finished("new-formats/run-2", config)
+    assert [last["config"][key] for key in ("steps", "gae_lambda", "final_games")] == [
+        steps,
+        0.3,
+        10,
+    ]

@@ -15,7 +15,7 @@ from yatzy_agents.training import exporting
 from yatzy_agents.training.config import to_yaml
 from yatzy_agents.training.config_files import ConfigLike, Settings, merged, read_config
 from yatzy_agents.training.listener import Listener
-from yatzy_agents.training.runs import Run
+from yatzy_agents.training.runs import Run, release
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import write_text
 
@@ -117,8 +117,11 @@ def _resumed(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
     require("train")
     journal = Journal.load(Path(out), file.given)
     stored = journal.config.to_dict()
-    is_file = file.is_named and file.of_file and journal.version > 1  # the stock configs changed
-    asked = SweepConfig.read(file) if is_file else SweepConfig.of(merged(stored, file.changes))
+    if file.is_named and file.of_file and journal.release == release():
+        asked = SweepConfig.read(file)
+    else:  # the stock configs were others then, and in version 1 so was the meaning of `ppo`
+        own = file.own if journal.version > 1 else {}
+        asked = SweepConfig.of(merged(stored | own, file.changes))
     if asked.to_dict() != stored:
         raise YatzyError(f"{out} began with another config: resume with --out alone")
     return Run(out), journal

@@ -25,7 +25,7 @@ from yatzy_env.errors import YatzyError
 from yatzy_env.files import atomic, scratch_beside
 
 _GAMES_PER_DUEL_GAME = 5  # a duel's game takes about that much longer
-_GAMES_PER_RUNG_GAME = 10
+_GAMES_PER_RUNG_GAME, _MOST_RUNG_GAMES = 10, 2000  # a rung's mean is then within about a point
 
 
 def duel_games(games: int) -> int:
@@ -62,7 +62,8 @@ def write_robot(
         if not metadata.get("checksum"):  # it was edited, so only its graph says how it plays
             metadata.pop("quick", None)
     else:
-        model, metadata = _converted(agent, facts, games // _GAMES_PER_RUNG_GAME)
+        rung_games = min(games // _GAMES_PER_RUNG_GAME, _MOST_RUNG_GAMES)
+        model, metadata = _converted(agent, facts, rung_games)
     with scratch_beside(out) as draft:
         draft.write_bytes(robot_file.to_bytes(model, metadata))
         strength = _strength(Robot(draft), games, seed, start_card)

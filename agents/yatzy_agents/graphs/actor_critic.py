@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from yatzy_agents.graphs.moves import MovePolicy
+from yatzy_agents.graphs.policy import not_training
 from yatzy_agents.graphs.precision import in_bfloat16
 from yatzy_agents.graphs.reading import Reading
 from yatzy_env.engine import turns
@@ -50,9 +51,11 @@ class ActorCritic(nn.Module):
         reading = self.actor.reader(rows)
         return reading.mask, *self.actor.inputs(reading)
 
+    @torch.no_grad()
     def draw(self, mask: Tensor, *inputs_and_moves: Tensor) -> tuple[Tensor, Drawn]:
         """An action in each position, by its chance."""
-        logits, values = self(*inputs_and_moves)
+        with not_training(self):
+            logits, values = self(*inputs_and_moves)
         chances = logits.masked_fill(~mask, _MASKED_LOGIT).softmax(1)
         if not (expected := torch.linalg.vecdot(chances, values)).isfinite().all():
             raise FloatingPointError

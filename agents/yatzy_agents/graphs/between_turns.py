@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from yatzy_agents.exact.states import unpack
 from yatzy_agents.graphs.card_inputs import (
     LAYERS,
+    MOST_POINTS,
     POINTS_PER_BOX,
     CardInputs,
     Described,
@@ -90,8 +91,10 @@ class WinChance(nn.Module):
     def logit_and_scale(self, own: Described, other: Described, lead: Tensor) -> list[Tensor]:
         """The logit of the mover's chance, and the mean size of a turn's change in the worth."""
         edge, spread = edge_and_spread(own, other, lead)
-        correction, log_scale = self.network(self.lead(own, other, lead)).unbind(1)
-        logit = 2 * (edge / spread).asinh() + correction
+        correction, log_scale = self.network(inputs := self.lead(own, other, lead)).unbind(1)
+        # With few boxes left, the points to come are far from a bell curve.
+        guess = torch.where(own.n_open <= 2, inputs[:, 0], (edge / spread).asinh())
+        logit = 2 * guess + correction
         ten_points = (1 - (logit.detach() / 2).tanh().square()) * 10 / spread
         return [logit, ten_points * log_scale.exp() + _LEAST_SCALE]
 
@@ -104,15 +107,25 @@ class WinChance(nn.Module):
             after = self._after(other, following, lead, ends.gains, places)
             mean, variance = (take(each, lead.new_tensor(places)) for each in following[:2])
             surprise = lead.new_tensor(ends.gains) + mean - known.mean[:, None]
+            above = self._above(following, ends.gains, places)
         logit, scale = self.logit_and_scale(known, other, lead)
         worths = after - (logit.detach()[:, None] / 2).tanh() + _PER_POINT * surprise
         loss = (
             4 * nn.functional.binary_cross_entropy_with_logits(logit, (after.mean(1) + 1) / 2)
             + ((known.mean + surprise.mean(1) - own.mean) / 50).square().mean()
+            # This one would raise for a NaN, which the others pass on to the learner's own check.
+            + nn.functional.binary_cross_entropy(own.above[:, 1:].nan_to_num(), above) * 2
             + _size_loss(scale, worths.abs().mean(1) + _LEAST_SCALE)
             + _size_loss(own.variance + 1, (variance + surprise.square()).mean(1) + 1)
         )
         return Valued(worths / (4 * scale.detach()[:, None]), loss)
+
+    def _above(self, cards: Described, gains: np.ndarray, places: np.ndarray) -> Tensor:
+        """[n, x]: the mean over the repeats of the chance to gain more than x points in all."""
+        padded = nn.functional.pad(cards.above[:, 1:], (MOST_POINTS, 0), value=1)
+        starts = places * 2 * MOST_POINTS + (MOST_POINTS - gains).clip(min=0)
+        shifted = padded.flatten().unfold(0, MOST_POINTS, 1)  # a row for each start
+        return shifted[self.lead.points.new_tensor(starts)].mean(1).nan_to_num().clamp(0, 1)
 
     def _after(
         self, other: Described, cards: Described, lead: Tensor, gains: np.ndarray, places: Any

@@ -29,6 +29,7 @@ class Policy(Tables):
 
     unit = "logits"  # of the preferences
     plays_to_win = False  # rather than for points
+    rows_at_once = 256  # beyond these, intermediate values outgrow the cache
 
     def __init__(self, rules: RulesLike = None) -> None:
         super().__init__(rules)
@@ -57,7 +58,8 @@ class Policy(Tables):
 
     @torch.no_grad()
     def in_batches(self, function: Callable[[Tensor], Any], rows: np.ndarray) -> np.ndarray:
-        batches = torch.tensor(as_rows(rows, self.rules), device=self.reader.bits.device).split(256)
+        whole = torch.tensor(as_rows(rows, self.rules), device=self.reader.bits.device)
+        batches = whole.split(self.rows_at_once)
         with not_training(self):
             return torch.cat([function(batch) for batch in batches]).cpu().numpy()
 

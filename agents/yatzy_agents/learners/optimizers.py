@@ -17,7 +17,11 @@ _WARM_UP_STEPS, _MOST_WARM_UP = 100_000, 0.25  # with `init`; the second as a sh
 
 
 def make_optimizer(
-    config: Any, weights: Iterable[Any], bases_every: int = 10, **of_adam: Any
+    config: Any,
+    weights: Iterable[Any],
+    bases_every: int = 10,
+    momentum: float = 0.9,
+    **of_adam: Any,
 ) -> torch.optim.Optimizer:
     """SOAP (Vyas and others, 2024) is Adam in the eigenbases of each matrix's gradients. It works
     those out anew after `bases_every` steps."""
@@ -26,7 +30,7 @@ def make_optimizer(
     return SOAP(
         list(weights),
         config.learning_rate,
-        betas=(0.9, 0.95),
+        betas=(momentum, 0.95),
         weight_decay=0.0,
         precondition_frequency=bases_every,
         max_precondition_dim=256,  # a longer side of a matrix keeps its own basis

@@ -19,7 +19,6 @@ from yatzy_agents.exact.states import space_of, state_of
 from yatzy_agents.graphs.actor_critic import ActorCritic, Judged, judge_turns
 from yatzy_agents.graphs.between_turns import Ends, PointsToCome, WinChance
 from yatzy_agents.graphs.moves import MovePolicy
-from yatzy_agents.graphs.policy import not_training
 from yatzy_agents.graphs.precision import rounded_products
 from yatzy_agents.learners.episodes import EpisodeLearner, move_policy
 from yatzy_agents.learners.optimizers import CRITIC_RATE, make_optimizer
@@ -70,11 +69,14 @@ class PPOLearner(EpisodeLearner):
                 WinChance(policy) if config.opponent else PointsToCome(policy, config.reward_scale)
             )
         self.policy = policy
-        self.network = ActorCritic(policy, between_turns, config.bfloat16).to(config.device)
+        bfloat16 = config.bfloat16 and not config.network  # a user's layers may not take it
+        self.network = ActorCritic(policy, between_turns, bfloat16).to(config.device)
         own = list(policy.parameters())
         critics = [each for each in self.network.parameters() if not any(each is x for x in own)]
         groups = [{"params": own}, {"params": critics}]
-        self.optimizer = make_optimizer(config, groups, bases_every=40, eps=1e-5, fused=True)
+        self.optimizer = make_optimizer(
+            config, groups, bases_every=20, momentum=0.8, eps=1e-5, fused=True
+        )
 
     def advance(self) -> dict[str, float]:
         config, stop = self.config, min(self.steps + _STEPS_PER_ADVANCE, self.config.steps)
@@ -124,19 +126,20 @@ class PPOLearner(EpisodeLearner):
     def single_moves(self) -> Iterator[Batch]:
         """Play `n_steps` moves in every game, and go through them `n_epochs` times."""
         config, network, steps = self.config, self.network, []
-        with torch.no_grad(), not_training(network):
-            for _ in range(config.n_steps):
-                actions, drawn = network.draw(*(positions := network.read(self.rows())))
-                rewards, done = self._timed(self.play, actions)
-                steps.append((rewards, drawn.values, ~done, drawn.log_chances, actions, *positions))
-            _, last = network.draw(*network.read(self.rows()))
+        for _ in range(config.n_steps):
+            actions, drawn = network.draw(*(positions := network.read(self.rows())))
+            rewards, done = self._timed(self.play, actions)
+            steps.append((rewards, drawn.values, ~done, drawn.log_chances, actions, *positions))
+        _, last = network.draw(*network.read(self.rows()))
         rewards, values, goes_on, *moves = map(torch.stack, zip(*steps, strict=True))
         next_values = torch.cat([values[1:], last.values[None]])
         advantages = self.advantages(rewards, values, next_values, goes_on)
         columns = [each.flatten(0, 1) for each in (advantages, advantages + values, *moves)]
         for _ in range(config.n_epochs):
             for which in torch.randperm(values.numel()).to(config.device).split(config.batch_size):
-                advantages, returns, log_chances, *move = (x[which] for x in columns)
+                advantages, returns, log_chances, *move = (
+                    x.index_select(0, which) for x in columns
+                )
                 yield Batch(network.judge(*move), log_chances, advantages, returns)
 
     def advantages(self, rewards: Any, values: Any, next_values: Any, goes_on: Any) -> Any:

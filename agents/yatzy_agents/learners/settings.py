@@ -22,7 +22,7 @@ from yatzy_env import Rules
 
 SELF = "self"  # as an opponent: the learner's own policy
 CODE = ("learner", "network", "reward", "opponent")  # the settings that may be a user's code
-_CARDS_AT_ONCE, _MOST_REPEATS = 256, 32  # by default, where `ppo` repeats turns
+_LEAST_CARDS, _MOST_REPEATS = 128, 32  # by default, where `ppo` repeats turns
 _OF_SINGLE_MOVES = ("reward", "gamma", "n_steps", "n_epochs", "clip_range")
 _LOWER_WITH_INIT = 30  # how many times, for the learning rate of a learner that does not say
 
@@ -203,8 +203,11 @@ class PPOConfig(RewardsConfig):
 
 def _batch_for(settings: Mapping[str, Any]) -> int:
     """Large batches are cheap, but a short run needs many updates. So they grow with `steps`."""
-    best = 1.4 * math.sqrt(settings.get("steps", 1))
-    return min(max(2 ** round(math.log2(best)), 1024), 32_768)
+    return _power_of_two(1.4 * math.sqrt(settings.get("steps", 1)), 1024)
+
+
+def _power_of_two(near: float, least: int) -> int:
+    return min(max(2 ** round(math.log2(near)), least), 32_768)
 
 
 def against_repeats(settings: Mapping[str, Any]) -> str | None:
@@ -219,16 +222,16 @@ class OwnPPOConfig(PPOConfig):
     """Those of `ppo`."""
 
     learner: str = "ppo"
-    steps: Steps = 10_000_000
+    steps: Steps = 13_000_000
     n_envs: Batch = Field(default_factory=lambda settings: _batch_for(settings) // 2)
     inputs: Literal["card", "lead", "features", "position", "raw"] = "card"  # type: ignore[assignment]
-    batch_size: Batch = Field(default_factory=_batch_for)  # moves, or turns where it repeats them
+    batch_size: Batch = Field(default_factory=_batch_for)  # moves, or else whole turns
     optimizer: Optimizer = "soap"
-    learning_rate: Positive = 8e-3
+    learning_rate: Positive = 1e-2
+    gae_lambda: Fraction = 0.5
     entropy_start: Number = 0.15
     entropy_end: Number = 0.01
-    value_weight: Number = 1.0
-    late_starts: Fraction = 0.75
+    late_starts: Fraction = 0.8
     #: How many of the `n_envs` games play each turn, from the same card with other dice. With 1
     #: it plays move by move, which is the default only where another setting needs that.
     repeats: Annotated[Whole, Field(ge=1, le=4096)] | None = None
@@ -237,6 +240,15 @@ class OwnPPOConfig(PPOConfig):
     bfloat16: bool = True  # in the learning's products, on a processor that has instructions for it
 
     needs_whole_batches: ClassVar = False
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _sized_for_whole_turns(cls, settings: Any, validate: Any) -> "OwnPPOConfig":
+        """A repeated turn is cheap beside an update, so those batches grow faster."""
+        if (config := validate(settings)).games_per_turn == 1 or not isinstance(settings, dict):
+            return config
+        turns = _power_of_two(config.steps**0.7 / 13, 512)
+        return validate({"n_envs": turns, "batch_size": turns} | settings)
 
     @model_validator(mode="after")
     def _fits_its_way_to_play(self) -> "OwnPPOConfig":
@@ -258,7 +270,7 @@ class OwnPPOConfig(PPOConfig):
         """`repeats`, with its default filled in."""
         if self.repeats or against_repeats(dict(self)):
             return self.repeats or 1
-        return min(max(self.n_envs // _CARDS_AT_ONCE, 2), _MOST_REPEATS)
+        return min(max(self.n_envs // _LEAST_CARDS, 2), _MOST_REPEATS)
 
 
 class DQNConfig(RewardsConfig):

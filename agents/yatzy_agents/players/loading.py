@@ -31,10 +31,10 @@ _FOR_ANY_RULES: dict[str, Callable[[int, Rules], Agent]] = {
     "heuristic": lambda seed, rules: Heuristic(rules),
     "optimal": lambda seed, rules: Optimal(rules),
 }
+NETWORKS = ("ppo", "ppo-raw", "ppo-selfplay", "dqn", "value", "selfplay", "robot")
 #: The file and the level of each shipped agent. They play the default rules.
-_TRAINED = {
-    name: (f"{name}.onnx", LEVELS[-1]) for name in ("ppo", "dqn", "value", "selfplay", "robot")
-} | {level: (ROBOT_FILE, level) for level in LEVELS}
+_TRAINED = {name: (f"{name}.onnx", LEVELS[-1]) for name in NETWORKS}
+_TRAINED |= {level: (ROBOT_FILE, level) for level in LEVELS}
 NAMES = (*_FOR_ANY_RULES, "master", *_TRAINED)
 
 

@@ -20,17 +20,6 @@ MAX_ROBOT_BYTES = 256 * 2**20
 POLICY = "policy."  # begins the names of a policy's weights and tables
 BEST_PLAY = ("action", "preferences")  # the outputs that need no ladder
 EXPORT_AGAIN = "export it again with `yatzy export`"
-#: By its checksum, the entry `quick` of a shipped file from before its learner wrote one.
-EARLIER_QUICK = {
-    "66c6402ad43458581b4bac15bcac556401bae9358edec5b9d2ce71cad7647cf4": json.dumps(
-        {
-            "version": "selfplay-1",
-            "layers": ["from_mover", "body.1", "head"],
-            "solo_layers": ["network.0", "network.2", "network.4"],
-            "shape_layers": ["shape.0", "shape.2"],
-        }
-    )
-}
 _BLANK_CHECKSUM = "checksum" * 8  # as long as a real one
 
 

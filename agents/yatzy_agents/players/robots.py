@@ -61,9 +61,7 @@ class Robot:
 
     def _quick_facts(self) -> dict[str, Any]:
         """Only a file with its checksum is known to have the graph that its weights stand for."""
-        checksum = self.metadata.get("checksum", "")
-        facts = self.metadata.get("quick", robot_file.EARLIER_QUICK.get(checksum, "{}"))
-        return json.loads(facts) if checksum else {}
+        return json.loads(self.metadata.get("quick", "{}")) if self.metadata.get("checksum") else {}
 
     def _win_player_of(self, graph: Any) -> WinPlayer | None:
         facts = self._quick_facts()

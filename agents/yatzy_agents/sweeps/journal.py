@@ -7,13 +7,14 @@ never read back, since it does not outlive a Ray release.
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from yatzy_agents.sweeps.comparing import across_seeds
 from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.training.migrations import as_they_ran, with_possible_repeats
-from yatzy_agents.training.runs import MAX_INDEX_BYTES, Run
+from yatzy_agents.training.runs import MAX_INDEX_BYTES, Run, release
 from yatzy_agents.training.sources import with_names
 from yatzy_env.files import check_version, read_json, write_json
 
@@ -31,13 +32,15 @@ def trial_run(folder: Path, point: dict[str, Any], seed: int) -> Run:
     return Run(folder / "trials" / trial_name(point) / f"seed-{seed}")
 
 
+@dataclass
 class Journal:
-    """It keeps the `version` with which it began, as a run does."""
+    """It keeps the `version` and the `release` with which it began, as a run does."""
 
-    def __init__(
-        self, folder: Path, config: SweepConfig, trials: dict[str, Trial], version: int = VERSION
-    ) -> None:
-        self.folder, self.config, self.trials, self.version = folder, config, trials, version
+    folder: Path
+    config: SweepConfig
+    trials: dict[str, Trial]
+    version: int = VERSION
+    release: str | None = field(default_factory=release)
 
     @classmethod
     def load(cls, folder: Path, given: dict[str, Any]) -> "Journal":
@@ -47,11 +50,15 @@ class Journal:
         is_version_1 = float(data["version"]) == 1
         settings = with_names(data["config"], given)
         config = SweepConfig.of((as_they_ran if is_version_1 else with_possible_repeats)(settings))
-        return cls(folder, config, data["trials"], 1 if is_version_1 else VERSION)
+        return cls(
+            folder, config, data["trials"], 1 if is_version_1 else VERSION, data.get("release")
+        )
 
     def save(self) -> None:
         data = {"format": FORMAT, "version": self.version, "config": self.config.to_dict()}
-        write_json(self.folder / "sweep.json", data | {"trials": self.trials})
+        write_json(
+            self.folder / "sweep.json", data | {"release": self.release, "trials": self.trials}
+        )
 
     def is_complete(self, name: str) -> bool:
         return self.trials.get(name, {}).get("status") == "complete"

@@ -29,6 +29,7 @@ class Settings(NamedTuple):
     given: dict[str, Any]  # the objects among them all, by name
     name: str  # of the file
     is_named: bool  # whether the caller said what to train
+    own: dict[str, Any]  # as `of_file`, but with nothing from a stock config
 
     @property
     def merged(self) -> dict[str, Any]:
@@ -42,11 +43,13 @@ def read_config(config: ConfigLike, changes: Mapping[str, Any]) -> Settings:
     if config is None and changes.get("learner", "tournament") != "tournament":
         config = {}
     if isinstance(config, Mapping):
-        path, of_file = Path(), _extended(sources.with_names(dict(config), given))
+        path, named = Path(), sources.with_names(dict(config), given)
+        of_file, own = _extended(named), _extended(named, with_stock=False)
     else:
-        of_file = read_settings(path := _find(config or "default", Path()))
+        path = _find(config or "default", Path())
+        of_file, own = read_settings(path), read_settings(path, with_stock=False)
     changes = sources.located(sources.with_names(dict(changes), given), Path(), path.parent)
-    return Settings(of_file, changes, given, path.stem, config is not None)
+    return Settings(of_file, changes, given, path.stem, config is not None, own)
 
 
 def merged(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,8 +71,10 @@ def _find(name: str | Path, beside: Path) -> Path:
     )
 
 
-def read_settings(path: Path, depth: int = 0) -> dict[str, Any]:
+def read_settings(path: Path, depth: int = 0, with_stock: bool = True) -> dict[str, Any]:
     """A config file's settings, with every `extends` filled in."""
+    if not with_stock and path.resolve().parent == STOCK.resolve():
+        return {}
     if depth > _MOST_EXTENDS:
         raise YatzyError(f"`extends` goes round in a circle at {path}: remove one")
     settings = parse_yaml(read_text(path, "config", MAX_CONFIG_BYTES), path)
@@ -77,10 +82,12 @@ def read_settings(path: Path, depth: int = 0) -> dict[str, Any]:
         raise YatzyError(f"{path} must hold lines like 'learner: ppo', not {shown(settings)}")
     if settings.keys() & _OF_RULES:
         raise YatzyError(f"{path} holds house rules: give it as --rules, or as `rules` in a config")
-    return _extended(settings, path.parent, depth)
+    return _extended(settings, path.parent, depth, with_stock)
 
 
-def _extended(settings: dict[str, Any], beside: Path = Path(), depth: int = 0) -> dict[str, Any]:
+def _extended(
+    settings: dict[str, Any], beside: Path = Path(), depth: int = 0, with_stock: bool = True
+) -> dict[str, Any]:
     own = sources.located({k: value for k, value in settings.items() if k != "extends"}, beside)
     if isinstance(sweep := own.get("sweep"), dict):
         own["sweep"] = {
@@ -92,7 +99,7 @@ def _extended(settings: dict[str, Any], beside: Path = Path(), depth: int = 0) -
         own["rules"] = Rules.named(beside / rules).stored()
     if isinstance(entrants := own.get("entrants"), dict):
         own["entrants"] = entrants | {
-            name: _extended(each, beside, depth)
+            name: _extended(each, beside, depth, with_stock)
             for name, each in entrants.items()
             if isinstance(each, dict) and "entrants" not in each
         }
@@ -100,7 +107,7 @@ def _extended(settings: dict[str, Any], beside: Path = Path(), depth: int = 0) -
         return own
     if not isinstance(settings["extends"], str):
         raise YatzyError(f"extends must name a config, not {shown(settings['extends'])}")
-    return read_settings(_find(settings["extends"], beside), depth + 1) | own
+    return read_settings(_find(settings["extends"], beside), depth + 1, with_stock) | own
 
 
 def parse_sets(sets: Iterable[str]) -> dict[str, Any]:

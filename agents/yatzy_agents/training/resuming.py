@@ -9,7 +9,7 @@ from yatzy_agents.learners.settings import CODE, Config
 from yatzy_agents.training import sources
 from yatzy_agents.training.config import for_its_start, validated, without_shared
 from yatzy_agents.training.config_files import DEFAULT, Settings, merged
-from yatzy_agents.training.runs import Run, as_json
+from yatzy_agents.training.runs import Run, as_json, release
 from yatzy_env.errors import YatzyError, shown
 
 #: These say where a run goes on, and how it is watched and measured. `steps` may also grow.
@@ -87,7 +87,12 @@ def _edits(run: Run, file: Settings) -> dict[str, Any]:
     """The command may repeat the first one, or leave parts of it out. So of a config file, only
     what was edited since the run began counts, and none of what `--set` overrode then."""
     source = run.exists and run.read().get("source")
-    if run.is_version_1 or not source:  # the stock configs were others then
+    if run.is_version_1 or not source:
         return {}
     edits = _differences(for_its_start(source), for_its_start(as_json(file.of_file)))
+    if run.read()["packages"]["yatzy-env"] != release():  # the stock configs were others then
+        own = for_its_start(file.own)
+        blank = {"entrants": {name: {} for name in own.get("entrants", ())}}
+        keys = {key for key, *_ in _differences(blank, own)}
+        edits = (each for each in edits if each[0] in keys)
     return {key: DEFAULT if new is None else new for key, _, new in edits}

@@ -188,6 +188,10 @@ class Run:
         return self._in_force or validated(self.settings())
 
 
+def release() -> str:
+    return metadata.version("yatzy-env")
+
+
 def as_json(settings: dict[str, Any] | None) -> Any:
     """A value that a command overrode was never validated, so it may be anything."""
     return to_jsonable_python(settings, inf_nan_mode="strings", bytes_mode="hex", fallback=str)

@@ -18,12 +18,13 @@ from yatzy_agents.players.loading import SHIPPED
 from yatzy_agents.players.robots import LEVELS
 from yatzy_env import ROLLS, Move, Position, action_masks
 
-FILES = ["ppo", "dqn", "value", "selfplay", "robot"]
+FILES = ["ppo", "ppo-raw", "ppo-selfplay", "dqn", "value", "selfplay", "robot"]
 SEED, ROBOT = 4242, load("robot")
 
 
 @pytest.mark.parametrize(
-    ("name", "least"), [("ppo", 253.9), ("dqn", 245), ("value", 254.55), ("robot", 254.58)]
+    ("name", "least"),
+    [("ppo", 254.1), ("ppo-raw", 252), ("dqn", 245), ("value", 254.55), ("robot", 254.58)],
 )
 def test_file__keeps_its_solo_strength(name, least):
     result = evaluate(name, 400, SEED).adjusted
@@ -35,9 +36,10 @@ def test_robot__beats_optimal():
     assert duel("robot", "optimal", 800, SEED).adjusted.ci95[0] > 0.505
 
 
-def test_selfplay__wins_as_often_as_its_file_says_which_is_more_than_half():
-    stored = load("selfplay").strength["against_optimal"]
-    low, high = duel("selfplay", "optimal", 200, SEED).adjusted.ci95
+@pytest.mark.parametrize("name", ["selfplay", "ppo-selfplay"])
+def test_self_play__wins_as_often_as_its_file_says_which_is_more_than_half(name):
+    stored = load(name).strength["against_optimal"]
+    low, high = duel(name, "optimal", 200, SEED).adjusted.ci95
     assert 0.48 < low < stored["win_share"] < high
     assert stored["ci95"][0] > 0.5
 

@@ -145,7 +145,7 @@ def test_unknown_key__leads_only_to_a_setting_of_its_meaning_that_the_learner_ha
     ("name", "rate", "entropy"),
     [
         ("sb3-ppo", 4e-3, 0.2),
-        ("ppo-long", 5e-3, 0.1),
+        ("ppo-long", 5e-3, 0.08),
         ("ppo-pool", 1e-4, 0.01),
         ("win", 2e-3, None),
     ],

@@ -31,7 +31,8 @@ def scores(folder):
 
 @pytest.mark.parametrize(
     ("config", "init"),
-    [("ppo", "ppo"), ("ppo-duel", "ppo"), ("dqn", "dqn"), ("value", "value"), ("win", "robot")],
+    [(name, name) for name in ("ppo", "ppo-raw", "ppo-selfplay", "dqn", "value")]
+    + [("ppo-duel", "ppo"), ("win", "robot")],
 )
 def test_init__from_a_shipped_robot_plays_its_moves(config, init):
     learner, rows = built(config, init=init), sample_rows(2, games=3)
@@ -89,7 +90,10 @@ def test_init__with_default_settings_ends_near_its_start(config, changes, margin
     assert last > start - margin
 
 
-@pytest.mark.parametrize("name", ["ppo", "ppo-long", "ppo-duel", "dqn", "value", "win", "selfplay"])
+@pytest.mark.parametrize(
+    "name",
+    ["ppo", "ppo-long", "ppo-raw", "ppo-selfplay", "ppo-duel", "dqn", "value", "win", "selfplay"],
+)
 def test_init__lowers_a_stock_configs_rates_but_not_the_users(name):
     Path("mine.yaml").write_text(f"extends: {name}\nlearning_rate: 4e-3")
     started = load_config(name, {"init": "run"})
@@ -101,7 +105,7 @@ def test_init__lowers_a_stock_configs_rates_but_not_the_users(name):
 
 def test_init__lowers_the_rates_of_an_entrant_and_of_a_sweeps_trials():
     entrants = load_config("default", {"entrants.win.init": "robot"}).entrants
-    assert (entrants["win"].learning_rate, entrants["ppo"].learning_rate) == (1e-4, 8e-3)
+    assert (entrants["win"].learning_rate, entrants["ppo"].learning_rate) == (1e-4, 1e-2)
     grid = SweepConfig.read(read_config("win", {"sweep.grid": {"init": [None, "robot"]}}))
     stored = SweepConfig.of(json.loads(json.dumps(grid.to_dict())))
     assert [stored.at(point, 0).learning_rate for point in stored.points()] == [2e-3, 1e-4]

@@ -144,7 +144,10 @@ def test_raw_inputs__are_the_environments_observation_and_learn_from_rewards():
 def test_batch_size__splits_the_turns_and_every_move_counts_as_a_step():
     learner = built("ppo", n_envs=1000, repeats=10, batch_size=300)
     sizes = [len(batch.advantages) for batch in learner.whole_turns()]
-    assert [size // 300 for size in sizes] == [2, 2, 2, 0]  # nearly three moves a turn
+    assert len(sizes) == 4
+    assert all(
+        turns < size < 3 * turns for size, turns in zip(sizes, [300] * 3 + [100], strict=True)
+    )
     assert learner.steps == sum(sizes)
     assert (learner.games.scorecards()["round"] == 1).all()
 
@@ -175,6 +178,12 @@ def test_each_way_to_play__resumes_exactly(way):
     assert torch.equal(fitted("resumed", "ppo", **way), fitted("whole", "ppo", **way))
 
 
+@pytest.mark.parametrize("way", [{}, {"repeats": 1}, {"opponent": "self", "inputs": "lead"}])
+def test_each_way_to_play__stops_with_the_cure_when_it_diverges(way):
+    with pytest.raises(YatzyError, match="lower the learning_rate"):
+        fitted("run", "ppo", learning_rate=1e12, optimizer="adam", **way)
+
+
 def test_advance__leaves_torchs_precision_as_it_was_for_a_users_reward():
     seen = set()
 
@@ -188,9 +197,11 @@ def test_advance__leaves_torchs_precision_as_it_was_for_a_users_reward():
 
 
 def test_defaults__follow_the_steps_and_what_can_be_shared():
-    short, long = (load_config("ppo", {"steps": steps}) for steps in ("100,000", 10**7))
-    assert (short.n_envs, short.games_per_turn) == (512, 8)
-    assert (long.n_envs, long.games_per_turn) == (4096, 32)
+    short, long = (load_config("ppo", {"steps": steps}) for steps in ("100,000", 13 * 10**6))
+    assert (short.n_envs, short.games_per_turn) == (512, 4)
+    assert (long.n_envs, long.games_per_turn) == (8192, 32)
+    single = load_config("ppo", {"repeats": 1})
+    assert (single.n_envs, single.batch_size) == (2048, 4096)
     assert load_config("ppo", {"opponent": "self"}).games_per_turn > 1
     changes = {"opponent": ["self", "easy"], "reward": "mine.py:f", "inputs": "features"}
     for key, value in (changes | {"n_epochs": 2, "n_steps": 4, "gamma": 0.9}).items():

@@ -20,7 +20,7 @@ steps: 32768
 n_envs: 512
 layers:
 - 4
-learning_rate: 0.008
+learning_rate: 0.01
 evaluations: 2
 eval_games: 10
 checkpoint_seconds: 15.0
@@ -30,16 +30,18 @@ schedule: linear
 opponent: late/bot.py
 reward: counting.py:Reward
 reward_scale: 0.02
-late_starts: 0.75
+late_starts: 0.8
 network:
 inputs: card
 gamma: 1.0
 batch_size: 1024
 n_steps: 8
 n_epochs: 1
-gae_lambda: 0.3
+gae_lambda: 0.5
 clip_range: 0.2
 entropy_start: 0.15
 entropy_end: 0.01
-value_weight: 1.0
+value_weight: 0.5
 repeats:
+close_games: 0.4
+bfloat16: false

@@ -20,8 +20,8 @@ from yatzy_agents.sweeps.comparing import across_seeds
 from yatzy_agents.training.listener import Listener
 from yatzy_env.engine.threads import available_cores
 
-SEEDS, GAMES = (0, 1, 2), 1000
-DEFAULTS, SECONDS_OF_DEFAULTS = "MaskablePPO's defaults", 200
+DEFAULTS, SECONDS_OF_DEFAULTS, GAMES = "MaskablePPO's defaults", 100, 1000
+SEEDS = {"sb3-ppo": [0], "ppo": [0, 1, 2], DEFAULTS: [0]}  # the longest run begins first
 
 
 class Measured(NamedTuple):
@@ -95,23 +95,21 @@ def plot(runs: dict[str, list[Measured]]) -> None:
                 label = None if place else name
                 axes.plot(seconds, means, f"C{colour}.-", linewidth=1, markersize=4, label=label)
         axes.set(xlabel="processor seconds", xlim=(0, None))
-    whole.set(ylabel="luck-adjusted solo mean", title="Three seeds each")
+    whole.set(ylabel="luck-adjusted solo mean", title="One line a seed")
     top.set(ylim=(244, 255), title="The same, near the optimum")
     whole.legend(loc="lower right")
     figure.savefig(IMAGES / "training-speed.png", dpi=100)
 
 
 def main() -> None:
-    cores, names = available_cores(), ("ppo", "sb3-ppo", DEFAULTS)
+    cores, context = available_cores(), multiprocessing.get_context("spawn")
     os.environ["YATZY_THREADS"] = "1"
-    context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(cores, context, max_tasks_per_child=1) as pool:
-        begun = {(name, x): pool.submit(measure, name, x) for x in SEEDS for name in names}
-        runs = {name: [begun[name, seed].result() for seed in SEEDS] for name in names}
-    for name, seeds in runs.items():
-        mean, (_, high) = across_seeds([each.curve[-1][1] for each in seeds])
-        print(f"{name}: {mean:.2f} ± {high - mean:.2f} across the seeds")
-    pair = runs["ppo"], runs["sb3-ppo"]
+        begun = {name: [pool.submit(measure, name, x) for x in SEEDS[name]] for name in SEEDS}
+        runs = {name: [each.result() for each in seeds] for name, seeds in begun.items()}
+    mean, (_, high) = across_seeds([each.curve[-1][1] for each in runs["ppo"]])
+    print(f"ppo: {mean:.2f} ± {high - mean:.2f} across the seeds")
+    pair = runs["ppo"], runs["sb3-ppo"] * len(runs["ppo"])
     times = ([each.curve[-1][0] for each in seeds] for seeds in pair)
     show("ppo's whole command, to sb3-ppo's", *times, "processor seconds")
     show("its peak memory", *([each.megabytes for each in seeds] for seeds in pair), "MB")

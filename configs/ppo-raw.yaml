@@ -4,7 +4,7 @@ version: 1
 learner: ppo
 inputs: raw
 late_starts: 0
-steps: 240_000_000
+steps: 200_000_000
 n_envs: 2048
 batch_size: 8192
 layers: [256, 256, 256]

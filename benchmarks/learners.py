@@ -11,7 +11,7 @@ from yatzy_agents.training.config import load_config
 from yatzy_agents.training.loop import TrainingLoop
 from yatzy_agents.training.torch_setup import keep_freed_memory, tuned_torch
 
-SECONDS, UNIT = 1.5, "steps a second"
+SECONDS, UNIT = 1.0, "steps a second"
 LONG = ("ppo-long", "ppo-selfplay", "ppo-raw")
 
 

@@ -167,10 +167,19 @@ class RewardsConfig(EpisodeConfig):
     gamma: Fraction = 1.0
     batch_size: Batch = 1024
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blank_layers(cls, settings: Any) -> Any:
+        if isinstance(settings, dict) and settings.get("network") and not settings.get("layers"):
+            return {key: each for key, each in settings.items() if key != "layers"}
+        return settings
+
     @model_validator(mode="after")
     def _one_network(self) -> "RewardsConfig":
         if self.network and self.layers != type(self).model_fields["layers"].default:
-            raise ValueError("your `network` takes the place of `layers`: leave `layers` out")
+            raise ValueError(
+                "your `network` takes the place of `layers`: leave `layers` out, or set it to null"
+            )
         return self
 
 
@@ -253,16 +262,19 @@ class OwnPPOConfig(PPOConfig):
     @model_validator(mode="after")
     def _fits_its_way_to_play(self) -> "OwnPPOConfig":
         if (key := against_repeats(dict(self))) and self.games_per_turn > 1:
-            raise ValueError(f"with this `{key}` it plays move by move: leave out `repeats`")
+            raise ValueError(
+                f"with this `{key}`, ppo plays move by move: leave out `repeats` or `{key}`"
+            )
         if self.games_per_turn > self.n_envs:
             raise ValueError(f"`repeats` must be at most `n_envs`, which is {self.n_envs}")
         if self.opponent and self.games_per_turn > 1:
             return self
-        both_seats = "`opponent: self` alone, and whole turns"
-        if self.close_games != OwnPPOConfig.model_fields["close_games"].default:
-            raise ValueError(f"`close_games` needs {both_seats}: leave it out")
+        cause = f"this `{key or 'repeats'}`" if self.opponent else "a solo game"
+        needs = f"needs whole turns with `opponent: self`, which {cause} rules out"
         if self.inputs == "lead" and not (self.init and self.opponent):
-            raise ValueError(f"`inputs: lead` needs {both_seats}, or else an opponent and `init`")
+            raise ValueError(f"`inputs: lead` {needs}: undo that, or give an opponent and `init`")
+        if self.close_games not in (0, OwnPPOConfig.model_fields["close_games"].default):
+            raise ValueError(f"`close_games` {needs}: set it to 0")
         return self
 
     @property

@@ -24,7 +24,7 @@ SEED, ROBOT = 4242, load("robot")
 
 @pytest.mark.parametrize(
     ("name", "least"),
-    [("ppo", 254.1), ("ppo-raw", 252), ("dqn", 245), ("value", 254.55), ("robot", 254.58)],
+    [("ppo", 254.1), ("ppo-raw", 253), ("dqn", 245), ("value", 254.55), ("robot", 254.58)],
 )
 def test_file__keeps_its_solo_strength(name, least):
     result = evaluate(name, 400, SEED).adjusted

@@ -127,7 +127,7 @@ def test_init__that_training_spoils_stays_the_best_though_few_games_do_not_show_
     rows = sample_rows(1, games=3)
     assert (best_of_run(Run("run")).agent.act(rows) == load("ppo").act(rows)).mean() > 0.995
     board = EventAccumulator("run/tensorboard").Reload()
-    assert [event.step for event in board.Scalars("eval/score")] == [0, 16_384]
+    assert [event.step for event in board.Scalars("eval/score")] == [0, last["steps"]]
     stopped("next", "ppo", **changes, init="run")
     assert scores("next") == {0: start["score"]}
 
@@ -141,7 +141,7 @@ def test_init__that_training_improves_resumes_exactly_and_gives_its_best(name):
         stopped("run", name, **changes)
     assert torch.equal(fitted("run", name, **changes), straight)
     found = scores("run")
-    assert list(found) == [0, 16_384, 32_768]
+    assert [steps // 16_384 for steps in found] == [0, 1, 2]
     assert checkpoints.load(Run("run").best)["steps"] == max(found, key=found.get)
     assert gain_of(Run("run"))["gained"]
 

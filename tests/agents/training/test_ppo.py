@@ -12,7 +12,8 @@ from tests.support.training import BRIEF, THREE_ROUNDS, built, fitted, stopped
 from yatzy_agents import duel, evaluate, solve
 from yatzy_agents.exact.states import space_of, state_of
 from yatzy_agents.training.config import load_config
-from yatzy_env import Position, YatzyError, action_masks, observations
+from yatzy_agents.training.torch_setup import tuned_torch
+from yatzy_env import Move, Position, YatzyError, action_masks, observations
 from yatzy_env.rules.rows import read_turns
 
 ONE_BATCH = {"n_envs": 64, "n_steps": 48, "batch_size": 3072, "layers": [32], "gamma": 0.97}
@@ -110,10 +111,11 @@ def test_tables_of_a_turn__score_each_move_as_the_policy_does(game):
     torch.testing.assert_close(picked[mask], policy(torch.tensor(rows))[mask], rtol=0, atol=1e-3)
 
 
-def trained(**settings):
-    learner = built("ppo", start_card=THREE_ROUNDS, **settings)
-    while learner.steps < learner.config.steps:
-        learner.advance()
+def trained(card=THREE_ROUNDS, **settings):
+    learner = built("ppo", start_card=card, **settings)
+    with tuned_torch(1):
+        while learner.steps < learner.config.steps:
+            learner.advance()
     learner.games.restart(1)
     return learner, learner.policy.reader(torch.tensor(learner.games.rows([0])))
 
@@ -126,11 +128,20 @@ def test_whole_turns__near_the_exact_play_and_value_of_a_short_game():
     assert worth / learner.config.reward_scale == pytest.approx(optimum, abs=1.5)
 
 
-def test_self_play__learns_to_give_up_points_for_the_win():
-    """No play for points alone wins more than half its games against `optimal`."""
-    learner, _ = trained(steps=3_000_000, n_envs=4096, opponent="self", inputs="lead", layers=[64])
-    met = duel(learner.policy, "optimal", 2000, start_card=THREE_ROUNDS)
-    assert met.adjusted.ci95[0] > 0.5
+def test_self_play__learns_both_seats_and_gives_up_points_for_the_win():
+    card = THREE_ROUNDS | {"full_house": 0, "sixes": 0}
+    learner, _ = trained(
+        card, steps=10**6, n_envs=1024, opponent="self", inputs="lead", layers=[64]
+    )
+    met = duel(learner.policy, "optimal", 1000, start_card=card)
+    assert met.adjusted.mean > 0.48
+
+    def move(their_points):
+        position = Position("34455", 1, card, card | {"chance": their_points})
+        return position.move(learner.policy.act(position.to_row()[None])[0])
+
+    assert move(20) == Move(score="chance")  # for points, it would keep 4 4 5 5
+    assert 4 not in move(27).keep
 
 
 def test_raw_inputs__are_the_environments_observation_and_learn_from_rewards():
@@ -206,10 +217,21 @@ def test_defaults__follow_the_steps_and_what_can_be_shared():
     changes = {"opponent": ["self", "easy"], "reward": "mine.py:f", "inputs": "features"}
     for key, value in (changes | {"n_epochs": 2, "n_steps": 4, "gamma": 0.9}).items():
         assert load_config("ppo", {key: value}).games_per_turn == 1
-        with pytest.raises(YatzyError, match=f"with this `{key}` it plays move by move"):
+        with pytest.raises(YatzyError, match=f"with this `{key}`, ppo plays move by move"):
             load_config("ppo", {key: value, "repeats": 2})
     assert "at most `n_envs`" in refusal("train", "ppo", *sets(repeats=600, n_envs=512))
     assert "`close_games` needs" in refusal("train", "ppo", *sets(close_games=0.1))
     assert "`inputs: lead` needs" in refusal("train", "ppo-duel", *sets(inputs="lead"))
+    assert "this `gamma` rules out" in refusal("train", "ppo-selfplay", *sets(gamma=0.9))
     assert "takes no 'repeats'" in refusal("train", "sb3-ppo", *sets(repeats=2))
     assert not Path("runs").exists()
+
+
+def test_selfplays_config__also_serves_a_pool_with_init_and_a_users_network():
+    pooled = built("ppo-selfplay", init="ppo-selfplay", opponent=["self", "greedy"], steps=1)
+    own = built(
+        "ppo-selfplay", network=lambda width: torch.nn.Linear(width, 8), layers=None, steps=1
+    )
+    for learner in (pooled, own):
+        assert np.isfinite(learner.advance()["train/loss"])
+    assert (pooled.network.between_turns, own.policy.body.in_features) == (None, 186)

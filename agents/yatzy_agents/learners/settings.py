@@ -231,7 +231,7 @@ class OwnPPOConfig(PPOConfig):
     """Those of `ppo`."""
 
     learner: str = "ppo"
-    steps: Steps = 13_000_000
+    steps: Steps = 12_000_000
     n_envs: Batch = Field(default_factory=lambda settings: _batch_for(settings) // 2)
     inputs: Literal["card", "lead", "features", "position", "raw"] = "card"  # type: ignore[assignment]
     batch_size: Batch = Field(default_factory=_batch_for)  # moves, or else whole turns
@@ -256,7 +256,7 @@ class OwnPPOConfig(PPOConfig):
         """A repeated turn is cheap beside an update, so those batches grow faster."""
         if (config := validate(settings)).games_per_turn == 1 or not isinstance(settings, dict):
             return config
-        turns = _power_of_two(config.steps**0.7 / 13, 512)
+        turns = _power_of_two(config.steps**0.8 / 75, 512)
         return validate({"n_envs": turns, "batch_size": turns} | settings)
 
     @model_validator(mode="after")

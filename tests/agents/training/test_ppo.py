@@ -208,7 +208,7 @@ def test_advance__leaves_torchs_precision_as_it_was_for_a_users_reward():
 
 
 def test_defaults__follow_the_steps_and_what_can_be_shared():
-    short, long = (load_config("ppo", {"steps": steps}) for steps in ("100,000", 13 * 10**6))
+    short, long = (load_config("ppo", {"steps": steps}) for steps in ("100,000", 12 * 10**6))
     assert (short.n_envs, short.games_per_turn) == (512, 4)
     assert (long.n_envs, long.games_per_turn) == (8192, 32)
     single = load_config("ppo", {"repeats": 1})

@@ -39,7 +39,7 @@ def draw_curves() -> None:
     for axis, label in ((solo, "solo mean"), (wins, "wins against optimal, %")):
         axis.set(xlabel="minutes of training", ylabel=f"luck-adjusted {label}")
         axis.legend()
-    solo.set(ylim=(244, 255))
+    solo.set(ylim=(236, 255))
     figure.savefig(IMAGES / "learning-curves.png", dpi=100)
 
 

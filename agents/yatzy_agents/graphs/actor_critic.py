@@ -82,7 +82,11 @@ def judge_turns(logits: Tensor, values: Tensor, played: turns.Played) -> Judged:
     """Of the moves in turns that were played by these tables, in the order of `played`."""
     made = torch.as_tensor(np.flatnonzero(played.counts), device=logits.device)
     places = torch.as_tensor(played.places, device=logits.device).flatten(1)
-    figures = *_Softmax.apply(logits, played), values.gather(1, places)
+    games = torch.arange(len(places), device=places.device)[:, None]
+    # The gradients of a repeated place must add up in a fixed order, for an exact resume. `gather`
+    # does so on the CPU, and indexing on a GPU.
+    own = values.gather(1, places) if values.is_cpu else values[games, places]
+    figures = *_Softmax.apply(logits, played), own
     return Judged(*(each.flatten().index_select(0, made) for each in figures))
 
 

@@ -236,8 +236,7 @@ class OwnPPOConfig(PPOConfig):
     inputs: Literal["card", "lead", "features", "position", "raw"] = "card"  # type: ignore[assignment]
     batch_size: Batch = Field(default_factory=_batch_for)  # moves, or else whole turns
     optimizer: Optimizer = "soap"
-    learning_rate: Positive = 1e-2
-    gae_lambda: Fraction = 0.5
+    learning_rate: Positive = 8e-3
     entropy_start: Number = 0.15
     entropy_end: Number = 0.01
     late_starts: Fraction = 0.8
@@ -252,12 +251,14 @@ class OwnPPOConfig(PPOConfig):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _sized_for_whole_turns(cls, settings: Any, validate: Any) -> "OwnPPOConfig":
-        """A repeated turn is cheap beside an update, so those batches grow faster."""
+    def _suit_whole_turns(cls, settings: Any, validate: Any) -> "OwnPPOConfig":
+        """A repeated turn is cheap beside an update, so those batches grow faster. They are also
+        less noisy, which allows a higher rate and a higher `gae_lambda`."""
         if (config := validate(settings)).games_per_turn == 1 or not isinstance(settings, dict):
             return config
         turns = _power_of_two(config.steps**0.8 / 75, 512)
-        return validate({"n_envs": turns, "batch_size": turns} | settings)
+        defaults = {"n_envs": turns, "batch_size": turns, "gae_lambda": 0.5}
+        return validate(defaults | ({} if config.init else {"learning_rate": 1e-2}) | settings)
 
     @model_validator(mode="after")
     def _fits_its_way_to_play(self) -> "OwnPPOConfig":

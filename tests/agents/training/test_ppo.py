@@ -213,6 +213,7 @@ def test_defaults__follow_the_steps_and_what_can_be_shared():
     assert (long.n_envs, long.games_per_turn) == (8192, 32)
     single = load_config("ppo", {"repeats": 1})
     assert (single.n_envs, single.batch_size) == (2048, 4096)
+    assert [(x.learning_rate, x.gae_lambda) for x in (long, single)] == [(1e-2, 0.5), (8e-3, 0.3)]
     assert load_config("ppo", {"opponent": "self"}).games_per_turn > 1
     changes = {"opponent": ["self", "easy"], "reward": "mine.py:f", "inputs": "features"}
     for key, value in (changes | {"n_epochs": 2, "n_steps": 4, "gamma": 0.9}).items():

@@ -93,7 +93,7 @@ class PPOLearner(EpisodeLearner):
     def whole_turns(self) -> Iterator[Batch]:
         """Play a turn in every game, `repeats` times. Each batch is played just before its update.
 
-        In a duel the movers are of both seats, and `between_turns` sees to the change of sign.
+        In a duel the seats take turns, and `between_turns` sees to the change of sign.
         """
         config, network, reader = self.config, self.network, self.policy.reader
         entries, repeats = self.policy.inputs.entry.cpu().numpy(), config.games_per_turn

@@ -243,7 +243,7 @@ class OwnPPOConfig(PPOConfig):
     #: How many of the `n_envs` games play each turn, from the same card with other dice. With 1
     #: it plays move by move, which is the default only where another setting needs that.
     repeats: Annotated[Whole, Field(ge=1, le=4096)] | None = None
-    #: Where both seats learn: the share of turns that begin with a new lead, near an even game.
+    #: Where both seats learn: the share of turns that are played as if the game were close.
     close_games: Fraction = 0.4
     bfloat16: bool = True  # in the learning's products, on a processor that has instructions for it
 

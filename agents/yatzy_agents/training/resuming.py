@@ -92,7 +92,7 @@ def _edits(run: Run, file: Settings) -> dict[str, Any]:
     edits = _differences(for_its_start(source), for_its_start(as_json(file.of_file)))
     if run.read()["packages"]["yatzy-env"] != release():  # the stock configs were others then
         own = for_its_start(file.own)
-        blank = {"entrants": {name: {} for name in own.get("entrants", ())}}
+        blank: Any = {"entrants": {name: {} for name in own.get("entrants", ())}}
         keys = {key for key, *_ in _differences(blank, own)}
         edits = (each for each in edits if each[0] in keys)
     return {key: DEFAULT if new is None else new for key, _, new in edits}

@@ -5,6 +5,7 @@ import importlib.util
 from yatzy_env.errors import YatzyError
 
 _MODULES = {
+    "plots": ("matplotlib",),
     "train": (
         "torch",
         "stable_baselines3",

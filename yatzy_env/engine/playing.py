@@ -22,7 +22,7 @@ from yatzy_env.rules.tables import Floats, Index, Integers, RulesArray, RulesRec
 #: What became of a game in a step. `play` changes nothing for an illegal action.
 GOES_ON, ENDED, ILLEGAL, WAS_OVER = range(4)
 CHUNK = 256  # games at a time, so that they stay in the processor's cache
-_KEEP_NOTHING = np.uint16(0)  # typed as any other keep: a helper is compiled for each type
+KEEP_NOTHING = np.uint16(0)  # typed as any other keep: a helper is compiled for each type
 _SEAT_COUNTER = 1000  # past the counters of the dice
 
 
@@ -96,7 +96,7 @@ def _score(
     if game.turn == 2 * rules.n_boxes:
         game.done, game.rolls_left = True, 0
         return ENDED, gain
-    game.roll, game.rolls_left = roll_after(_KEEP_NOTHING, dice), REROLLS
+    game.roll, game.rolls_left = roll_after(KEEP_NOTHING, dice), REROLLS
     return GOES_ON, gain
 
 
@@ -228,7 +228,7 @@ def _deal(game: Game, cards: CardArray, number: int, start: Card) -> None:
     game.seat, game.done, game.forfeited = 0, False, False
     game.turn = 2 * start.round
     dice = draw(game.key, 0, start.round, REROLLS)
-    game.roll, game.rolls_left = roll_after(_KEEP_NOTHING, dice), REROLLS
+    game.roll, game.rolls_left = roll_after(KEEP_NOTHING, dice), REROLLS
 
 
 @kernel

@@ -11,22 +11,16 @@ from yatzy_env.engine.playing import play_chunk
 from yatzy_env.engine.records import CardArray, Draws, GameArray
 from yatzy_env.engine.sampling import ROW_COUNTER, fraction
 from yatzy_env.engine.simd import MIX_LANES, as_words, mix_lanes, stack
-from yatzy_env.rules.actions import FIRST_SCORE, MASKED_KEEPS
+from yatzy_env.rules.actions import COUNT_KEEPS, FIRST_SCORE, NTH_KEEP
 from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, N_ROLLS, ROLL_DICE, mix
 from yatzy_env.rules.tables import Integers, RulesArray, RulesRecord
 from yatzy_env.rules.transition import placing
 
 _LANES = 128
 _CARD_WORDS = 4  # two for each card's sixteen columns
-
-
-def _members(sets: np.ndarray, size: int) -> np.ndarray:
-    """[..., k]: the k-th member of each set, in ascending order."""
-    return np.argsort(~sets[..., None] >> np.arange(size) & 1, kind="stable").astype(np.uint8)
-
-
-_NTH_KEEP, _COUNT_KEEPS = _members(MASKED_KEEPS[-1], 32), np.bitwise_count(MASKED_KEEPS)
-_NTH_BIT, _COUNT_BITS = _members(np.arange(256), 8), np.bitwise_count(np.arange(256))
+#: [byte, k]: the place of its k-th set bit. [byte]: how many are set.
+_NTH_BIT = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype("u1")
+_COUNT_BITS = np.bitwise_count(np.arange(256))
 
 
 @inlined
@@ -36,9 +30,9 @@ def _uniform_action(
     """What `draw_actions` picks when the weights are the mask. `picks` [3] is scratch."""
     boxes, _ = placing(rules, ALIKE_FACE[roll], filled)
     low, high = np.uint8(boxes), np.uint8(boxes >> 8)
-    keeps, lows = np.int64(_COUNT_KEEPS[rolls_left, roll]), np.int64(_COUNT_BITS[low])
+    keeps, lows = np.int64(COUNT_KEEPS[rolls_left, roll]), np.int64(_COUNT_BITS[low])
     pick = int(fraction(key) * (keeps + lows + _COUNT_BITS[high]))
-    picks[0] = _NTH_KEEP[roll, pick & 31]
+    picks[0] = NTH_KEEP[roll, pick & 31]
     picks[1] = FIRST_SCORE + _NTH_BIT[low, pick - keeps & 7]
     picks[2] = FIRST_SCORE + 8 + _NTH_BIT[high, pick - keeps - lows & 7]
     return picks[np.uint8(pick >= keeps) + np.uint8(pick >= keeps + lows)]  # with no branch

@@ -11,20 +11,18 @@ import numpy as np
 
 from yatzy_env.compiled import inlined, kernel
 from yatzy_env.engine.games import Games
-from yatzy_env.engine.playing import own_draw, play
+from yatzy_env.engine.playing import KEEP_NOTHING, own_draw, play
 from yatzy_env.engine.records import CardArray, Game, GameArray
 from yatzy_env.engine.sampling import fraction
 from yatzy_env.engine.simd import stack
 from yatzy_env.engine.threads import in_parts
-from yatzy_env.rules.actions import FIRST_SCORE, LEFTMOST
+from yatzy_env.rules.actions import COUNT_KEEPS, FIRST_SCORE, NTH_KEEP
 from yatzy_env.rules.dice import ALIKE_FACE, REROLLS, as_draw, mix, roll_after
 from yatzy_env.rules.tables import BOX_SLOTS, Floats, Index, Integers, RulesArray, RulesRecord
 from yatzy_env.rules.transition import placing
 
 MOVES = REROLLS + 1  # the most in a turn
 _CHOICE = np.dtype([("place", np.int32), ("chance", np.float32), ("log_chance", np.float32)])
-#: [roll]: the actions that keep, with those in the mask first; and how many of them are.
-_KEEPS, _COUNT_KEEPS = np.argsort(~LEFTMOST, kind="stable").astype(np.uint8), LEFTMOST.sum(1)
 _MOST_CHOICES = FIRST_SCORE + BOX_SLOTS + 1
 _FIRST_COUNTER = 2000  # past those of the game's own dice and seat
 _HOPELESS = np.float32(-16)  # so far below the best logit, a chance is lost in float32's rounding
@@ -49,8 +47,8 @@ class Played(NamedTuple):
 def _list_actions(rules: RulesRecord, game: Game, filled: Index, actions: Integers) -> int:
     """Write the actions in the mask, and count them."""
     for k in range(FIRST_SCORE):
-        actions[k] = _KEEPS[game.roll, k]
-    count = _COUNT_KEEPS[game.roll] * (game.rolls_left > 0)
+        actions[k] = NTH_KEEP[game.roll, k]
+    count = COUNT_KEEPS[game.rolls_left, game.roll]
     boxes, _ = placing(rules, ALIKE_FACE[game.roll], filled)
     for box in range(rules.n_boxes):
         actions[np.uint64(count)] = FIRST_SCORE + box
@@ -115,7 +113,7 @@ def _play(
                 mix(mix(game.key, _FIRST_COUNTER + game.turn), repeat),
                 repeat + 1 == repeats,
             )
-            game.roll, game.rolls_left = roll_after(0, as_draw(mix(key, 0))), REROLLS
+            game.roll, game.rolls_left = roll_after(KEEP_NOTHING, as_draw(mix(key, 0))), REROLLS
             if is_own:
                 game.roll, game.rolls_left = own_start
             for move in range(MOVES):

@@ -32,6 +32,9 @@ TWIN = (ACTION_KEEP[:, :, None] == ACTION_KEEP[:, None, :]).argmax(2)
 LEFTMOST = np.arange(FIRST_SCORE) == TWIN
 #: [rolls left, roll]: the set of keeps in the mask.
 MASKED_KEEPS = np.outer(np.arange(REROLLS + 1) > 0, LEFTMOST @ (1 << np.arange(FIRST_SCORE)))
+#: [rolls left, roll]: how many they are. [roll, k]: the k-th of them, and then the other keeps.
+COUNT_KEEPS = np.bitwise_count(MASKED_KEEPS)
+NTH_KEEP = np.argsort(~MASKED_KEEPS[-1, :, None] >> np.arange(32) & 1, kind="stable").astype("u1")
 
 
 def masked_twins(rolls: np.ndarray, actions: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import statistics
 
 from benchmarks.measure import IMAGES
 from benchmarks.random_play import VectorPlay, pyhtzee_play
-from yatzy_agents.reports.plots import GOLD, NAVY, panels
+from yatzy_agents.reports.plots import GOLD, NAVY, blank, panels
 
 SIZES = [4**power for power in range(11)]
 
@@ -18,7 +18,7 @@ def main() -> None:
             found.append(statistics.median(play().steps for _ in range(3)))
         one, two = (1e9 / found[-1] for found in rates.values())
         print(f"{n:>9,} games: {one:,.1f} ns a step on one thread, {two:,.1f} on two", flush=True)
-    figure, axis = panels()
+    axis = panels(figure := blank())
     axis.loglog(SIZES, rates[2], "o-", color=GOLD, label="two threads")
     axis.loglog(SIZES, rates[1], ".-", color=NAVY, label="one thread")
     axis.axhline(pyhtzee_play().steps, color="grey", linestyle=":", label="pyhtzee")

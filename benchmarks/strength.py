@@ -25,7 +25,7 @@ def text(mean: Mean, scale: float = 1) -> str:
 
 
 def draw_curves() -> None:
-    figure, (solo, wins) = plots.panels(2)
+    solo, wins = plots.panels(figure := plots.blank(), 2)
     for name in NETWORKS:
         curve = load(name).curve
         axis, scale = (wins, 100) if "win_share" in curve[0] else (solo, 1)

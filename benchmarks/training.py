@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.measure import show
 from yatzy_agents import evaluate, from_sb3, train
-from yatzy_agents.sweeps.comparing import across_seeds
+from yatzy_agents.training.comparing import across_seeds
 from yatzy_env.engine.threads import available_cores
 
 DEFAULTS, SECONDS_OF_DEFAULTS, GAMES = "MaskablePPO's defaults", 100, 1000

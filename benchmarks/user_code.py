@@ -53,7 +53,7 @@ def large_table(folder: Path) -> None:
         changes = {"steps": 1_000_000, "reward": f"{file}:reward"}
         with tempfile.TemporaryDirectory() as out:
             config = load_config("ppo", changes)
-            return seconds(lambda: train_trial(Run(out), config, Listener()))
+            return seconds(lambda: train_trial(Run(out), config, (), Listener()))
 
     label = "a run whose reward reads a table of 134 MB, to a small table"
     compare(label, lambda: trained(2**24), lambda: trained(44), "s", repeats=3)

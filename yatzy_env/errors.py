@@ -1,6 +1,7 @@
 """The errors that name a user's mistake. The CLI prints them as one line."""
 
 import itertools
+import os
 import re
 import reprlib
 from collections.abc import Iterable
@@ -36,6 +37,17 @@ def shown(value: object, limit: int = 60) -> str:
     except ValueError:  # an integer of thousands of digits
         return "a huge number"
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def for_caller(python: str, command: str) -> str:
+    """One of two wordings. A command sets the variable, which its workers inherit."""
+    return command if "YATZY_IN_COMMAND" in os.environ else python
+
+
+def argument(name: str, switch: bool | None = None) -> str:
+    """As its caller writes it: `time_limit` or --time-limit, isolate=False or --no-isolate."""
+    flag = "--" + "no-" * (switch is False) + name.replace("_", "-")
+    return for_caller(f"`{name}`" if switch is None else f"{name}={switch}", flag)
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:

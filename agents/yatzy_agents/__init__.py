@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from yatzy_agents.exporting.models import from_sb3 as from_sb3
     from yatzy_agents.exporting.models import from_torch as from_torch
     from yatzy_agents.players import load as load
-    from yatzy_agents.sweeps.comparing import compare as compare
+    from yatzy_agents.training.comparing import compare as compare
     from yatzy_agents.training.datasets import dataset as dataset
     from yatzy_agents.training.exporting import export as export
     from yatzy_agents.training.pipeline import train as train
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {
-    "compare": "sweeps.comparing",
+    "compare": "training.comparing",
     "dataset": "training.datasets",
     "duel": "evaluation.duels",
     "evaluate": "evaluation.scores",

@@ -59,7 +59,7 @@ def built(name, **changes):
 def fitted(folder, name, listener=None, **changes):
     """The weights of a run that is trained or resumed to its last step, with no export."""
     config = load_config(name, BRIEF.get(str(name), {}) | changes)
-    train_trial(Run(folder), config, listener or Listener())
+    train_trial(Run(folder), config, changes, listener or Listener())
     return weights(Run(folder))
 
 

@@ -1,6 +1,8 @@
 """Two-player episodes, in which an opponent plays the other seat."""
 
 import contextlib
+import os
+from importlib import metadata
 from typing import Any
 
 import numpy as np
@@ -11,20 +13,34 @@ from yatzy_env.engine.stepper import Endings
 from yatzy_env.envs.agent import Agent, RandomAgent, answer_of, ask, require_legal, require_rules
 from yatzy_env.envs.episodes import Episodes
 from yatzy_env.errors import YatzyError, one_of, shown
+from yatzy_env.rules import Rules
 from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.text.position import Position
 
 
 class OpponentName(str):
-    """An opponent in an environment's spec. In memory it holds the agent; JSON keeps its name."""
+    """An object as the opponent in an environment's spec. In memory it holds the object. JSON keeps
+    only a name such as <MyBot>, whose brackets keep it from being loaded as another agent."""
 
     agent: Agent
 
     @classmethod
     def of(cls, agent: Agent) -> "OpponentName":
-        name = cls(getattr(agent, "name", type(agent).__name__))
+        name = cls(f"<{getattr(agent, '__name__', type(agent).__name__)}>")
         name.agent = agent
         return name
+
+
+def _loaded(source: Any, rules: Rules) -> Agent:
+    """The game imports no agent, so it asks the package that declares this entry point."""
+    if isinstance(source, str) and source.startswith("<"):
+        raise YatzyError(f"the opponent {shown(source)} was an object: pass it as `opponent` again")
+    for entry in metadata.entry_points(group="yatzy_env", name="load_agent"):
+        return entry.load()(source, rules=rules)
+    raise YatzyError(
+        f"nothing here can load the opponent {shown(source)}: in the project's folder, run "
+        "pip install . again, or pass an object with act(rows)"
+    )
 
 
 class DuelEpisodes(Episodes):
@@ -33,14 +49,15 @@ class DuelEpisodes(Episodes):
     A step or reset in which the opponent fails changes nothing, so the caller can go on.
 
     Args:
-        opponent: any object with `act(rows)`; by default it plays at random.
+        opponent: any object with `act(rows)`, its class, or a name that `yatzy_agents.load` takes;
+            by default it plays at random.
         seat: the learner's, 0 or 1; by default drawn for each game.
     """
 
     SETTINGS = (*Episodes.SETTINGS, "opponent", "seat")
 
     def __init__(
-        self, n: int, *, opponent: Agent | None = None, seat: int | None = None, **kwargs: Any
+        self, n: int, *, opponent: Any = None, seat: int | None = None, **kwargs: Any
     ) -> None:
         one_of("seat", seat, (0, 1, None))
         super().__init__(n, 2, **kwargs)
@@ -48,14 +65,15 @@ class DuelEpisodes(Episodes):
         self.seats = np.zeros(n, np.int64)
         self._fixed_seat = seat
 
-    def set_opponent(self, opponent: Agent | None) -> None:
+    def set_opponent(self, opponent: Any) -> None:
         if isinstance(opponent, OpponentName):
             opponent = opponent.agent
-        acts = callable(getattr(opponent, "act", None)) and not isinstance(opponent, type)
-        if opponent is not None and not acts:
+        if isinstance(opponent, str | os.PathLike | type):
+            opponent = _loaded(opponent, self.games.rules)
+        if opponent is not None and not callable(getattr(opponent, "act", None)):
             raise YatzyError(
-                f"opponent must have act(rows), but is {shown(opponent)}: pass opponent=AGENT; "
-                "yatzy_agents.load makes one of a name or a class"
+                f"opponent must have act(rows), but is {shown(opponent)}: pass an agent, its "
+                'class, or a name such as "heuristic"'
             )
         require_rules(opponent, self.games.rules, _name(opponent))
         self.opponent = opponent
@@ -139,8 +157,8 @@ class HasOpponent:
         return self.episodes.opponent
 
     @opponent.setter
-    def opponent(self, opponent: Agent | None) -> None:
+    def opponent(self, opponent: Any) -> None:
         self.episodes.set_opponent(opponent)
 
-    def set_opponent(self, opponent: Agent | None) -> None:
+    def set_opponent(self, opponent: Any) -> None:
         self.opponent = opponent

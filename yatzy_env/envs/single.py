@@ -108,8 +108,8 @@ class YatzyDuelEnv(HasOpponent, YatzyEnv):
     - Reward: +1, 0 or -1 at the end.
     - End: when both cards are full, or with a reward of -1 after an illegal action.
 
-    It also takes `opponent`, an agent that plays at random by default, and `seat`, which is drawn
-    for each game by default. `set_opponent` replaces the opponent at any time.
+    It also takes `opponent`, an agent or its name, which by default plays at random, and `seat`,
+    which by default is drawn for each game. `set_opponent` replaces the opponent at any time.
     """
 
     _episodes_class = DuelEpisodes

@@ -1,5 +1,6 @@
 """Keeps an environment's `spec` to JSON, from which recorders such as Minari make it again."""
 
+import os
 from dataclasses import replace
 from typing import Any
 
@@ -33,6 +34,6 @@ class HasJsonSpec:
             return self.episodes.games.rules.stored()
         if name == "start_card":
             return self.episodes.games.start_card.to_dict()
-        if name == "opponent" and not isinstance(value, OpponentName):
-            return OpponentName.of(value)
+        if name == "opponent" and not isinstance(value, str):
+            return os.fspath(value) if isinstance(value, os.PathLike) else OpponentName.of(value)
         return value.item() if isinstance(value, np.generic) else value

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, for_caller
 from yatzy_env.files.scratch import scratch_in
 
 _WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1)
@@ -28,9 +28,10 @@ def check_writable(path: Path, replace: bool = True) -> None:
 
 def _check_absent(path: Path) -> None:
     if os.path.lexists(path):
-        raise YatzyError(
-            f"{path} exists: name another file with --out, or give --out {path} to replace it"
+        cure = for_caller(
+            "with `out`, or pass replace=True", f"with --out, or give --out {path} to replace it"
         )
+        raise YatzyError(f"{path} exists: name another file {cure}")
 
 
 @contextlib.contextmanager

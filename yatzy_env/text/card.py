@@ -10,7 +10,7 @@ from yatzy_env.rules import DEFAULT, Rules, RulesLike
 from yatzy_env.rules.boxes import OPEN, YATZY_POINTS
 from yatzy_env.rules.tables import most_extras
 from yatzy_env.rules.transition import card_total
-from yatzy_env.text import sheet
+from yatzy_env.text import rendering, sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +128,13 @@ class Card(Mapping[str, int]):
 
     def __hash__(self) -> int:
         return hash((self.points, self.yatzy_bonuses))
+
+    def __repr__(self) -> str:
+        rules = "" if self.rules == DEFAULT else f", {self.rules.stored()!r}"
+        return f"Card.from_dict({self.to_dict()}{rules})"
+
+    def _repr_png_(self) -> bytes:
+        return rendering.png(rendering.Scene((), 0, [self], 0, self.is_finished))
 
 
 @functools.lru_cache(maxsize=4096)  # a card stays the same for several moves

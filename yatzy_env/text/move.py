@@ -1,5 +1,6 @@
 """A move, for people and JSON."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,8 @@ from yatzy_env.rules.dice import N_DICE
 from yatzy_env.rules.labels import box_named
 from yatzy_env.text.dice import read_dice
 from yatzy_env.values import read_keys
+
+_LONGEST_TEXT = 200
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,24 @@ class Move:
     def to_dict(self) -> dict[str, Any]:
         """The move as JSON holds it."""
         return {"score": self.score} if self.keep is None else {"keep": list(self.keep)}
+
+    @classmethod
+    def parse(cls, text: str) -> "Move":
+        """The inverse of `str(move)`: "keep 6 6 6", "keep nothing" or "score full_house".
+
+        It also reads "666", "roll" and "Full House". A box needs its whole name.
+        """
+        if not isinstance(text, str) or len(text) > _LONGEST_TEXT or not text.strip():
+            raise YatzyError(f'a move reads like "keep 6 6 6" or "score sixes", not {shown(text)}')
+        line = " ".join(text.casefold().split())
+        word, _, rest = line.partition(" ")
+        if line in ("r", "roll", "keep nothing", "keep none"):
+            return cls(keep=())
+        if match := re.fullmatch(r"(?:k|keep)?\s*(\d[\d\s,،]*)", line):
+            return cls(keep=read_dice(match[1], "keep"))
+        if word in ("k", "keep"):
+            raise YatzyError("say which dice to keep, such as: keep 4 4 4")
+        return cls(score=rest if word in ("s", "score") else line)
 
     @classmethod
     def from_action(cls, action: int, dice: Sequence[int], rules: RulesLike = None) -> "Move":
@@ -70,6 +91,9 @@ class Move:
         if not lacking:
             return action
         raise IllegalActionError(f"cannot {self}: the dice are {' '.join(map(str, dice))}")
+
+    def __repr__(self) -> str:
+        return f"Move(score={self.score!r})" if self.keep is None else f"Move(keep={self.keep})"
 
     def __str__(self) -> str:
         if self.keep is None:

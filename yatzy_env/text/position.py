@@ -17,6 +17,7 @@ from yatzy_env.rules.rule_set import OWN, ROLLS_LEFT
 from yatzy_env.text.card import Card
 from yatzy_env.text.dice import read_dice
 from yatzy_env.text.move import Move
+from yatzy_env.text.rendering import Scene, png
 from yatzy_env.values import read_keys, read_number
 
 _UNSAID: Any = None  # `__post_init__` fills it in
@@ -126,9 +127,9 @@ class Position:
         """The move that an action makes here."""
         return Move.from_action(action, self.dice, self.rules)
 
-    def action(self, move: Move | Mapping[str, Any]) -> int:
-        """The action for a move. An illegal move is refused with the reason."""
-        move = Move.from_dict(move)
+    def action(self, move: Move | Mapping[str, Any] | str) -> int:
+        """The action for a move, or for its text. An illegal move is refused with the reason."""
+        move = Move.parse(move) if isinstance(move, str) else Move.from_dict(move)
         action, roll = move.to_action(self.dice, self.rules), ROLL_INDEX[self.dice]
         if is_accepted(self.rules, action, roll, self.rolls_left, self.card.filled):
             return action
@@ -166,6 +167,14 @@ class Position:
 
     def __str__(self) -> str:
         return json.dumps(self.to_dict())
+
+    def __repr__(self) -> str:
+        fields = self.to_dict() | {"dice": self.dice}
+        return f"Position({', '.join(f'{name}={value!r}' for name, value in fields.items())})"
+
+    def _repr_png_(self) -> bytes:
+        cards = [self.card] if self.opponent is None else [self.card, self.opponent]
+        return png(Scene(self.dice, self.rolls_left, cards[:: 1 - 2 * self.seat], self.seat, False))
 
 
 def illegal_action_message(row: np.ndarray, action: int, rules: RulesLike = None) -> str:

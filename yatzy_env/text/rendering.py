@@ -1,12 +1,12 @@
 """A game's dice and cards, as text and as an image."""
 
+import io
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from yatzy_env.errors import one_of
-from yatzy_env.text.card import Card
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}
 
@@ -18,9 +18,9 @@ _NAVY, _STRIPE, _WHITE, _GOLD = "#0f2147", "#1a3163", "#ffffff", "#ffd166"
 class Scene(NamedTuple):
     """One game as an onlooker sees it."""
 
-    dice: tuple[int, ...]
+    dice: tuple[int, ...]  # none, for a card alone
     rolls_left: int
-    cards: Sequence[Card]  # by seat
+    cards: Sequence[Any]  # a `Card` for each seat
     seat: int
     done: bool
 
@@ -39,7 +39,7 @@ def render(games: Any, slot: int, mode: str | None) -> str | np.ndarray | None:
     return image(games, slot) if mode == "rgb_array" else None
 
 
-def card_lines(cards: Sequence[Card]) -> list[list[str]]:
+def card_lines(cards: Sequence[Any]) -> list[list[str]]:
     """The lines of a scorecard: a label, then one entry a card."""
     rules = cards[0].rules
     boxes = [[name, *(str(card.get(name, "-")) for card in cards)] for name in rules.boxes]
@@ -74,24 +74,35 @@ def text(games: Any, slot: int = 0) -> str:
 
 def image(games: Any, slot: int = 0) -> np.ndarray:
     """uint8 [544, 368, 3] under the default rules. Video encoders like sides that 16 divides."""
+    return np.array(_picture(games.scene(slot)))
+
+
+def png(scene: Scene) -> bytes:
+    _picture(scene).save(file := io.BytesIO(), "png", compress_level=3)
+    return file.getvalue()
+
+
+def _picture(scene: Scene) -> Any:
     from PIL import Image, ImageDraw, ImageFont
 
-    status, dice, lines = _parts(games.scene(slot))
-    canvas = Image.new("RGB", (368, (23 * len(lines) + 130 + 15) // 16 * 16), _NAVY)
+    status, dice, lines = _parts(scene)
+    first = 126 if dice else -3  # the height of the line that names the seats
+    canvas = Image.new("RGB", (368, (23 * len(lines) + first + 4 + 15) // 16 * 16), _NAVY)
     pen, font = ImageDraw.Draw(canvas), ImageFont.load_default(16)
-    pen.text((184, 22), status, _GOLD, font, "mm")
+    if dice:
+        pen.text((184, 22), status, _GOLD, font, "mm")
     for place, die in enumerate(dice):
         left, top = 20 + 68 * place, 44
         pen.rounded_rectangle((left, top, left + 56, top + 56), 9, _WHITE)
         for pip in PIPS[die]:
             x, y = left + 13 + 15 * (pip % 3), top + 13 + 15 * (pip // 3)
             pen.ellipse((x - 5, y - 5, x + 5, y + 5), _NAVY)
-    for number, (label, *cells) in enumerate(lines):
-        y = 126 + 23 * number
+    for number, (label, *cells) in list(enumerate(lines))[not dice :]:
+        y = first + 23 * number
         if number % 2:
             pen.rectangle((12, y - 11, 356, y + 11), _STRIPE)
         colour = _GOLD if label in ("", "total") else _WHITE
         pen.text((20, y), label, colour, font, "lm")
         for place, cell in enumerate(reversed(cells)):
             pen.text((346 - 84 * place, y), cell, colour, font, "rm")
-    return np.array(canvas)
+    return canvas

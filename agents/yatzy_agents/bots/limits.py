@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import psutil
 
 from yatzy_agents.bots import reaper
-from yatzy_env.errors import YatzyError, shown
+from yatzy_env.errors import YatzyError, argument, shown
 
 #: With no time limit, a bot counts as hung when one answer takes so long. A program that answers
 #: line by line counts as hung sooner, once it has done nothing at all for so long.
@@ -95,7 +95,7 @@ class Watchdog(threading.Thread):
         waited = now - self.asked_at
         if limit is not None or waited < _LOOK_SECONDS:
             return None
-        cure = "if it needs longer, give a --time-limit"
+        cure = f"if it needs longer, give a {argument('time_limit')}"
         if waited > HUNG_SECONDS:
             return Misbehaviour(f"gave no answer for {HUNG_SECONDS:g} s ({cure})")
         if searches and not self._may_idle and min(waited, self._idle_for(now)) > IDLE_SECONDS:

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, argument
 
 
 class BotLogs:
@@ -42,7 +42,8 @@ class BotLogs:
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):  # which is no reason not to play
                 raise YatzyError(
-                    f"cannot write logs in {self.folder}: {error.strerror}; choose other --logs"
+                    f"cannot write logs in {self.folder}: {error.strerror}; "
+                    f"choose other {argument('logs')}"
                 ) from None
 
     def drop_empty(self) -> None:

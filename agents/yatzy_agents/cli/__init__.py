@@ -78,6 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         atexit.register(gc.freeze)  # or else its end would search them all for garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe may lack Persian letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    os.environ["YATZY_IN_COMMAND"] = "1"  # for `errors.for_caller`, which --help must not import
     try:
         app(arguments, prog_name="yatzy")
     except (ValueError, OSError, MemoryError) as error:
@@ -91,3 +92,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         )
         shown = "".join(char if char >= " " else "?" for char in " ".join(reason.splitlines()))
         sys.exit(f"error: {shown}")  # a bot's own words must not drive the terminal
+    finally:
+        os.environ.pop("YATZY_IN_COMMAND", None)

@@ -24,30 +24,26 @@ def compare(
 ) -> None:
     """Group runs by config, with intervals across seeds and between groups."""
     from yatzy_agents.cli.terminal import console, show
-    from yatzy_agents.reports import run_tables, spreadsheets
-    from yatzy_agents.sweeps import comparing
-    from yatzy_agents.training import outputs
+    from yatzy_agents.extras import require
+    from yatzy_agents.reports import figure_files, spreadsheets
+    from yatzy_agents.training import comparing, outputs
 
+    if report or figure:
+        require("plots", "or leave out --report and --figure")
     for path in filter(None, (report, csv)):
         outputs.check_apart(path, runs)
     check_distinct(report=report, figure=figure, csv=csv)
     check_outputs(report, csv)
     if figure:
-        from yatzy_agents.reports import figure_files, pages
-
         figure_files.check_figure(figure)
     data = comparing.compare(runs)
     with spreadsheets.spreadsheet(csv, spreadsheets.COMPARISON_COLUMNS, "utf-8-sig") as add_rows:
         add_rows(spreadsheets.comparison_rows(data))
+    if report or figure:
+        from yatzy_agents.reports import pages
     if figure:
-        for path, text in figure_files.write_figures(
-            figure, pages.comparison_figures(data)
-        ).items():
+        for path, text in figure_files.write_figures(figure, pages.plots_of(data)).items():
             console(stderr=True).print(f"Wrote {path}: {text}")
     if report:
-        from yatzy_agents.reports.pages import comparison_report
-
-        comparison_report(report, data)
-    for folder, reason in data["left_out"].items():
-        console(stderr=True).print(f"Left out {folder}: {reason}.")
-    show(data, as_json, run_tables.comparison)
+        pages.write_report(report, data)
+    show(data, as_json)

@@ -24,8 +24,7 @@ def dataset(
     from yatzy_agents.cli.terminal import console, show, working
     from yatzy_agents.training import datasets
 
-    with working() as bars:
-        task = bars.add_task("playing", total=games)
+    with working():
         data = datasets.dataset(
             agent,
             out or "dataset.npz",
@@ -33,10 +32,9 @@ def dataset(
             seed,
             rules=rules,
             start_card=options.start_card_from(start_card),
-            on_batch=lambda numbers: bars.advance(task, len(numbers)),
             replace=out is not None,
         )
-    show(data, as_json, lambda _: [])
+    show(data, as_json)
     console(stderr=as_json).print(
         f"Wrote {data['dataset']}: {data['decisions']:,} decisions of {agent}, seed {data['seed']}."
     )

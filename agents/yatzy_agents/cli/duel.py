@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -32,25 +32,18 @@ def duel(
     memory_limit: options.MemoryLimit = None,
 ) -> None:
     """Measure FIRST's luck-free share of wins against SECOND."""
-    from yatzy_agents.cli.playing import check_results, progress, workers_for
-    from yatzy_agents.cli.terminal import show
+    from yatzy_agents.cli.playing import check_results, playing, show_and_report, workers_for
     from yatzy_agents.evaluation import duels
-    from yatzy_agents.reports import spreadsheets, tables
+    from yatzy_agents.reports import spreadsheets
     from yatzy_agents.stats.sequential import SequentialTest
 
     test = SequentialTest(margin, error_rate) if sequential else None
     games = (100_000 if sequential else 2000) if games is None else games
     check_results(report, csv, save, save_games)
     with (
-        progress(games, csv, spreadsheets.DUEL_COLUMNS, save) as played,
+        playing(csv, spreadsheets.DUEL_COLUMNS, save) as keep,
         workers_for(workers, address, batch) as pool,
     ):
-
-        def on_batch(done: Any) -> None:
-            played(
-                2 * len(done.numbers), spreadsheets.duel_rows([first, second], done), done.records
-            )
-
         recorded = (save_games or 10) if save else 0
         result = duels.duel(
             first,
@@ -62,13 +55,9 @@ def duel(
             workers=pool,
             rules=rules,
             start_card=options.start_card_from(start_card),
-            on_batch=on_batch,
+            on_batch=lambda done: keep(spreadsheets.duel_rows([first, second], done), done.records),
             isolate=isolate,
             time_limit=time_limit,
             memory_limit=memory_limit,
         )
-    show(data := result.to_dict(), as_json, tables.duel)
-    if report:
-        from yatzy_agents.reports.pages import duel_report
-
-        duel_report(report, data, result.costliest_game)
+    show_and_report(result, as_json, report)

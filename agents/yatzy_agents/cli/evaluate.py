@@ -32,12 +32,11 @@ def evaluate(
 ) -> None:
     """Measure solo strength, and say where the points go."""
     from yatzy_agents.bots.limits import Limits
-    from yatzy_agents.cli.playing import check_results, progress, workers_for
-    from yatzy_agents.cli.terminal import output_aside, show
+    from yatzy_agents.cli.playing import check_results, playing, show_and_report, workers_for
+    from yatzy_agents.cli.terminal import output_aside
     from yatzy_agents.evaluation import deals, endgames, scores
     from yatzy_agents.evaluation.entries import entered
-    from yatzy_agents.players.robots import Robot
-    from yatzy_agents.reports import spreadsheets, tables
+    from yatzy_agents.reports import spreadsheets
 
     games = (10_000 if endgame is None else 1000) if games is None else games
     check_results(report, csv, save, save_games)
@@ -49,34 +48,23 @@ def evaluate(
     with (
         output_aside(),
         entered([agent], seed, rules, Limits(time_limit, memory_limit), isolate, card) as lineup,
-        progress(
-            games,
+        playing(
             csv,
             spreadsheets.ENDGAME_COLUMNS if endgame else spreadsheets.solo_columns(lineup.rules),
             save,
-        ) as played,
+        ) as keep,
         workers_for(workers, address, batch) as pool,
     ):
 
         def on_solo(done: scores.SoloBatch) -> None:
-            played(len(done.numbers), spreadsheets.solo_rows(agent, done), done.records)
+            keep(spreadsheets.solo_rows(agent, done), done.records)
 
         def on_endgames(done: endgames.EndgameBatch) -> None:
-            played(done.given_away.size, spreadsheets.endgame_rows(agent, done), done.records)
+            keep(spreadsheets.endgame_rows(agent, done), done.records)
 
         result = (
             scores.run_evaluation(lineup, asked, pool, on_solo)
             if endgame is None
             else endgames.run_endgames(lineup, endgame, asked, pool, on_endgames)
         )
-    show(result.to_dict(), as_json, tables.evaluation if endgame is None else tables.endgame)
-    if report:
-        from yatzy_agents.reports import pages
-
-        (player,) = lineup.agents
-        if isinstance(result, scores.Evaluation):
-            pages.evaluation_report(
-                report, result, player.curve if isinstance(player, Robot) else []
-            )
-        else:
-            pages.endgame_report(report, result)
+    show_and_report(result, as_json, report)

@@ -32,23 +32,14 @@ def export(
             agents, web, {"out": out, "games": games, "seed": seed}, as_json, rules
         )
     from yatzy_agents.cli.terminal import show, working
-    from yatzy_agents.reports import run_tables, tables
     from yatzy_agents.training import exporting, outputs
 
     path = out or Path("robot.onnx")
     outputs.check_export_apart(path, agents)
-    with working() as bars:
-        bars.add_task("exporting", total=None)
+    with working():
         count = 10_000 if games is None else games
         result = exporting.export(agents, path, count, seed or 0, rules, replace=out is not None)
-
-    def shown(data: dict[str, Any]) -> list[tables.Table]:
-        strength = tables.strength(f"{data['winner']}, written to {data['robot']}", data)
-        return (
-            [run_tables.selection(data["selection"]), strength] if data["selection"] else [strength]
-        )
-
-    show(result, as_json, shown)
+    show(result, as_json)
 
 
 def _export_for_web(

@@ -24,7 +24,6 @@ def hint(
     """Rank every legal move, and say which to play and why. Flags override the file."""
     from yatzy_agents.cli.terminal import show
     from yatzy_agents.coaching import hints
-    from yatzy_agents.reports import tables
     from yatzy_env import Position, YatzyError
     from yatzy_env.files import read_json
 
@@ -39,4 +38,4 @@ def hint(
         if text is not None:
             position[key] = typed_card(text, f"--{key}") if key in ("card", "opponent") else text
     languages = [language] if language else [] if as_json else ["en"]
-    show(hints.hint(position, rules, against, languages), as_json, tables.hint)
+    show(hints.hint(position, rules, against, languages), as_json)

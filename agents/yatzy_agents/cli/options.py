@@ -68,10 +68,15 @@ Batch = Annotated[int | None, Option(help="Games at a time: 2048, or 128 for a u
 
 def changes_from(sets: list[str] | None, **flags: Any) -> dict[str, Any]:
     """The settings that `--set` and some flags of their own override."""
-    from yatzy_agents.training.config_files import parse_sets
-    from yatzy_env.errors import YatzyError
+    from yatzy_env.errors import YatzyError, shown
+    from yatzy_env.files import parse_yaml
 
-    changes = parse_sets(sets or [])
+    changes = {}
+    for text in sets or []:
+        key, equals, value = text.partition("=")
+        if not (key.strip() and equals):
+            raise YatzyError(f"--set takes key=value, such as steps=1_000_000, not {shown(text)}")
+        changes[key.strip()] = parse_yaml(value, f"the value of --set {key}")
     for key in ("rules", "start_card"):
         if flags.get(key) is not None and key in changes:
             raise YatzyError(

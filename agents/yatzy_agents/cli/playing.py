@@ -1,15 +1,18 @@
 """What `evaluate`, `duel` and `tournament` need while their games are played."""
 
 import contextlib
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
+
+from rich.progress import Progress
 
 from yatzy_agents.cli.options import check_distinct, check_outputs
-from yatzy_agents.cli.terminal import working
+from yatzy_agents.cli.terminal import show, working
 from yatzy_agents.cluster.workers import RayWorkers
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.evaluation.workers import Workers, using
+from yatzy_agents.extras import require
 from yatzy_agents.reports.spreadsheets import Rows, spreadsheet
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import unused_paths
@@ -22,6 +25,8 @@ def check_results(
 ) -> None:
     if save_games and not save:
         raise YatzyError("--save-games needs a place for them: add --save FOLDER")
+    if report:
+        require("plots", "or leave out --report")
     check_distinct(report=report, csv=csv, save=save)
     check_outputs(report, csv, save and save / "game.json")
 
@@ -32,26 +37,39 @@ def workers_for(
     return using(count, batch) if address is None else RayWorkers(count, address, batch)
 
 
-@contextlib.contextmanager
-def progress(
-    games: int, csv: Path | None, columns: Sequence[str], save: Path | None
-) -> Iterator[Callable[[int, Rows, Sequence[Record]], None]]:
-    """A function that counts so many more games as played, adds their rows to any CSV, and saves
-    their records. Where standard error is no terminal, lines take the place of the bar."""
-    paths = unused_paths(save or Path(), "game-{:04}.json")
-    with working() as bars, spreadsheet(csv, columns) as add_rows:
-        task = bars.add_task("playing", total=games)
-        wait, told_at = _FIRST_LINE_SECONDS, time.monotonic()
+class _BarsOrLines(Progress):
+    """Where standard error is no terminal, lines take the place of the bar."""
 
-        def played(count: int, rows: Rows, records: Sequence[Record]) -> None:
-            nonlocal wait, told_at
+    _wait, _told_at = _FIRST_LINE_SECONDS, 0.0
+
+    def advance(self, task_id: Any, advance: float = 1) -> None:
+        super().advance(task_id, advance)
+        task = self.tasks[0]
+        seconds = task.elapsed or 0
+        if self.disable and not task.finished and seconds > self._told_at + self._wait:
+            self.console.print(f"{task.completed:,.0f} of {task.total:,} games are done.")
+            self._wait, self._told_at = min(2 * self._wait, _MOST_LINE_SECONDS), seconds
+
+
+@contextlib.contextmanager
+def playing(
+    csv: Path | None, columns: Sequence[str], save: Path | None
+) -> Iterator[Callable[[Rows, Sequence[Record]], None]]:
+    """With progress. Gives a function that adds games' rows to any CSV, and saves their records."""
+    paths = unused_paths(save or Path(), "game-{:04}.json")
+    with working(_BarsOrLines), spreadsheet(csv, columns) as add_rows:
+
+        def keep(rows: Rows, records: Sequence[Record]) -> None:
             add_rows(rows)
             for record in records:
                 record.save(next(paths))
-            bars.advance(task, count)
-            done = bars.tasks[0].completed
-            if bars.disable and done < games and time.monotonic() > told_at + wait:
-                bars.console.print(f"{done:,.0f} of {games:,} games are done.")
-                wait, told_at = min(2 * wait, _MOST_LINE_SECONDS), time.monotonic()
 
-        yield played
+        yield keep
+
+
+def show_and_report(result: Any, as_json: bool, report: Path | None) -> None:
+    show(result, as_json)
+    if report:
+        from yatzy_agents.reports.pages import write_report
+
+        write_report(report, result)

@@ -25,9 +25,9 @@ def review(
     ] = None,
 ) -> None:
     """Grade one recorded game, or sum up many for each player."""
-    from yatzy_agents.cli.terminal import show, working
+    from yatzy_agents.cli.terminal import show, show_tables, working
     from yatzy_agents.coaching import archives, profiles, reviews
-    from yatzy_agents.reports import player_tables, spreadsheets, tables
+    from yatzy_agents.reports import result_tables, spreadsheets
     from yatzy_env.errors import YatzyError
 
     is_one = len(paths) == 1 and not archives.holds_many(paths[0])
@@ -43,22 +43,22 @@ def review(
     if is_one and not (report or csv):
         one = reviews.review(paths[0], rules, against)
         if replay:
-            from yatzy_agents.reports.pages import replay_page
+            from yatzy_agents.reports.pages import write_replay
 
-            replay_page(replay, reviews.record_in(paths[0], rules), one)
-        show(one, as_json, lambda data: tables.review(data, every) + player_tables.advice(data))
+            write_replay(replay, reviews.record_in(paths[0], rules), one)
+        show(one, as_json) if as_json else show_tables(result_tables.review(one, every))
         return
     if every or against or replay:
         flag = "--all lists" if every else "--against judges" if against else "--replay shows"
         cure = "give one record" + ", and no report" * bool(report or csv)
         raise YatzyError(f"{flag} the decisions of one game: {cure}")
-    with working() as bars:
-        task = bars.add_task("reviewing", total=None)
-        data = profiles.review_players(paths, rules, lambda count: bars.advance(task, count))
+    with working():
+        data = profiles.review_players(paths, rules)
     with spreadsheets.spreadsheet(csv, spreadsheets.PLAYER_COLUMNS, "utf-8-sig") as add_rows:
         add_rows(spreadsheets.player_rows(data))
     if report:
-        from yatzy_agents.reports.pages import players_report
+        from yatzy_agents.reports import pages, replays
 
-        players_report(report, data, reviews.record_in(paths[0], rules) if is_one else None)
-    show(data, as_json, player_tables.players)
+        only = replays.replay_of(reviews.record_in(paths[0], rules)) if is_one else None
+        pages.write_report(report, data, only and only._replace(title="The game"))
+    show(data, as_json)

@@ -5,7 +5,7 @@ import ctypes
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import rich.box
@@ -13,6 +13,8 @@ import rich.table
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
+from yatzy_agents.progress import shown_on
+from yatzy_agents.reports.result_tables import tables_of
 from yatzy_agents.reports.tables import Table
 from yatzy_env.values import without_overrides
 
@@ -44,13 +46,11 @@ def show_tables(tables: Sequence[Table]) -> None:
         out.print(printable(table.note) + "\n" * bool(table.note), style="dim")
 
 
-def show(
-    data: dict[str, Any], as_json: bool, tables: Callable[[dict[str, Any]], Sequence[Table]]
-) -> None:
+def show(result: Any, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(data, indent=2))
+        print(json.dumps(result.to_dict(), indent=2))
     else:
-        show_tables(tables(data))
+        show_tables(tables_of(result))
 
 
 @contextlib.contextmanager
@@ -74,10 +74,10 @@ def output_aside() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def working() -> Iterator[Progress]:
+def working(kind: type[Progress] = Progress) -> Iterator[Progress]:
     """Progress bars. What a user's bot prints meanwhile goes to standard error too."""
     columns, out = (*Progress.get_default_columns(), TimeElapsedColumn()), console(stderr=True)
-    bars = Progress(*columns, console=out, transient=True, disable=not out.is_terminal)
+    bars = kind(*columns, console=out, transient=True, disable=not out.is_terminal)
     shown = bars if out.is_terminal else contextlib.nullcontext()  # rich 13 would print a line
-    with output_aside(), shown:
+    with output_aside(), shown, shown_on(bars):
         yield bars

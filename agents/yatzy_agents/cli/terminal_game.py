@@ -1,7 +1,5 @@
 """A game between a person at the terminal and an agent."""
 
-import re
-
 import numpy as np
 import rich.box
 import rich.table
@@ -27,18 +25,6 @@ HELP = (
     "`hint` shows the best moves, `card` the cards, and `quit` leaves."
 )
 _ONLY = np.zeros(1, np.int64)
-
-
-def read_move(line: str) -> Move:
-    """A box scores only by its whole name, so that no slip of a finger fills one."""
-    word, _, rest = line.partition(" ")
-    if line in ("r", "roll", "keep nothing", "keep none"):
-        return Move(keep=())
-    if match := re.fullmatch(r"(?:k|keep)?\s*(\d[\d\s,،]*)", line):
-        return Move(keep=match[1])  # type: ignore[arg-type]
-    if word in ("k", "keep"):
-        raise YatzyError("say which dice to keep, such as: keep 4 4 4")
-    return Move(score=rest if word in ("s", "score") else line)
 
 
 class TerminalGame:
@@ -119,7 +105,7 @@ class TerminalGame:
                 self._out.print(HELP)
             else:
                 try:
-                    position.action(move := read_move(line))
+                    position.action(move := Move.parse(line))
                     return move
                 except YatzyError as error:
                     self._out.print(str(error), style="red")

@@ -46,14 +46,13 @@ def tournament(
     process, and forfeits if it misbehaves. After a kill, the same command goes on.
     """
     import contextlib
-    import math
 
-    from yatzy_agents.cli.playing import check_results, progress, workers_for
-    from yatzy_agents.cli.terminal import console, printable, show
+    from yatzy_agents.cli.playing import check_results, playing, show_and_report, workers_for
+    from yatzy_agents.cli.terminal import console, printable
     from yatzy_agents.evaluation import tournaments
     from yatzy_agents.evaluation.journals import journal_in_cache
-    from yatzy_agents.players.folders import passed_over, with_classes
-    from yatzy_agents.reports import spreadsheets, tables
+    from yatzy_agents.players.folders import passed_over
+    from yatzy_agents.reports import spreadsheets
     from yatzy_env.errors import AgentError, YatzyError
 
     def tell(text: str) -> None:
@@ -73,20 +72,18 @@ def tournament(
     options.check_outputs(journal and journal / "duel")
     if others := passed_over(agents):
         tell(f"Not entered, being no NAME.py or NAME/bot.py: {', '.join(map(str, others))}")
-    count = len(with_classes(agents))
-    total = (games + games % 2) * (count - 1 if gauntlet else math.comb(count, 2))
     in_cache = journal_in_cache(agents, games, seed, rules, start_card)
     with contextlib.nullcontext(journal) if journal else in_cache as folder:
         if folder and not (journal or logs):  # they outlast a journal in the cache
             logs = folder.with_name(f"{folder.name}-logs")
         with (
             telling_how_to_go_on(),
-            progress(total, csv, spreadsheets.DUEL_COLUMNS, save) as played,
+            playing(csv, spreadsheets.DUEL_COLUMNS, save) as keep,
             workers_for(workers, address, batch) as pool,
         ):
 
             def on_batch(names: list[str], done: Any) -> None:
-                played(2 * len(done.numbers), spreadsheets.duel_rows(names, done), done.records)
+                keep(spreadsheets.duel_rows(names, done), done.records)
 
             result = tournaments.tournament(
                 agents,
@@ -116,12 +113,6 @@ def tournament(
             tell(f"Finished duels that were played anew, {why}: {result.changed}.")
         for path in list(result.logs.values())[:1]:
             tell(f"What the bots printed is in {path.parent}.")
-        data = result.to_dict()
-        timed = data | {"seconds_per_move": result.seconds_per_move()}
-        show(data, as_json, lambda _: tables.tournament(timed))
-        if report:
-            from yatzy_agents.reports.pages import tournament_report
-
-            tournament_report(report, timed, result.costliest_game)
-    if data["failures"]:
-        raise AgentError("; ".join(data["failures"].values()))
+        show_and_report(result, as_json, report)
+    if result.failures:
+        raise AgentError("; ".join(result.failures.values()))

@@ -1,17 +1,18 @@
-"""Shows how training goes: a bar for each run, and a line for each evaluation."""
+"""What `train` and `sweep` need while their runs train."""
 
+import contextlib
+import importlib.util
 import os
 import shlex
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rich.markup import escape
-from rich.progress import Progress, TaskID
+from typer import Exit
 
-from yatzy_agents.cli.terminal import console
-from yatzy_agents.reports.tables import estimate
+from yatzy_agents.cli.terminal import console, working
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 
@@ -34,37 +35,25 @@ def tell_of_gain(result: dict[str, Any], as_json: bool) -> None:
         )
 
 
-class TrainingProgress(Listener):
-    def __init__(self, bars: Progress) -> None:
-        self.folder: Path | None = None  # of the outermost run
-        self._bars = bars
-        self._tasks: dict[Path, TaskID] = {}
+class _FirstFolder(Listener):
+    folder: Path | None = None
 
     def stage(self, run: Run, text: str) -> None:
         self.folder = self.folder or run.folder
-        self._bars.console.print(f"{run.folder}: {text}", soft_wrap=True)
-
-    def stepped(self, run: Run, steps: int, total: int) -> None:
-        if run.folder not in self._tasks:
-            self._tasks[run.folder] = self._bars.add_task(
-                escape(str(run.folder)), total=total, completed=steps
-            )
-        self._bars.update(self._tasks[run.folder], completed=steps)
-
-    def evaluated(self, run: Run, point: dict[str, Any]) -> None:
-        measure, style = ("win share", ".2%") if "win_share" in point else ("mean", ".1f")
-        score, interval = estimate(point["score"], point["ci95"], style)
-        self.stage(run, f"step {point['steps']:,}, luck-adjusted {measure} {score} ({interval})")
 
 
-class SweepProgress(TrainingProgress):
-    """A sweep has many runs, so it shows only those that are training, and only their ends."""
+@contextlib.contextmanager
+def training(command: str) -> Iterator[Listener]:
+    """With progress bars. After a stop, it says how to go on with the folder that it heard of."""
+    if importlib.util.find_spec("torch"):  # without it, the work says which extra it needs
+        from yatzy_agents.training.torch_setup import keep_freed_memory
 
-    def stepped(self, run: Run, steps: int, total: int) -> None:
-        super().stepped(run, steps, total)
-        if steps >= total:
-            self._bars.remove_task(self._tasks.pop(run.folder))
-
-    def evaluated(self, run: Run, point: dict[str, Any]) -> None:
-        if point["steps"] and run.folder not in self._tasks:
-            super().evaluated(run, point)
+        keep_freed_memory()
+    with working() as bars:
+        try:
+            yield (first := _FirstFolder())
+        except (KeyboardInterrupt, SystemExit) as stop:
+            if first.folder:
+                flags = f"--resume --out {shlex.quote(str(first.folder))}"
+                bars.console.print(f"Stopped. Go on with: {program()} {command} {flags}")
+            raise Exit(getattr(stop, "code", 130)) from None

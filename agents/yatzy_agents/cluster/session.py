@@ -10,7 +10,7 @@ from unittest import mock
 
 from yatzy_agents.extras import require
 from yatzy_env.engine.threads import available_cores
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, argument
 
 _LOOPBACK = ("127.", "localhost", "[::1]")
 _OBJECT_STORE_BYTES = 256 * 2**20
@@ -40,7 +40,8 @@ def _check_reachable(address: str) -> None:
         socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
     except (OSError, ValueError, OverflowError):
         raise YatzyError(
-            f"no Ray cluster answers at {address}: give its HOST:PORT, or leave out --address"
+            f"no Ray cluster answers at {address}: give its HOST:PORT, "
+            f"or leave out {argument('address')}"
         ) from None
 
 

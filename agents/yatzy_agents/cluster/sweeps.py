@@ -7,17 +7,33 @@ from typing import Any
 from yatzy_agents import sigterm
 from yatzy_agents.cluster.session import ray_session
 from yatzy_agents.extras import require
-from yatzy_agents.sweeps.comparing import compare
+from yatzy_agents.progress import counting
+from yatzy_agents.reports.run_tables import settings_of
+from yatzy_agents.results import DictResult
 from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.sweeps.grids import run_grid
 from yatzy_agents.sweeps.journal import Journal, Trial, trial_run
 from yatzy_agents.training import exporting
+from yatzy_agents.training.comparing import compare
 from yatzy_agents.training.config import to_yaml
 from yatzy_agents.training.config_files import ConfigLike, Settings, merged, read_config
 from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.progress_bars import BarsOfMany, watched
 from yatzy_agents.training.runs import Run, release
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, argument
 from yatzy_env.files import write_text
+
+
+class Sweep(DictResult):
+    """A sweep's trials, best first, as `yatzy sweep --json` prints them."""
+
+    kind = "sweep"
+
+    def __repr__(self) -> str:
+        best, count = self["trials"][0], len(self["trials"])
+        return (
+            f"<Sweep: the best of {count:,} trials is {settings_of(best)}, with {best['mean']:.4g}>"
+        )
 
 
 @sigterm.exiting()
@@ -32,7 +48,7 @@ def sweep(
     on_trial: Callable[[Trial], object] = lambda trial: None,
     export: bool = True,
     listener: Listener | None = None,
-) -> dict[str, Any]:
+) -> Sweep:
     """Run the trials, and write the best as `out/best.yaml` and, with `export`, `out/robot.onnx`.
 
     A `space` is searched on Ray. A `grid` needs Ray only with an `address`. Without one, it trains
@@ -45,17 +61,26 @@ def sweep(
     folder, settings = journal.folder, journal.config
     from yatzy_agents.training.best_checkpoint import gain_of
 
-    with run.locked():
+    with run.locked(), watched(listener, BarsOfMany) as told:
         journal.save()
-        if settings.is_grid and address is None:
-            run_grid(journal, workers, on_trial, listener or Listener())
-        else:
-            _search_on_ray(journal, workers, address, on_trial)
+        told.stage(run, f"{settings.search.trials:,} trials")
+        done = sum(map(journal.is_complete, journal.trials))
+        with counting("trials", settings.search.trials - done) as count:
+
+            def ended(trial: Trial) -> None:
+                outcome = trial["failure"] or f"{settings_of(trial)}, score {trial['mean']:.4g}"
+                told.stage(run, f"trial {trial['name']} {trial['status']}: {outcome}")
+                count(1)
+                on_trial(trial)
+
+            if settings.is_grid and address is None:
+                run_grid(journal, workers, ended, told)
+            else:
+                _search_on_ray(journal, workers, address, ended)
         best = journal.ranked()[0]
         if best["status"] != "complete":
-            raise YatzyError(
-                f"no trial finished: {best['failure'] or 'its workers died; go on with --resume'}"
-            )
+            died = f"its workers died; go on with {argument('resume', True)}"
+            raise YatzyError(f"no trial finished: {best['failure'] or died}")
         seeds = settings.search.seeds
         runs = {str(trial_run(folder, best["point"], seed).folder): seed for seed in seeds}
         result: dict[str, Any] = {
@@ -71,7 +96,7 @@ def sweep(
         )
     if settings.is_grid:
         result["comparison"] = compare([folder])
-    return result | {"config": str(folder / "best.yaml"), "trials": journal.ranked()}
+    return Sweep(result, config=str(folder / "best.yaml"), trials=journal.ranked())
 
 
 def _search_on_ray(
@@ -91,7 +116,7 @@ def _search_on_ray(
 
 def _begun(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
     if not file.is_named:
-        raise YatzyError("name the config to search, such as `yatzy sweep sweep`")
+        raise YatzyError("name the config to search, such as the stock `sweep` or `ablation`")
     config = SweepConfig.read(file)
     if not config.is_grid:
         require("cluster", "or give the sweep a `grid`, which needs no Ray")
@@ -104,16 +129,14 @@ def _begun(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
             trial.try_update()
     run = Run(out) if out else Run.fresh(file.name or "sweep")
     if (run.folder / "sweep.json").exists():
-        raise YatzyError(
-            f"{run.folder} already holds a sweep: add --resume, or choose another --out"
-        )
+        raise run.taken_by("a sweep")
     run.check_free()
     return run, Journal(run.folder, config, {})
 
 
 def _resumed(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
     if out is None:
-        raise YatzyError("name the sweep to resume with --out")
+        raise YatzyError(f"name the sweep to resume with {argument('out')}")
     require("train")
     journal = Journal.load(Path(out), file.given)
     stored = journal.config.to_dict()
@@ -123,5 +146,5 @@ def _resumed(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
         own = file.own if journal.version > 1 else {}
         asked = SweepConfig.of(merged(stored | own, file.changes))
     if asked.to_dict() != stored:
-        raise YatzyError(f"{out} began with another config: resume with --out alone")
+        raise YatzyError(f"{out} began with another config: resume with {argument('out')} alone")
     return Run(out), journal

@@ -24,7 +24,7 @@ class _PauseAtEvaluation(Listener):
         raise _Paused
 
 
-def _curve_point(run: Run, config: LearnerConfig, index: int) -> dict[str, Any]:
+def _curve_point(run: Run, config: LearnerConfig, varied: list[str], index: int) -> dict[str, Any]:
     """A point of a run's learning curve, after as much training as that takes.
 
     The point of `init`'s weights, at step 0, is not counted.
@@ -34,7 +34,7 @@ def _curve_point(run: Run, config: LearnerConfig, index: int) -> dict[str, Any]:
         if len(curve) > index or (curve and curve[-1]["steps"] >= config.steps):
             return curve[: index + 1][-1]
         with contextlib.suppress(_Paused):
-            train_trial(run, config, _PauseAtEvaluation())
+            train_trial(run, config, varied, _PauseAtEvaluation())
 
 
 def run_trial(point: dict[str, Any], sweep: SweepConfig, folder: Path) -> None:
@@ -47,10 +47,8 @@ def run_trial(point: dict[str, Any], sweep: SweepConfig, folder: Path) -> None:
     os.environ["YATZY_THREADS"] = str(sweep.base["threads"])
     for index in range(sweep.base["evaluations"]):
         try:
-            scores = [
-                _curve_point(trial_run(folder, point, seed), sweep.at(point, seed), index)["score"]
-                for seed in sweep.search.seeds
-            ]
+            runs = ((trial_run(folder, point, x), sweep.at(point, x)) for x in sweep.search.seeds)
+            scores = [_curve_point(*run, list(point), index)["score"] for run in runs]
         except YatzyError as error:  # such as a NaN, which no retry would cure
             tune.report({"evaluation": index + 1, "score": FAILED, "failure": str(error)})
             return

@@ -13,7 +13,8 @@ from yatzy_agents.exact.endgames import exact_win_chances, is_quick
 from yatzy_agents.exact.outlook import Outlook, outlook
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import win_estimator
-from yatzy_env import Position, YatzyError, action_masks
+from yatzy_agents.results import DictResult
+from yatzy_env import Move, Position, YatzyError, action_masks
 from yatzy_env.rules import RulesLike
 
 #: The least gain in the chance of winning that is worth points. An estimate's is beyond its error.
@@ -105,12 +106,24 @@ def move_to_play(moves: Sequence[Entry]) -> Entry:
     return min(unbeaten, key=lambda entry: round(wasted(entry, moves), _TIE_DECIMALS))
 
 
+class Hint(DictResult):
+    """A position's moves, as `yatzy hint --json` prints them."""
+
+    kind = "hint"
+
+    def __repr__(self) -> str:
+        best = next(entry for entry in self["moves"] if entry["play"])
+        wins = f", wins {best['win_chance']:.1%}" if "win_chance" in best else ""
+        figures = f"expected total {best['expected_total']:.1f}{wins}"
+        return f"<Hint: {Move.from_dict(best['move'])}; {figures}; of {len(self['moves'])} moves>"
+
+
 def hint(
     position: Position | dict[str, Any],
     rules: RulesLike = None,
     against: Any = None,
     languages: Sequence[str] = (),
-) -> dict[str, Any]:
+) -> Hint:
     """Rank every legal move of a position, and say which to play and why.
 
     Each move has its `why`, and its `reason` in each of `languages` ("en", "fa"). One has `play`
@@ -128,13 +141,11 @@ def hint(
         if languages:
             asked = [languages] if isinstance(languages, str) else languages
             entry["reason"] = {each: reason(position, entry, moves, each) for each in asked}
-    answer = {"position": position.to_dict(), "moves": moves}
-    if "win_chance" not in moves[0]:
-        return answer
-    return answer | {
-        "win_chance_is_estimate": not moves[0]["win_chance_is_exact"],
-        "win_chance_against": assumed(moves[0], against),
-    }
+    answer = Hint(position=position.to_dict(), moves=moves)
+    if "win_chance" in moves[0]:
+        answer["win_chance_is_estimate"] = not moves[0]["win_chance_is_exact"]
+        answer["win_chance_against"] = assumed(moves[0], against)
+    return answer
 
 
 def _why(position: Position, entry: Entry, seen: Outlook) -> dict[str, Any]:

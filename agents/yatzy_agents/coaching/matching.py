@@ -13,6 +13,7 @@ from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import named
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import nearest_level
+from yatzy_agents.results import DictResult
 from yatzy_env.errors import YatzyError, one_of, shown
 
 RECENT = 10  # games
@@ -22,9 +23,15 @@ class NoGamesError(YatzyError):
     """The records are good, but none counts. It is so for every new player."""
 
 
+class Recommendation(DictResult):
+    """The `strength` and the `nearest_level` that suit a player."""
+
+    kind = "recommendation"
+
+
 def recommend_strength(
     games: Any, player: str | int | None = None, seat: int | None = None, robot: Any = "robot"
-) -> dict[str, Any]:
+) -> Recommendation:
     """Recommend the strength that gives a player an even game.
 
     `games` are one player's records, oldest first, in any form that `review_players` takes.
@@ -59,7 +66,7 @@ def recommend_strength(
         if player is not None and names and str(player) not in names:
             cure = f"the players are {shown(sorted(names))}"
         raise NoGamesError(f"there is no finished game{whose} {skill.GAME_THAT_COUNTS}: {cure}")
-    return matched(recent, robot) | {"passed_over": passed_over}
+    return Recommendation(matched(recent, robot), passed_over=passed_over)
 
 
 def matched(games: Iterable[tuple[Record, Replay, int]], robot: Robot) -> dict[str, Any]:

@@ -16,6 +16,8 @@ from yatzy_agents.evaluation.records import Record, Replay, read_record, with_na
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import win_estimator
 from yatzy_agents.players.strengths import nearest_level
+from yatzy_agents.progress import counting
+from yatzy_agents.results import DictResult, first_few
 from yatzy_agents.stats.intervals import GuardedMean, count_interval
 from yatzy_env import Move, Position, action_masks
 from yatzy_env.errors import YatzyError, shown
@@ -139,9 +141,19 @@ class _Summary:
             self.dice.add(card)
 
 
+class PlayersReview(DictResult):
+    """Each player's figures, as `yatzy review --json` prints them for many games."""
+
+    kind = "players"
+
+    def __repr__(self) -> str:
+        names = first_few([player["name"] for player in self["players"]])
+        return f"<PlayersReview of {names}: {self['records']:,} records>"
+
+
 def review_players(
     games: Any, rules: RulesLike = None, on_records: Callable[[int], object] = lambda count: None
-) -> dict[str, Any]:
+) -> PlayersReview:
     """Figures for each player, from folders, files, JSON Lines, records or dicts.
 
     A bad record is listed under `skipped`. Only a player's own choices count, and only in games
@@ -150,20 +162,22 @@ def review_players(
     """
     summary = _Summary(rules)
     records = summary.good_records(games)
-    while batch := list(itertools.islice(records, _AT_ONCE)):
-        summary.add(batch)
-        on_records(len(batch))
+    with counting("reviewing") as count:
+        while batch := list(itertools.islice(records, _AT_ONCE)):
+            summary.add(batch)
+            on_records(len(batch))
+            count(len(batch))
     if not summary.records:
         first = summary.skipped[0] if summary.skipped else None
         why = f"{first['source']}: {first['reason']}" if first else "give .json or .jsonl files"
         raise YatzyError(f"found no game record to review; {why}")
     optimum = solution(summary.rules).expected_score
     checks = len(summary.players) + 1  # each player's dice, and all the dice
-    players = [
+    players: list[dict[str, Any]] = [
         {"name": name} | player.to_dict(summary.rules, checks)
         for name, player in summary.players.items()
     ]
-    return {
+    data = {
         "records": summary.records,
         "rules": summary.rules.stored(),
         "optimum": optimum,
@@ -173,3 +187,4 @@ def review_players(
         "skipped_count": summary.skipped_count,
         "ignored_keys": sorted(summary.ignored)[:_MOST_KEYS],
     }
+    return PlayersReview(data)

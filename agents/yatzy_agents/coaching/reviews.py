@@ -19,6 +19,7 @@ from yatzy_agents.evaluation.records import (
     with_names,
 )
 from yatzy_agents.exact.solver import solution
+from yatzy_agents.results import DictResult
 from yatzy_env.files import read_json
 from yatzy_env.rules import RulesLike
 
@@ -29,9 +30,19 @@ def record_in(path: Path, rules: RulesLike = None) -> Record:
     return read_record(with_names(data), path, rules, set())[0]
 
 
+class Review(DictResult):
+    """One game's graded decisions, as `yatzy review --json` prints them."""
+
+    kind = "review"
+
+    def __repr__(self) -> str:
+        line = "{name} {result:.0f} (skill {skill:+.1f}, luck {luck:+.1f})"
+        return f"<Review: {', '.join(line.format(**player) for player in self['players'])}>"
+
+
 def review(
     game: Record | dict[str, Any] | Path | str, rules: RulesLike = None, against: Any = None
-) -> dict[str, Any]:
+) -> Review:
     """Grade each decision of a recorded game, and split each total into skill and luck.
 
     An unfinished game is reviewed so far: its `result` is then the expected total.
@@ -95,4 +106,4 @@ def review(
         answer["margin"] = margin
         if POINTS not in opponents:
             answer["win_chance_is_estimate"] = True  # but where a decision says
-    return answer | {"decisions": decisions}
+    return Review(answer, decisions=decisions)

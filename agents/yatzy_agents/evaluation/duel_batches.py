@@ -42,6 +42,9 @@ class DuelBatch:
     actions: np.ndarray | None = None  # with a last axis, as in a `MoveLog`
     files_read: dict[str, str | None] = field(default_factory=dict)  # by its bots
 
+    def __repr__(self) -> str:
+        return f"<DuelBatch of {len(self.numbers):,} deals, from number {self.numbers.start}>"
+
     def from_other_side(self) -> "DuelBatch":
         """As if the two agents had been named in the other order."""
 

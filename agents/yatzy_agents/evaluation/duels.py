@@ -14,8 +14,11 @@ from yatzy_agents.evaluation.duel_batches import play_duel
 from yatzy_agents.evaluation.entries import Lineup, entered
 from yatzy_agents.evaluation.luck import Estimator
 from yatzy_agents.evaluation.move_logs import CostlyGame, check_recordable, costlier, recorded
+from yatzy_agents.evaluation.records import Record
 from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.players.loading import source_of
+from yatzy_agents.progress import PLAYING, counting
+from yatzy_agents.results import PlottedResult
 from yatzy_agents.stats.intervals import Mean, Share
 from yatzy_agents.stats.sequential import DEALS_PER_LOOK, SequentialTest
 from yatzy_env import Card
@@ -28,9 +31,10 @@ def _as_share(mean: Mean, prefix: str = "") -> dict[str, Any]:
 
 
 @dataclass
-class Duel:
+class Duel(PlottedResult):
     """The first agent's results. A sample of `adjusted` or `plain` is one deal: two games."""
 
+    kind = "duel"
     agents: list[str]
     seed: int
     test: SequentialTest | None = None
@@ -44,6 +48,11 @@ class Duel:
     seconds: np.ndarray = field(default_factory=lambda: np.zeros(2))  # that each agent took
     moves: np.ndarray = field(default_factory=lambda: np.zeros(2, np.int64))
     costliest_game: CostlyGame | None = None  # the first agent's
+    records: list[Record] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        (first, second), games = self.agents, f"{self.games:,} games, seed {self.seed}"
+        return f"<Duel: {first} wins {self.adjusted:.1%} against {second}, luck-adjusted; {games}>"
 
     @classmethod
     def of(cls, lineup: Lineup, test: SequentialTest | None = None) -> "Duel":
@@ -120,16 +129,16 @@ def duel(
 
     Play up to `games` games, rounded up to whole deals. A `test` may stop sooner.
 
-    The deals are numbered from `first_game`. The first `recorded_games` come with their records in
-    the batches that `on_batch` gets. An `estimator` gives the chances of winning that measure luck.
-    With a `start_card`, both players begin every game from that part-filled card. The seed,
-    `workers`, `isolate` and the limits are as in `evaluate`.
+    The deals are numbered from `first_game`. An `estimator` gives the chances of winning that
+    measure luck. With a `start_card`, both players begin every game from that part-filled card. The
+    seed, `recorded_games`, `workers`, `isolate` and the limits are as in `evaluate`.
     """
     deals.check_games(games, 3)
     limits = Limits(time_limit, memory_limit)
     with (
         entered([first, second], seed, rules, limits, isolate, start_card) as lineup,
         using(workers) as pool,
+        counting(PLAYING, games + games % 2) as count,
     ):
         require_rules(estimator, lineup.rules, "that estimates luck")
         check_recordable(recorded_games, lineup.start_card)
@@ -139,12 +148,13 @@ def duel(
         size = pool.batch_for(*lineup.agents) // 2
         size = min(size, DEALS_PER_LOOK) if test else size
         batches = deals.batches((games + 1) // 2, first_game, size)
+        on_batch = on_batch or (lambda batch: result.records.extend(batch.records))
         for batch in pool.map(functools.partial(play_duel, lineup, estimator), batches):
             result.add(batch)
             result.costliest_game = costlier(result.costliest_game, batch.costliest(lineup, 0))
-            if on_batch:
-                count = recorded(batch.numbers, first_game, recorded_games + recorded_games % 2, 2)
-                on_batch(batch.with_records(lineup, count))
+            kept = recorded(batch.numbers, first_game, recorded_games + recorded_games % 2, 2)
+            on_batch(batch.with_records(lineup, kept))
+            count(2 * len(batch.numbers))
             if result.stronger is not None:
                 break
     return result

@@ -38,6 +38,8 @@ from yatzy_agents.exact.endgames import (
 )
 from yatzy_agents.players.baselines import Optimal
 from yatzy_agents.players.master import likeliest_winners
+from yatzy_agents.progress import PLAYING, counting
+from yatzy_agents.results import PlottedResult
 from yatzy_agents.stats.intervals import GuardedMean, Mean
 from yatzy_env import Card, Games
 from yatzy_env.errors import YatzyError, shown
@@ -146,10 +148,11 @@ def _mean_by_deal(lowest: float = 0.0) -> Mean:
 
 
 @dataclass
-class EndgameEvaluation:
+class EndgameEvaluation(PlottedResult):
     """`given_away` is the agent's chance of winning given away, and `by_optimal` that of `optimal`
     on the same deals. `gain` is the second less the first, paired by deal."""
 
+    kind = "endgame"
     agent: str
     seed: int
     boxes: int
@@ -161,7 +164,13 @@ class EndgameEvaluation:
     by_optimal: Mean = field(default_factory=_mean_by_deal)
     gain: Mean = field(default_factory=lambda: _mean_by_deal(lowest=-1))
 
+    def __repr__(self) -> str:
+        given = f"gives away {self.given_away:.2%} of a win in the last {self.boxes} rounds"
+        games = f"{2 * self.given_away.count:,} games, seed {self.seed}"
+        return f"<EndgameEvaluation: {self.agent} {given}; {games}>"
+
     def to_dict(self) -> dict[str, Any]:
+        """What `yatzy evaluate --endgame --json` prints."""
         return {
             "agent": self.agent,
             "rules": self.rules.stored(),
@@ -236,11 +245,13 @@ def run_endgames(
     result = EndgameEvaluation(name, lineup.seed, boxes, rules=rules, start_card=card)
     play = functools.partial(play_endgames, lineup, boxes, most_pairs, options)
     size = min(workers.batch_for(agent) // 2, _DEALS[boxes])
-    for batch in workers.map(play, deals.batches(count, options.first_game, size)):
-        result.given_away.add(batch.given_away.mean(1))
-        result.by_optimal.add(batch.by_optimal.mean(1))
-        result.gain.add((batch.by_optimal - batch.given_away).mean(1))
-        result.costliest = costliest_of(result.costliest + batch.costliest, options.costliest)
-        result.costliest_game = costlier(result.costliest_game, batch.costliest_game)
-        on_batch(batch)
+    with counting(PLAYING, 2 * count) as played:
+        for batch in workers.map(play, deals.batches(count, options.first_game, size)):
+            result.given_away.add(batch.given_away.mean(1))
+            result.by_optimal.add(batch.by_optimal.mean(1))
+            result.gain.add((batch.by_optimal - batch.given_away).mean(1))
+            result.costliest = costliest_of(result.costliest + batch.costliest, options.costliest)
+            result.costliest_game = costlier(result.costliest_game, batch.costliest_game)
+            on_batch(batch)
+            played(batch.given_away.size)
     return result

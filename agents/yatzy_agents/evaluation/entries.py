@@ -27,7 +27,7 @@ from yatzy_agents.players.loading import (
 )
 from yatzy_env import Card, Games
 from yatzy_env.envs.agent import Agent, declared_rules
-from yatzy_env.errors import AgentError, YatzyError
+from yatzy_env.errors import AgentError, YatzyError, argument
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 
@@ -72,7 +72,9 @@ class Entries(contextlib.ExitStack):
         self._seed, self._limits, self._isolate = seed, limits or Limits(), isolate
         self._has_limits = self._limits != Limits()
         if self._has_limits and not isolate:
-            raise YatzyError("a limit needs a process of the bot's own: leave out --no-isolate")
+            raise YatzyError(
+                f"a limit needs a process of the bot's own: leave out {argument('isolate', False)}"
+            )
 
     def player(self, agent: Any, rules: RulesLike) -> Player:
         """An agent of other `rules` is refused. One that is there but fails to load raises

@@ -21,6 +21,11 @@ class Mistake:
     better: int
     rules: Rules = field(default=DEFAULT, compare=False)
 
+    def __repr__(self) -> str:
+        position = Position.from_row(self.row, self.rules)
+        played, better = map(position.move, (self.played, self.better))
+        return f"<Mistake: {played}, not {better}, costs {self.cost:.3g} in {position!r}>"
+
     def to_dict(self) -> dict[str, Any]:
         position = Position.from_row(self.row, self.rules)
         moves = {"played": position.move(self.played), "better": position.move(self.better)}

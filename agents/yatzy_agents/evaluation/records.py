@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from yatzy_agents.players.strengths import LEVELS, Level, split_level
+from yatzy_agents.results import Result
 from yatzy_env import Card, Games, Move, Position
 from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.files import check_version, read_json, write_json
@@ -67,11 +68,18 @@ class Replay(NamedTuple):
     rolls_left: int  # for that move
     finished: bool
 
+    def __repr__(self) -> str:
+        totals = " to ".join(str(card.total) for card in self.cards)
+        return (
+            f"<Replay: {len(self.positions)} positions, {totals}{' so far' * (not self.finished)}>"
+        )
+
 
 @dataclass
-class Record:
-    """One game's players, dice and moves."""
+class Record(Result):
+    """One game's players, dice and moves. A notebook shows its replay."""
 
+    kind = "record"
     players: list[str]  # by seat; one name for a solo game
     steps: list[Step] = field(default_factory=list)
     rules: Rules = DEFAULT
@@ -87,6 +95,9 @@ class Record:
         self.rules = Rules.named(self.rules)
         if not all(isinstance(step, Step) for step in self.steps):
             self.steps = list(map(Step.from_dict, self.steps))
+
+    def __repr__(self) -> str:
+        return f"<Record of {' against '.join(self.players)}: {len(self.steps)} steps>"
 
     def replay(self) -> Replay:
         """Play the steps on the engine. The first impossible one is refused by its number."""

@@ -34,6 +34,9 @@ from yatzy_agents.evaluation.records import Record
 from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.baselines import Optimal
+from yatzy_agents.players.robots import Robot
+from yatzy_agents.progress import PLAYING, counting
+from yatzy_agents.results import PlottedResult
 from yatzy_agents.stats.intervals import GuardedMean, Mean, count_interval
 from yatzy_env import Card
 from yatzy_env.envs.episodes import card_summary
@@ -56,6 +59,9 @@ class SoloBatch:
     costliest: list[Mistake]
     costliest_game: CostlyGame | None = None
     records: list[Record] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<SoloBatch of {len(self.numbers):,} games, from number {self.numbers.start}>"
 
 
 @dataclass(frozen=True)
@@ -112,9 +118,10 @@ def play_solo(lineup: Lineup, options: SoloOptions, numbers: range) -> SoloBatch
 
 
 @dataclass
-class Evaluation:
+class Evaluation(PlottedResult):
     """An agent's solo results. Its size does not grow with the games."""
 
+    kind = "evaluation"
     agent: str
     seed: int
     plain: Mean = _BY_RULES
@@ -128,6 +135,8 @@ class Evaluation:
     start_card: Card | None = None
     costliest_game: CostlyGame | None = None
     most_costliest: int = COSTLIEST
+    records: list[Record] = field(default_factory=list)
+    curve: list[dict[str, Any]] = field(default_factory=list)  # of a robot's training
 
     def __post_init__(self) -> None:
         rules, boxes = self.rules, self.rules.n_boxes
@@ -141,6 +150,10 @@ class Evaluation:
         ):
             if getattr(self, name) is _BY_RULES:
                 setattr(self, name, empty)
+
+    def __repr__(self) -> str:
+        games = f"{self.plain.count:,} games, seed {self.seed}"
+        return f"<Evaluation of {self.agent}: luck-adjusted mean {self.adjusted:.2f}; {games}>"
 
     @property
     def optimum(self) -> float:
@@ -221,8 +234,8 @@ def evaluate(
     of its own, unless `isolate` is false, within a `time_limit` in seconds a move and a
     `memory_limit` in megabytes. `workers` is how many processes play.
 
-    The result lists so many `costliest` decisions. The first `recorded_games` come with their
-    records in the batches that `on_batch` gets.
+    The result lists so many `costliest` decisions. The first `recorded_games` are its `records`,
+    or with an `on_batch` they come in the batches that it gets.
     """
     deals.check_games(games, 2)
     limits = Limits(time_limit, memory_limit)
@@ -244,11 +257,14 @@ def run_evaluation(
     ((name, agent),) = lineup.players
     result = Evaluation(name, lineup.seed, rules=lineup.rules, start_card=lineup.start_card)
     result.most_costliest = options.costliest
+    result.curve = agent.curve if isinstance(agent, Robot) else []
     if type(agent) is Optimal:
         result.adjusted = GuardedMean(highest=result.optimum, is_exact=True)
     batches = deals.batches(options.games, options.first_game, workers.batch_for(agent))
-    for batch in workers.map(functools.partial(play_solo, lineup, options), batches):
-        result.add(batch)
-        if on_batch:
+    on_batch = on_batch or (lambda batch: result.records.extend(batch.records))
+    with counting(PLAYING, options.games) as count:
+        for batch in workers.map(functools.partial(play_solo, lineup, options), batches):
+            result.add(batch)
             on_batch(batch)
+            count(len(batch.numbers))
     return result

@@ -27,6 +27,8 @@ from yatzy_agents.evaluation.round_robin import Meeting, RoundRobin
 from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.players.folders import is_class, with_classes
 from yatzy_agents.players.loading import Player, distinct_names, source_of
+from yatzy_agents.progress import PLAYING, counting
+from yatzy_agents.results import PlottedResult, first_few
 from yatzy_agents.stats.ratings import groups, rate
 from yatzy_env import Card
 from yatzy_env.errors import YatzyError, shown, suggestion
@@ -37,9 +39,10 @@ CLASS_SECONDS = 1.0  # a move, in a tournament with a folder
 
 
 @dataclass
-class Tournament:
+class Tournament(PlottedResult):
     """A tournament's duels and forfeits, from which its ratings follow."""
 
+    kind = "tournament"
     seed: int
     duels: list[Duel] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # by agent
@@ -53,6 +56,11 @@ class Tournament:
     anchor: str | None = None  # the agent whose rating is 0
     logs: dict[str, Path] = field(default_factory=dict)  # of the bots that wrote anything
     costliest_game: CostlyGame | None = None  # of any agent, or of a gauntlet's
+
+    def __repr__(self) -> str:
+        places = [f"{each['agent']} {each['elo']:+.0f}" for each in self.ratings()]
+        forfeits = f"; forfeited: {first_few(list(self.failures))}" * bool(self.failures)
+        return f"<Tournament, in Elo: {first_few(places) or 'no ratings'}{forfeits}>"
 
     def ratings(self) -> list[dict[str, Any]]:
         """Best first. An agent that forfeited has none, and its duels count for nobody's."""
@@ -139,7 +147,7 @@ def tournament(
 
     A mapping gives the agents their names. A duel's deals depend only on the seed and its two
     agents' names. The ratings average 0, or else the `anchor` has 0. Each duel's first
-    `recorded_games` come with their records in the batches that `on_batch` gets.
+    `recorded_games` are its `records`, or with an `on_batch` they come in the batches that it gets.
 
     A folder stands for all its bots. Each bot from a file plays in a process of its own, within
     `time_limit` seconds a move and `memory_limit` megabytes. One that fails forfeits, and the
@@ -187,7 +195,8 @@ def tournament(
         ]
         rounds.forget(pairs if fresh else [])
         meetings = rounds.stored(pairs, any_seed=bool(drawn))
-        _meet(result, everyone, rounds, meetings, gauntlet, recorded_games, on_batch)
+        with counting(PLAYING, (games + games % 2) * len(pairs)) as count:
+            _meet(result, everyone, rounds, meetings, gauntlet, recorded_games, on_batch, count)
     if bot_logs:
         bot_logs.drop_empty()
         result.logs = bot_logs.paths
@@ -220,6 +229,7 @@ def _meet(
     gauntlet: str | None,
     recorded_games: int,
     on_batch: Callable[..., Any] | None,
+    count: Callable[[int], object],
 ) -> None:
     """Finish the duels, and add each to the result from its first-listed agent's side."""
     duels, costliest = dict[tuple[str, ...], Duel](), dict[tuple[str, ...], CostlyGame | None]()
@@ -231,9 +241,12 @@ def _meet(
         duels.setdefault(key, Duel.of(pair)).add(batch)
         watched = (place for place, name in enumerate(pair.names) if gauntlet in (None, name))
         costliest[key] = costlier(costliest.get(key), *(batch.costliest(pair, x) for x in watched))
+        batch = batch.with_records(pair, recorded(batch.numbers, meeting.first, recorded_games, 2))
         if on_batch:
-            count = recorded(batch.numbers, meeting.first, recorded_games, 2)
-            on_batch(pair.names, batch.with_records(pair, count))
+            on_batch(pair.names, batch)
+        else:
+            duels[key].records += batch.records
+        count(2 * len(batch.numbers))
 
     for meeting, stored_deals in rounds.finish(meetings, add):
         result.duels.append(duels[meeting.names])

@@ -66,7 +66,7 @@ def write_robot(
         model, metadata = _converted(agent, facts, rung_games)
     with scratch_beside(out) as draft:
         draft.write_bytes(robot_file.to_bytes(model, metadata))
-        strength = _strength(Robot(draft), games, seed, start_card)
+        strength = strength_of(Robot(draft), games, seed, start_card)
     with atomic(out, replace) as file:
         file.write(robot_file.to_bytes(model, metadata | {"strength": json.dumps(strength)}))
     return strength
@@ -103,10 +103,12 @@ def _converted(
     return to_onnx(LadderGraph(policy, ladder)), metadata
 
 
-def _strength(robot: Robot, games: int, seed: int, start_card: object) -> dict[str, Any]:
+def strength_of(robot: Any, games: int, seed: int, start_card: object) -> dict[str, Any]:
+    """Of a robot or a policy."""
     strength = evaluate(robot, games, seed, start_card=start_card).headline()
     if robot.plays_to_win:
-        estimator = robot if robot.estimates_wins else None
+        estimates = getattr(robot, "estimates_wins", hasattr(robot, "win_chances"))
+        estimator = robot if estimates else None
         against = duel(
             robot, "optimal", duel_games(games), seed, estimator=estimator, start_card=start_card
         ).headline()

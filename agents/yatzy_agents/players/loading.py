@@ -16,7 +16,7 @@ from yatzy_agents.players.master import Master
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_agents.players.strengths import split_level
 from yatzy_env.envs.agent import Agent, RandomAgent, require_rules
-from yatzy_env.errors import AgentError, YatzyError, shown, suggestion
+from yatzy_env.errors import AgentError, YatzyError, for_caller, shown, suggestion
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -91,9 +91,13 @@ def _find(source: Any, seed: int, rules: Rules) -> Agent:
                 f"{place} holds no {user_code.BOT_FILE}: move its bot there, under that name"
             )
         if not (Path(place) / ROBOT_FILE).exists():
+            finish = for_caller(
+                f"train(out={place!r}, resume=True)", f"yatzy train --resume --out {place}"
+            )
+            export = for_caller(f"export({place!r}, FILE)", f"yatzy export {place}")
             raise AgentError(
-                f"{place} holds no {ROBOT_FILE}: finish the run with `yatzy train --resume --out "
-                f"{place}`, or export its best checkpoint with `yatzy export {place}`"
+                f"{place} holds no {ROBOT_FILE}: finish the run with `{finish}`, or export its "
+                f"best checkpoint with `{export}`"
             )
         return Robot(Path(place) / ROBOT_FILE, level, seed)
     if os.path.exists(place) and place.endswith(_OTHER_LANGUAGES):  # noqa: PTH110

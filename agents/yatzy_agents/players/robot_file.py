@@ -19,7 +19,7 @@ FORMAT, VERSION = "yatzy-robot", 1
 MAX_ROBOT_BYTES = 256 * 2**20
 POLICY = "policy."  # begins the names of a policy's weights and tables
 BEST_PLAY = ("action", "preferences")  # the outputs that need no ladder
-EXPORT_AGAIN = "export it again with `yatzy export`"
+EXPORT_AGAIN = "export it again"
 _BLANK_CHECKSUM = "checksum" * 8  # as long as a real one
 
 

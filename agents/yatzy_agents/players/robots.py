@@ -42,6 +42,9 @@ class Robot:
             raise AgentError(str(error)) from None
         self.place_of(level)
 
+    def __repr__(self) -> str:
+        return f"Robot({str(self.path)!r}, level={self.level!r})"
+
     def _open(self) -> None:
         model, self.metadata = robot_file.parse(self.data, self.path)
         self.hash = hashlib.sha256(self.data).hexdigest()
@@ -189,7 +192,7 @@ class Robot:
         if self.ladder is None:
             raise YatzyError(
                 f"{self.path.name} has five levels but takes no strength: name a level, or export "
-                "its run again with `yatzy export`"
+                "its run again"
             )
         if not self.ladder.lowest <= level <= self.ladder.highest:
             raise YatzyError(

@@ -34,7 +34,7 @@ from yatzy_agents.practice.table import open_table
 from yatzy_agents.practice.uploads import Uploads
 from yatzy_agents.practice.workers import Jobs
 from yatzy_env import Card, Games
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, argument
 from yatzy_env.rules import DEFAULT, Rules
 
 _LEAST_COMPRESSED_BYTES = 8192  # so hints and reviews are, and moves and tokens are not
@@ -93,21 +93,22 @@ def _served_robot(settings: Settings) -> Robot:
     if settings.robot is None:
         if (rules := Rules.named(settings.rules)) != DEFAULT:
             raise YatzyError(
-                f"the shipped robot is for the rules {DEFAULT}, not {rules}: give --robot, "
-                "such as `optimal` exported under those rules, and --api-only"
+                f"the shipped robot is for the rules {DEFAULT}, not {rules}: give "
+                f"{argument('robot')}, such as `optimal` exported under those rules, and "
+                f"{argument('api_only', True)}"
             )
         return win_estimator()
     robot = load(settings.robot, rules=settings.rules)
     if not isinstance(robot, Robot):
-        raise YatzyError(f"{settings.robot} is no robot file: make one with `yatzy export`")
+        raise YatzyError(f"{settings.robot} is no robot file: make one with `export`")
     if robot.level != LEVELS[-1]:
         raise YatzyError(
-            f"--robot takes a whole robot, not {settings.robot}: requests name a level"
+            f"{argument('robot')} takes a whole robot, not {settings.robot}: requests name a level"
         )
     if robot.rules != DEFAULT and not settings.api_only:
         raise YatzyError(
             f"{settings.robot} is for the rules {robot.rules}, and the table has only {DEFAULT}: "
-            "add --api-only to serve the robot without the table"
+            f"add {argument('api_only', True)} to serve the robot without the table"
         )
     return robot
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 
-from yatzy_env.errors import YatzyError, shown, suggestion
+from yatzy_env.errors import YatzyError, argument, for_caller, shown, suggestion
 
 MAX_BODY_BYTES = 2**20
 MAX_NESTING = 8
@@ -49,17 +49,25 @@ class Settings:
 
     def __post_init__(self) -> None:
         typed = (each for text in self.origins for each in re.findall(r"[^\s,]+", text))
-        vars(self)["origins"] = list(map(read_origin, typed))
+        setting = for_caller("`origins`", "--origin")
+        vars(self)["origins"] = [read_origin(each, setting) for each in typed]
         if self.api_key is not None and not re.fullmatch("[!-~]+", self.api_key):
-            raise YatzyError("--api-key must be printable ASCII, with no spaces, and not empty")
+            raise YatzyError(
+                f"{argument('api_key')} must be printable ASCII, with no spaces, and not empty"
+            )
         for name in ("threads", "delete_after", "max_unplayed", "away_after"):
             if (value := getattr(self, name)) is not None and not 0 < value < 10**10:
-                raise YatzyError(f"{_flag(name)} must be more than 0, not {value:g}")
+                raise YatzyError(f"{argument(name)} must be more than 0, not {value:g}")
         if self.database is not None and self.data != Settings.data:
-            raise YatzyError("--database keeps the games in place of --data: give one of them")
+            raise YatzyError(
+                f"{argument('database')} keeps the games in place of {argument('data')}: "
+                "give one of them"
+            )
         for name in _OF_THE_TABLE if self.api_only else ():
             if getattr(self, name) != getattr(Settings, name):
-                raise YatzyError(f"--api-only keeps no games: leave out {_flag(name)}")
+                raise YatzyError(
+                    f"{argument('api_only', True)} keeps no games: leave out {argument(name)}"
+                )
 
     def publish(self) -> None:
         """Hand the settings to the worker processes, which uvicorn starts afresh."""
@@ -86,10 +94,6 @@ class Settings:
 _OF_THE_TABLE = ("database", "delete_after", "max_unplayed", "max_rooms", "away_after", "site")
 
 
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def _variable(name: str) -> str:
     return PREFIX + {"origins": "origin"}.get(name, name).upper()
 
@@ -104,7 +108,7 @@ def check_variables() -> None:
             raise YatzyError(f"{name} is empty: give it a value, or unset it")
 
 
-def read_origin(typed: str, setting: str = "--origin") -> str:
+def read_origin(typed: str, setting: str) -> str:
     """As a browser sends it, since nothing else would ever match."""
     if typed in ("*", "null"):
         return typed
@@ -136,7 +140,8 @@ def trusted_proxies(typed: str) -> list[str]:
             network = ipaddress.ip_network(each)
         except ValueError:
             raise YatzyError(
-                f"--proxies takes addresses and networks, such as 10.0.0.0/8, not {shown(each)}"
+                f"{argument('proxies')} takes addresses and networks, such as 10.0.0.0/8, "
+                f"not {shown(each)}"
             ) from None
         networks.append(str(network))
         if network.version == 4:

@@ -1,11 +1,8 @@
 """Writes figures as SVG, PDF or PNG."""
 
-import io
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
-
-from matplotlib.figure import Figure
+from typing import Any
 
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import atomic, check_writable
@@ -15,21 +12,13 @@ _KINDS = ("svg", "pdf", "png")
 _FURTHER = "yatzy-further-plot"
 
 
-def drawn(figure: Figure, kind: str, metadata: dict[str, str] | None = None) -> bytes:
-    image = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # a name in another script
-        figure.savefig(image, format=kind, dpi=130, metadata=metadata)
-    return image.getvalue()
-
-
 def check_figure(path: Path) -> None:
     if path.suffix[1:].lower() not in _KINDS:
         raise YatzyError(f"a figure's file ends in .svg, .pdf or .png, unlike {path}: rename it")
     check_writable(path)
 
 
-def write_figures(path: Path, figures: Mapping[str, Figure]) -> dict[Path, str]:
+def write_figures(path: Path, figures: Mapping[str, Any]) -> dict[Path, str]:
     """The first goes to `path`, and the others to NAME-2, NAME-3 and so on. Returns captions."""
     further = [path.with_stem(f"{path.stem}-{number}") for number in range(2, len(figures) + 1)]
     for own in further:
@@ -41,5 +30,5 @@ def write_figures(path: Path, figures: Mapping[str, Figure]) -> dict[Path, str]:
     for own, caption in written.items():
         metadata = None if own == path else {"Creator": _FURTHER}
         with atomic(own) as file:
-            file.write(drawn(figures[caption], path.suffix[1:].lower(), metadata))
+            file.write(figures[caption].drawn(path.suffix[1:].lower(), metadata))
     return written

@@ -1,8 +1,11 @@
-"""The figures of the reports."""
+"""The plots of the reports. Only the `plots` extra has Matplotlib."""
 
+import functools
+import io
 import textwrap
-from collections.abc import Mapping, Sequence
-from typing import Any
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -16,16 +19,54 @@ OPTIMUM = "the optimum"
 _BIN = 5
 _SHOWN_SHARE = 0.999  # of optimal play's totals
 _NAME_WIDTH = 110
+_WIDTH, _HEIGHT, _CAPTION_HEIGHT = 9, 3.6, 0.4  # inches
 
 
-def panels(count: int = 1, height: float = 3.6, **shared: bool) -> tuple[Figure, Any]:
-    figure = Figure((9, height), layout="constrained")
-    axes = figure.subplots(1, count, **shared)  # type: ignore[call-overload]
+class _Figure(Figure):
+    """A notebook shows it, whether or not pyplot was imported."""
+
+    def drawn(self, kind: str, dpi: int, metadata: dict[str, str] | None = None) -> bytes:
+        image = io.BytesIO()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # as of Persian names
+            self.savefig(image, format=kind, dpi=dpi, metadata=metadata)
+        return image.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.drawn("png", 100)
+
+
+def blank(height: float = _HEIGHT) -> _Figure:
+    return _Figure((_WIDTH, height), layout="constrained")
+
+
+class Plot(NamedTuple):
+    height: float
+    draw: Callable[[Any], None]  # on a figure, or on a part of one
+
+    def drawn(self, kind: str, metadata: dict[str, str] | None = None) -> bytes:
+        self.draw(figure := blank(self.height))
+        return figure.drawn(kind, 130, metadata)
+
+
+def stacked(plots: Mapping[str, Plot]) -> Figure:
+    """Each under its caption."""
+    heights = [plot.height + _CAPTION_HEIGHT for plot in plots.values()]
+    figure = blank(sum(heights))
+    parts: Any = figure.subfigures(len(plots), squeeze=False, height_ratios=heights)
+    for part, (caption, plot) in zip(parts.flat, plots.items(), strict=True):
+        part.suptitle(_literal(caption, _NAME_WIDTH * 3 // 4))
+        plot.draw(part)
+    return figure
+
+
+def panels(figure: Any, count: int = 1, **shared: bool) -> Any:
+    axes = figure.subplots(1, count, **shared)
     for axis in np.atleast_1d(axes):
         axis.spines[["top", "right"]].set_visible(False)
         axis.grid(alpha=0.25)
         axis.set_axisbelow(True)
-    return figure, axes
+    return axes
 
 
 def _literal(name: str, width: int = _NAME_WIDTH) -> str:
@@ -33,8 +74,12 @@ def _literal(name: str, width: int = _NAME_WIDTH) -> str:
     return " " + textwrap.fill(name, width).replace("$", r"\$")
 
 
-def distribution(result: Evaluation) -> Figure:
-    figure, axis = panels()
+def distribution(result: Evaluation) -> Plot:
+    return Plot(_HEIGHT, functools.partial(_draw_distribution, result))
+
+
+def _draw_distribution(result: Evaluation, figure: Any) -> None:
+    axis = panels(figure)
     starts = np.arange(0, len(result.histogram), _BIN)
     edges = np.append(starts, starts[-1] + _BIN)
     shares = np.add.reduceat(result.histogram / result.plain.count, starts)
@@ -50,11 +95,14 @@ def distribution(result: Evaluation) -> Figure:
     )
     axis.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axis.legend()
-    return figure
 
 
-def losses(result: Evaluation) -> Figure:
-    figure, (by_round, by_box) = panels(2, 4.2, sharey=True)
+def losses(result: Evaluation) -> Plot:
+    return Plot(4.2, functools.partial(_draw_losses, result))
+
+
+def _draw_losses(result: Evaluation, figure: Any) -> None:
+    by_round, by_box = panels(figure, 2, sharey=True)
     costs, boxes = result.costs / result.plain.count, result.rules.boxes
     rounds = [str(number + 1) for number in range(len(boxes))]
     for axis, labels, (keep, score) in (
@@ -69,15 +117,19 @@ def losses(result: Evaluation) -> Figure:
         range(len(boxes)), [box.replace("_", " ") for box in boxes], rotation=45, ha="right"
     )
     by_box.set_xlabel("box in which the turn ended")
-    return figure
 
 
 def learning_curves(
     curves: Mapping[str, Sequence[dict[str, Any]]], measure: str, lines: Mapping[str, float] = {}
-) -> Figure:
+) -> Plot:
     """Each point has `steps`, `seconds`, `score` and `ci95`, which may be None. `lines` are scores
     to draw across, such as the optimum."""
-    figure, axes = panels(2, 3.6 + 0.2 * (len(curves) + len(lines)), sharey=True)
+    height = _HEIGHT + 0.2 * (len(curves) + len(lines))
+    return Plot(height, functools.partial(_draw_curves, curves, measure, lines))
+
+
+def _draw_curves(curves: Any, measure: str, lines: Mapping[str, float], figure: Any) -> None:
+    axes = panels(figure, 2, sharey=True)
     for axis, key in zip(axes, ("steps", "seconds"), strict=True):
         for name, curve in curves.items():
             x, y = ([point[part] for point in curve] for part in (key, "score"))
@@ -95,18 +147,20 @@ def learning_curves(
     if "share" in measure:
         axes[0].yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(handles=axes[0].lines, loc="outside lower left", fontsize="small", frameon=False)
-    return figure
 
 
 def intervals(
     entries: Sequence[tuple[str, float, Sequence[float]]], label: str, even: float
-) -> Figure:
+) -> Plot:
     """Named figures with their intervals, beside the line that means no difference."""
-    figure, axis = panels(height=1.2 + 0.4 * len(entries))
+    return Plot(1.2 + 0.4 * len(entries), functools.partial(_draw_intervals, entries, label, even))
+
+
+def _draw_intervals(entries: Any, label: str, even: float, figure: Any) -> None:
+    axis = panels(figure)
     for place, (_, value, interval) in enumerate(entries):
         axis.plot(interval, [place, place], "|-", color=NAVY)
         axis.plot(value, place, "o", color=NAVY, markersize=4)
     axis.axvline(even, color=GOLD)
     axis.set_yticks(range(len(entries)), [_literal(name, _NAME_WIDTH // 2) for name, *_ in entries])
     axis.set(xlabel=label.replace("$", r"\$"), ylim=(len(entries) - 0.5, -0.5))
-    return figure

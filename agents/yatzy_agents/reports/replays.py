@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from yatzy_agents.coaching.grades import FAULTS
 from yatzy_agents.coaching.reviews import review
+from yatzy_agents.evaluation.move_logs import CostlyGame
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.reports import tables
 from yatzy_env import Card
@@ -36,15 +37,16 @@ class Replay(NamedTuple):
     title: str = ""  # none if the page is about this replay
 
 
-def at_costliest_move(record: Record, seat: int) -> Replay:
+def of_costly_game(costly: CostlyGame) -> Replay:
     """It opens on the move of that seat which lost most."""
-    data = review(record)
+    data, seat = review(record := costly.record()), costly.seat
     losses = [
         (each["seat"] == seat)
         * (each["best_win_chance"] - each["win_chance"] if "win_chance" in each else each["cost"])
         for each in data["decisions"]
     ]
-    return replay_of(record, data)._replace(start=losses.index(max(losses)))
+    title = f"The costliest game, in which {costly.loss_text}"
+    return replay_of(record, data)._replace(start=losses.index(max(losses)), title=title)
 
 
 def replay_of(record: Record, data: dict[str, Any] | None = None) -> Replay:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
-from yatzy_agents.reports.tables import Table, estimate, strength, under
+from yatzy_agents.reports.tables import Table, estimate, strength, tournament, under
+
+_DIFFERENCE = ("difference", "95% interval", "clear of 0")
 
 
 def measure_of_group(group: dict[str, Any]) -> str:
@@ -26,13 +28,36 @@ def behind_the_best(data: dict[str, Any]) -> dict[str, list[tuple[str, Any, str]
     return found
 
 
+def _style(measure: str) -> str:
+    return ".2%" if "share" in measure else ".2f"
+
+
+def _difference(name: str, value: float, ci95: Sequence[float] | None, measure: str) -> list[str]:
+    verdict = "one seed" if not ci95 else "yes" if ci95[0] * ci95[1] > 0 else "no"
+    return [name, *estimate(value, ci95, "+" + _style(measure)), verdict]
+
+
+def _seeds(group: dict[str, Any], pairs: Sequence[dict[str, Any]]) -> list[Table]:
+    measure, runs = (
+        group["measure"],
+        zip(group["runs"], group["scores"], group["score_intervals"], strict=True),
+    )
+    rows = [[run, *estimate(score, ci95, _style(measure))] for run, score, ci95 in runs]
+    differences = [
+        _difference("{} less {}".format(*pair["seeds"]), pair["difference"], pair["ci95"], measure)
+        for pair in pairs
+    ]
+    note = (
+        "These intervals are across games. The runs differ only in their seed, so such "
+        "differences say nothing about a setting."
+    )
+    return [
+        Table("Each run", ("run", measure, "95% interval"), rows),
+        Table("Differences between seeds", ("seeds", *_DIFFERENCE), differences, note),
+    ]
+
+
 def comparison(data: dict[str, Any]) -> list[Table]:
-    def style(measure: str) -> str:
-        return ".2%" if "share" in measure else ".2f"
-
-    def verdict(ci95: Sequence[float] | None) -> str:
-        return "one seed" if not ci95 else "yes" if ci95[0] * ci95[1] > 0 else "no"
-
     def source(group: dict[str, Any]) -> str:
         last, seeds = group["last_points"], len(group["seeds"])
         if 0 < last < seeds:
@@ -44,7 +69,7 @@ def comparison(data: dict[str, Any]) -> list[Table]:
             group["name"],
             measure_of_group(group),
             str(len(group["seeds"])),
-            *estimate(group["mean"], group["ci95"], style(group["measure"])),
+            *estimate(group["mean"], group["ci95"], _style(group["measure"])),
             "-" if group["seconds"] is None else f"{group['seconds']:.0f}",
             source(group),
         ]
@@ -61,23 +86,34 @@ def comparison(data: dict[str, Any]) -> list[Table]:
     differences = [
         Table(
             f"Differences from {best}",
-            ("config", "difference", "95% interval", "clear of 0"),
-            [
-                [name, *estimate(mean, ci95, "+" + style(measure)), verdict(ci95)]
-                for name, (mean, ci95), measure in others
-            ],
+            ("config", *_DIFFERENCE),
+            [_difference(name, mean, ci95, measure) for name, (mean, ci95), measure in others],
             "Each interval holds alone: among many, one in twenty is clear of 0 by chance."
             * any(ci95 for _, (_, ci95), _ in others),
         )
         for best, others in behind_the_best(data).items()
     ]
+    if pairs := data.get("between_seeds"):
+        differences += _seeds(data["groups"][0], pairs)
+    left_out = [list(each) for each in data["left_out"].items()]
+    differences += [Table("Left out", ("run", "reason"), left_out)] if left_out else []
     return [Table("Runs by config", header, rows, note), *differences]
 
 
-def selection(data: dict[str, Any]) -> Table:
-    style = ".2%" if "share" in data["measure"] else ".2f"
+def training(data: dict[str, Any]) -> list[Table]:
+    standings = tournament(data["tournament"]) if "tournament" in data else []
+    name = data.get("winner", "The robot" if data["robot"] else "The policy")
+    return [*standings, strength(f"{name}, given {data['given']}", data)]
+
+
+def export(data: dict[str, Any]) -> list[Table]:
+    choice = [_selection(data["selection"])] if data["selection"] else []
+    return [*choice, strength(f"{data['winner']}, written to {data['robot']}", data)]
+
+
+def _selection(data: dict[str, Any]) -> Table:
     rows = [
-        [entry["agent"], *estimate(entry["score"], entry["ci95"], style)]
+        [entry["agent"], *estimate(entry["score"], entry["ci95"], _style(data["measure"]))]
         for entry in data["scores"]
     ]
     return Table(

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from yatzy_agents.coaching.grades import FAULTS, PERCENT
 from yatzy_env import Move
+from yatzy_env.errors import for_caller
 from yatzy_env.rules import DEFAULT, Rules
 
 
@@ -154,7 +155,8 @@ def duel(data: dict[str, Any]) -> list[Table]:
         note += (
             f" Sequential test: {verdict}. If the true share is {test['margin']:.2%} or more from "
             f"even, the test errs at most {test['error_rate']:.1%} of the time. An early stop "
-            "tends to exaggerate the share: to measure it, leave out --sequential."
+            "tends to exaggerate the share: to measure it, leave out "
+            f"{for_caller('`test`', '--sequential')}."
         )
     title = f"{first} against {second}: {data['games']:,} games, seed {data['seed']}{under(data)}"
     return [Table(title, _ESTIMATES, rows, note)]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,6 +29,10 @@ def student_t95(freedom: float) -> float:
         (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
     )
     return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+def with_interval(value: float, ci95: Sequence[float] | None, style: str = ".2f") -> str:
+    return f"{value:{style}}" + (f" ({ci95[0]:{style}} to {ci95[1]:{style}})" if ci95 else "")
 
 
 @dataclass
@@ -64,8 +68,15 @@ class Mean:
         half = student_t95(self.count - 1) * self.error
         return self.mean - half, self.mean + half
 
+    def __format__(self, style: str) -> str:
+        """As in "254.3 (254.1 to 254.5)", with each figure in that style."""
+        return with_interval(self.mean, self.ci95 if self.count > 1 else None, style or ".5g")
 
-@dataclass
+    def __repr__(self) -> str:
+        return f"<Mean of {self.count:,} samples: {self}>"
+
+
+@dataclass(repr=False)
 class GuardedMean(Mean):
     """A mean whose interval also allows for outcomes that are too rare to be in the sample.
 
@@ -79,7 +90,7 @@ class GuardedMean(Mean):
     reach: float = math.inf  # how far from the mean a rare outcome is taken to lie, at most
     trials: int = 1  # that each sample is the mean of
     is_exact: bool = False  # whether a sample with no variance is known to be the whole truth
-    _unclipped: float = field(default=0.0, repr=False)
+    _unclipped: float = 0.0
 
     def add(self, samples: np.ndarray) -> Mean:
         """With the luck taken out, samples may average beyond what the true mean can be. So `mean`
@@ -122,6 +133,15 @@ def difference_interval(first: Sequence[float], second: Sequence[float]) -> list
         )
         half = student_t95(freedom) * math.sqrt(variance)
     return [one.mean - other.mean - half, one.mean - other.mean + half]
+
+
+def independent_difference(
+    first: float, first_ci95: Sequence[float], second: float, second_ci95: Sequence[float]
+) -> list[float]:
+    """The 95% interval for one figure less another, from theirs, by Newcombe's square and add."""
+    below = math.hypot(first - first_ci95[0], second_ci95[1] - second)
+    above = math.hypot(first_ci95[1] - first, second - second_ci95[0])
+    return [first - second - below, first - second + above]
 
 
 def share_interval(share: float, count: float) -> tuple[float, float]:

@@ -85,7 +85,7 @@ class SweepConfig:
             if key in ("learner", "evaluations", "opponent", "rules", "start_card"):
                 raise YatzyError(
                     f"'{key}' cannot be searched, since trials would not be comparable: "
-                    "run a sweep for each, and give them all to `yatzy compare`"
+                    "run a sweep for each, and give them all to `compare`"
                 )
             if key == "seed":
                 raise YatzyError("'seed' cannot be searched: list the seeds in sweep.seeds")

@@ -14,10 +14,12 @@ from yatzy_agents.training.side_by_side import count_workers, side_by_side
 from yatzy_env.errors import YatzyError
 
 
-def _train(settings: dict[str, Any], run: Run, listener: Listener) -> float | str:
+def _train(
+    settings: dict[str, Any], run: Run, varied: list[str], listener: Listener
+) -> float | str:
     """One run's last score, or why it failed."""
     try:
-        train_trial(run, validated(settings), listener)
+        train_trial(run, validated(settings), varied, listener)
     except YatzyError as error:
         return str(error)
     return run.read()["curve"][-1]["score"]
@@ -32,7 +34,10 @@ def run_grid(
     points = [point for point in config.points() if not journal.is_complete(trial_name(point))]
     jobs = [
         functools.partial(
-            _train, config.at(point, seed).with_objects(), trial_run(journal.folder, point, seed)
+            _train,
+            config.at(point, seed).with_objects(),
+            trial_run(journal.folder, point, seed),
+            list(point),
         )
         for point in points
         for seed in seeds

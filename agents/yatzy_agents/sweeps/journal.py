@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.sweeps.comparing import across_seeds
 from yatzy_agents.sweeps.config import SweepConfig
-from yatzy_agents.training.migrations import as_they_ran, with_possible_repeats
+from yatzy_agents.training.comparing import across_seeds
+from yatzy_agents.training.migrations import migrated
 from yatzy_agents.training.runs import MAX_INDEX_BYTES, Run, release
 from yatzy_agents.training.sources import with_names
 from yatzy_env.files import check_version, read_json, write_json
@@ -49,7 +49,7 @@ class Journal:
         check_version(data, FORMAT, VERSION, folder / "sweep.json")
         is_version_1 = float(data["version"]) == 1
         settings = with_names(data["config"], given)
-        config = SweepConfig.of((as_they_ran if is_version_1 else with_possible_repeats)(settings))
+        config = SweepConfig.of(migrated(settings, has_old_ppo=is_version_1))
         return cls(
             folder, config, data["trials"], 1 if is_version_1 else VERSION, data.get("release")
         )

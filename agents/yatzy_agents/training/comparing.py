@@ -13,16 +13,21 @@ import numpy as np
 from yatzy_agents.evaluation.entries import is_users_bot
 from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.learners.opponents import labels
 from yatzy_agents.learners.settings import CONFIGS, rivals
 from yatzy_agents.players.loading import NAMES, is_users, load, name_of
 from yatzy_agents.players.robots import LEVELS, Robot
 from yatzy_agents.players.strengths import split_level
-from yatzy_agents.stats.intervals import Mean, difference_interval
+from yatzy_agents.results import DictResult, PlottedResult, first_few
+from yatzy_agents.stats.intervals import (
+    Mean,
+    difference_interval,
+    independent_difference,
+    with_interval,
+)
 from yatzy_agents.training import sources
+from yatzy_agents.training.run_labels import Runs, labelled
 from yatzy_agents.training.runs import Run
-from yatzy_env.errors import YatzyError, suggestion
-from yatzy_env.rules import DEFAULT, Rules
+from yatzy_env.errors import YatzyError, argument, suggestion
 
 #: These do not change what is learned.
 _INCIDENTAL = {
@@ -43,7 +48,7 @@ def find_runs(folder: Path | str) -> list[Run]:
     if not found:
         cure = f"; {suggestion(str(folder), NAMES)}"
         raise YatzyError(
-            f"{folder} holds no run: name folders that `yatzy train` wrote, robot files or "
+            f"{folder} holds no run: name folders that `train` wrote, robot files or "
             f"built-in agents{'' if Path(folder).exists() else cure}"
         )
     return [run for run in found if "entrants" not in run.settings()]
@@ -79,42 +84,16 @@ def _curve(curves: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:
     return merged
 
 
-def _name(own: dict[str, Any], everyone: list[dict[str, Any]]) -> str:
-    """The learner, and what sets this config apart from others of that learner."""
-    kin = [other for other in everyone if other["learner"] == own["learner"]]
-    keys = [key for key in own if any(other.get(key) != own[key] for other in kin)]
-    keys += [key for key in ("network", "reward", "init") if own.get(key) and key not in keys]
-    twins = [other for other in kin if other | {"code": 0} == own | {"code": 0}]
-    words = [Path(own["learner"]).name]
-    for key in keys:
-        if key == "code":
-            words += [f"code={','.join(own[key].values())}"] * (len(twins) > 1)
-        elif key == "start_card":
-            words += [f"start_card={_brief_card(own[key], [other.get(key) for other in kin])}"]
-        elif key in sources.KEYS and own[key]:
-            paths = [path for other in kin for path in _listed(other.get(key))]
-            short = dict(zip(paths, labels(paths), strict=True))
-            words += [f"{key}={','.join(short[path] for path in _listed(own[key]))}"]
-        elif key != "rules":
-            words += [f"{key}={own[key]}"]
-    under = [] if own["rules"] == DEFAULT.name else [f"under {Rules.named(own['rules'])}"]
-    return " ".join(words + under)
-
-
-def _listed(value: Any) -> list[str]:
-    return [value] if isinstance(value, str) else value or []
-
-
-def _brief_card(card: dict[str, int] | None, cards: list[Any]) -> str:
-    sizes = {json.dumps(each): len(each) for each in cards if each}
-    is_told_by_size = card and list(sizes.values()).count(len(card)) == 1
-    return f"{len(card or {})}-filled" if is_told_by_size else str(card)
-
-
-def _group(name: str, config: dict[str, Any], scores: list[float], curves: list[Any]) -> Group:
-    """A score and a curve for each seed. An agent that was not trained has an empty curve."""
+def _group(name: str, config: dict[str, Any], results: list[Any], curves: list[Any]) -> Group:
+    """For each seed, any solo result and a curve, which is empty for an untrained agent."""
     plays_to_win = bool(curves[0]) and "win_share" in curves[0][-1]
-    scores = [curve[-1]["score"] for curve in curves] if plays_to_win else scores
+    measured = [
+        (curve[-1]["score"], curve[-1]["ci95"])
+        if plays_to_win or not result
+        else (result["adjusted_mean"], result["adjusted_ci95"])
+        for result, curve in zip(results, curves, strict=True)
+    ]
+    scores, intervals = map(list, zip(*measured, strict=True))
     mean, ci95 = across_seeds(scores, plays_to_win)
     return {
         "name": name,
@@ -123,6 +102,7 @@ def _group(name: str, config: dict[str, Any], scores: list[float], curves: list[
         "against": sorted(rivals(config)) if plays_to_win else [],
         "last_points": len(scores) * plays_to_win,
         "scores": scores,
+        "score_intervals": intervals,
         "mean": mean,
         "ci95": ci95,
         "seconds": float(np.mean([x[-1]["seconds"] for x in curves])) if curves[0] else None,
@@ -132,12 +112,17 @@ def _group(name: str, config: dict[str, Any], scores: list[float], curves: list[
 
 def _run_group(settings: dict[str, Any], by_seed: dict[int, Run], name: str) -> Group:
     indexes = [run.read() for run in by_seed.values()]
-    scores = [
-        x["result"]["adjusted_mean"] if x["result"] else x["curve"][-1]["score"] for x in indexes
-    ]
-    group = _group(name, settings, scores, [index["curve"] for index in indexes])
-    exported = sum(bool(index["result"]) for index in indexes)
-    group["last_points"] = group["last_points"] or len(indexes) - exported
+    group = _group(
+        name,
+        settings,
+        [index["result"] for index in indexes],
+        [index["curve"] for index in indexes],
+    )
+    exported = sum(
+        bool(x["result"]) and run.robot.exists()
+        for x, run in zip(indexes, by_seed.values(), strict=True)
+    )
+    group["last_points"] = group["last_points"] or sum(not x["result"] for x in indexes)
     runs = [str(run.folder) for run in by_seed.values()]
     return group | {"exported": exported, "seeds": list(by_seed), "runs": runs}
 
@@ -153,12 +138,12 @@ def _agent_group(source: Any, name: str) -> Group:
     """A robot's file holds its run's curve and result. Any other agent is measured now."""
     agent: Any = source if is_users_bot(source) else load(source)
     if is_trained := isinstance(agent, Robot) and agent.level == LEVELS[-1] and bool(agent.curve):
-        config, score = json.loads(agent.metadata["config"]), agent.strength["adjusted_mean"]
+        config, result = json.loads(agent.metadata["config"]), agent.strength
     else:
-        config, score = {"learner": name}, (measured := evaluate(agent)).adjusted.mean
+        config, result = {"learner": name}, (measured := evaluate(agent)).headline()
     config["rules"] = (agent if is_trained else measured).rules.stored()
     own = {"exported": int(isinstance(agent, Robot)), "seeds": [config.get("seed", 0)], "runs": []}
-    return _group(name, config, [score], [agent.curve if is_trained else []]) | own
+    return _group(name, config, [result], [agent.curve if is_trained else []]) | own
 
 
 def _optimum(group: Group) -> float | None:
@@ -200,7 +185,28 @@ def _differences(groups: list[Group]) -> list[dict[str, Any]]:
     ]
 
 
-def compare(folders: Any) -> dict[str, Any]:
+def _between_seeds(group: Group) -> list[dict[str, Any]]:
+    """Each seed is measured on dice of its own, so two runs' errors are independent."""
+    runs = zip(group["seeds"], group["scores"], group["score_intervals"], strict=True)
+    return [
+        {"seeds": [seed, other], "difference": a - b, "ci95": independent_difference(a, x, b, y)}
+        for (seed, a, x), (other, b, y) in itertools.combinations(runs, 2)
+    ]
+
+
+class Comparison(PlottedResult, DictResult):
+    """Groups of runs and their differences, as `yatzy compare --json` prints them."""
+
+    kind = "comparison"
+
+    def __repr__(self) -> str:
+        means = [
+            f"{x['name']} {with_interval(x['mean'], x['ci95'], '.4g')}" for x in self["groups"]
+        ]
+        return f"<Comparison: {first_few(means, 3)}>"
+
+
+def compare(folders: Any) -> Comparison:
     """Group finished runs by config, with intervals across seeds and between groups.
 
     `folders` is one or several, and any agent may stand among them. To name one, write
@@ -228,13 +234,11 @@ def compare(folders: Any) -> dict[str, Any]:
             elif (first := groups.setdefault(key, {}).setdefault(config["seed"], run)) is not run:
                 left_out[str(run.folder)] = f"it repeats the config and seed of {first.folder}"
     if not (groups or entries):
-        raise YatzyError("none of these runs is finished: go on with `yatzy train --resume`")
-    for key, by_seed in groups.items():
-        kin = [settings[other] for other in groups if label_of.get(other) == label_of.get(key)]
-        name = _name(settings[key], kin)
-        if label := label_of.get(key):
-            name = label if len(kin) == 1 else f"{label}: {name}"
-        entries.append(_run_group(settings[key], by_seed, name))
+        raise YatzyError(
+            f"none of these runs is finished: train them with {argument('resume', True)}"
+        )
+    labels = _labels(groups, settings, label_of)
+    entries += [_run_group(settings[x], dict(sorted(groups[x].items())), labels[x]) for x in groups]
     names = Counter(entry["name"] for entry in entries)
     for entry in entries:
         if names[entry["name"]] > 1 and not entry["runs"] and entry["name"] in NAMES:
@@ -244,4 +248,25 @@ def compare(folders: Any) -> dict[str, Any]:
     if count > 1 and name in {label or name_of(source) for label, source in given}:
         raise YatzyError(f"{name} names two different things: give each a label of its own")
     entries.sort(key=lambda entry: (_game(entry), entry["ci95"] is None, -entry["mean"]))
-    return {"groups": entries, "differences": _differences(entries), "left_out": left_out}
+    result = Comparison(groups=entries, differences=_differences(entries), left_out=left_out)
+    if len(entries) == 1 and len(entries[0]["seeds"]) > 1:
+        result["between_seeds"] = _between_seeds(entries[0])
+    return result
+
+
+def _labels(
+    groups: dict[str, dict[int, Run]], settings: dict[str, Any], given: dict[str, str]
+) -> dict[str, str]:
+    """By the config's key. A label that was `given` to several configs comes before their own."""
+
+    def runs(key: str) -> Runs:
+        indexes = (run.read() for run in groups[key].values())
+        chosen = next((index["chosen"] for index in indexes if "chosen" in index), None)
+        return Runs(settings[key], [run.folder for run in groups[key].values()], chosen)
+
+    found = {}
+    for label in {given.get(key) for key in groups}:
+        keys = [key for key in groups if given.get(key) == label]
+        for key, own in zip(keys, labelled(list(map(runs, keys))), strict=True):
+            found[key] = own if not label else label if len(keys) == 1 else f"{label}: {own}"
+    return found

@@ -1,12 +1,12 @@
 """Reads a config's settings from YAML, and merges its `extends` and a command's changes in."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from yatzy_agents.training import sources
-from yatzy_env.errors import YatzyError, shown, suggestion
+from yatzy_env.errors import YatzyError, for_caller, shown, suggestion
 from yatzy_env.files import parse_yaml, read_text
 from yatzy_env.rules import NAMED, Rules, house
 from yatzy_env.values import folded
@@ -34,6 +34,11 @@ class Settings(NamedTuple):
     @property
     def merged(self) -> dict[str, Any]:
         return merged(self.of_file, self.changes)
+
+    @property
+    def chosen(self) -> list[str]:
+        """The keys that the user set, rather than a stock config or a default."""
+        return sorted({*map(str, self.own), *self.changes})
 
 
 def read_config(config: ConfigLike, changes: Mapping[str, Any]) -> Settings:
@@ -81,7 +86,8 @@ def read_settings(path: Path, depth: int = 0, with_stock: bool = True) -> dict[s
     if not isinstance(settings, dict):
         raise YatzyError(f"{path} must hold lines like 'learner: ppo', not {shown(settings)}")
     if settings.keys() & _OF_RULES:
-        raise YatzyError(f"{path} holds house rules: give it as --rules, or as `rules` in a config")
+        flag = for_caller("", "as --rules, or ")
+        raise YatzyError(f"{path} holds house rules: give it {flag}as `rules` in a config")
     return _extended(settings, path.parent, depth, with_stock)
 
 
@@ -110,15 +116,9 @@ def _extended(
     return read_settings(_find(settings["extends"], beside), depth + 1, with_stock) | own
 
 
-def parse_sets(sets: Iterable[str]) -> dict[str, Any]:
-    """From `key=value` to a mapping. The values are YAML."""
-    changes = {}
-    for text in sets:
-        key, equals, value = text.partition("=")
-        if not (key.strip() and equals):
-            raise YatzyError(f"--set takes key=value, such as steps=1_000_000, not {shown(text)}")
-        changes[key.strip()] = parse_yaml(value, f"the value of --set {key}")
-    return changes
+def as_change(key: str, value: object) -> str:
+    """For a message: how its caller changes a setting."""
+    return for_caller(f"changes={{{key!r}: {value!r}}}", f"--set {key}={value}")
 
 
 def _with_changes(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

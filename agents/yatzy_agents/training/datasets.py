@@ -16,6 +16,8 @@ from yatzy_agents.evaluation import deals
 from yatzy_agents.evaluation.entries import entered
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.loading import Player
+from yatzy_agents.progress import PLAYING, counting
+from yatzy_agents.results import DictResult
 from yatzy_env import Games
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.files import atomic, check_writable
@@ -56,6 +58,15 @@ def _add_array(archive: zipfile.ZipFile, key: str, like: Any, count: int, data: 
         shutil.copyfileobj(data, member)
 
 
+class Dataset(DictResult):
+    """What a dataset holds, as `yatzy dataset --json` prints it."""
+
+    kind = "dataset"
+
+    def __repr__(self) -> str:
+        return "<Dataset {dataset}: {decisions:,} decisions of {agent}, seed {seed}>".format(**self)
+
+
 def dataset(
     agent: Any,
     out: Path | str,
@@ -66,7 +77,7 @@ def dataset(
     start_card: object = None,
     on_batch: Callable[[range], object] = lambda numbers: None,
     replace: bool = True,
-) -> dict[str, Any]:
+) -> Dataset:
     """Write an .npz file, as `docs/formats.md` specifies it, and say what it holds.
 
     The games are the environments' first of that seed, so no evaluation deals them. The seed
@@ -82,6 +93,7 @@ def dataset(
         entered([agent], seed, rules, start_card=start_card) as lineup,
         atomic(out, replace) as file,
         contextlib.ExitStack() as scratch,
+        counting(PLAYING, games) as played,
     ):
         (player,), rules, seed = lineup.players, lineup.rules, lineup.seed
         for numbers in deals.batches(games, 0, _BATCH):
@@ -91,6 +103,7 @@ def dataset(
                 parts[key].write(array.tobytes())
             count += len(batch["rows"])
             on_batch(numbers)
+            played(len(numbers))
         facts = {"format": FORMAT, "version": VERSION, "agent": player[0], "games": games}
         facts |= {"decisions": count, "seed": seed, "rules": rules.stored()}
         facts |= deals.start_facts(lineup.start_card)
@@ -98,4 +111,4 @@ def dataset(
             archive.comment = json.dumps(facts).encode()
             for key, data in parts.items():
                 _add_array(archive, key, batch[key], count, data)
-    return facts | {"dataset": str(out)}
+    return Dataset(facts, dataset=str(out))

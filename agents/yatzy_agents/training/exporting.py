@@ -17,9 +17,12 @@ from yatzy_agents.learners.finding import learner_class
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.players.loading import NAMES
 from yatzy_agents.players.robots import Robot
+from yatzy_agents.progress import counting
+from yatzy_agents.results import DictResult
+from yatzy_agents.stats.intervals import with_interval
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sources import without_folders
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, argument
 from yatzy_env.files import check_writable
 from yatzy_env.rules import RulesLike
 
@@ -46,7 +49,9 @@ def best_of_run(run: Run) -> Candidate:
 
     config = run.config()
     if not isinstance(config, LearnerConfig):
-        raise YatzyError(f"{run.folder} has no winner yet: finish it with --resume")
+        raise YatzyError(
+            f"{run.folder} has no winner yet: finish it with {argument('resume', True)}"
+        )
     learner, checkpoint = learner_class(config.learner), checkpoints.load(run.best, "policy")
     code = [each for key, each in config.users_code.items() if key in ("learner", "network")]
     with OwnGenerators(), running(code):
@@ -107,6 +112,25 @@ def _selection_scores(
     return {"measure": f"luck-adjusted {measure}", "scores": scores}
 
 
+def measure(candidate: Candidate, games: int, seed: int) -> dict[str, Any]:
+    """What an export would store, but of the policy itself."""
+    from yatzy_agents.exporting.writing import strength_of
+
+    with running(candidate.code):
+        strength = strength_of(candidate.agent, games, seed, candidate.start_card)
+    return {"rules": candidate.agent.rules.stored()} | strength
+
+
+class Export(DictResult):
+    """What was chosen and measured, as `yatzy export --json` prints it."""
+
+    kind = "export"
+
+    def __repr__(self) -> str:
+        mean = with_interval(self["adjusted_mean"], self["adjusted_ci95"])
+        return f"<Export of {self['winner']} to {self['robot']}: luck-adjusted mean {mean}>"
+
+
 def export(
     sources: Any,
     out: Path | str,
@@ -116,7 +140,7 @@ def export(
     start_card: object = None,
     *,
     replace: bool = True,
-) -> dict[str, Any]:
+) -> Export:
     """Write the best of one or more runs, robots or policies to `out`, and say what was measured.
 
     The strength in the file is that of the file itself, on games that played no part in the choice.
@@ -137,11 +161,12 @@ def export(
     winner, selection = candidates[0], None
     if start_card is None and all(each.start_card == winner.start_card for each in candidates):
         start_card = winner.start_card
-    with tuned_torch(1), running(code for each in candidates for code in each.code):
+    codes = (code for each in candidates for code in each.code)
+    with counting("exporting"), tuned_torch(1), running(codes):
         if len(candidates) > 1:
             selection = _selection_scores(candidates, games, seed, start_card)
             scores = [entry["score"] for entry in selection["scores"]]
             winner = candidates[scores.index(max(scores))]
         strength = write_robot(winner.agent, winner.facts, out, games, seed, start_card, replace)
     chosen = {"robot": str(out), "winner": winner.name, "selection": selection}
-    return chosen | {"rules": winner.agent.rules.stored()} | strength
+    return Export(chosen, rules=winner.agent.rules.stored(), **strength)

@@ -21,6 +21,7 @@ from yatzy_agents.learners.opponents import pool_of
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.training import best_checkpoint, checkpoints, learner_checks, learning_curve
 from yatzy_agents.training.config import validated
+from yatzy_agents.training.config_files import as_change
 from yatzy_agents.training.init_weights import load_init
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.migrations import (
@@ -32,7 +33,7 @@ from yatzy_agents.training.resuming import check_changes
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.torch_setup import OwnGenerators, tuned_torch
 from yatzy_agents.training.user_state import UserState
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, argument
 
 _LOGS_PER_RUN = 500
 _LEAST_GAMES = 100  # in a logged mean
@@ -134,7 +135,7 @@ class TrainingLoop(contextlib.ExitStack):
         if state.unsaved and not is_trial:
             raise YatzyError(
                 f"{run.folder} cannot be resumed without {state.unsaved[0]}: {_CURE}. Then train "
-                f"anew, with --set init={run.folder} to start from its best policy"
+                f"anew, with {as_change('init', str(run.folder))} to start from its best policy"
             )
 
     def _trial(self, run: Run) -> "TrainingLoop":
@@ -149,9 +150,10 @@ class TrainingLoop(contextlib.ExitStack):
         # What a killed run logged after its last checkpoint is dropped.
         with _board(run, learner.steps + 1 if learner.steps or self._curve else 0) as board:
             if config.init and not (learner.steps or self._curve):
-                self._evaluate(run, board)
+                self._log(board, figures := self._evaluate(run))
                 self._start = best_checkpoint.point_of(run)
                 self._save(run)
+                listener.logged(run, 0, figures)
                 listener.evaluated(run, self._curve[-1])
             try:
                 while learner.steps < config.steps:
@@ -167,16 +169,18 @@ class TrainingLoop(contextlib.ExitStack):
         config, before = self.config, self.learner.steps
         figures = self._advance(run)
         evaluated = self._passed(before, config.evaluations)
-        if evaluated or self._passed(before, _LOGS_PER_RUN):
-            self._log(board, figures | self.learner.take_scores(1 if evaluated else _LEAST_GAMES))
-        if evaluated:
-            self._evaluate(run, board)
+        if logged := evaluated or self._passed(before, _LOGS_PER_RUN):
+            figures |= self.learner.take_scores(1 if evaluated else _LEAST_GAMES)
+            figures |= self._evaluate(run) if evaluated else {}
+            self._log(board, figures)
         if evaluated or time.monotonic() - self._saved_at >= config.checkpoint_seconds:
             self._save(run)
             board.flush()
         while self._notes:
             listener.stage(run, self._notes.pop(0))
         listener.stepped(run, self.learner.steps, config.steps)
+        if logged:
+            listener.logged(run, self.learner.steps, figures)
         if evaluated:
             listener.evaluated(run, self._curve[-1])
 
@@ -214,14 +218,15 @@ class TrainingLoop(contextlib.ExitStack):
         self._seconds, self.has_advanced = self._seconds + seconds, True
         return figures | {"time/steps_per_second": (learner.steps - before) / seconds}
 
-    def _evaluate(self, run: Run, board: SummaryWriter) -> None:
+    def _evaluate(self, run: Run) -> dict[str, float]:
+        """Adds a point to the curve, and returns its figures for the log."""
         point: dict[str, Any] = {"steps": self.learner.steps, "seconds": self._seconds}
         with self._working(), OwnGenerators(self.config.device):  # so measuring changes no weight
             figures, by_deal = learning_curve.measure(self.learner.policy, self.config)
             point |= figures
             self._curve.append(point)
             best_checkpoint.consider(run, self.learner, self._curve, by_deal, self._start)
-        self._log(board, {f"eval/{k}": v for k, v in point.items() if k not in ("ci95", "steps")})
+        return {f"eval/{k}": v for k, v in point.items() if k not in ("ci95", "steps")}
 
     def _log(self, board: SummaryWriter, figures: dict[str, float]) -> None:
         for name, value in figures.items():
@@ -271,7 +276,8 @@ def _board(run: Run, purge_step: int) -> Iterator[SummaryWriter]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise YatzyError(
-            f"cannot write in {run.folder}: {error.strerror}; make room, and go on with --resume"
+            f"cannot write in {run.folder}: {error.strerror}; "
+            f"make room, and go on with {argument('resume', True)}"
         ) from None
     finally:
         threading.excepthook = before

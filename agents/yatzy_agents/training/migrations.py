@@ -30,34 +30,25 @@ _KINDS = vars(collections) | {"dict": dict, "list": list, "set": set}
 _OF_EPISODES, _OF_TURNS = {"opponent", "reward_scale"}, {"uppers", "leads"}
 
 
-def as_they_ran(settings: Mapping[str, Any]) -> dict[str, Any]:
+def migrated(settings: Mapping[str, Any], has_old_ppo: bool) -> dict[str, Any]:
     """The same run in today's words. Settings that are up to date stay as they are."""
-    migrated = dict(settings)
+    own = dict(settings)
     if isinstance(entrants := settings.get("entrants"), dict):
-        migrated["entrants"] = {
-            name: as_they_ran(each) if isinstance(each, dict) else each
+        own["entrants"] = {
+            name: migrated(each, has_old_ppo) if isinstance(each, dict) else each
             for name, each in entrants.items()
         }
+    if not has_old_ppo:  # until it had `close_games`, ours could repeat turns move by move
+        is_old = settings.get("repeats") and "close_games" not in settings
+        return own | ({"repeats": 1} if is_old and against_repeats(settings) else {})
     if settings.get("learner", "ppo") == "ppo" and "repeats" not in settings:
-        migrated["learner"] = "sb3-ppo"
+        own["learner"] = "sb3-ppo"
     added: dict[str, Any] = {}
     if settings.keys() >= _OF_EPISODES or ("box_noise" in settings and settings.keys() & _OF_TURNS):
         added = {"optimizer": "adam", "schedule": "linear"}
     if settings.keys() >= _OF_EPISODES:
         added["late_starts"] = 0.0
-    return migrated | {key: value for key, value in added.items() if key not in settings}
-
-
-def with_possible_repeats(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Until `ppo` had `close_games`, it could also repeat turns while it played move by move."""
-    migrated = dict(settings)
-    if isinstance(entrants := settings.get("entrants"), dict):
-        migrated["entrants"] = {
-            name: with_possible_repeats(each) if isinstance(each, dict) else each
-            for name, each in entrants.items()
-        }
-    is_old = settings.get("repeats") and "close_games" not in settings
-    return migrated | ({"repeats": 1} if is_old and against_repeats(settings) else {})
+    return own | {key: value for key, value in added.items() if key not in settings}
 
 
 def migrate_checkpoint(checkpoint: dict[str, Any]) -> dict[str, Any]:
@@ -66,10 +57,8 @@ def migrate_checkpoint(checkpoint: dict[str, Any]) -> dict[str, Any]:
     if version == 1:
         checkpoint["config"]["rules"] = "forced-joker"
         learner["games"] = learner["arrays"].pop("games") | learner["arrays"].pop("cards")
-    if version < 3:
-        checkpoint["config"] = as_they_ran(checkpoint["config"])
     if version < 4:
-        checkpoint["config"] = with_possible_repeats(checkpoint["config"])
+        checkpoint["config"] = migrated(checkpoint["config"], has_old_ppo=version < 3)
         learner.setdefault("python_random", random.Random(checkpoint["config"]["seed"]).getstate())
         learner["numpy_random"] = ("MT19937", *learner["numpy_random"])
         checkpoint["variables"] = checkpoint.pop("user_state", None)

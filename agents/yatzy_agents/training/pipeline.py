@@ -12,14 +12,29 @@ from yatzy_agents.evaluation.tournaments import tournament
 from yatzy_agents.extras import require
 from yatzy_agents.learners.settings import Config, TournamentConfig
 from yatzy_agents.players.robots import Robot
+from yatzy_agents.results import DictResult, PlottedResult
+from yatzy_agents.stats.intervals import with_interval
+from yatzy_agents.training import exporting, seeds
+from yatzy_agents.training.comparing import Comparison, compare
 from yatzy_agents.training.config import validated
-from yatzy_agents.training.config_files import ConfigLike, read_config
-from yatzy_agents.training.exporting import best_of_run, export
+from yatzy_agents.training.config_files import ConfigLike, Settings, as_change, read_config
+from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.progress_bars import BarsOfMany, TrainingBars, watched
 from yatzy_agents.training.resuming import began_with, check_changes, resumed_config
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.side_by_side import count_workers, side_by_side
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, argument
+
+
+class Training(PlottedResult, DictResult):
+    """What a run measured, as `yatzy train --json` prints it."""
+
+    kind = "training"
+
+    def __repr__(self) -> str:
+        mean = with_interval(self["adjusted_mean"], self["adjusted_ci95"])
+        return f"<Training of {self['robot'] or self['run']}: luck-adjusted mean {mean}>"
 
 
 @sigterm.exiting()
@@ -29,57 +44,120 @@ def train(
     changes: Mapping[str, Any] | None = None,
     *,
     resume: bool = False,
+    export: bool = True,
     listener: Listener | None = None,
     workers: int | None = None,
-) -> dict[str, Any]:
-    """Train, evaluate and write `out/robot.onnx`. Returns what was measured.
+) -> Training | Comparison:
+    """Train, evaluate and, with `export`, write `out/robot.onnx`. Returns what was measured.
 
     `config` is a file, a stock name or a dict, and `changes` are settings that override it. A
     learner, network, reward or opponent may be an object, a class or a name. A `resume` with a
-    config begins the run if there is none. A tournament trains `workers` entrants at once.
+    config begins the run if there is none.
+
+    If the setting `seed` is a list, each seed gets a run in `out`, and the result compares them.
+    Of those, or of a tournament's entrants, `workers` train at once.
     """
     require("train")
-    listener, file = listener or Listener(), read_config(config, changes or {})
+    file = read_config(config, changes or {})
     run = Run(out) if out else Run.latest() if resume else None
-    if run and resume and (run.is_begun or not file.is_named):
-        with run.locked(), _Plan(resumed_config(run, file), run, workers) as plan:
-            return plan.complete(run, listener, file.of_file if config else None)
-    with _Plan(validated(file.merged), None, workers) as plan:
+    if (asked := seeds.asked_for(file, run, resume)) is not None:
+        with watched(listener, BarsOfMany) as told:
+            return _train_seeds(file, run, asked, resume, export, workers, told)
+    with watched(listener, TrainingBars) as told:
+        if run and resume and (run.is_begun or not file.is_named):
+            return _resume(file, run, export, workers, told)
+        return _begin(file, run, export, workers, told)
+
+
+def _resume(
+    file: Settings, run: Run, export: bool, workers: int | None, listener: Listener
+) -> Training:
+    with run.locked(), _Plan(resumed_config(run, file), run, workers, export) as plan:
+        return plan.complete(run, listener, file)
+
+
+def _begin(
+    file: Settings, run: Run | None, export: bool, workers: int | None, listener: Listener
+) -> Training:
+    with _Plan(validated(file.merged), None, workers, export) as plan:
         run = run or Run.fresh(file.name or Path(plan.config.learner).stem)
+        if seeds.begun_in(run):
+            raise run.taken_by("runs of several seeds")
         run.check_free(plan.config)
         with run.locked():
             run.check_free(plan.config)  # another process may have come and gone meanwhile
             try:
-                return plan.complete(run, listener, file.of_file)
+                return plan.complete(run, listener, file)
             except YatzyError:  # once a user's code is mended, the same command should work
                 if plan.loop and plan.loop.config.users_code and not plan.loop.has_advanced:
                     run.discard()
                 raise
 
 
+def _train_seeds(
+    file: Settings,
+    parent: Run | None,
+    asked: list[Any],
+    resume: bool,
+    export: bool,
+    workers: int | None,
+    listener: Listener,
+) -> Comparison:
+    """Each run is reserved before any trains, so that a resume knows of them all."""
+    if parent and parent.exists:
+        raise YatzyError(
+            f"{parent.folder} holds one run: give several seeds another {argument('out')}"
+        )
+    if parent and (begun := seeds.begun_in(parent)) and not resume:
+        raise parent.taken_by("runs of several seeds")
+    configs = seeds.configs_of(file, parent, asked)
+    workers = count_workers(workers, configs)
+    if not (parent and begun):
+        with _Plan(configs[0], None, export=export) as plan:  # what fails at once makes no folder
+            plan.loop.try_update()
+        parent = parent or Run.fresh(file.name or Path(configs[0].learner).stem)
+        parent.check_free()
+    jobs = []
+    for config in configs:
+        if not (run := seeds.run_of(parent, config.seed)).is_begun:
+            run.reserve(config)
+        own = seeds.with_seed(file, config.seed)
+        jobs.append(functools.partial(_resume, own, Run(run.folder), export, None))
+    listener.stage(parent, f"seeds {', '.join(str(each.seed) for each in configs)}")
+    side_by_side(jobs, workers, listener, lambda place, result: None)
+    return compare(parent.folder)
+
+
 class _Plan(contextlib.ExitStack):
     """What is left to do for one config. Making it checks all of that, and writes nothing."""
 
-    def __init__(self, config: Config, run: Run | None, workers: int | None = None) -> None:
+    def __init__(
+        self, config: Config, run: Run | None, workers: int | None = None, export: bool = True
+    ) -> None:
         from yatzy_agents.training.loop import TrainingLoop
 
         super().__init__()
         self.config, self._changed = config, list[str]()  # the keys that a resume changes
         self.loop: Any = None
+        self._export, without = export, argument("export", False)
         self._result: Any = None  # an earlier one, if it still holds
         if isinstance(config, TournamentConfig):
+            if not export:
+                raise YatzyError(f"a tournament is played by robots: leave out {without}")
             self._workers = count_workers(workers, config.entrants.values())
         elif workers not in (None, 1):
             raise YatzyError(
-                "workers are for a tournament's entrants: leave them out, or give one run more "
-                "cores with --set threads=N"
+                "workers are for several seeds or a tournament's entrants: leave them out, or give "
+                f"one run more cores with {as_change('threads', 2)}"
             )
         if run and run.exists:
             self._changed = check_changes(run, began_with(run), config)
             if not any(key.endswith(("steps", "final_games")) for key in self._changed):
-                self._result = _plays(run.robot) and run.read()["result"]
+                self._result = (not export or _plays(run.robot)) and run.read()["result"]
         if self._result:
             return
+        if run and not export and run.robot.exists():
+            raise YatzyError(f"{run.robot} would be left out of date: leave out {without}")
         if isinstance(config, TournamentConfig):
             for name, entrant in config.entrants.items():  # each is built anew in its turn
                 with _Plan(entrant, run and Run(run.folder / name)) as own:
@@ -90,18 +168,25 @@ class _Plan(contextlib.ExitStack):
         if run is None:
             self.loop.check_export()
 
-    def complete(self, run: Run, listener: Listener, source: Any = None) -> dict[str, Any]:
-        """Begin a locked run or go on with it, to its robot. `source` is as in `Run.create`."""
+    def complete(self, run: Run, listener: Listener, file: Settings | None = None) -> Training:
+        """Begin a locked run or go on with it, to its result."""
         from yatzy_agents.training.torch_setup import release_memory, tuned_torch
 
-        config = self.config
+        config, source = (
+            self.config,
+            file.of_file if file and (file.is_named or not run.exists) else None,
+        )
         if run.exists:  # safe changes count, whether the command or config.yaml makes them
             told = f", and new {', '.join(self._changed)}" if self._changed else ""
             told += "; it is finished already" if self._result else ""
             listener.stage(run, f"resuming with the settings in its own config.yaml{told}")
             run.set_config(config, source, result=self._result or None)
+            if "chosen" in run.read():
+                run.note_chosen(self._changed)
         else:
             run.create(config, source)
+            if file and file.is_named:
+                run.note_chosen(file.chosen)
         listener.stage(run, f"{Path(config.learner).name}, seed {config.seed}")
         if not self._result:
             with tuned_torch(config.threads):
@@ -110,7 +195,8 @@ class _Plan(contextlib.ExitStack):
                 else:
                     run.update(result=self._train_one(run, listener))
             release_memory()
-        return run.read()["result"] | {"run": str(run.folder), "robot": str(run.robot)}
+        robot = str(run.robot) if run.robot.exists() else None
+        return Training(run.read()["result"], run=str(run.folder), robot=robot)
 
     def _train_one(self, run: Run, listener: Listener) -> dict[str, Any]:
         from yatzy_agents.training.best_checkpoint import gain_of
@@ -120,9 +206,13 @@ class _Plan(contextlib.ExitStack):
             self.loop.fit(run, listener)
         del self.loop.learner, self.loop.user_state
         release_memory()
-        listener.stage(run, "calibrating the levels, exporting and measuring")
+        config: Any = self.config
+        listener.stage(run, "calibrating the levels, exporting and " * self._export + "measuring")
         best = best_of_run(run)
-        measured = export(best, run.robot, self.config.final_games, self.config.seed)
+        if self._export:
+            measured = exporting.export(best, run.robot, config.final_games, config.seed).to_dict()
+        else:
+            measured = exporting.measure(best, config.eval_games, config.seed)
         facts = _without(best.facts, "config", "seed") | gain_of(run)
         return facts | _without(measured, "robot", "winner", "selection")
 
@@ -158,7 +248,9 @@ def _hold_tournament(
         robots, config.games, config.seed, first_game=deals.SELECTION, start_card=card
     ).to_dict()
     winner = standings["ratings"][0]["agent"]
-    measured = export(robots[winner], run.robot, config.final_games, config.seed, start_card=card)
+    measured = exporting.export(
+        robots[winner], run.robot, config.final_games, config.seed, start_card=card
+    )
     own = results[list(runs).index(winner)]
     kept = {key: own[key] for key in ("start", "gained", "given") if key in own}
     return (

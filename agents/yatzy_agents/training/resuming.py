@@ -8,9 +8,9 @@ from yatzy_agents.bots.user_code import parts_of
 from yatzy_agents.learners.settings import CODE, Config
 from yatzy_agents.training import sources
 from yatzy_agents.training.config import for_its_start, validated, without_shared
-from yatzy_agents.training.config_files import DEFAULT, Settings, merged
+from yatzy_agents.training.config_files import DEFAULT, Settings, as_change, merged
 from yatzy_agents.training.runs import Run, as_json, release
-from yatzy_env.errors import YatzyError, shown
+from yatzy_env.errors import YatzyError, argument, shown
 
 #: These say where a run goes on, and how it is watched and measured. `steps` may also grow.
 SAFE = ("checkpoint_seconds", "device", "threads", "evaluations", "eval_games", "final_games")
@@ -72,13 +72,14 @@ def resumed_config(run: Run, file: Settings) -> Config:
         settings["learner"] = learner
     elif not (str(named).lower() == learner or sources.has_moved("learner", learner, named)):
         raise YatzyError(
-            f"{run.folder} began with another 'learner', {learner}: resume with --out alone"
+            f"{run.folder} began with another 'learner', {learner}: "
+            f"resume with {argument('out')} alone"
         )
     for key in CODE[:-1]:
         if ".py:" in (name := str(settings.get(key))) and not Path(parts_of(name)[0]).exists():
             raise YatzyError(
                 f"{run.folder} needs its {key} {name}, which is gone: put it back, or say where it "
-                f"is now with --set {key}=FOLDER/{Path(name).name}"
+                f"is now with {as_change(key, f'FOLDER/{Path(name).name}')}"
             )
     return validated(settings)
 

@@ -5,7 +5,7 @@ import errno
 import itertools
 import platform
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,8 @@ from yatzy_agents.learners.settings import Config
 from yatzy_agents.players.loading import ROBOT_FILE
 from yatzy_agents.training.config import to_yaml, validated, without_shared
 from yatzy_agents.training.config_files import read_settings
-from yatzy_agents.training.migrations import as_they_ran, with_possible_repeats
-from yatzy_env.errors import YatzyError
+from yatzy_agents.training.migrations import migrated
+from yatzy_env.errors import YatzyError, argument
 from yatzy_env.files import check_version, read_json, write_json, write_text
 
 FORMAT, VERSION = "yatzy-run", 2
@@ -45,6 +45,9 @@ class Run:
         self._in_force: Config | None = None  # the config that this object last stored
         self._had_config = True  # before `create`
         self._lock: Any = None
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Run, (self.folder,)  # a lock does not travel
@@ -73,10 +76,13 @@ class Run:
 
     @classmethod
     def latest(cls) -> "Run":
-        indexes = list(RUNS.glob("*/run.json"))
+        """That may be a folder of seeds."""
+        indexes = [*RUNS.glob("*/run.json"), *RUNS.glob("*/seed-*/run.json")]
         if not indexes:
-            raise YatzyError(f"there is no run in {RUNS}/ to resume: name its folder with --out")
-        return cls(max(indexes, key=lambda path: path.stat().st_mtime).parent)
+            raise YatzyError(
+                f"there is no run in {RUNS}/ to resume: name its folder with {argument('out')}"
+            )
+        return cls(max(indexes, key=lambda path: path.stat().st_mtime).parents[-3])
 
     @contextlib.contextmanager
     def locked(self, wait: bool = False) -> Iterator[None]:
@@ -102,14 +108,17 @@ class Run:
     def check_free(self, config: Config | None = None) -> None:
         """A folder that holds only this very config is of a start that was cut short."""
         if self.exists:
-            raise YatzyError(
-                f"{self.folder} already holds a run: add --resume, or choose another --out"
-            )
+            raise self.taken_by("a run")
         if self._is_half_made and config is not None and self.config() == config:
             return
         if self.folder.is_file() or any(self.folder.glob("[!.]*")):
-            cure = "add --resume to train its config.yaml, or " * self._is_half_made
-            raise YatzyError(f"{self.folder} is not an empty folder: {cure}choose another --out")
+            resume = f"add {argument('resume', True)} to train its config.yaml, or "
+            cure = resume * self._is_half_made + f"choose another {argument('out')}"
+            raise YatzyError(f"{self.folder} is not an empty folder: {cure}")
+
+    def taken_by(self, what: str) -> YatzyError:
+        cure = f"add {argument('resume', True)}, or choose another {argument('out')}"
+        return YatzyError(f"{self.folder} already holds {what}: {cure}")
 
     @property
     def _is_half_made(self) -> bool:
@@ -133,6 +142,16 @@ class Run:
         }
         self._write_config(config)
         write_json(self._index, index)
+
+    def reserve(self, config: Config) -> None:
+        """Leave only its config.yaml, from which a resume begins it."""
+        with self.locked():
+            self.check_free()
+            self._write_config(config)
+
+    def note_chosen(self, keys: Iterable[str]) -> None:
+        """More settings that the user set. A comparison labels the run by them."""
+        self.update(chosen=sorted({*self.read().get("chosen", ()), *keys}))
 
     def set_config(self, config: Config, source: Any, **entries: Any) -> None:
         self._write_config(config)
@@ -165,8 +184,7 @@ class Run:
         index = read_json(self._index, "run index", MAX_INDEX_BYTES)
         check_version(index, FORMAT, VERSION, self._index)
         if config := index.get("config"):
-            migrate = as_they_ran if float(index["version"]) == 1 else with_possible_repeats
-            index["config"] = migrate(config)
+            index["config"] = migrated(config, has_old_ppo=float(index["version"]) == 1)
         return index
 
     @property
@@ -182,7 +200,7 @@ class Run:
         if not self._is_half_made:
             self.read()
         settings = {"learner": "ppo"} | read_settings(self._config)
-        return as_they_ran(settings) if self.is_version_1 else with_possible_repeats(settings)
+        return migrated(settings, has_old_ppo=self.is_version_1)
 
     def config(self) -> Config:
         return self._in_force or validated(self.settings())
@@ -203,5 +221,5 @@ def _writing(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise YatzyError(
-            f"cannot write in {folder}: {error.strerror}; choose another --out"
+            f"cannot write in {folder}: {error.strerror}; choose another {argument('out')}"
         ) from None

@@ -4,7 +4,6 @@ A run's result does not depend on where it trains. Every callback is made in the
 """
 
 import contextlib
-import functools
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +13,7 @@ from yatzy_agents import worker_process
 from yatzy_agents.learners.settings import LearnerConfig
 from yatzy_agents.pool import Pool
 from yatzy_agents.sigterm import Terminated
-from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.listener import Listener, Relay
 from yatzy_env.engine.threads import available_cores
 from yatzy_env.errors import YatzyError, shown
 
@@ -36,12 +35,6 @@ def count_workers(asked: int | None, configs: Iterable[LearnerConfig]) -> int:
 
 class _Stopped(BaseException):
     """Carries an exception through this process's own job, which must not take it for its own."""
-
-
-class _Sender(Listener):
-    def __init__(self, send: Callable[..., object]) -> None:
-        for name in ("stage", "stepped", "evaluated"):
-            setattr(self, name, functools.partial(send, name))
 
 
 def side_by_side(
@@ -74,7 +67,7 @@ def side_by_side(
     with _workers(min(workers, len(jobs)) - 1, waiting, inbox):
         try:
             while own:
-                deliver("done", own[0], own[1](_Sender(deliver)))
+                deliver("done", own[0], own[1](Relay(deliver)))
                 own = next(waiting, None)
             while unfinished:
                 deliver(*inbox.get())
@@ -122,4 +115,4 @@ def _work(job: tuple[int, Job] | None) -> None:
     keep_freed_memory()
     with contextlib.suppress(Terminated):
         if job:
-            send("done", job[0], job[1](_Sender(send)))
+            send("done", job[0], job[1](Relay(send)))

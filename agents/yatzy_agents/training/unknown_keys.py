@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from yatzy_agents.learners.settings import CONFIGS
-from yatzy_env.errors import shown, suggestion
+from yatzy_env.errors import for_caller, shown, suggestion
 
 _FIXED = "it is fixed here, so leave it out, or train with SB3 itself and use from_sb3"
 #: What stable-baselines3 and others call a setting: the key that a learner must have for the advice
@@ -46,7 +46,7 @@ _OTHER_NAMES = {
         ("eval_freq", "evaluations", "use 'evaluations', the number of them"),
         ("n_eval_episodes eval_episodes", "eval_games", ""),
         ("episodes games", "steps", "a run's length is its 'steps', which count moves or turns"),
-        ("seeds", "seed", "a run has one 'seed'; for several, use `yatzy sweep` and sweep.seeds"),
+        ("seeds", "seed", "use 'seed', which also takes a list"),
         ("max_grad_norm learning_starts train_freq gradient_steps tau", "gamma", _FIXED),
     )
     for name in names.split()
@@ -59,7 +59,8 @@ def why_unknown(key: Any, settings: dict[str, Any], keys: list[str], prefix: str
     takers = [name for name, model in CONFIGS.items() if key in model.model_fields]
     unknown = f"unknown config key {shown(f'{prefix}{key}')}"
     if key == "workers":
-        return f"{unknown}: it is no setting of a run, so use the flag --workers"
+        instead = for_caller("the argument `workers`", "the flag --workers")
+        return f"{unknown}: it is no setting of a run, so use {instead}"
     if learner == "tournament" and isinstance(entrants, dict):
         if takers:
             inner = [f"entrants.{name}.{key}" for name in entrants]
@@ -68,7 +69,8 @@ def why_unknown(key: Any, settings: dict[str, Any], keys: list[str], prefix: str
     if key in _OTHER_NAMES and _OTHER_NAMES[key][0] in keys:
         return f"{unknown}: {_OTHER_NAMES[key][1]}"
     if key == "sweep":
-        return "this config has a `sweep` section: run it with `yatzy sweep`"
+        sweep = for_caller("yatzy_agents.cluster.sweeps.sweep", "yatzy sweep")
+        return f"this config has a `sweep` section: run it with `{sweep}`"
     if takers and learner != "tournament":
         return (
             f"the learner {Path(learner).name} takes no '{prefix}{key}': leave it out, "

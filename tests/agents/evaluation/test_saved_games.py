@@ -52,7 +52,7 @@ def test_costliest_game__is_the_one_that_a_review_finds_worst():
     assert result.costliest_game.cost == pytest.approx(max(lost))
     assert result.costliest_game.game.record() == batches[0].records[lost.index(max(lost))]
 
-    cost, seat, game = duel("greedy", "optimal", 6).costliest_game
+    cost, seat, game = vars(duel("greedy", "optimal", 6).costliest_game).values()
     assert game.players[seat] == "greedy"
     own = [each for each in review(game.record())["decisions"] if each["seat"] == seat]
     assert sum(x["best_win_chance"] - x["win_chance"] for x in own) == pytest.approx(cost, abs=0.02)

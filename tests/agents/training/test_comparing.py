@@ -9,8 +9,7 @@ from scipy import stats
 
 from tests.support.commands import ROOT, refusal, yatzy, yatzy_json
 from tests.support.training import fitted
-from yatzy_agents import load
-from yatzy_agents.reports import pages
+from yatzy_agents import compare, load
 from yatzy_agents.training.runs import Run
 
 
@@ -34,7 +33,7 @@ def test_compare__gives_intervals_across_seeds_and_none_for_one(runs):
     assert three["ci95"] == pytest.approx(
         stats.ttest_1samp(three["scores"], 0).confidence_interval(), rel=1e-4
     )
-    assert (one["name"], one["ci95"]) == ("value learning_rate=0.01", None)
+    assert (one["name"], one["ci95"]) == ("e (learning_rate=0.01)", None)
     assert list(data["left_out"]) == ["runs/d"]
     assert "no finding" in Path("runs.html").read_text()
 
@@ -83,12 +82,12 @@ def test_compare__takes_labels_and_shipped_agents_and_writes_its_table():
         ("ppo", "0"),
         ("mine", "0"),
     ]
-    (figure,) = pages.comparison_figures(data).values()
+    figure = compare({"mine": run, "ppo": "ppo", "optimal": "optimal"}).plot()
     assert {each.get_label().strip() for each in figure.axes[0].lines} == {
         "the optimum",
         "optimal",
         "ppo",
-        "mine (one seed: no finding)",
+        "mine, one seed: no finding",
     }
     assert "A last point is only" in yatzy("compare", "unexported").stdout
     assert "one label" in refusal("compare", f"a={run}", "b=unexported")

@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import ROOT, refusal
+from yatzy_agents.cli.options import changes_from
 from yatzy_agents.learners.settings import CONFIGS
 from yatzy_agents.sweeps.config import SweepConfig
 from yatzy_agents.training.config import load_config, to_yaml, validated
-from yatzy_agents.training.config_files import STOCK, parse_sets, read_config
+from yatzy_agents.training.config_files import STOCK, read_config
 from yatzy_env import YatzyError
 
 TEXT = "learner: ppo\nlearning_rate: 3e-4\nsteps: 5_000_000\n"
@@ -41,7 +42,7 @@ def test_stock_config__is_found_by_name_and_survives_being_written(name):
 
 
 def test_set__reaches_entrants_and_the_seed_reaches_all():
-    config = load_config("default", parse_sets(["entrants.ppo.layers=[8, 8]", "seed=5"]))
+    config = load_config("default", changes_from(["entrants.ppo.layers=[8, 8]", "seed=5"]))
     assert config.entrants["ppo"].layers == [8, 8]
     assert {entrant.seed for entrant in config.entrants.values()} == {5}
     assert SweepConfig.read(read_config("sweep", {"sweep.trials": 3})).search.trials == 3
@@ -113,7 +114,9 @@ def test_grouped_number__is_read_in_a_set_an_entrant_and_a_users_own_setting():
     Path("mine.yaml").write_text("entrants: {a: {steps: 1,000,000}, b: {gamma: 1.000}}")
     first, second = load_config("mine.yaml", {"learner": "tournament"}).entrants.values()
     assert (first.steps, second.gamma) == (1_000_000, 1)
-    assert load_config(ROOT / "examples/my_learner.yaml", parse_sets(["steps=1,024"])).steps == 1024
+    assert (
+        load_config(ROOT / "examples/my_learner.yaml", changes_from(["steps=1,024"])).steps == 1024
+    )
 
 
 #: Keys that people try, and the only settings that an answer to each may lead to.

@@ -20,9 +20,9 @@ from tests.support.training import (
     weights,
 )
 from yatzy_agents import duel, evaluate, evaluate_endgame, load, solve, train
-from yatzy_agents.cli.training_progress import TrainingProgress
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.listener import Listener
+from yatzy_agents.training.progress_bars import TrainingBars
 from yatzy_agents.training.runs import Run
 from yatzy_env import YatzyError, action_masks
 
@@ -62,7 +62,7 @@ def test_train__survives_a_kill_and_ctrl_c_then_beats_greedy_and_exports(monkeyp
         finally:
             process.kill()
     with monkeypatch.context() as pressed:
-        pressed.setattr(TrainingProgress, "evaluated", StopAtEvaluation.evaluated)
+        pressed.setattr(TrainingBars, "evaluated", StopAtEvaluation.evaluated)
         told = yatzy("train", "configs/ppo.yaml", "--resume", "--out", "run", *settings)
     assert (told.returncode, "--resume --out run" in told.stderr) == (130, True)
     assert "already holds a run" in refusal("train", "ppo", "--out", "run")

@@ -18,7 +18,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError, SQLAlche
 from yatzy_agents.extras import require
 from yatzy_agents.practice.store import migrations, sqlite_files
 from yatzy_agents.practice.store.tables import VERSION, Tables
-from yatzy_env.errors import YatzyError
+from yatzy_env.errors import YatzyError, argument
 from yatzy_env.files.writing import flush_folder
 
 FILE_NAME = "yatzy.sqlite3"
@@ -93,7 +93,11 @@ class Database:
     def _refusal(self, error: Exception) -> YatzyError:
         if isinstance(error, LaterSchemaError | YatzyError):
             return YatzyError(str(error))
-        cure = "choose another --data" if self.is_file else "check --database"
+        cure = (
+            f"choose another {argument('data')}"
+            if self.is_file
+            else f"check {argument('database')}"
+        )
         if is_locked(error):
             cure = "close the other program that has it open, and try again"
         return YatzyError(f"cannot keep games in {self.name}: {reason_of(error)}; {cure}")
@@ -218,11 +222,12 @@ def _postgresql(url: str) -> sql.Engine:
         address = None
     if address is None or address.get_backend_name() not in ("postgres", "postgresql"):
         raise YatzyError(
-            "--database takes postgresql://USER:PASSWORD@HOST/NAME; for SQLite, give --data"
+            f"{argument('database')} takes postgresql://USER:PASSWORD@HOST/NAME; "
+            f"for SQLite, give {argument('data')}"
         )
     # A bare @ ends the password, and an error would show the rest of it as the host or the name.
     if re.search("://[^:/]*:[^@]*@[^=]*@", url):
-        raise YatzyError("in --database, write an @ in the password as %40")
+        raise YatzyError(f"in {argument('database')}, write an @ in the password as %40")
     require("postgres")
     limits = {"connect_timeout": "5", "tcp_user_timeout": "10000"}
     address = address.set("postgresql+psycopg", query=limits | dict(address.query))

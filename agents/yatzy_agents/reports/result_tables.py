@@ -1,0 +1,34 @@
+"""Which tables each kind of result has, in a terminal, a report and a notebook alike."""
+
+from collections.abc import Callable
+from typing import Any
+
+from yatzy_agents.reports import player_tables, run_tables, tables
+from yatzy_agents.reports.tables import Table
+
+
+def review(data: dict[str, Any], every: bool = False) -> list[Table]:
+    return tables.review(data, every) + player_tables.advice(data)
+
+
+_BY_KIND: dict[str, Callable[[dict[str, Any]], list[Table]]] = {
+    "evaluation": tables.evaluation,
+    "endgame": tables.endgame,
+    "duel": tables.duel,
+    "tournament": tables.tournament,
+    "hint": tables.hint,
+    "review": review,
+    "players": player_tables.players,
+    "training": run_tables.training,
+    "export": run_tables.export,
+    "comparison": run_tables.comparison,
+    "sweep": run_tables.sweep,
+}
+
+
+def tables_of(result: Any) -> list[Table]:
+    """None for a result whose `repr` says it all."""
+    data = result.to_dict()
+    if result.kind == "tournament":  # its JSON leaves the times out, so that it repeats
+        data["seconds_per_move"] = result.seconds_per_move()
+    return _BY_KIND[result.kind](data) if result.kind in _BY_KIND else []

@@ -22,7 +22,7 @@ _NAME_WIDTH = 110
 _WIDTH, _HEIGHT, _CAPTION_HEIGHT = 9, 3.6, 0.4  # inches
 
 
-class _Figure(Figure):
+class ShownFigure(Figure):
     """A notebook shows it, whether or not pyplot was imported."""
 
     def drawn(self, kind: str, dpi: int, metadata: dict[str, str] | None = None) -> bytes:
@@ -36,8 +36,8 @@ class _Figure(Figure):
         return self.drawn("png", 100)
 
 
-def blank(height: float = _HEIGHT) -> _Figure:
-    return _Figure((_WIDTH, height), layout="constrained")
+def blank(height: float = _HEIGHT) -> ShownFigure:
+    return ShownFigure((_WIDTH, height), layout="constrained")
 
 
 class Plot(NamedTuple):

@@ -21,7 +21,7 @@ from yatzy_agents.training.config_files import ConfigLike, Settings, as_change, 
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.progress_bars import BarsOfMany, TrainingBars, watched
-from yatzy_agents.training.resuming import began_with, check_changes, resumed_config
+from yatzy_agents.training.resuming import began_with, check_changes, check_objects, resumed_config
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.side_by_side import count_workers, side_by_side
 from yatzy_env.errors import YatzyError, argument
@@ -152,6 +152,7 @@ class _Plan(contextlib.ExitStack):
             )
         if run and run.exists:
             self._changed = check_changes(run, began_with(run), config)
+            check_objects(run, config)
             if not any(key.endswith(("steps", "final_games")) for key in self._changed):
                 self._result = (not export or _plays(run.robot)) and run.read()["result"]
         if self._result:

@@ -48,6 +48,24 @@ def check_changes(run: Run, began: Mapping[str, Any], config: Config) -> list[st
     return [key for key, *_ in changed]
 
 
+def check_objects(run: Run, config: Config) -> None:
+    """With no step left to take, an edited object would get the result of the earlier one."""
+    for name, entrant in getattr(config, "entrants", {}).items():
+        check_objects(Run(run.folder / name), entrant)
+    code = getattr(config, "users_code", {})
+    if not (run.last.exists() and any(each.given is not None for each in code.values())):
+        return
+    from yatzy_agents.training import checkpoints, user_state
+
+    checkpoint = checkpoints.load(run.last, "learner")
+    if checkpoint["learner"]["steps"] >= dict(config)["steps"]:
+        for key in user_state.edited_objects(code, checkpoint):
+            raise YatzyError(
+                f"{run.folder} has finished with an earlier version of your {key}: train this one "
+                f"with another {argument('out')}"
+            )
+
+
 def began_with(run: Run) -> dict[str, Any]:
     """The settings that a run last went on with, whatever has become of its config.yaml."""
     if known := run.exists and run.read().get("config"):

@@ -6,7 +6,7 @@ from typing import Any
 from yatzy_agents.learners.settings import Config, LearnerConfig
 from yatzy_agents.training.config import validated
 from yatzy_agents.training.config_files import Settings
-from yatzy_agents.training.resuming import resumed_config
+from yatzy_agents.training.resuming import began_with, check_changes, check_objects, resumed_config
 from yatzy_agents.training.runs import Run
 from yatzy_env.errors import YatzyError, shown
 
@@ -42,7 +42,11 @@ def with_seed(file: Settings, seed: Any) -> Settings:
 def configs_of(file: Settings, parent: Run | None, seeds: list[Any]) -> list[LearnerConfig]:
     """As if all were new. A seed that joins others gets their config, and no stock one anew."""
     if parent and (begun := begun_in(parent)):
-        first: Config = resumed_config(run_of(parent, begun[0]), with_seed(file, begun[0]))
+        run = run_of(parent, begun[0])
+        first: Config = resumed_config(run, with_seed(file, begun[0]))
+        if run.exists:
+            check_changes(run, began_with(run), first)
+            check_objects(run, first)
     else:
         first = validated(with_seed(file, seeds[0]).merged)
     if not isinstance(first, LearnerConfig):

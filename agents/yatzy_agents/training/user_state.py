@@ -160,6 +160,15 @@ class UserState:
         return digests(things, ignored=saved) if code or parts else {}
 
 
+def edited_objects(code: dict[str, Code], checkpoint: dict[str, Any]) -> list[str]:
+    """The settings whose objects are not those with which a checkpoint was made."""
+    state = UserState({key: each for key, each in code.items() if each.given is not None})
+    for key in state.code.keys() & checkpoint["user_state"]["modules"].keys():
+        state.code[key].imports.include(checkpoint["user_state"]["modules"][key])
+    state.note_edits(checkpoint["code"])
+    return state.edited
+
+
 def _attributes(holder: Any) -> list[tuple[str, Any]]:
     kinds = (holder, *type(holder).__mro__)
     left_out = {name for kind in kinds for name in getattr(kind, "saved_parts", ())}

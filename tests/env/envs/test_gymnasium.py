@@ -206,8 +206,24 @@ def test_duel__takes_a_new_opponent_and_reports_a_bad_one():
     env.unwrapped.opponent = Answers(77)
     with pytest.raises(AgentError, match=r'Answers.*illegal action 77.*"dice"'):
         env.step(31)
-    with pytest.raises(YatzyError, match=r"yatzy_agents\.load"):
-        gymnasium.make(DUEL, opponent="greedy")
+    with pytest.raises(YatzyError, match="did you mean 'greedy'"):
+        gymnasium.make(DUEL, opponent="gredy")
+    with pytest.raises(YatzyError, match="must have act"):
+        gymnasium.make(DUEL, opponent=7)
+    with pytest.raises(YatzyError, match="is for the rules forced-joker"):
+        gymnasium.make(DUEL, opponent="ppo", rules="scandinavian")
+
+
+@pytest.mark.parametrize(("name", "rules"), [("heuristic", "scandinavian"), ("robot@190", None)])
+def test_duel__plays_a_named_opponent_as_it_plays_that_object(name, rules):
+    named, given, replaced = (
+        gymnasium.make_vec(DUEL, 8, opponent=opponent, rules=rules, seat=1)
+        for opponent in (name, load(name, rules=rules), None)
+    )
+    unlike = replaced.reset(seed=0)[0]
+    replaced.unwrapped.call("set_opponent", name)
+    first, *others = (env.reset(seed=0)[0] for env in (named, given, replaced))
+    assert [np.array_equal(first, each) for each in (*others, unlike)] == [True, True, False]
 
 
 @pytest.mark.parametrize("seat", [0, 1])

@@ -82,11 +82,16 @@ def test_recover_environment__needs_no_rules_file(kind):
 def test_recover_environment__asks_for_the_opponent_again():
     opponent = load("greedy", rules="no-bonus")
     dataset = recorded("YatzyDuel-v0", rules=Rules.named("no-bonus"), opponent=opponent)
-    with pytest.raises(YatzyError, match="'Greedy': pass opponent="):
+    with pytest.raises(YatzyError, match="'<Greedy>' was an object: pass it as `opponent`"):
         dataset.recover_environment()
     env = dataset.recover_environment(opponent=opponent)
     assert_replays(env, dataset[0])
     assert_replays(gymnasium.make(env.spec), dataset[0])
+
+
+def test_recover_environment__loads_an_opponent_that_had_a_name():
+    dataset = recorded("YatzyDuel-v0", rules="no-bonus", opponent="greedy")
+    assert_replays(dataset.recover_environment(), dataset[0])
 
 
 def test_vector_spec__makes_the_same_batch_from_json():

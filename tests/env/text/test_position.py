@@ -1,7 +1,13 @@
+import io
+
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.support.samples import card_without, sample_rows
-from yatzy_env import Card, Move, Position, YatzyError, action_masks
+from yatzy_env import Card, Games, Move, Position, YatzyError, action_masks
+from yatzy_env.envs.agent import RandomAgent
+from yatzy_env.text import rendering
 
 CLEAN = {
     "dice": [1, 1, 6, 6, 6],
@@ -132,3 +138,57 @@ def test_card__reads_a_printed_sheet_and_checks_its_sums():
 def test_unknown_box__gets_its_own_box_suggested_or_none(typed, meant):
     with pytest.raises(YatzyError, match=f"did you mean '{meant}'" if meant else "choose from"):
         Card.from_dict({typed: 0})
+
+
+@pytest.mark.parametrize("rules", ["forced-joker", "scandinavian"])
+def test_text__of_every_move_and_position_reads_back(rules):
+    games, agent = Games(1, 2, seed=1, rules=rules), RandomAgent(rules=rules)
+    while not games.done[0]:
+        position = games.position()
+        for thing in (position, position.card, *position.legal_moves()):
+            assert eval(repr(thing)) == thing
+        for move in position.legal_moves():
+            assert Move.parse(str(move)) == move
+            assert position.move(position.action(str(move))) == move
+        games.step(agent.act(games.rows()))
+
+
+@pytest.mark.parametrize(
+    ("text", "move"),
+    [
+        ("Keep 6, 6, 1\r\n", Move(keep=[1, 6, 6])),
+        ("۶۶", Move(keep=[6, 6])),
+        ("roll", Move(keep=[])),
+        ("  SCORE\tFull House ", Move(score="full_house")),
+        ("3 of a kind", Move(score="three_of_a_kind")),
+    ],
+)
+def test_parse__reads_moves_as_people_type_them(text, move):
+    assert Move.parse(text) == move
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "a move reads like"),
+        (None, "a move reads like"),
+        ("keep " + "6" * 10**6, "a move reads like"),
+        ("keep", "which dice"),
+        ("keep 7", "1 to 6"),
+        ("keep 1 2 3 4 5 6", "more than five"),
+        ("score chanec", "did you mean 'chance'"),
+    ],
+    ids=lambda each: str(each)[:20],
+)
+def test_parse__refuses_what_is_no_move(text, words):
+    with pytest.raises(YatzyError, match=words):
+        Move.parse(text)
+
+
+def test_picture__of_a_position_is_that_of_its_game():
+    games = Games(1, 2, seed=1)
+    games.step([31])  # so that the second seat moves
+    position = games.position()
+    shown, card = (Image.open(io.BytesIO(x._repr_png_())) for x in (position, position.opponent))
+    assert np.array_equal(shown, rendering.image(games))
+    assert card.height < shown.height

@@ -186,7 +186,7 @@ def test_learner__learns_under_house_rules(learner, steps, rules):
 
 def test_server__refuses_a_table_beside_a_robot_of_other_rules(robot):
     assert "add --api-only" in refusal("serve", "--port", 0, "--robot", robot)
-    with pytest.raises(YatzyError, match="add --api-only"):
+    with pytest.raises(YatzyError, match="add api_only=True"):
         create_app(Settings(robot=str(robot)))
     assert not Path("yatzy-data").exists()
 

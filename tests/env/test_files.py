@@ -90,7 +90,7 @@ def test_write__flushes_the_file_and_then_the_folder_that_names_it(monkeypatch):
 
 
 def test_write__under_a_default_name_spares_a_file_that_came_meanwhile():
-    with pytest.raises(YatzyError, match="--out"), files.atomic(Path("file"), replace=False):
+    with pytest.raises(YatzyError, match="replace=True"), files.atomic(Path("file"), replace=False):
         Path("file").write_text("theirs")
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("file", "theirs")]
 

@@ -46,8 +46,7 @@ def review(
             from yatzy_agents.reports.pages import write_replay
 
             write_replay(replay, reviews.record_in(paths[0], rules), one)
-        show(one, as_json) if as_json else show_tables(result_tables.review(one, every))
-        return
+        return show(one, True) if as_json else show_tables(result_tables.review(one, every))
     if every or against or replay:
         flag = "--all lists" if every else "--against judges" if against else "--replay shows"
         cure = "give one record" + ", and no report" * bool(report or csv)

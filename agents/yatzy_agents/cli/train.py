@@ -58,7 +58,7 @@ def train(
             config, out, changes, resume=resume, export=export, listener=listener, workers=workers
         )
     show(result, as_json)
-    if isinstance(result, pipeline.Training):
+    if result.kind == "training":
         tell_of_gain(result, as_json)
         _tell_what_next(result, as_json)
 

@@ -26,10 +26,10 @@ def begun_in(parent: Run | None) -> list[int]:
 
 def asked_for(file: Settings, parent: Run | None, resume: bool) -> list[Any] | None:
     """None for one run alone. A resume that names no seeds goes on with all that are there."""
-    if isinstance(seeds := file.merged.get("seed"), list):
+    if isinstance(seeds := file.merged.get("seed"), list | range):
         if not 1 <= len(seeds) <= MOST_SEEDS:
             raise YatzyError(f"'seed' takes 1 to {MOST_SEEDS} seeds, not {len(seeds)}")
-        return seeds
+        return list(seeds)
     if resume and (begun := begun_in(parent)):
         return [seeds] if "seed" in file.changes else begun
     return None

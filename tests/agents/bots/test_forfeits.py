@@ -76,7 +76,7 @@ def test_bot__that_hangs_with_no_time_limit_forfeits_in_the_end(monkeypatch):
     monkeypatch.setattr(limits, "HUNG_SECONDS", 1)
     write_program("while True: pass")
     result = tournament([PROGRAM, "greedy", "random"], 4)
-    assert "gave no answer for 1 s (if it needs longer, give a --time" in result.failures[PROGRAM]
+    assert "gave no answer for 1 s (if it needs longer, give a `time" in result.failures[PROGRAM]
     assert (len(result.ratings()), running_here()) == (2, [])
 
 

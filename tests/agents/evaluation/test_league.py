@@ -229,6 +229,6 @@ def test_standard_error__goes_to_each_bots_own_file_which_a_forfeit_names(capfd)
 
 
 def test_progress__shows_in_redirected_output(monkeypatch):
-    monkeypatch.setattr("yatzy_agents.cli.playing._FIRST_LINE_SECONDS", 0)
+    monkeypatch.setattr("yatzy_agents.cli.playing._BarsOrLines._wait", 0)
     told = yatzy("tournament", *OURS[:3], "--games", 4).stderr
     assert told.splitlines() == ["4 of 12 games are done.", "8 of 12 games are done."]

@@ -62,10 +62,7 @@ def test_result__is_one_line_and_shows_what_its_command_shows(command, games):
 def test_dict_result__is_still_its_json():
     hint = yatzy_agents.hint(Position("11666"))
     assert json.loads(json.dumps(hint)) == hint == yatzy_json("hint", "--dice", 11666)
-    assert (
-        str(hint)
-        == f"<Hint: keep 6 6 6; expected total {hint['moves'][0]['expected_total']:.1f}; of 24 moves>"
-    )
+    assert str(hint) == "<Hint: keep 6 6 6; expected total 265.1; of 24 moves>"
 
 
 def test_frames__hold_numbers_and_join_up():

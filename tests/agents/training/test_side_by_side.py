@@ -99,4 +99,4 @@ def test_error__in_a_worker_stops_the_tournament_in_its_own_words():
 
 
 def test_workers__for_one_learner_are_refused():
-    assert "--set threads=N" in refusal("train", "ppo", "--workers", 2)
+    assert "--set threads=2" in refusal("train", "ppo", "--workers", 2)

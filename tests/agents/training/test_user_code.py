@@ -62,7 +62,7 @@ def test_users_learner__is_built_once_and_its_robot_plays_without_its_code():
     robot = load("runs/mine")
     assert (robot.act(rows) == moves).mean() > 0.99
     assert json.loads(robot.metadata["config"])["network"] == "mine.py:network"
-    assert compare("runs")["groups"][0]["name"].startswith("mine.py:Counted")
+    assert compare("runs")["groups"][0]["name"] == "mine (network=mine.py:network)"
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -151,7 +151,9 @@ def test_other_state__is_told_at_the_first_checkpoint_and_its_resume_refused(kin
     (warning,) = told.lines
     assert all(x in warning for x in ("will be refused", NAMED.get(kind, "reward"), "state_dict"))
     for _ in range(2):  # an edit does not hide it
-        with pytest.raises(YatzyError, match=r"cannot be resumed.*reward.*state_dict.*init=cut"):
+        with pytest.raises(
+            YatzyError, match=r"cannot be resumed.*reward.*state_dict.*'init': 'cut'"
+        ):
             fitted("cut", LEARNER, **own)
         Path("own/mine.py").write_text(f"{HEAD}import torch\n{LEFT_OUT[kind]}\n# an edit")
 

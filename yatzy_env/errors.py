@@ -1,10 +1,12 @@
 """The errors that name a user's mistake. The CLI prints them as one line."""
 
 import itertools
+import linecache
 import os
 import re
 import reprlib
-from collections.abc import Iterable
+import traceback
+from collections.abc import Callable, Iterable, Iterator
 
 _BRIEF = reprlib.Repr()  # a few lines of YAML can describe a list of billions
 _BRIEF.maxlevel, _BRIEF.maxlist, _BRIEF.maxstring, _BRIEF.maxother = 2, 38, 200, 200
@@ -14,6 +16,22 @@ _SHORT_WORD, _LONG_WORD = 4, 6  # letters
 
 class YatzyError(ValueError):
     """Bad input. The message names the cause and the cure."""
+
+    @property
+    def _render_traceback_(self) -> Callable[[], list[str]]:
+        """A notebook shows only the lines of its own cells, unless YATZY_TRACEBACK is set."""
+        if os.environ.get("YATZY_TRACEBACK"):
+            raise AttributeError
+        return lambda: [*_lines_of_cells(self), f"{type(self).__name__}: {self}"]
+
+
+def _lines_of_cells(error: BaseException) -> Iterator[str]:
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") == "__main__":
+            line = linecache.getline(frame.f_code.co_filename, number).strip()
+            yield f"line {number} of its cell: {line}"
+    if error.__cause__:
+        yield from _lines_of_cells(error.__cause__)
 
 
 class IllegalActionError(YatzyError):

@@ -7,7 +7,7 @@ import contextlib
 import contextvars
 import functools
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -55,27 +55,30 @@ def _in_cell() -> Iterator[Any]:
     """rich's own live display needs widgets, while every notebook can replace an output."""
     from IPython.display import display
     from rich.console import Console
-    from rich.progress import Progress
-
-    class CellBars(Progress):
-        output: Any = None
-        drawn_at = time.monotonic()  # so a quick call shows nothing
-
-        def refresh(self) -> None:
-            cannot_count = any(x.total is None and not x.completed for x in self.tasks[-1:])
-            if cannot_count or time.monotonic() > self.drawn_at + _REDRAW_SECONDS:
-                self.drawn_at, table = time.monotonic(), self.make_tasks_table(self.tasks)
-                self.output = self.output or display({}, raw=True, display_id=True)
-                self.output.update(table)
-
-        def advance(self, *arguments: Any, **keywords: Any) -> None:
-            super().advance(*arguments, **keywords)
-            self.refresh()
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
     plain: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
-    bars = CellBars(console=Console(force_jupyter=False, color_system=None, **plain))
+    percent = TaskProgressColumn("{task.percentage:>3.0f}%")  # in the theme's own colour
+    bars = Progress(
+        *("{task.description}", BarColumn(), percent, TimeRemainingColumn()),
+        console=Console(force_jupyter=False, color_system=None, **plain),
+        disable=True,
+    )
+    done = threading.Event()
+
+    def redraw() -> None:
+        output = None
+        while not done.wait(_REDRAW_SECONDS):  # so a quick call shows nothing
+            output = output or display({}, raw=True, display_id=True)
+            lasting = [task for task in bars.tasks if (task.elapsed or 0) > _REDRAW_SECONDS / 2]
+            output.update(bars.make_tasks_table(lasting))
+        if output:
+            output.update({"text/plain": ""}, raw=True)
+
+    drawing = threading.Thread(target=contextvars.copy_context().run, args=[redraw], daemon=True)
+    drawing.start()
     try:
         yield bars
     finally:
-        if bars.output:
-            bars.output.update({"text/plain": ""}, raw=True)
+        done.set()
+        drawing.join()

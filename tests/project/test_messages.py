@@ -3,6 +3,7 @@
 import ast
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -57,6 +58,26 @@ def test_error__speaks_as_its_caller_does(call, argument, command, flag):
     Path("taken/run.json").touch()
     assert flag in refusal(*command.split())
     with pytest.raises(YatzyError, match=re.escape(argument)):
+        call()
+
+
+def act(rows):
+    return ["score chance"] * len(rows)
+
+
+@pytest.mark.parametrize(
+    ("call", "cure"),
+    [
+        (lambda: yatzy_agents.evaluate(act), "the method act(self, rows) of a class"),
+        (lambda: yatzy_agents.evaluate(SimpleNamespace(act=act)), "position.action(move)"),
+        (lambda: yatzy_agents.hint("11666"), 'Position("11666")'),
+        (lambda: yatzy_agents.tournament("greedy", "random"), "in one list or dict"),
+        (lambda: yatzy_agents.train("ppo", listener=print), "an object of a Listener class"),
+    ],
+    ids=["function", "text", "hint", "tournament", "listener"],
+)
+def test_newcomers_slip__is_told_its_cure(call, cure):
+    with pytest.raises(YatzyError, match=re.escape(cure)):
         call()
 
 

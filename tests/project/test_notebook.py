@@ -54,3 +54,14 @@ def test_progress__shows_how_many_games_are_played():
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(slow)])
     (client := Client(notebook)).execute()
     assert any("playing" in text and "50%" in text for text in client.updates)
+
+
+def test_error__shows_the_lines_of_the_cells_and_no_others():
+    bot = "import yatzy_agents\nclass Bot:\n    def act(self, rows):\n        return 1 / 0"
+    call, whole = "yatzy_agents.evaluate(Bot, 2, 0)", "%env YATZY_TRACEBACK=1"
+    cells = list(map(nbformat.v4.new_code_cell, (bot, call, whole, call)))
+    (client := Client(nbformat.v4.new_notebook(cells=cells))).allow_errors = True
+    short, long = (cell.outputs[-1].traceback for cell in client.execute().cells[1::2])
+    assert short[:-1] == [f"line 1 of its cell: {call}", "line 4 of its cell: return 1 / 0"]
+    assert short[-1].startswith("AgentError: agent Bot raised ZeroDivisionError")
+    assert "scores.py" in "".join(long)

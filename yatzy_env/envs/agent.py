@@ -97,7 +97,7 @@ def why_no_actions(answer: np.ndarray, count: int) -> str | None:
     """What is wrong with an answer to so many rows, unless it is one whole number for each."""
     if answer.shape == (count,) and answer.dtype.kind in "iu":
         return None
-    cure = " (position.action(move) gives a move's number)" if answer.dtype == object else ""
+    cure = " (position.action(move) gives a move's number)" if answer.dtype.kind in "OU" else ""
     return f"must return integers of shape [{count}], not {answer.dtype} {list(answer.shape)}{cure}"
 
 

@@ -22,7 +22,10 @@ def as_action(action: Any) -> int:
     try:
         number = operator.index(action)
     except TypeError:
-        raise YatzyError(f"an action is a whole number from 0 up, not {shown(action)}") from None
+        raise YatzyError(
+            f"an action is a whole number from 0 up, not {shown(action)}: "
+            "env.unwrapped.position.action(move) gives a move's number"
+        ) from None
     return number if -(2**63) <= number < 2**63 else -1
 
 

@@ -110,7 +110,8 @@ def as_rows(rows: Any, rules: RulesLike = None) -> Integers:
     cure = 'use [position.to_row()], or an environment with observation="position"'
     if rows.ndim == 2 and rows.dtype.kind in "iu":
         fitting = [name for name, each in NAMED.items() if each.row_width == rows.shape[1]]
-        cure = f"pass their rules{f', such as rules={fitting[0]!r}' if fitting else ''}"
+        cure = f"pass their rules{f', such as rules={fitting[0]!r},' if fitting else ''} "
+        cure += "to the function that reads them (a bot gets them in __init__(self, rules))"
     raise YatzyError(
         f"rows must be integers of shape [n, {rules.row_width}] under the rules {rules}, "
         f"not {rows.dtype} {list(rows.shape)}; {cure}"

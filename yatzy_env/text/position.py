@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from yatzy_env.errors import IllegalActionError, YatzyError, shown
+from yatzy_env.errors import IllegalActionError, YatzyError, for_caller, shown
 from yatzy_env.rules import DEFAULT, Rules, RulesLike, transition
 from yatzy_env.rules.actions import FIRST_SCORE, is_accepted, masked_actions
 from yatzy_env.rules.boxes import OPEN
@@ -67,6 +67,9 @@ class Position:
         if isinstance(data, Position):
             (asked or data.rules).require(data.rules, "the position")
             return data
+        if isinstance(data, str | np.ndarray):
+            cure = for_caller('; use Position("11666"), or Position.from_row(row)', "")
+            raise YatzyError(f"a position must be an object with dice, not {shown(data)}{cure}")
         keys = ("dice", "rolls_left", "card", "opponent", "rules")
         entries: dict[str, Any] = read_keys(data, keys, "a position")
         for key, example in (("dice", "[4, 4, 4, 1, 6]"), ("rolls_left", "2")):

@@ -72,6 +72,8 @@ def _found(code: Code) -> Any:
 
 
 def _made(found: Any, name: str, imports: Imports, seed: int, rules: Rules) -> Agent:
+    if inspect.isfunction(found) and "rows" in inspect.signature(found).parameters:
+        raise AgentError(f"{name} makes no agent: make it the method act(self, rows) of a class")
     try:
         with imports.opened():
             agent = made(found, seed, rules) if is_maker(found) else found

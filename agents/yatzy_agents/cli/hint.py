@@ -37,5 +37,4 @@ def hint(
     for key, text in flags.items():
         if text is not None:
             position[key] = typed_card(text, f"--{key}") if key in ("card", "opponent") else text
-    languages = [language] if language else [] if as_json else ["en"]
-    show(hints.hint(position, rules, against, languages), as_json)
+    show(hints.hint(position, rules, against, [language] if language else []), as_json)

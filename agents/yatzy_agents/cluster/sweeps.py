@@ -146,5 +146,8 @@ def _resumed(file: Settings, out: str | Path | None) -> tuple[Run, Journal]:
         own = file.own if journal.version > 1 else {}
         asked = SweepConfig.of(merged(stored | own, file.changes))
     if asked.to_dict() != stored:
-        raise YatzyError(f"{out} began with another config: resume with {argument('out')} alone")
+        raise YatzyError(
+            f"{out} began with another config: "
+            f"choose a new folder, or resume with {argument('out')} alone"
+        )
     return Run(out), journal

@@ -11,6 +11,7 @@ from typing import Any
 from yatzy_agents.coaching import hints, skill
 from yatzy_agents.coaching.against import opponents_in
 from yatzy_agents.coaching.grades import graded
+from yatzy_agents.evaluation.move_logs import CostlyGame
 from yatzy_agents.evaluation.records import (
     MAX_RECORD_BYTES,
     POINTS,
@@ -41,7 +42,9 @@ class Review(DictResult):
 
 
 def review(
-    game: Record | dict[str, Any] | Path | str, rules: RulesLike = None, against: Any = None
+    game: Record | CostlyGame | dict[str, Any] | Path | str,
+    rules: RulesLike = None,
+    against: Any = None,
 ) -> Review:
     """Grade each decision of a recorded game, and split each total into skill and luck.
 
@@ -55,7 +58,8 @@ def review(
     `skill` is of the moves as played. `points_lost` has, for each seat, what the player's own
     choices cost, with advice taken out, or None if the game does not show that.
     """
-    data, source, ignored = game, "the record", set[str]()
+    data: Any = game.record() if isinstance(game, CostlyGame) else game
+    source, ignored = "the record", set[str]()
     if isinstance(game, str | os.PathLike):
         data, source = read_json(Path(game), "game record", MAX_RECORD_BYTES), str(game)
     record, replay = read_record(with_names(data), source, rules, ignored)

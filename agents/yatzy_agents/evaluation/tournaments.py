@@ -31,7 +31,7 @@ from yatzy_agents.progress import PLAYING, counting
 from yatzy_agents.results import PlottedResult, first_few
 from yatzy_agents.stats.ratings import groups, rate
 from yatzy_env import Card
-from yatzy_env.errors import YatzyError, shown, suggestion
+from yatzy_env.errors import YatzyError, for_caller, shown, suggestion
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 MOST_AGENTS = 64
@@ -161,7 +161,8 @@ def tournament(
     given = [agents] if is_named(agents) and not isinstance(agents, tuple) else list(agents)
     listed, has_class = with_classes(given), any(map(is_class, given))
     if not 2 <= len(listed) <= MOST_AGENTS:
-        raise YatzyError(f"a tournament takes 2 to {MOST_AGENTS} agents, not {len(listed)}")
+        cure = for_caller(", in one list or dict", "")
+        raise YatzyError(f"a tournament takes 2 to {MOST_AGENTS} agents{cure}, not {len(listed)}")
     deals.check_games(games, 3)
     check_recordable(recorded_games, start_card)
     limits = Limits(CLASS_SECONDS if time_limit is None and has_class else time_limit, memory_limit)

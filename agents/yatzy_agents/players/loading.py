@@ -64,7 +64,8 @@ def _find(source: Any, seed: int, rules: Rules) -> Agent:
         return users_agent(code_of(source), seed, rules)
     if not isinstance(source, str | os.PathLike):
         if not callable(getattr(source, "act", None)):
-            raise YatzyError(f"an agent needs act(rows), which {shown(source)} lacks")
+            cure = ': give its folder, result["run"]' * (getattr(source, "kind", "") == "training")
+            raise YatzyError(f"an agent needs act(rows), which {shown(source)} lacks{cure}")
         return source
     text = os.fspath(source)
     if isinstance(source, str) and source in _FOR_ANY_RULES:
@@ -91,14 +92,7 @@ def _find(source: Any, seed: int, rules: Rules) -> Agent:
                 f"{place} holds no {user_code.BOT_FILE}: move its bot there, under that name"
             )
         if not (Path(place) / ROBOT_FILE).exists():
-            finish = for_caller(
-                f"train(out={place!r}, resume=True)", f"yatzy train --resume --out {place}"
-            )
-            export = for_caller(f"export({place!r}, FILE)", f"yatzy export {place}")
-            raise AgentError(
-                f"{place} holds no {ROBOT_FILE}: finish the run with `{finish}`, or export its "
-                f"best checkpoint with `{export}`"
-            )
+            raise AgentError(f"{place} holds no {ROBOT_FILE}: {_how_to_get_a_robot(place)}")
         return Robot(Path(place) / ROBOT_FILE, level, seed)
     if os.path.exists(place) and place.endswith(_OTHER_LANGUAGES):  # noqa: PTH110
         raise YatzyError(f'{place} is no Python: give its command, such as "cmd:node {place}"')
@@ -108,6 +102,17 @@ def _find(source: Any, seed: int, rules: Rules) -> Agent:
         f"unknown agent {shown(text)}: it is no name, run folder, .onnx file, .py file or "
         f"module:attribute; {suggestion(text, NAMES)}"
     )
+
+
+def _how_to_get_a_robot(folder: str) -> str:
+    export = for_caller(f"export({folder!r}, FILE)", f"yatzy export {folder}")
+    if first := min(Path(folder).glob("seed-*"), default=None):
+        return f"name one of its seeds, such as {first}, or export the best with `{export}`"
+    again = for_caller(
+        "call `train` again with resume=True and export=True",
+        f"run `yatzy train --resume --out {folder}`",
+    )
+    return f"export its best checkpoint with `{export}`, or {again}"
 
 
 def _holds_python(folder: Path) -> bool:

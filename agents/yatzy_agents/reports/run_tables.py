@@ -44,7 +44,12 @@ def _seeds(group: dict[str, Any], pairs: Sequence[dict[str, Any]]) -> list[Table
     )
     rows = [[run, *estimate(score, ci95, _style(measure))] for run, score, ci95 in runs]
     differences = [
-        _difference("{} less {}".format(*pair["seeds"]), pair["difference"], pair["ci95"], measure)
+        _difference(
+            "seed {} minus seed {}".format(*pair["seeds"]),
+            pair["difference"],
+            pair["ci95"],
+            measure,
+        )
         for pair in pairs
     ]
     note = (
@@ -82,13 +87,21 @@ def comparison(data: dict[str, Any]) -> list[Table]:
         note += " A last point is only that of a learning curve, which rests on few games."
     optima = {f"{x['optimum']:.2f}{under(x['config'])}" for x in data["groups"] if x["optimum"]}
     note += f" The optimum is {'; '.join(sorted(optima))}." * bool(optima)
-    header = ("config", "luck-adjusted", "seeds", "mean", "95% interval", "seconds", "taken from")
+    header = (
+        "config",
+        "luck-adjusted measure",
+        "seeds",
+        "mean",
+        "95% interval",
+        "seconds",
+        "taken from",
+    )
     differences = [
         Table(
             f"Differences from {best}",
             ("config", *_DIFFERENCE),
             [_difference(name, mean, ci95, measure) for name, (mean, ci95), measure in others],
-            "Each interval holds alone: among many, one in twenty is clear of 0 by chance."
+            "Even between equal configs, one interval in twenty is clear of 0 by chance."
             * any(ci95 for _, (_, ci95), _ in others),
         )
         for best, others in behind_the_best(data).items()

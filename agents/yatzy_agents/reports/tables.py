@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from yatzy_agents.coaching.grades import FAULTS, PERCENT
-from yatzy_env import Move
+from yatzy_agents.coaching.reasons import reason
+from yatzy_env import Move, Position
 from yatzy_env.errors import for_caller
 from yatzy_env.rules import DEFAULT, Rules
 
@@ -150,6 +151,8 @@ def duel(data: dict[str, Any]) -> list[Table]:
         f"{first} won {data['wins']:,}, drew {data['draws']:,} and lost {data['losses']:,}; a draw "
         f"counts half. Mean totals: {data['mean_totals'][0]:.1f} and {data['mean_totals'][1]:.1f}."
     )
+    if any(seat["win_share"] in (0, 1) for seat in data["by_seat"]):
+        note += " A share is cut off at 0% and 100%, so the seats' need not average to the whole."
     if test := data.get("sequential"):
         verdict = f"{test['stronger']} is stronger" if test["stronger"] else "no answer yet"
         note += (
@@ -219,6 +222,9 @@ def hint(data: dict[str, Any], most: int | None = None) -> list[Table]:
         if most is None or place < most or entry["play"]
     ]
     position = data["position"]
+    reasons = to_play.get("reason") or {
+        "en": reason(Position.from_dict(position), to_play, data["moves"], "en")
+    }
     kind = "estimate" if data.get("win_chance_is_estimate") else "exact"
     chance = f"win chance against {_opponent(data)} ({kind})"
     return [
@@ -226,7 +232,7 @@ def hint(data: dict[str, Any], most: int | None = None) -> list[Table]:
             f"{_dice(position['dice'])}, rolls left: {position['rolls_left']}{under(position)}",
             (*("move", "expected total", "cost", chance)[: 3 + wins], ""),
             rows,
-            " ".join(to_play.get("reason", {}).values()),
+            " ".join(reasons.values()),
         )
     ]
 
@@ -240,7 +246,9 @@ def assumed_opponents(data: dict[str, Any]) -> str:
     for seat, player in enumerate(data["players"]):
         own = (entry for entry in data["decisions"] if entry["seat"] == seat)
         if names := " and then ".join(filter(None, dict.fromkeys(map(_opponent, own)))):
-            sentences.append(f"The chances of {player['name']} are against {names}.")
+            sentences.append(
+                f"The chances of {player['name']} assume that the opponent is {names}."
+            )
     return " ".join(sentences)
 
 

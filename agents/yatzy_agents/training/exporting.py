@@ -20,6 +20,7 @@ from yatzy_agents.players.robots import Robot
 from yatzy_agents.progress import counting
 from yatzy_agents.results import DictResult
 from yatzy_agents.stats.intervals import with_interval
+from yatzy_agents.training import seeds
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.sources import without_folders
 from yatzy_env.errors import YatzyError, argument
@@ -77,6 +78,13 @@ def _as_candidate(source: Any) -> Candidate | None:
         is_playable = run.robot.exists() and (Robot(run.robot).ladder or not run.best.exists())
         return None if is_playable else best_of_run(run)
     return source if isinstance(source, Candidate) else None
+
+
+def _seeds_of(source: Any) -> list[Any]:
+    """A folder of seeds stands for its runs."""
+    is_path = isinstance(source, str | os.PathLike) and source not in NAMES
+    begun = seeds.begun_in(Run(source)) if is_path and os.path.isdir(source) else []  # noqa: PTH112
+    return [seeds.run_of(Run(source), seed).folder for seed in begun] or [source]
 
 
 def _candidates(sources: Sequence[Any], rules: RulesLike) -> list[Candidate]:
@@ -155,7 +163,7 @@ def export(
     deals.check_games(games, 10)
     check_writable(out, replace)
     listed: Sequence[Any] = sources if isinstance(sources, list | tuple) else [sources]
-    candidates = _candidates(listed, rules)
+    candidates = _candidates([each for source in listed for each in _seeds_of(source)], rules)
     if not candidates:
         raise YatzyError("name at least one agent or run to export")
     winner, selection = candidates[0], None

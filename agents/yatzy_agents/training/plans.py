@@ -16,7 +16,7 @@ from yatzy_agents.training.config import validated
 from yatzy_agents.training.config_files import Settings, as_change
 from yatzy_agents.training.exporting import best_of_run
 from yatzy_agents.training.listener import Listener
-from yatzy_agents.training.resuming import began_with, check_changes, check_objects
+from yatzy_agents.training.resuming import began_with, check_changes, check_objects, check_repeated
 from yatzy_agents.training.runs import Run
 from yatzy_agents.training.side_by_side import count_workers, side_by_side
 from yatzy_env.errors import YatzyError, argument
@@ -79,6 +79,8 @@ class Plan(contextlib.ExitStack):
         from yatzy_agents.training.torch_setup import release_memory, tuned_torch
 
         config, source = self.config, file.of_file if file else None
+        if file and self._result and not self._changed:
+            check_repeated(run, file)
         if run.exists:  # safe changes count, whether the command or config.yaml makes them
             told = f", and new {', '.join(self._changed)}" if self._changed else ""
             told += "; it is finished already" if self._result else ""

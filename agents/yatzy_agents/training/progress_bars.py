@@ -12,6 +12,7 @@ from yatzy_agents.progress import current_bars
 from yatzy_agents.stats.intervals import with_interval
 from yatzy_agents.training.listener import Listener, Relay
 from yatzy_agents.training.runs import Run
+from yatzy_env.errors import YatzyError, shown
 
 
 class TrainingBars(Listener):
@@ -57,6 +58,12 @@ class _Warnings(Listener):
 def watched(listener: Listener | None, kind: type[TrainingBars]) -> Iterator[Listener]:
     """The caller's listener, along with the bars of a command or a notebook. A script, which has
     none, still gets the warnings."""
+    if not isinstance(listener, Listener | None):
+        raise YatzyError(f"listener must be an object of a Listener class, not {shown(listener)}")
     with current_bars() as bars:
         both = _Warnings() if bars is None else kind(bars), listener or Listener()
-        yield Relay(lambda name, *values: [getattr(each, name)(*values) for each in both])
+        try:
+            yield Relay(lambda name, *values: [getattr(each, name)(*values) for each in both])
+        except KeyboardInterrupt as stop:
+            stop.add_note("To go on from its last checkpoint, give its `out` and resume=True.")
+            raise

@@ -48,8 +48,20 @@ def check_changes(run: Run, began: Mapping[str, Any], config: Config) -> list[st
     return [key for key, *_ in changed]
 
 
-def check_objects(run: Run, config: Config) -> None:
-    """With no step left to take, an edited object would get the result of the earlier one."""
+def check_repeated(run: Run, file: Settings) -> None:
+    """A finished run's result must not pass for that of a config which leaves a setting out."""
+    index, asked = run.read(), file.merged
+    for key in index.get("chosen", ()) if file.is_named else ():
+        if key in index["config"] and key not in (*SAFE, "steps", *asked):
+            raise YatzyError(
+                f"{run.folder} has finished with '{key}' {shown(index['config'][key])}, which you "
+                f"now leave out: train in a new folder, or resume with {argument('out')} alone"
+            )
+
+
+def check_objects(run: Run, config: Config, is_of_seeds: bool = False) -> None:
+    """With no step left to take, an edited object would get the result of the earlier one. Among
+    seeds, it would make runs that cannot be compared."""
     for name, entrant in getattr(config, "entrants", {}).items():
         check_objects(Run(run.folder / name), entrant)
     code = getattr(config, "users_code", {})
@@ -58,10 +70,10 @@ def check_objects(run: Run, config: Config) -> None:
     from yatzy_agents.training import checkpoints, user_state
 
     checkpoint = checkpoints.load(run.last, "learner")
-    if checkpoint["learner"]["steps"] >= dict(config)["steps"]:
+    if is_of_seeds or checkpoint["learner"]["steps"] >= dict(config)["steps"]:
         for key in user_state.edited_objects(code, checkpoint):
             raise YatzyError(
-                f"{run.folder} has finished with an earlier version of your {key}: train this one "
+                f"{run.folder} has trained with an earlier version of your {key}: train this one "
                 f"with another {argument('out')}"
             )
 
@@ -91,7 +103,7 @@ def resumed_config(run: Run, file: Settings) -> Config:
     elif not (str(named).lower() == learner or sources.has_moved("learner", learner, named)):
         raise YatzyError(
             f"{run.folder} began with another 'learner', {learner}: "
-            f"resume with {argument('out')} alone"
+            f"train in a new folder, or resume with {argument('out')} alone"
         )
     for key in CODE[:-1]:
         if ".py:" in (name := str(settings.get(key))) and not Path(parts_of(name)[0]).exists():

@@ -44,9 +44,10 @@ def configs_of(file: Settings, parent: Run | None, seeds: list[Any]) -> list[Lea
     if parent and (begun := begun_in(parent)):
         run = run_of(parent, begun[0])
         first: Config = resumed_config(run, with_seed(file, begun[0]))
+        for each in filter(lambda run: run.exists, (run_of(parent, seed) for seed in begun)):
+            check_objects(each, first, is_of_seeds=True)
         if run.exists:
             check_changes(run, began_with(run), first)
-            check_objects(run, first)
     else:
         first = validated(with_seed(file, seeds[0]).merged)
     if not isinstance(first, LearnerConfig):

@@ -9,7 +9,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.support.commands import refusal, sets, yatzy, yatzy_json
 from tests.support.training import SMALL_GAME, StopAtEvaluation, weights
-from yatzy_agents import compare, duel, load, train
+from yatzy_agents import compare, duel, export, load, train
 from yatzy_agents.training.listener import Listener
 from yatzy_agents.training.runs import Run
 from yatzy_env import YatzyError
@@ -49,6 +49,9 @@ def test_seeds__resume_all_of_them_and_take_more():
     with pytest.raises(YatzyError, match="began with another 'layers'"):
         trained("many", resume=True, seed=[3, 0], layers=[9])
     assert not Path("many/seed-3").exists()
+    with pytest.raises(YatzyError, match=r"such as many.seed-0"):
+        load("many")
+    assert len(export("many", "best.onnx", games=10)["selection"]["scores"]) == 3
 
 
 @pytest.mark.parametrize(
@@ -78,7 +81,7 @@ def test_no_export__measures_the_policy_that_a_resume_then_exports():
     assert (first["robot"], Run("run").robot.exists()) == (None, False)
     assert first == trained("run", resume=True, final_games=20)
     assert len(first.plot().axes) == 2
-    with pytest.raises(YatzyError, match=r"train\(out='run', resume=True\)"):
+    with pytest.raises(YatzyError, match=r"export\('run', FILE\).*resume=True"):
         duel("run", "optimal")
     second = train(out="run", resume=True)
     assert load("run").strength["adjusted_mean"] == second["adjusted_mean"]
@@ -88,7 +91,7 @@ def test_no_export__measures_the_policy_that_a_resume_then_exports():
     assert Run("run").read()["result"]
 
 
-def test_finished_run__refuses_an_object_that_was_edited_since():
+def test_finished_run__refuses_a_reward_that_was_edited_or_left_out():
     def reward(cap):
         return lambda rows, actions, next_rows, rewards, done: rewards.clip(max=cap)
 
@@ -96,6 +99,12 @@ def test_finished_run__refuses_an_object_that_was_edited_since():
     assert trained("run", resume=True, reward=reward(30)) == first
     with pytest.raises(YatzyError, match=r"earlier version of your reward.*another `out`"):
         trained("run", resume=True, reward=reward(20))
+    with pytest.raises(YatzyError, match=r"'reward'.*you now leave out"):
+        trained("run", resume=True)
+    with pytest.raises(KeyboardInterrupt, match="resume=True"):
+        trained("many", listener=StopAtEvaluation(), reward=reward(30), seed=range(2))
+    with pytest.raises(YatzyError, match="earlier version of your reward"):
+        trained("many", resume=True, reward=reward(20), seed=range(2))
 
 
 def test_compare__labels_by_folder_and_by_the_settings_that_were_chosen():

@@ -29,6 +29,8 @@ except ImportError:
 
 _PARAMETERS: dict[str, Any] = {"players": 2, "rules": DEFAULT.name}
 _Row = tuple[int, ...]
+# Before OpenSpiel 1.6.6, a PlayerId does not compare with an int.
+_CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 
 
 def _game_type(players: int) -> Any:
@@ -52,12 +54,15 @@ def _game_type(players: int) -> Any:
 
 
 class YatzyGame(pyspiel.Game):
-    """A solo game returns its total, and a two-player game +1, 0 or -1."""
+    """A solo game returns its total, and a two-player game +1, 0 or -1.
 
-    def __init__(self, params: dict[str, Any] | None = None) -> None:
+    Pickled games and states hold their rules in full, so they need no rules file to be read again.
+    """
+
+    def __init__(self, params: dict[str, Any] | None = None, _rules: Rules | None = None) -> None:
         params = _PARAMETERS | (params or {})
         one_of("players", players := params["players"], (1, 2))
-        self.rules = rules = Rules.named(params["rules"])
+        self.rules = rules = _rules or Rules.named(params["rules"])
         info = pyspiel.GameInfo(
             num_distinct_actions=rules.n_actions,
             max_chance_outcomes=N_ROLLS,
@@ -69,6 +74,9 @@ class YatzyGame(pyspiel.Game):
         )
         super().__init__(_game_type(players), info, params)
         self._first_row = tuple(Games(1, players, rules=rules).rows()[0].tolist())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.get_parameters(), self.rules)
 
     def new_initial_state(self) -> "YatzyState":
         """The chance node of the first roll."""
@@ -92,12 +100,18 @@ class YatzyState(pyspiel.State):
         super().__init__(game)
         self.row, self._seat, self._is_over = row, seat, False
         self._keep = keep  # at a chance node: the dice that stay
-        self._rules = game.rules
+        self._rules, self._start = game.rules, (row, seat, keep)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _replayed, (self.get_game(), self._start, self.history())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "YatzyState":
+        return self.clone()
 
     def current_player(self) -> int:
         if self._is_over:
-            return pyspiel.PlayerId.TERMINAL
-        return self._seat if self._keep is None else pyspiel.PlayerId.CHANCE
+            return _TERMINAL
+        return self._seat if self._keep is None else _CHANCE
 
     def is_terminal(self) -> bool:
         return self._is_over
@@ -120,7 +134,7 @@ class YatzyState(pyspiel.State):
         self._seat = (self._seat + (action >= FIRST_SCORE)) % self.num_players()
 
     def _action_to_string(self, player: int, action: int) -> str:
-        if player == pyspiel.PlayerId.CHANCE:
+        if player == _CHANCE:
             return "roll " + " ".join(map(str, ROLLS[action]))
         return str(Move.from_action(action, self.row[:N_DICE], self._rules))
 
@@ -142,6 +156,16 @@ class YatzyState(pyspiel.State):
         now = f"seat {self._seat} {'has' if self._keep is None else 'rolls, keeping'} {list(dice)}"
         now = "the game is over" if self._is_over else f"{now}; rolls left: {self.row[N_DICE]}"
         return "\n".join([now, *(str(card.to_dict()) for card in self._cards())])
+
+
+def _replayed(
+    game: YatzyGame, start: tuple[_Row, int, int | None], history: list[int]
+) -> YatzyState:
+    """OpenSpiel keeps a state's history itself, and adds to it only by `apply_action`."""
+    state = YatzyState(game, *start)
+    for action in history:
+        state.apply_action(action)
+    return state
 
 
 @functools.cache

@@ -120,7 +120,7 @@ def test_hint__marks_the_chance_of_winning_as_an_estimate():
         (POSITION.replace('"ones": 3', '"ones": 3, "ones": 2'), "duplicate key 'ones'"),
         (POSITION[:-1], "not valid JSON"),
         ("", "it is empty"),
-        pytest.param("[" * 50_000, "nests too deeply", id="deep"),
+        pytest.param("[" * 50_000, "not valid JSON", id="deep"),  # too deep before Python 3.14
         pytest.param(" " * 70_000, "limit is 65,536", id="large"),
     ],
 )

@@ -4,7 +4,14 @@ TRAIN := .venv/.train
 SERVE := .venv/.serve
 READY := .venv/.ready
 PIP := $(BIN)/pip
-INSTALL := $(PIP) install --quiet --constraint constraints.txt --editable
+INSTALL := $(PIP) install --constraint constraints.txt
+# Where torch alone comes from. If empty, it comes with the other packages, and on Linux PyPI has
+# only the CUDA build. The default is empty on other systems, and where pip has sources of its own.
+TORCH_INDEX ?= $(shell [ "$$(uname)" != Linux ] || PIP_QUIET=0 $(BIN)/pip config list 2>/dev/null \
+  | grep -Eq "^(global|install|:env:)\.((extra-)?index-url|find-links)='[^']" \
+  || echo https://download.pytorch.org/whl/cpu)
+INSTALL_TORCH = $(if $(TORCH_INDEX),@$(INSTALL) --no-deps --index-url '$(TORCH_INDEX)' torch \
+  || { echo "To take torch from where the other packages come from: make TORCH_INDEX="; exit 1; })
 NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
 PAGE := agents/yatzy_agents/practice/static
 # The scripts that the practice page had before JavaScript was checked. All others are.
@@ -65,21 +72,36 @@ serve: $(SERVE)
 
 setup: $(READY)
 
+# It runs on any Python, however old.
+define CHECK_PYTHON
+import re, sys
+bounds = re.search(r'requires-python = ">=3\.(\d+),<3\.(\d+)"', open("pyproject.toml").read())
+first, last = int(bounds.group(1)), int(bounds.group(2)) - 1
+if not (3, first) <= sys.version_info[:2] <= (3, last):
+    sys.exit(
+        "This is Python {0}.{1}, but the project needs 3.{first} to 3.{last}. Install one of those, "
+        "and name it: make PYTHON=python3.{last}".format(*sys.version_info, first=first, last=last)
+    )
+endef
+
+$(BIN)/pip: export CHECK_PYTHON := $(CHECK_PYTHON)
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	@$(PYTHON) -c "$$CHECK_PYTHON"
 	$(PYTHON) -m venv .venv
 
 # Each target installs only the extras that it needs.
 $(TRAIN): pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[train]'
+	$(INSTALL_TORCH)
+	$(INSTALL) --editable '.[train]'
 	touch $@
 
 $(SERVE): pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[serve]'
+	$(INSTALL) --editable '.[serve]'
 	touch $@
 
 $(READY): pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[train,serve,postgres,cluster,dev]'
+	$(INSTALL_TORCH)
+	$(INSTALL) --editable '.[train,serve,postgres,cluster,dev]'
 	touch $@ $(TRAIN) $(SERVE)
 
 programs: browser postgres strace

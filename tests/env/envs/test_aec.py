@@ -4,8 +4,15 @@ from pettingzoo.test import api_test, seed_test
 from tests.support.samples import card_without
 from yatzy_env import Position, YatzyError, aec_env
 
+# Before 1.28, PettingZoo warns about its own form for an observation with an action mask.
+WITHOUT_WARNINGS = pytest.mark.filterwarnings(
+    "error",
+    "ignore:Observation space for each agent probably should be",
+    "ignore:Observation is not a NumPy array",
+)
 
-@pytest.mark.filterwarnings("error")
+
+@WITHOUT_WARNINGS
 def test_aec__passes_pettingzoos_checks(capsys):
     api_test(aec_env(), num_cycles=300)
     seed_test(aec_env)
@@ -66,7 +73,7 @@ def test_aec__ends_for_both_at_a_truncation_and_refuses_a_step_after_the_end(cut
         env.step(None)
 
 
-@pytest.mark.filterwarnings("error")
+@WITHOUT_WARNINGS
 def test_aec__passes_pettingzoos_checks_under_other_rules(capsys):
     api_test(aec_env(rules="scandinavian", observation="raw"), num_cycles=100)
     assert "Passed API test" in capsys.readouterr().out

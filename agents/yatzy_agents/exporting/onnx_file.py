@@ -72,7 +72,8 @@ def _traced(graph: Tables) -> onnx.ModelProto:
             (example,),
             input_names=["position"],
             output_names=list(outputs),
-            dynamic_shapes=({0: torch.export.Dim("n")},),
+            # torch 2.9 traces as if n were never 1. The file takes one row all the same.
+            dynamic_shapes=({0: torch.export.Dim("n", min=2)},),
             opset_version=OPSET,
             external_data=False,
             optimize=False,

@@ -21,7 +21,8 @@ import yatzy_env
 
 _INSTALLED = {"site-packages", "dist-packages"}
 _NOT_USERS: Any = (sysconfig.get_path("stdlib"), *yatzy_env.__path__, Path(__file__).parents[1])
-_PYTHONS = sys.stdlib_module_names | {"__main__", "__mp_main__"}
+#: torch 2.9 writes the last of these into a temporary folder, and imports it from there.
+_PYTHONS = sys.stdlib_module_names | {"__main__", "__mp_main__", "_remote_module_non_scriptable"}
 _open: list["Imports"] = []
 
 

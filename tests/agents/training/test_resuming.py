@@ -73,7 +73,8 @@ def trained(*arguments, **options):
 @pytest.mark.parametrize("edited", ["mine.yaml", "run/config.yaml"])
 def test_resume__applies_a_safe_edit_and_refuses_another_by_name(run, edited):
     command, before = ("train", "mine.yaml", "--resume", "--out", "run"), Path(edited).read_text()
-    assert yatzy_json(*command).items() >= run.read()["result"].items()
+    assert "'seed' 3, which you now leave out" in refusal(*command)
+    assert yatzy_json("train", *command[2:]).items() >= run.read()["result"].items()
     Path(edited).write_text(before.replace("[64,", "[32,").replace("- 64", "- 32", 1))
     assert "another 'layers'" in refusal(*command)
     Path(edited).write_text(before.replace("steps: 6400", "steps: 320"))

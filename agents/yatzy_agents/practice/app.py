@@ -66,7 +66,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     if not settings.api_only:
         served = app.state.robot
         opponent = Opponent(served.hash, served.ladder, served.best_mean, served.plays_to_win)
-        add_page(app, Page(read_site(settings.site), opponent, has_server=True))
+        add_page(app, Page(read_site(settings.site), opponent, settings.away_after))
     for kind in (HTTPException, RequestValidationError, SQLAlchemyError):
         app.add_exception_handler(kind, _refuse)
 

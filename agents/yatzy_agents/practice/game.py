@@ -38,7 +38,7 @@ _STORED = (
 )
 _SHOWN = ("strength", "take_backs", "ending", "ended_by", "rematch", "rematch_by", "offer")
 #: Since schema 2.
-_STORED_IF_SET = (*_SHOWN, "against", "advised", "advice_saves", "taken_back")
+_STORED_IF_SET = (*_SHOWN, "against", "advised", "advice_saves", "taken_back", "timed_out")
 
 
 def roll_dice() -> list[int]:
@@ -88,6 +88,7 @@ class Game:
     take_backs: int = 0
     ending: str | None = None  # as in a record, if it ended before its last box
     ended_by: int | None = None
+    timed_out: bool = False  # whether it was cancelled because the other player never moved
     rematch: str | None = None  # the id of the game that follows, and the seat that asked for it
     rematch_by: int | None = None
     offer: RematchOffer | None = None
@@ -257,6 +258,8 @@ class Game:
             view |= views.choices(Position(tuple(self.dice), 0, cards[seat]))
         if self.taken_back and self.took_back(self.shown_revision - 1):
             view["undone"] = _shown_step(self.taken_back[1])
+        if self.timed_out:
+            view["timed_out"] = True
         if self.ending:
             view["outcome"] = _OUTCOMES[self.ending] * (1 if seat == self.ended_by else -1)
         elif self.finished:

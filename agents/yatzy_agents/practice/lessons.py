@@ -58,6 +58,8 @@ _MOVES: dict[str, list[tuple[str, int, dict[str, int]]]] = {
         ("12246", 0, {}),
     ],
 }
+#: How many exercises each lesson has, in the order in which they are taught.
+COUNTS = {name: len((_SUMS | _MOVES)[name]) for name in ("turn", *_SUMS, "moves")}
 
 
 def _sum(dice: str, card: dict[str, int], box: str, tempting: tuple[int, ...]) -> dict[str, Any]:

@@ -520,10 +520,12 @@ class Transcript(TypedDict):
 class GameView(_Standing, _Board):
     """A game as one seat sees it. It has an `outcome` once it is finished, and a `warning` if the
     tutor held a move back. Just after a take-back, `undone` is that step. `move_by` is the time,
-    in seconds since 1970, after which the player to move in a room counts as having left."""
+    in seconds since 1970, after which the player to move in a room counts as having left. A
+    game that was cancelled for that reason has `timed_out`."""
 
     presence: Presence | None
     move_by: float | None
+    timed_out: NotRequired[bool]
     undone: NotRequired[RecentStep]
     transcript: NotRequired[Transcript]
     warning: NotRequired[GradedHint]

@@ -18,7 +18,7 @@ from yatzy_agents.coaching.matching import RECENT
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.exporting.folders import MARK
 from yatzy_agents.players.strengths import LEVELS, Ladder, level_means, targets
-from yatzy_agents.practice import colours
+from yatzy_agents.practice import card_layout, colours, lessons
 from yatzy_agents.practice.site_file import Site
 from yatzy_env.rules import DEFAULT
 
@@ -29,6 +29,7 @@ ROBOT, LESSONS = "robot.json", "lessons.json"
 INDEX, WORKER = "index.html", "worker.js"
 POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
 _NO_MODULES = ("docs.js", "boot.js", "service_worker.js", "index.js")
+_LENT = ("web_robot/*.js", "reports/graph.js")
 _ICONS = ("icon-192.png", "icon-512.png")
 
 
@@ -42,28 +43,38 @@ class Opponent(NamedTuple):
 
 
 class Page:
-    def __init__(self, site: Site, robot: Opponent, has_server: bool) -> None:
+    def __init__(self, site: Site, robot: Opponent, away_after: float | None) -> None:
+        """`away_after` is the server's setting, or None if there is no server."""
         _check_strength(site, ladder := robot.ladder)
         self._site = site
         self._facts = asdict(site) | {
-            "hasServer": has_server,
+            "hasServer": away_after is not None,
+            "awayAfter": away_after or 0,
             "means": targets(DEFAULT) | {LEVELS[-1]: round(solution().expected_score, 6)},
             "robotsMeans": level_means(DEFAULT, robot.best_mean),
             "playsToWin": robot.plays_to_win,
             "strengths": ladder and [ladder.lowest, ladder.highest],
             "recentGames": RECENT,
+            "sections": card_layout.sections(),
+            "lessons": lessons.COUNTS,
+            "languages": {
+                path.stem: json.loads(path.read_bytes())
+                for path in sorted(STATIC.glob("languages/*.json"))
+            },
         }
         self.folder = f"static/{_digest(robot.identity, self._facts)}/"
+        lent = [path for pattern in _LENT for path in _PACKAGE.glob(pattern)]
         scripts = {
             self.folder + path.relative_to(_PACKAGE).as_posix(): path.read_bytes()
-            for path in sorted([*STATIC.rglob("*.js"), *(_PACKAGE / "web_robot").glob("*.js")])
+            for path in sorted([*STATIC.rglob("*.js"), *lent])
             if path.name not in _NO_MODULES
         }
         self.policy, index = self._index(list(scripts))
         files = scripts | {f"static/{name}": (STATIC / name).read_bytes() for name in _ICONS}
         # A host may still send the last release's index.html, so the worker keeps this copy.
         files |= {"static/manifest.json": self._manifest(), f"{self.folder}page.html": index}
-        cached = [*files, self.folder + LESSONS, self.folder + ROBOT]
+        cached = dict.fromkeys([*files, self.folder + LESSONS, self.folder + ROBOT])
+        cached |= {path: _sha256(data.replace(b"\r", b"")) for path, data in scripts.items()}
         release = json.dumps(json.dumps({"folder": self.folder, "files": cached}))
         worker = _text("service_worker.js").replace('"{release}"', release).encode()
         #: By their paths. Each comes after those that it names.
@@ -73,7 +84,9 @@ class Page:
         """It holds the style and the first script, so that no lost request can leave it blank."""
         style, boot = colours.as_css(self._site.colours) + _text("style.css"), _text("boot.js")
         policy = f"{POLICY}; style-src {_allowing(style)}; script-src 'self' {_allowing(boot)}"
-        index = jinja2.Template(_text(INDEX), autoescape=True).render(
+        templates = jinja2.Environment(autoescape=True)
+        templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+        index = templates.from_string(_text(INDEX)).render(
             site=self._facts,
             language=self._site.language or "fa",
             folder=self.folder,
@@ -126,8 +139,12 @@ def _text(name: str) -> str:
     return (STATIC / name).read_text("utf-8")
 
 
+def _sha256(data: bytes) -> str:
+    return base64.b64encode(hashlib.sha256(data).digest()).decode()
+
+
 def _allowing(inline: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
+    return f"'sha256-{_sha256(inline.encode())}'"
 
 
 def _digest(*facts: Any) -> str:

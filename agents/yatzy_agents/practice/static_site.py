@@ -22,7 +22,7 @@ def write_site(folder: Path, robot: str = "robot", site: Path | None = None) -> 
             "`yatzy export --web` writes the robot without the table"
         )
     opponent = page.Opponent(source.identity, source.ladder, source.ladder.means[-1], False)
-    made = page.Page(own, opponent, has_server=False)
+    made = page.Page(own, opponent, away_after=None)
     data = {
         made.folder + page.ROBOT: page_data.robot_json(source),
         made.folder + page.LESSONS: page_data.lessons_json(),

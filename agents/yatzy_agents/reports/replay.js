@@ -1,4 +1,15 @@
-// Steps through the frames of replay.html.
+// Steps through the frames of replay.html, under the graph of the game.
+import { courseOf, graph } from "./graph.js";
+
+const SVG_TAGS = ["svg", "path", "polygon", "polyline", "circle", "line"];
+
+/** @type {(tag: string, attributes: Record<string, unknown>, ...children: (Element | string)[]) => Element} */
+function element(tag, attributes, ...children) {
+  const made = SVG_TAGS.includes(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
 
 /**
  * @template {Element} Kind
@@ -10,11 +21,22 @@ function all(selector, kind) {
   return [...document.querySelectorAll(`.replay ${selector}`)].flatMap((each) => (each instanceof kind ? [each] : []));
 }
 
+const [figure] = all("figure", HTMLElement);
+const [caption] = all("figcaption", HTMLElement);
+/** @type {{ review: import("./graph.js").Review, seat: number, names: string[] }} */
+const { review, seat, names } = JSON.parse(String(figure.dataset.graph));
+const course = courseOf(review, seat);
+caption.after(graph(element, course, {
+  title: String(caption.textContent),
+  tick: (height) => (course.measure === "chance" ? `${100 * height}%` : height.toFixed(0)),
+  legend: { own: `Mistakes of ${names[seat]}`, other: `Mistakes of ${names[1 - seat]}`, decisive: "The deciding roll" },
+}));
+
 const frames = all(".frame", HTMLElement);
 const buttons = all("button", HTMLButtonElement);
 const [slider] = all("input", HTMLInputElement);
 const [curve] = all(".curve", SVGSVGElement);
-const [marker] = all(".now", SVGPathElement);
+const marker = curve.appendChild(element("line", { class: "now", y2: "100%" }));
 let shown = 0;
 
 /** Where each button leads. @type {Record<string, () => number>} */
@@ -33,7 +55,7 @@ function show(index) {
   frames[index].hidden = false;
   shown = index;
   slider.value = String(index);
-  marker.setAttribute("transform", `translate(${index})`);
+  for (const end of ["x1", "x2"]) marker.setAttribute(end, `${(100 * index) / Math.max(frames.length - 1, 1)}%`);
   for (const button of buttons) button.ariaDisabled = String(!frames[targets[button.dataset.go ?? ""]()]);
 }
 

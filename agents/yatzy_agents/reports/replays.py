@@ -1,6 +1,8 @@
 """A reviewed game as frames to step through. `replay.html` shows them."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from yatzy_agents.coaching.grades import FAULTS
@@ -10,7 +12,9 @@ from yatzy_agents.evaluation.records import Record
 from yatzy_agents.reports import tables
 from yatzy_env import Card
 
-_MARGIN = 4  # points above and below a curve of totals
+#: What `graph.js` reads of a decision.
+_GRAPHED = ("seat", "grade", "luck", "cost", "expected_total")
+_CHANCES = ("win_chance", "best_win_chance", "win_chance_against")
 
 
 class Frame(NamedTuple):
@@ -23,18 +27,24 @@ class Frame(NamedTuple):
     card: list[tuple[str, list[str]]]  # each line's label, and its text for each seat
     scored: str | None  # the label of the line that the move fills
     is_mistake: bool
-    height: float  # on the curve
 
 
 class Replay(NamedTuple):
     players: Sequence[str]
     frames: list[Frame]
     curve: str  # what its height is
-    ticks: list[str]  # its top, middle and bottom
-    heights: list[float]  # from 0 at the top to 100
+    graphed: dict[str, Any]  # as much of the review as the graph needs
     note: str
+    seat: int  # whose curve it is
     start: int = 0  # the frame that it opens on
     title: str = ""  # none if the page is about this replay
+
+    @property
+    def script(self) -> str:
+        """Both modules as one, so that the page needs no other file."""
+        texts = (Path(__file__).with_name(name) for name in ("graph.js", "replay.js"))
+        joined = "\n".join(path.read_text("utf-8") for path in texts)
+        return re.sub(r"^import .*\n", "", joined, flags=re.MULTILINE)
 
 
 def of_costly_game(costly: CostlyGame) -> Replay:
@@ -46,33 +56,41 @@ def of_costly_game(costly: CostlyGame) -> Replay:
         for each in data["decisions"]
     ]
     title = f"The costliest game, in which {costly.loss_text}"
-    return replay_of(record, data)._replace(start=losses.index(max(losses)), title=title)
+    return replay_of(record, data)._replace(start=losses.index(max(losses)), title=title, seat=seat)
 
 
 def replay_of(record: Record, data: dict[str, Any] | None = None) -> Replay:
     """`data` is the record's review, if that is at hand."""
     data, played = data or review(record), record.replay()
-    has_chances, frames = "win_chance_is_estimate" in data, []
-    expected, signs = [data["optimum"]] * len(record.players), (1, -1)
-    height = 0.5 if has_chances else data["optimum"] * (len(expected) == 1)
+    frames = []
     for entry, position in zip(data["decisions"], played.positions, strict=True):
-        expected[seat := entry["seat"]] = entry["expected_total"]
-        height = sum(sign * each for sign, each in zip(signs, expected, strict=False))
-        if has_chances:
-            height = entry["win_chance"] if seat == 0 else 1 - entry["win_chance"]
+        seat = entry["seat"]
         cards = [position.card, *([] if position.opponent is None else [position.opponent])]
         card = _card_lines(cards[:: 1 - 2 * seat])
         if box := entry["move"].get("score"):
             dict(card)[_label(box)][seat] = f"+{position.points(box)}"
-        frames.append(_frame(entry, card, height))
+        frames.append(_frame(entry, card, record.players[seat]))
     totals = [card.total for card in played.cards]
-    if played.finished and has_chances:
-        height = 0.5 if totals[0] == totals[1] else float(totals[0] > totals[1])
     heading = "The game is over" if played.finished else "The record ends here"
     lines = [("Ending", record.ending)] if record.ending else []
     lines += [("Total" + "s" * (len(totals) - 1), " to ".join(map(str, totals)))]
-    frames.append(Frame(heading, None, [], lines, _card_lines(played.cards), None, False, height))
-    return _with_curve(record.players, frames, has_chances, tables.assumed_opponents(data))
+    frames.append(Frame(heading, None, [], lines, _card_lines(played.cards), None, False))
+    has_chances = any("win_chance" in each for each in data["decisions"])
+    curve = "chance of winning" if has_chances else f"expected {('total', 'lead')[len(totals) - 1]}"
+    own = int(len(totals) == 2 and record.against_seat == 0)  # the player's, and not the robot's
+    return Replay(record.players, frames, curve, _graphed(data), tables.assumed_opponents(data), own)
+
+
+def _graphed(data: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "finished": data["finished"],
+        "optimum": data["optimum"],
+        "players": [{"total": player["total"]} for player in data["players"]],
+        "decisions": [
+            {key: each[key] for key in (*_GRAPHED, *_CHANCES) if key in each}
+            for each in data["decisions"]
+        ],
+    }
 
 
 def _label(box: str) -> str:
@@ -90,7 +108,7 @@ def _card_lines(cards: Sequence[Card]) -> list[tuple[str, list[str]]]:
     return [*lines, ("total", [str(card.total) for card in cards])]
 
 
-def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]], height: float) -> Frame:
+def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]], mover: str) -> Frame:
     move, left = entry["move"], entry["rolls_left"]
     faces, kept = entry["dice"], move.get("keep", ())
     dice = [(face, faces[:i].count(face) < kept.count(face)) for i, face in enumerate(faces)]
@@ -107,24 +125,9 @@ def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]], height: flo
             f"{entry['win_chance']:.1%}, {'exact' if entry['win_chance_is_exact'] else 'estimated'}"
         )
         better = f"; {entry['play_win_chance']:.1%} after the better move" * (given_up > 1e-6)
-        lines.append(("Wins", chance + better))
+        lines.append(("Wins", f"\u2068{mover}\u2069: {chance}{better}"))
     else:
         lines.append(("Expects", f"{entry['expected_total']:.1f} in all"))
     heading = f"Round {entry['round']}, {left or 'no'} roll{'s' * (left != 1)} left"
     scored = _label(move["score"]) if "score" in move else None
-    return Frame(heading, entry["seat"], dice, lines, card, scored, is_mistake, height)
-
-
-def _with_curve(
-    players: Sequence[str], frames: list[Frame], has_chances: bool, note: str
-) -> Replay:
-    heights = [frame.height for frame in frames]
-    low, high = (0, 1) if has_chances else (min(heights) - _MARGIN, max(heights) + _MARGIN)
-    ticks = [
-        f"{each:.0%}" if has_chances else f"{each:.0f}" for each in (high, (low + high) / 2, low)
-    ]
-    curve = (
-        "chance of winning" if has_chances else f"expected {('total', 'lead')[len(players) - 1]}"
-    )
-    placed = [round(100 * (high - each) / (high - low), 1) for each in heights]
-    return Replay(players, frames, curve, ticks, placed, note)
+    return Frame(heading, entry["seat"], dice, lines, card, scored, is_mistake)

@@ -55,7 +55,8 @@ async def claim(seat: OwnSeat) -> models.GameView:
     def ending(game: Game) -> str:
         if seat.table.long_poll.presence(game, seat.number) != "left":
             raise Refusal(409, "not_left", "the other player has not left: wait, or resign")
-        return "abandoned" if game.steps_of(1 - seat.number) else "cancelled"
+        game.timed_out = not game.steps_of(1 - seat.number)
+        return "cancelled" if game.timed_out else "abandoned"
 
     return await seat.end_game(ending)
 

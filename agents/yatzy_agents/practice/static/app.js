@@ -1,88 +1,63 @@
-// Chooses the screen from the address, such as #rules or #game/ID.
-import { endActions, onRedraw, redraw } from "./actions.js";
-import { guarded, Refusal } from "./api.js";
-import { showCalls } from "./calls.js";
-import { closeDialog } from "./dialogs.js";
-import { button, fill, h } from "./dom.js";
-import { showDrill, showRetry } from "./drills.js";
-import { isEmbedded, postFinishedGames } from "./embedding.js";
-import { followRooms } from "./following.js";
-import { showHistory } from "./history.js";
-import { showHome } from "./home.js";
-import { entitle, language, siteName, switchLanguage, t } from "./language.js";
-import { showLesson, showLessons } from "./learn.js";
-import { showDeadEnd, showNoSeat } from "./lost.js";
-import { trouble } from "./notices.js";
-import { inPlace, keepPlaces } from "./place.js";
-import { hasNewRelease, keepPage } from "./releases.js";
-import { showReview } from "./review.js";
-import { showInvitation, showMovedSeat } from "./rooms.js";
-import { showRules } from "./rules.js";
-import { site } from "./site.js";
-import { seatIn } from "./storage.js";
-import { Table } from "./table.js";
-import { guardTaps } from "./taps.js";
+// Puts the store and its backends together. Nothing here knows the DOM: main.js joins it to a browser.
+import { actionsOn } from "./actions.js";
+import { openDevice } from "./backends/device.js";
+import { openFiles } from "./backends/files.js";
+import { followRooms, stepDown } from "./backends/following.js";
+import { openLink } from "./backends/link.js";
+import { supplyNeeds } from "./backends/loading.js";
+import { openServer } from "./backends/server.js";
+import { openStorage } from "./backends/storage.js";
+import { prefer } from "./state/saved.js";
+import { createStore } from "./state/store.js";
+import { go, noteHidden } from "./state/visits.js";
 
-const SHORT_NAME = 6; // letters, which fit a phone's header in large type
-let screen = new AbortController(); // ends the previous screen's requests and timers
+/** @import { Browser } from "./backends/types.js" */
+/** @import { Site, Tab } from "./state/types.js" */
 
-function showHeader() {
-  Object.assign(document.documentElement, { lang: language, dir: language === "fa" ? "rtl" : "ltr" });
-  entitle();
-  const toOther = () => {
-    switchLanguage();
-    redraw();
+const TICK_MS = 1000;
+
+/**
+ * @param {Site} site
+ * @param {Tab} tab
+ * @param {Browser} browser
+ * @param {{ hash: string, from: string, language: string | null }} address
+ */
+export function openApp(site, tab, browser, { hash, from, language }) {
+  const store = createStore(site, tab, browser.now);
+  const { state, change, subscribe } = store;
+  const [link, files] = [openLink(store, browser), openFiles(browser)];
+  const backends = { server: openServer(store, link), device: openDevice(store, files), files, browser };
+  const readStorage = openStorage(store, browser);
+  supplyNeeds(store, backends);
+  followRooms(store, link);
+
+  // Time is a change like any other.
+  let cancelTick = () => {};
+  subscribe(() => {
+    cancelTick();
+    cancelTick = browser.after(Math.min((state.visit.scenes[0]?.until ?? Infinity) - state.now, TICK_MS), () => change(() => {}));
+  });
+
+  readStorage();
+  if (language && Object.keys(site.languages).includes(language)) change(prefer, { language });
+  change(go, hash, { from, replaces: true });
+  link.probe();
+
+  return {
+    store,
+    act: actionsOn(store, backends),
+    onStorage: readStorage,
+    onNetworkChange: link.probe,
+    onClose: () => change(stepDown),
+
+    /**
+     * A tab that was frozen has missed what the others saved.
+     * @param {boolean} isHidden
+     */
+    onVisibility(isHidden) {
+      readStorage();
+      change(noteHidden, isHidden);
+      if (!isHidden) link.probe();
+    },
   };
-  fill("header",
-    h("h1", {}, h("a", { href: "#", dir: "auto", class: siteName().length > SHORT_NAME && "long" }, siteName())),
-    h("nav", {},
-      ["learn", "history", "rules"].map((name) => h("a", { href: `#${name}` }, t(`nav.${name}`))),
-      button("language", t("otherLanguage"), toOther, { lang: language === "fa" ? "en" : "fa" })));
 }
-
-function show(name, id, more, signal) {
-  if (name === "rules") return showRules();
-  if (name === "history") return showHistory(signal);
-  if (name === "learn") return id ? showLesson(id, more, signal) : showLessons(signal);
-  if (name === "drill") return showDrill(id, more, signal);
-  if (!id && ["join", "seat"].includes(name)) throw new Refusal("no_game");
-  if (!id) return showHome(signal);
-  if (name === "seat") return showMovedSeat(id, more, signal);
-  if (name === "join" || (name === "game" && !seatIn(id))) return showInvitation(id, signal, name === "game");
-  if (!seatIn(id)) return showNoSeat();
-  if (name === "retry") return showRetry(id, more, signal);
-  return name === "review" ? showReview(id, more, signal) : new Table(id, signal).open();
-}
-
-function route() {
-  screen.abort();
-  screen = new AbortController();
-  closeDialog();
-  showHeader();
-  trouble();
-  fill("rescue");
-  fill("announcer");
-  fill("main", h("p", { class: "loading" }, t("loading")));
-  document.getElementById("main").removeAttribute("aria-busy");
-  const [, name, id, more] = location.hash.match(/^#(\w+)(?:\/([\w-]+))?(?:\/([\w-]+))?/) ?? [];
-  const { signal } = screen;
-  showCalls(["game", "review"].includes(name) ? id : undefined, signal);
-  // A seat's link brings a token of its own, so its refusal says nothing of the game that is stored here.
-  const showRefusal = (error) => showDeadEnd(id, error, name !== "seat");
-  inPlace(() => guarded(() => show(name, id, more, signal), showRefusal), signal);
-}
-
-keepPlaces();
-onRedraw(route);
-addEventListener("hashchange", () => {
-  if (hasNewRelease()) return location.reload();
-  endActions();
-  scrollTo(0, 0);
-  route();
-  document.getElementById("main").focus({ preventScroll: true });
-});
-guardTaps();
-route();
-if (site.hasServer) followRooms();
-if (isEmbedded) postFinishedGames();
-keepPage();

@@ -1,64 +1,37 @@
 // The games that this browser plays by itself, with the JavaScript robot.
 import { choose, newSeed, placeOf, playerFrom } from "../../../web_robot/robot.js";
 import { DICE } from "../../../web_robot/rules.js";
-import { Refusal } from "../api.js";
-import { dataFile, waitFor } from "../files.js";
-import { nearestLevel } from "../site.js";
-import { amend, copyOf, keepCopy, newToken } from "../storage.js";
+import { nearestLevel } from "../state/games.js";
+import { learnFromCopy, learnFromDevice, learnOfHint } from "../state/learning.js";
+import { isSame, read, remember } from "../state/saved.js";
 import { gradedHint, isWorthAWarning, pastDecision, reviewOf } from "./device_advice.js";
 import { DeviceGame } from "./device_game.js";
-import { rollDice } from "./dice.js";
+import { newToken, rollDice } from "./random.js";
+import { Refusal } from "./refusals.js";
 
-/** @typedef {import("./device_game.js").Player} Player */
+/** @import { Store } from "../state/store.js" */
+/** @import { Player } from "./device_game.js" */
+/** @import { Files } from "./files.js" */
+/** @import { Backend, TableData } from "./types.js" */
 
-const ID_LENGTH = 24;
-const robotData = () => /** @type {Promise<import("./types.js").TableData>} */ (dataFile("robot.json"));
+const ID_BYTES = 12;
 
 /** @type {Promise<Player> | undefined} */
 let unpacking;
 
-/** @param {AbortSignal} signal */
-function loadPlayer(signal) {
-  unpacking ??= robotData().then(async (data) => ({ ...(await playerFrom(data)), data }));
-  return waitFor(unpacking, signal);
-}
-
-/** @param {string} id */
-export const hasCopy = (id) => Boolean(copyOf(id));
-
 /**
- * Works on a game. Nothing is awaited between reading and storing it, so taps cannot overlap.
- * @template T
- * @param {string} id
- * @param {AbortSignal} signal
- * @param {(game: DeviceGame) => T} work
+ * The robot's tables, still packed.
+ * @param {Files} files
+ * @returns {Promise<TableData>}
  */
-async function withGame(id, signal, work) {
-  const player = await loadPlayer(signal);
-  const copy = copyOf(id);
-  if (!copy) throw new Refusal("damaged");
-  return work(new DeviceGame(player, id, structuredClone(copy)));
-}
+export const robotData = (files) => (typeof DecompressionStream === "function" ? files("robot.json") : Promise.reject(new Refusal("old_browser")));
 
 /**
  * Refuses an action that was meant for another state of the game, as from another tab.
- * @param {DeviceGame} game
- * @param {number} revision
+ * @type {(game: DeviceGame, revision: number) => void}
  */
 function requireTurn(game, revision) {
   if (game.isOver || game.copy.revision !== revision) throw new Refusal(game.isOver ? "finished" : "stale");
-}
-
-/**
- * Stores a change.
- * @param {DeviceGame} game
- * @param {string} [undone] the step that it took back
- */
-function save(game, undone) {
-  Object.assign(game.copy, { revision: game.copy.revision + 1, undone });
-  keepCopy(game.id, game.copy);
-  amend(game.id, { device: true }); // also one from a server that this site lacks
-  return game.view();
 }
 
 /** @param {DeviceGame} game */
@@ -69,75 +42,95 @@ function playRobotsTurn(game) {
   while (game.turn === 1) game.play(choose(player, game.situation(), place, newSeed()));
 }
 
-/** @type {import("./types.js").Backend} */
-const backend = {
-  isRemote: false,
+/**
+ * @param {Store} store
+ * @param {Files} files
+ * @returns {Backend}
+ */
+export function openDevice({ state, change }, files) {
+  const loadPlayer = () => robotData(files).then((data) => (unpacking ??= playerFrom(data).then((player) => ({ ...player, data }))));
 
-  async start({ level, strength }, signal) {
-    const player = await loadPlayer(signal);
-    const game = new DeviceGame(player, newToken().slice(0, ID_LENGTH), {
-      level: level ?? nearestLevel(strength),
-      strength: strength ?? null,
-      names: ["", level ?? `robot@${strength}`],
-      revision: 0, steps: [], advised: {}, dice: rollDice(DICE).sort(), takeBacks: 0, ending: null,
-    });
-    return { game: save(game) };
-  },
+  /**
+   * Nothing is awaited between reading a game and saving it, so two actions cannot overlap.
+   * @template Result
+   * @param {string} id
+   * @param {(game: DeviceGame) => Result} work
+   */
+  async function withGame(id, work) {
+    const player = await loadPlayer();
+    const copy = read(state, "copy", id);
+    if (!copy || !read(state, "game", id)) throw new Refusal("damaged");
+    return work(new DeviceGame(player, id, { ...copy, steps: [...copy.steps] }));
+  }
 
-  game: (id, signal) => withGame(id, signal, (game) => game.view()),
+  /** @type {(game: DeviceGame, undone?: string) => undefined} */
+  function save(game, undone) {
+    Object.assign(game.copy, { revision: game.copy.revision + 1, undone });
+    change(learnFromDevice, game.view(), game.copy);
+  }
 
-  move: (id, { revision, move, tutor }, signal) =>
-    withGame(id, signal, (game) => {
-      requireTurn(game, revision);
-      const [{ player }, situation] = [game, game.situation()];
-      const action = player.rules.legalActions(situation).find((each) => JSON.stringify(player.rules.move(situation.dice, each)) === JSON.stringify(move));
-      if (action === undefined) throw new Refusal("stale");
-      if (tutor && isWorthAWarning(player, situation, action)) {
-        game.noteAdvice(action);
-        keepCopy(id, game.copy);
-        return { ...game.view(), warning: gradedHint(player, situation) };
-      }
-      game.play(action);
-      playRobotsTurn(game);
-      return save(game);
-    }),
+  return {
+    async start({ level, strength }, signal) {
+      const [player, id] = [await loadPlayer(), newToken(ID_BYTES)];
+      if (signal.aborted) throw new Refusal("offline");
+      change(remember, id, { device: true });
+      save(new DeviceGame(player, id, {
+        level: level ?? nearestLevel(state.site, strength),
+        strength: strength ?? null,
+        names: ["", level ?? `robot@${strength}`],
+        revision: 0, steps: [], advised: {}, dice: rollDice(DICE).sort(), takeBacks: 0, ending: null,
+      }));
+      return id;
+    },
 
-  takeBack: (id, revision, signal) =>
-    withGame(id, signal, (game) => {
-      requireTurn(game, revision);
-      const earlier = game.takenBack();
-      return save(earlier, game.copy.steps[earlier.copy.steps.length]);
-    }),
+    game: (id) => withGame(id, (game) => change(read(state, "game", id)?.device ? learnFromDevice : learnFromCopy, game.view(), game.copy)),
 
-  end: (id, how, signal) =>
-    withGame(id, signal, (game) => {
-      if (game.isOver) throw new Refusal("finished");
-      if (how !== "resign" && game.decisions.length) throw new Refusal("begun");
-      game.copy.ending = how === "resign" ? "resigned" : "cancelled";
-      return save(game);
-    }),
+    move: (id, { revision, move, tutor }) =>
+      withGame(id, (game) => {
+        requireTurn(game, revision);
+        const [{ player }, situation] = [game, game.situation()];
+        const action = player.rules.legalActions(situation).find((each) => isSame(player.rules.move(situation.dice, each), move));
+        if (action === undefined) throw new Refusal("stale");
+        if (tutor && isWorthAWarning(player, situation, action)) {
+          game.noteAdvice(action);
+          change(learnFromDevice, game.view(), game.copy);
+          return gradedHint(player, situation);
+        }
+        game.play(action);
+        playRobotsTurn(game);
+        return save(game);
+      }),
 
-  hint: (id, revision, signal) =>
-    withGame(id, signal, (game) => {
-      requireTurn(game, revision);
-      game.noteAdvice(null);
-      keepCopy(id, game.copy);
-      return gradedHint(game.player, game.situation());
-    }),
+    takeBack: (id, revision) =>
+      withGame(id, (game) => {
+        requireTurn(game, revision);
+        const earlier = game.takenBack();
+        save(earlier, game.copy.steps[earlier.copy.steps.length]);
+      }),
 
-  review: (id, signal) => withGame(id, signal, reviewOf),
+    end: (id, how) =>
+      withGame(id, (game) => {
+        if (game.isOver) throw new Refusal("finished");
+        if (how !== "resign" && game.decisions.length) throw new Refusal("begun");
+        game.copy.ending = how === "resign" ? "resigned" : "cancelled";
+        save(game);
+      }),
 
-  decision: (id, step, signal) =>
-    withGame(id, signal, (game) => {
-      if (game.decisions[Number(step) - 1]?.seat !== 0) throw new Refusal("no_step");
-      return pastDecision(game, Number(step) - 1);
-    }),
+    hint: (id, revision, signal) =>
+      withGame(id, (game) => {
+        requireTurn(game, revision);
+        if (!signal.aborted) change(learnOfHint, id, revision);
+        return gradedHint(game.player, game.situation());
+      }),
 
-  record: (id, signal) => withGame(id, signal, (game) => game.record()),
-};
+    review: (id) => withGame(id, reviewOf),
 
-export const device = {
-  ...backend,
-  /** It waits until the robot's tables have arrived, which is never while the link is down. */
-  isAvailable: () => robotData().then(() => true, () => false),
-};
+    decision: (id, step) =>
+      withGame(id, (game) => {
+        if (game.decisions[step - 1]?.seat !== 0) throw new Refusal("no_step");
+        return pastDecision(game, step - 1);
+      }),
+
+    record: (id) => withGame(id, (game) => game.record()),
+  };
+}

@@ -10,7 +10,7 @@ import { cardView, choices, roundOf } from "./device_game.js";
 /** @type {(player: Player, loss: number) => { grade: string, loss: number, loss_unit: string }} */
 const graded = ({ data }, loss) => ({ grade: data.table.grades.find(([, limit]) => loss < limit)?.[0] ?? "blunder", loss, loss_unit: "points" });
 
-/** @type {(player: Player, situation: Situation) => object[]} */
+/** @type {(player: Player, situation: Situation) => import("../state/types.js").Card[]} */
 const cardViews = (player, { card, opponent }) => [card, opponent].flatMap((each) => (each ? [cardView(player, each)] : []));
 
 /**
@@ -18,8 +18,8 @@ const cardViews = (player, { card, opponent }) => [card, opponent].flatMap((each
  * @param {Situation} situation
  */
 export function gradedHint(player, situation) {
-  const { position, moves } = hintOf(player, situation, Object.keys(player.data.words));
-  return { position, moves: moves.map((entry) => ({ ...entry, ...graded(player, entry.cost) })), against: "points" };
+  const { moves } = hintOf(player, situation, Object.keys(player.data.words));
+  return { moves: moves.map((entry) => ({ ...entry, ...graded(player, entry.cost) })), against: "points" };
 }
 
 /**

@@ -1,7 +1,7 @@
 // One practice game on the device. All of it follows from its copy's steps, by the robot's rules.
 import { DICE, FIRST_SCORE, OPEN, REROLLS } from "../../../web_robot/rules.js";
-import { Refusal } from "../api.js";
-import { rollDice } from "./dice.js";
+import { rollDice } from "./random.js";
+import { Refusal } from "./refusals.js";
 
 /** @typedef {import("../../../web_robot/rules.js").Situation} Situation */
 /** @typedef {import("../../../web_robot/rules.js").Card} Card */
@@ -15,7 +15,7 @@ function readStep(text) {
   return { seat: Number(seat), dice: [...dice].map(Number), action: Number(action), gain: Number(gain) };
 }
 
-/** @type {(player: Player, card: Card) => object} */
+/** @type {(player: Player, card: Card) => import("../state/types.js").Card} */
 export const cardView = ({ rules }, card) => ({
   boxes: rules.named(card), upper: card.upper, upper_bonus: card.upperBonus, yatzy_bonus: card.extras * rules.data.yatzyBonus, total: card.total,
 });
@@ -40,7 +40,7 @@ export class DeviceGame {
   /**
    * @param {Player} player
    * @param {string} id
-   * @param {import("./types.js").Copy} copy it changes with the game
+   * @param {import("../state/types.js").Copy} copy it changes with the game
    */
   constructor(player, id, copy) {
     this.player = player;
@@ -122,7 +122,7 @@ export class DeviceGame {
     return { ...step, move: this.player.rules.move(step.dice, action) };
   }
 
-  /** @returns {import("./types.js").GameView} */
+  /** @returns {import("../state/types.js").Game} */
   view() {
     const { id, player, cards, turn, isOver } = this;
     const { level, strength, names, revision, steps, dice, takeBacks, ending, undone } = this.copy;
@@ -139,8 +139,8 @@ export class DeviceGame {
       recent: steps.slice(-RECENT).map((text) => this.stepView(text)),
       ...(isOver ? { offers: {}, joker: null } : choices(player, this.situation())),
       ...(isOver && { outcome: ending ? -Number(ending === "resigned") || 0 : Math.sign(cards[0].total - cards[1].total) }),
-      ...(undone && { undone: this.stepView(undone) }),
-      presence: null, move_by: null, offer: null, rematch: null, rematch_by: null,
+      undone: undone ? this.stepView(undone) : undefined,
+      presence: null, move_by: null, offer: null, rematch: null,
     };
   }
 

@@ -1,95 +1,42 @@
-// The one interface behind which the server and the device play. The answers have the keys of the
-// server's own, which /openapi.json describes; these are the ones that typed scripts read.
 import type { Data } from "../../../web_robot/data.js";
-import type { Move } from "../../../web_robot/index.js";
+import type { Ending, Hint, Move, Opponent, Puzzle, Review } from "../state/types.js";
 
-export interface Offer {
-  number: number;
-  by: number;
-  state: "open" | "accepted" | "declined" | "withdrawn";
+/** All that the page needs of a browser, apart from drawing. The tests in Node.js give their own. */
+export interface Browser {
+  fetch: typeof fetch;
+  now(): number;
+  /** Returns a function that cancels the call. */
+  after(milliseconds: number, call: () => void): () => void;
+  /** It throws if the browser forbids storage. */
+  storage(): Pick<Storage, "getItem" | "setItem" | "removeItem" | "key" | "length">;
+  /** Keeps what could not be stored until the tab is closed. */
+  carry(unsaved: [string, unknown][]): void;
+  carried: [string, unknown][];
+  /** The folder of the release's data. */
+  folder: string;
+  /** Asks the browser not to evict the storage. */
+  persist(): void;
+  download(name: string, data: unknown): void;
+  postToParent(message: unknown, origin: string): void;
+  /** Resolves to whether it could. */
+  copy(text: string): Promise<boolean>;
+  share(url: string): void;
 }
 
-export interface GameView {
-  id: string;
-  revision: number;
-  step: number;
-  seat: number;
-  status: "waiting" | "playing" | "finished";
-  presence: string | null;
-  offer: Offer | null;
-  rematch: string | null;
-  [key: string]: unknown;
-}
-
-export type Opponent = { level: string; strength?: undefined } | { strength: number; level?: undefined };
-
-export interface Seated {
-  token?: string;
-  game: GameView;
-}
-
-export interface PlayersMove {
-  step: number;
-  revision: number;
-  move: Move;
-  tutor?: boolean;
-}
-
+/** The one interface behind which the server and the device play. Each puts the games that it learns of into the store. */
 export interface Backend {
-  isRemote: boolean;
-  start(opponent: Opponent, signal: AbortSignal): Promise<Seated>;
-  game(id: string, signal: AbortSignal): Promise<GameView>;
-  move(id: string, move: PlayersMove, signal: AbortSignal): Promise<GameView>;
-  takeBack(id: string, revision: number, signal: AbortSignal): Promise<GameView>;
+  /** Resolves to the game's id. */
+  start(opponent: Opponent, signal: AbortSignal): Promise<string>;
+  game(id: string, signal: AbortSignal): Promise<void>;
+  /** Resolves to the tutor's warning, if that holds the move back. */
+  move(id: string, body: { step: number; revision: number; move: Move; tutor: boolean }): Promise<Hint | undefined>;
+  takeBack(id: string, revision: number): Promise<unknown>;
   /** With a `revision`, it is refused if the game has changed. */
-  end(id: string, how: "resign" | "cancel" | "claim", signal: AbortSignal, revision?: number): Promise<GameView>;
-  hint(id: string, revision: number, signal: AbortSignal): Promise<unknown>;
-  review(id: string, signal: AbortSignal): Promise<unknown>;
-  decision(id: string, step: number | string, signal: AbortSignal): Promise<unknown>;
+  end(id: string, how: Ending, revision?: number): Promise<unknown>;
+  hint(id: string, revision: number, signal: AbortSignal): Promise<Hint>;
+  review(id: string, signal: AbortSignal): Promise<Review>;
+  decision(id: string, step: number, signal: AbortSignal): Promise<Puzzle>;
   record(id: string, signal: AbortSignal): Promise<unknown>;
-}
-
-/** What this browser remembers of a game. */
-export interface Entry {
-  id: string;
-  began: number;
-  token?: string;
-  /** Whether the device plays it, and no longer the server. */
-  device?: boolean;
-  seat?: number;
-  level?: string | null;
-  friend?: string;
-  status?: GameView["status"];
-  revision?: number;
-  myTurn?: boolean;
-  moveBy?: number | null;
-  ending?: string | null;
-  offer?: Offer | null;
-  rematch?: string | null;
-  missing?: boolean;
-  /** Whether it has begun, ended or had an offer answered since the player last saw it. */
-  isNews?: boolean;
-  /** The moment at which its banner was closed. */
-  dismissed?: string;
-  result?: { own: number; other: number; lost: number | null };
-  drills?: { step: number; right: number; due: number }[];
-}
-
-/** A whole practice game. The browser keeps one of the server's games too. */
-export interface Copy {
-  level: string;
-  strength: number | null;
-  names: string[];
-  revision: number;
-  /** Each is "SEAT DICE ACTION GAIN". */
-  steps: string[];
-  /** By a step's number, from 1: the action that was chosen before the advice, or null. */
-  advised: Record<string, number | null>;
-  dice: number[];
-  takeBacks: number;
-  ending: string | null;
-  /** The step that the last change took back. */
-  undone?: string;
 }
 
 /** robot.json, which practice/page_data.py writes. */

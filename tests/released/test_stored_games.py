@@ -59,3 +59,10 @@ def test_frozen_games_with_an_offer_and_a_take_back__open_whole():
     assert [json.loads(game.to_json()) for game in games] == states
     assert room.view(0)["offer"] == {"number": 2, "by": 1, "state": "open"}
     assert practice.view(0)["undone"]["move"] == {"keep": []}
+
+
+def test_frozen_game_that_timed_out__opens_whole():
+    state = FROZEN[2].with_name("stored-game-timed-out.json").read_text("utf-8")
+    game = Game.from_json(state)
+    assert json.loads(game.to_json()) == json.loads(state)
+    assert (game.view(0)["ending"], game.view(0)["timed_out"]) == ("cancelled", True)

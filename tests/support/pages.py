@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from tests.support.commands import ROOT, wait_until
 from tests.support.server import Seat
+from yatzy_agents.practice.page import STATIC
 from yatzy_env import Card
 
 SMALL, SHORT, PHONE, TALL, LANDSCAPE, DESKTOP = (
@@ -38,6 +39,12 @@ TAP_CLOCK = """{
         Object.defineProperty(Event.prototype, "timeStamp", { get: window.skippingGetter });
     }
 }"""
+#: Presses the next button of a game, and returns whether its review is there.
+PLAY_ON = """
+    const steps = ["#result", "#throw", "#confirm", ".offer"];
+    steps.map((each) => document.querySelector(each)).find(Boolean)?.click();
+    return document.querySelector("#decisions") !== null;
+"""
 expect.set_options(timeout=30_000)
 
 
@@ -59,14 +66,11 @@ def look(page, name):
 
 
 def say(page, key, **values):
-    """The page's own words, in its language."""
-    return in_module(page, "language", "m.t(...given)", [key, values])
-
-
-def in_module(page, name, expression, given=None):
-    """An expression's value, where `m` is one of the page's own modules."""
-    address = f'new URL("{name}.js", document.querySelector("script[type=module]").src)'
-    return page.evaluate(f"(given) => import({address}).then((m) => {expression})", given)
+    """The page's own words in its language, for values that are text."""
+    words = json.loads(
+        (STATIC / f"languages/{page.get_attribute('html', 'lang')}.json").read_bytes()
+    )
+    return words["words"][key].format(**values)
 
 
 def centre(page, selector):
@@ -82,8 +86,8 @@ def skip_a_second(page):
 
 def press(page, *selectors):
     for selector in selectors:
+        (target := page.locator(selector).first).wait_for()
         skip_a_second(page)
-        target = page.locator(selector).first
         (target.tap if page.has_touch else target.click)()
 
 
@@ -97,26 +101,21 @@ def roll(page):
     page.wait_for_selector(f'{MY_TURN}[data-step="{before + 1}"]')
 
 
+def throw(page):
+    """Waits for the player's turn, and throws unless that is done."""
+    if page.wait_for_selector(f"#throw, {MY_TURN} .offer").get_attribute("id") == "throw":
+        press(page, "#throw")
+
+
 def score(page):
-    offers = page.locator(".offer").evaluate_all("all => all.map((a) => [a.innerText, a.id])")
-    press(page, "#" + max(offers, key=lambda offer: int(offer[0].split()[0]))[1], "#confirm")
-
-
-def skip_to_my_turn(page, after):
-    """Presses Skip whenever it can. Waiting to tap it could miss it on a busy machine."""
-    script = f"""() => {{
-        document.querySelector("#skip")?.click();
-        const step = document.querySelector('{MY_TURN}')?.dataset.step;
-        return step > {after} || document.querySelector("#verdict") !== null;
-    }}"""
-    wait_until(lambda: page.evaluate(script), 60)
+    throw(page)
+    press(page, ".offer", "#confirm")
+    page.wait_for_selector("#confirm", state="detached")
 
 
 def start(page, level="medium"):
-    page.wait_for_selector("#level-custom:enabled")
     page.check(f"[value={level}]")
-    press(page, "#start")
-    page.wait_for_selector(MY_TURN)
+    press(page, "#start", "#throw")
 
 
 def game_id(page):
@@ -138,33 +137,15 @@ def stored(server, game, **changes):
 def arrange(server, page, card=None, **fields):
     cards = {"cards": [Card.from_dict(card).columns] * 2} if card else {}
     stored(server, game_id(page), **fields, **cards)
-    page.reload()
-    page.wait_for_selector(MY_TURN)
-
-
-def seat_of(server, page):
-    """The page's seat, for making moves quickly over HTTP."""
-    token = page.evaluate(f"JSON.parse(localStorage['yatzy.v1.game.{game_id(page)}']).token")
-    return Seat.again(server, token, {"id": game_id(page)})
+    with page.expect_response(f"**/games/{game_id(page)}"):
+        page.reload()
+    press(page, "#throw")
 
 
 def give_seat(page, seat, screen="game"):
     """Opens a game that was begun over HTTP."""
     page.goto(f"{seat.server.url}/#seat/{seat.game['id']}/{seat.token}")
     page.wait_for_url(f"**/#{screen}/{seat.game['id']}")
-
-
-def make(page, move):
-    if "score" in move:
-        return press(page, f"#box-{move['score']}", "#confirm")
-    left = list(move["keep"])
-    for place in range(5):
-        die = page.locator(f"#die-{place}")
-        if is_wanted := (face := die.locator("circle").count()) in left:
-            left.remove(face)
-        if is_wanted != (die.get_attribute("aria-pressed") == "true"):
-            press(page, f"#die-{place}")
-    press(page, "#roll")
 
 
 def finished(server, **body):
@@ -174,20 +155,9 @@ def finished(server, **body):
     return seat
 
 
-def make_room(page, name="Mina"):
-    page.fill("#name", name)
-    press(page, "#make-room")
-    return page.input_value("#link")
-
-
 def play_to_the_end(page):
     """Scores each first roll, and waits for the review."""
-    while not page.locator("#verdict").count():
-        page.wait_for_selector(MY_TURN)
-        before = step_of(page)
-        score(page)
-        skip_to_my_turn(page, before)
-    page.wait_for_selector("#decisions")
+    page.wait_for_function(f"() => {{ {PLAY_ON} }}", timeout=120_000, polling=10)
 
 
 def downloaded(page, selector):

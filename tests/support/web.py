@@ -9,18 +9,21 @@ from pathlib import Path
 
 from tests.support.commands import ROOT, run
 
-_CHECKS = ROOT / "tests/agents/exporting/web_checks.mjs"
+
+def call_in_node(module, function, *given):
+    """What a function returns. The `module` is a path, from `tests/agents` if it is relative."""
+    script = f"""
+        import {{ json }} from "node:stream/consumers";
+        import {{ {function} }} from {json.dumps((ROOT / "tests/agents" / module).as_uri())};
+        console.log(JSON.stringify(await {function}(...await json(process.stdin))));
+    """
+    return json.loads(run("node", "--input-type=module", "--eval", script, input=json.dumps(given)))
 
 
 def in_node(function, package, given):
     """What a function of `web_checks.mjs` returns."""
-    folder = json.dumps(Path(package).absolute().as_uri() + "/")
-    script = f"""
-        import {{ json }} from "node:stream/consumers";
-        import {{ {function} }} from {json.dumps(_CHECKS.as_uri())};
-        console.log(JSON.stringify(await {function}({folder}, await json(process.stdin))));
-    """
-    return json.loads(run("node", "--input-type=module", "--eval", script, input=json.dumps(given)))
+    folder = Path(package).absolute().as_uri() + "/"
+    return call_in_node("exporting/web_checks.mjs", function, folder, given)
 
 
 class _Files(SimpleHTTPRequestHandler):

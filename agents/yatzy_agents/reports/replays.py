@@ -78,7 +78,9 @@ def replay_of(record: Record, data: dict[str, Any] | None = None) -> Replay:
     has_chances = any("win_chance" in each for each in data["decisions"])
     curve = "chance of winning" if has_chances else f"expected {('total', 'lead')[len(totals) - 1]}"
     own = int(len(totals) == 2 and record.against_seat == 0)  # the player's, and not the robot's
-    return Replay(record.players, frames, curve, _graphed(data), tables.assumed_opponents(data), own)
+    return Replay(
+        record.players, frames, curve, _graphed(data), tables.assumed_opponents(data), own
+    )
 
 
 def _graphed(data: dict[str, Any]) -> dict[str, Any]:

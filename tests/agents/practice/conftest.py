@@ -1,9 +1,22 @@
+import re
 from collections import defaultdict
 from urllib.parse import urljoin
 
 import pytest
 
-from tests.support.pages import DESKTOP, PHONE, TAP_CLOCK
+from tests.support.commands import yatzy_json
+from tests.support.pages import DESKTOP, PHONE, SMALL, TAP_CLOCK, look
+from tests.support.tabs import Node, Tab
+from tests.support.web import static_host
+
+_DRAW = """async ({ body, lang, dir }) => {
+    const main = document.querySelector("script[type=module]").src;
+    const { draw } = await import(new URL("browser/drawing.js", main));
+    Object.assign(document.documentElement, { lang, dir, className: "" });
+    draw(document.getElementById("page"), { tag: "div", props: {}, children: [] });
+    draw(document.getElementById("page"), body);
+    scrollTo(0, 0);
+}"""
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.full)])
@@ -11,6 +24,58 @@ def place(request):
     """The arguments of a `Store`."""
     is_file = request.param == "sqlite"
     return "data", None if is_file else request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The address of a static table, under a path prefix."""
+    folder = tmp_path_factory.mktemp("host")
+    yatzy_json("site", "--out", folder / "games/yatzy table")
+    with static_host(folder) as host:
+        yield f"{host.url}/games/yatzy%20table/"
+
+
+@pytest.fixture(scope="session")
+def node():
+    with Node() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def easel(browser, server):
+    """Draws what a tab in Node.js shows, with the page's own style, and looks at it."""
+    page = browser.new_page(reduced_motion="reduce", has_touch=True)
+    index = re.sub(
+        r"<script>.*?</script>|<link rel=\"modulep.*?>", "", server.http.get("/").text, flags=re.S
+    )
+    page.route(f"{server.url}/", lambda route: route.fulfill(body=index, content_type="text/html"))
+    page.route("**/main.js", lambda route: route.abort())
+    page.goto(server.url)
+
+    def show(drawn, name, size):
+        page.set_viewport_size(size or SMALL)
+        page.evaluate(_DRAW, drawn)
+        look(page, name)
+
+    yield show
+    page.close()
+
+
+@pytest.fixture
+def open_tab(node, request):
+    """Opens the page in Node.js, in a browser of its own unless it is `beside` another tab. Script
+    errors and missing words fail the test."""
+    tabs = []
+
+    def easel(*given):
+        request.getfixturevalue("easel")(*given)
+
+    def open_one(*given, **options):
+        tabs.append(Tab(node, easel, *given, **options))
+        return tabs[-1]
+
+    yield open_one
+    assert [problem for tab in tabs for problem in tab.close()] == []
 
 
 @pytest.fixture(scope="module")

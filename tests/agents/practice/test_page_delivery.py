@@ -1,16 +1,30 @@
 """How the page reaches a browser: compressed, cached by release, and as a site's own."""
 
 import json
+import os
 import re
+import shutil
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.commands import BROWSER_FLAGS, wait_until, yatzy_json
-from tests.support.pages import MY_TURN, SMALL, in_module, look, press, roll, say, start
+from tests.support.commands import BROWSER_FLAGS, ROOT, wait_until, yatzy_json
+from tests.support.pages import (
+    MY_TURN,
+    SMALL,
+    look,
+    play_to_the_end,
+    press,
+    roll,
+    say,
+    start,
+    throw,
+)
+from tests.support.proxies import StallingLink
 from tests.support.server import ThreadServer
 from tests.support.web import static_host
 from yatzy_agents.evaluation.records import Record
@@ -35,6 +49,14 @@ colours:
   die: "#221a0c"
   pips: white
 """
+HAS_NEW_RELEASE = """async () => {
+    const main = document.querySelector("script[type=module]").src;
+    return (await import(new URL("browser/releases.js", main))).hasNewRelease();
+}"""
+KEPT_FILES = """async () => {
+    const kept = await Promise.all((await caches.keys()).map((name) => caches.open(name)));
+    return (await Promise.all(kept.map((cache) => cache.keys()))).flat().length;
+}"""
 
 
 def test_files__are_compressed_and_a_releases_own_are_cached_for_good(server):
@@ -54,7 +76,7 @@ def test_files__are_compressed_and_a_releases_own_are_cached_for_good(server):
 
 def test_first_screen__does_not_wait_for_the_robots_data(server, visit):
     page = visit(server.url + "/healthz", fake_clock=True)
-    page.context.route("**/*.json", lambda route: None)
+    page.context.route("**/robot.json", lambda route: None)
     page.goto(server.url)
     start(page)
     roll(page)
@@ -120,7 +142,7 @@ def test_new_release__replaces_the_cached_page_and_loses_no_game(visit):
         assert len(list(Path("public/static").glob("*/robot.json"))) == 1
         page.reload()
         expect(page.locator("h1")).to_have_text("Yatzy")
-        wait_until(lambda: in_module(page, "releases", "m.hasNewRelease()"), 60)
+        wait_until(lambda: page.evaluate(HAS_NEW_RELEASE), 60)
         press(page, "[href='#rules']")
         expect(page.locator("h1")).to_have_text("Second")
         page.context.set_offline(True)
@@ -129,11 +151,94 @@ def test_new_release__replaces_the_cached_page_and_loses_no_game(visit):
         assert page.locator(".die").evaluate_all("a => a.map((d) => d.ariaLabel)") == dice
 
 
+def test_worker_of_90105e5__gives_way_to_this_release(visit):
+    frozen = ROOT / "tests/released/90105e5/page"
+    Path("public/static/old").mkdir(parents=True)
+    shutil.copy(frozen / "releases.js", "public/static/old")
+    for name in ("index.html", "static/old/page.html"):
+        Path("public", name).write_text(
+            '<h1>Old</h1><script type="module">import * as old from "./static/old/releases.js";'
+            "old.keepPage(); window.old = old</script>"
+        )
+    release = {"folder": "static/old/", "files": ["static/old/page.html", "static/old/releases.js"]}
+    worker = (frozen / "service_worker.js").read_text()
+    Path("public/worker.js").write_text(worker.replace('"{release}"', repr(json.dumps(release))))
+    with static_host("public") as host:
+        page = visit(host.url, keeps_page=True)
+        shutil.rmtree("public")
+        yatzy_json("site", "--out", "public")
+        os.utime("public/worker.js", (time.time() + 2,) * 2)  # the host's dates are whole seconds
+        page.reload()
+        expect(page.locator("h1")).to_have_text("Old")
+        wait_until(lambda: page.evaluate("window.old?.hasNewRelease()"), 60)
+        page.context.set_offline(True)
+        page.reload()
+        start(page)
+
+
+def test_one_visit__lets_a_whole_game_be_played_with_the_link_stalled_or_off(server, visit):
+    with StallingLink(server.port) as link:
+        page = visit(link.url, SMALL, "fa", keeps_page=True)
+        start(page)
+        link.is_stalled = True
+        page.reload()
+        press(page, "#on-device")
+        roll(page)
+        page.context.set_offline(True)
+        page.reload()
+        play_to_the_end(page)
+        press(page, "[href='#learn']", "[href='#learn/turn']", "#throw")
+
+
+def test_offline_copy__is_mended_by_the_next_visit_if_it_is_lost_or_wrong(site, visit):
+    page = visit(site, keeps_page=True)
+    count = page.evaluate(KEPT_FILES)
+    page.evaluate("caches.keys().then((all) => Promise.all(all.map((a) => caches.delete(a))))")
+    page.reload()
+    wait_until(lambda: page.evaluate(KEPT_FILES) == count, 60)
+    page.evaluate("""async () => {
+        window.cache = await caches.open((await caches.keys())[0]);
+        for (const request of await cache.keys()) {
+            if (/(table.js|robot.json|page.html)$/.test(request.url)) {
+                await cache.put(request, new Response("<html>Sign in to this network</html>"));
+            }
+        }
+    }""")
+    page.reload()
+    start(page)
+    page.context.set_offline(True)
+    page.reload()
+    roll(page)
+    assert page.evaluate(KEPT_FILES) == count
+
+
+#: What Chrome 99 and Safari 16.3 lack between them, and what a yet older browser lacks.
+OLD = """delete AbortSignal.prototype.throwIfAborted; delete AbortSignal.timeout;
+    delete AbortSignal.any; delete window.DecompressionStream; delete Array.prototype.toSorted;
+    delete Array.prototype.toReversed; delete Array.prototype.with; delete Object.groupBy;"""
+OLDER = "delete window.HTMLDialogElement;"
+
+
+def test_old_browser__plays_on_the_server_and_is_told_what_it_cannot_do(server, site, visit):
+    page = visit("about:blank", fake_clock=True)
+    page.add_init_script(OLD)
+    page.goto(server.url)
+    start(page)
+    play_to_the_end(page)
+    page.goto(site)
+    press(page, "#start")
+    expect(page.locator("#trouble p")).to_have_text(words := say(page, "error.old_browser"))
+    page.add_init_script(OLDER)
+    page.reload()
+    expect(page.locator("#boot")).to_contain_text(words, use_inner_text=True)
+
+
 def test_style__takes_every_colour_from_the_sites_variables():
     style = (STATIC / "style.css").read_text()
     values = re.findall(r"[\w-]+: ([^;{}]+);", style)
     assert not [each for each in values if re.search(r"#|rgb|hsl|white|black", each)]
-    assert set(re.findall(r"var\(--(\w+)\)", style)) == {*COLOURS, "touch", "header"}
+    own = set(re.findall(r"--(\w+):", style))
+    assert set(re.findall(r"var\(--(\w+)", style)) - own == set(COLOURS)
 
 
 @pytest.mark.parametrize("command", ["serve", "site"])
@@ -146,10 +251,10 @@ def test_site_file__makes_the_table_its_own_and_gets_its_games(tmp_path, visit, 
                 yatzy_json("site", "--out", "public", "--site", "site.yaml")
                 address = f"{host.url}/public/"
             page = visit(address, SMALL, "en", fake_clock=True)
-            expect(page.locator("#opponent")).to_have_text(say(page, "averages", mean=170))
+            expect(page.locator("#opponent")).to_have_text(say(page, "averages", mean="۱۷۰"))
             assert (page.title(), page.locator("#levels").count()) == ("تاس و شرکا", 0)
             look(page, f"own-home-{command}")
-            press(page, "#start", "#language")
+            press(page, "#start", "#throw", "#language")
             expect(page.locator("h1")).to_have_text("<b>Dice & Co</b>")
             expect(page.locator("#opposed")).to_have_text("strength 170")
             expect(page.locator("#roll")).to_have_css("background-color", "rgb(154, 43, 16)")
@@ -166,6 +271,7 @@ def test_site_file__makes_the_table_its_own_and_gets_its_games(tmp_path, visit, 
                 (frame,) = page.main_frame.child_frames
                 frame.has_touch = False
                 press(frame, "#start")
+                throw(frame)
                 roll(frame)
                 press(frame, "#more", "#resign", "#resignIt")
                 frame.wait_for_selector("#decisions")

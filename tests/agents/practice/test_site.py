@@ -80,16 +80,17 @@ def test_site__refuses_what_it_cannot_play_and_keeps_a_sites_own_files():
     assert Path("public/index.html").read_text().count("<script") == 3
 
 
-def test_table__claims_no_level_beyond_its_robots_own_mean(visit):
+@pytest.mark.full
+def test_table__claims_no_level_beyond_its_robots_own_mean(open_tab):
     weak = load(path := ROOT / "tests/released/d90e66a/training/finished/robot.onnx")
     best = round(weak.strength["adjusted_mean"])
     assert best < 245
     with ThreadServer("data", robot=str(path)) as server:
         assert server.http.get("/api/v1/levels").json()["means"]["hard"] == best
-        page = visit(server.url, fake_clock=True)
+        tab = open_tab(server.url)
         for level, words in (("hard", f"averages {best} points"), ("champion", "most points")):
-            page.check(f"[value={level}]")
-            assert words in page.inner_text("#opponent")
+            tab.press(f"#level-{level}")
+            assert words in tab.text("#opponent")
 
 
 @pytest.mark.parametrize(("served", "on_device"), [("value", "value"), ("ppo", "robot")])

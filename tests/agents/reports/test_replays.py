@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import ROOT, refusal, yatzy, yatzy_json
+from tests.support.web import call_in_node
 from yatzy_agents import duel, evaluate
 
 NAMES = ["</script><img src=x onerror=\"document.title='run'\">", "مینا {{ 7 * 7 }}"]
@@ -78,6 +79,62 @@ def test_replay__steps_through_every_move_on_a_phone(page, seats, rules):
     totals = [str(card.total) for card in record.replay().cards]
     assert frame.locator("tr").last.locator("td").all_inner_texts() == ["total", *totals]
     assert "The game is over" in frame.inner_text()
+
+
+def test_replay__draws_the_graph_in_a_notebooks_sandbox_and_says_whose_chance_it_is(page):
+    record = recorded(2)
+    record.players, record.against_seat = ["robot", "Mina"], 0
+    page.set_content(record._repr_html_())
+    frame = page.frame_locator("iframe")
+    assert frame.locator("figcaption").inner_text().startswith("The chance of winning of Mina")
+    assert frame.locator(".legend bdi").all_inner_texts()[0] == "Mistakes of Mina"
+    assert "Wins\n\u2068robot\u2069: " in frame.locator(SHOWN).inner_text()
+    heights = frame.locator(".course").get_attribute("points").split()
+    robots, own = (card.total for card in record.replay().cards)
+    end = 0 if own > robots else 100 if own < robots else 50
+    assert (len(heights), heights[-1]) == (len(record.steps) + 1, f"100.0,{end}.0")
+
+
+def course_of(*decisions, totals=(200, 100)):
+    """For the first seat. Each decision is its seat, its roll's luck, and what else it has."""
+    plain = {"grade": "best", "cost": 0, "expected_total": 250}
+    review = {"finished": True, "optimum": 250, "players": [{"total": each} for each in totals]}
+    review["decisions"] = [plain | {"seat": s, "luck": luck} | rest for s, luck, rest in decisions]
+    return call_in_node(ROOT / "agents/yatzy_agents/reports/graph.js", "courseOf", review, 0)
+
+
+def chance(before, after=None, against="champion", **rest):
+    chances = {"best_win_chance": before, "win_chance": before if after is None else after}
+    return chances | {"win_chance_against": against} | rest
+
+
+@pytest.mark.full
+def test_graph__marks_mistakes_and_the_roll_that_moved_the_game_most_to_its_winner():
+    decisions = [
+        (0, 0, chance(0.5, 0.2, grade="blunder")),
+        (1, 40, chance(0.9)),
+        (0, 9, chance(0.7)),
+        (1, -20, chance(0.2, 0.1, grade="mistake")),
+    ]
+    won, lost = (course_of(*decisions, totals=totals) for totals in ((200, 100), (100, 200)))
+    assert won["heights"] == pytest.approx([0.2, 0.1, 0.7, 0.9, 1])
+    assert [(each["place"], each["isOwn"]) for each in won["marks"]] == [(0, True), (3, False)]
+    assert (won["decisive"], lost["decisive"]) == (2, 1)
+    assert "decisive" not in course_of(*decisions, totals=(100, 100))
+
+
+@pytest.mark.full
+def test_graph__mixes_no_chances_that_assume_different_opponents():
+    own = [(0, 1, chance(each, against="easy")) for each in (0.6, 0.9)]
+    found = course_of(own[0], (1, -5, chance(0.5)), (1, -30, chance(0.4)), own[1])
+    assert found["heights"] == pytest.approx([0.6, 0.7, 0.8, 0.9, 1])
+    assert found["decisive"] == 2
+
+
+@pytest.mark.full
+def test_graph__shows_the_expected_lead_of_a_review_for_points():
+    found = course_of((0, 12, {"expected_total": 262}), (1, -8, {"expected_total": 242}))
+    assert (found["measure"], found["heights"], found["decisive"]) == ("lead", [12, 20, 20], 1)
 
 
 @pytest.mark.parametrize("steps", [0, 5])

@@ -2,7 +2,7 @@
 import { actionsOn } from "./actions.js";
 import { openDevice } from "./backends/device.js";
 import { openFiles } from "./backends/files.js";
-import { followRooms, stepDown } from "./backends/following.js";
+import { followRooms } from "./backends/following.js";
 import { openLink } from "./backends/link.js";
 import { supplyNeeds } from "./backends/loading.js";
 import { openServer } from "./backends/server.js";
@@ -48,7 +48,7 @@ export function openApp(site, tab, browser, { hash, from, language }) {
     act: actionsOn(store, backends),
     onStorage: readStorage,
     onNetworkChange: link.probe,
-    onClose: () => change(stepDown),
+    onClose: () => change(() => Object.assign(state.tab, { isClosed: true })),
 
     /**
      * A tab that was frozen has missed what the others saved.

@@ -17,14 +17,6 @@ const REFUSED_MS = 5000; // for which a server that refuses is left alone
 const lead = (state) => write(state, "follower", serverOf(state), { tab: state.tab.id, until: state.now + SILENCE_MS, isHidden: state.tab.isHidden });
 
 /**
- * Lets another tab follow the rooms at once.
- * @param {State} state
- */
-export function stepDown(state) {
-  if (read(state, "follower", serverOf(state))?.tab === state.tab.id) write(state, "follower", serverOf(state), undefined);
-}
-
-/**
  * @param {Store} store
  * @param {Link} link
  */
@@ -67,7 +59,7 @@ export function followRooms({ state, change, subscribe }, { call }) {
 
   subscribe(() => {
     const { tab, look, now } = state;
-    const [rooms, follower] = [state.isLost ? [] : followedRooms(state), read(state, "follower", serverOf(state))];
+    const [rooms, follower] = [state.isLost || tab.isClosed ? [] : followedRooms(state), read(state, "follower", serverOf(state))];
     const isOwn = follower?.tab === tab.id;
     // The tab that the player has turned to takes over, in case the other has been frozen.
     const takesOver = !follower || follower.until < now || (!tab.isHidden && (follower.isHidden || ledAt !== look));
@@ -78,7 +70,7 @@ export function followRooms({ state, change, subscribe }, { call }) {
     }
     if (!leads) {
       heardAt = -1;
-      if (isOwn) change(stepDown);
+      if (isOwn) change(() => write(state, "follower", serverOf(state), undefined));
       return;
     }
     ledAt = look;

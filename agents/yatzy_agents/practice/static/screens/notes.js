@@ -1,5 +1,5 @@
 // Screens that only say something, and the ways on from them.
-import { isCurrent, isOver, underWay } from "../state/games.js";
+import { isOver, sourceOf, underWay } from "../state/games.js";
 import { handOver } from "../state/learning.js";
 import { read } from "../state/saved.js";
 import { answerTo, show } from "../state/visits.js";
@@ -47,10 +47,11 @@ export function handoverButton({ state, act, t }) {
  */
 export function reasonOf({ state, t }, answer) {
   const { id, screen } = state.visit;
-  const isStoodIn = screen !== "seat" && isCurrent(state, "copy", id);
-  if (screen !== "seat" && read(state, "game", id)?.missing && (answer?.code || !isStoodIn || screen === "game")) return t("gone");
-  if (answer?.code) return t(`error.${answer.code}`);
-  if (isStoodIn) return "";
+  const [isOwn, code] = [screen !== "seat", answer?.code ?? answerTo(state, "game", id, "copy")?.code];
+  const hasStandIn = isOwn && sourceOf(state, id) === "device";
+  if (isOwn && read(state, "game", id)?.missing && (screen === "game" || !hasStandIn)) return t("gone");
+  if (code) return t(`error.${code}`);
+  if (hasStandIn) return "";
   return state.site.hasServer ? (state.isLost ? t("needsServer") : "") : t("error.no_server");
 }
 

@@ -5,7 +5,7 @@ import { clock, scoreboard } from "../parts/card.js";
 import { diceRow } from "../parts/dice.js";
 import { button, h } from "../parts/elements.js";
 import { boardOf, throwDice } from "../state/board.js";
-import { isBusy, isLocked, shownGame } from "../state/games.js";
+import { isBusy, isLocked, isOnDevice, shownGame } from "../state/games.js";
 import { clockOf, hasLeft } from "../state/rooms.js";
 import { read } from "../state/saved.js";
 import { answerTo, show } from "../state/visits.js";
@@ -38,10 +38,10 @@ function messageOf(page, board, game) {
   const [scene] = state.visit.scenes;
   const values = { name: t.other(game), time: t.time(state.site.awayAfter) };
   if (isLocked(state, game.id)) return t(game.level ? "cutOff" : "cutOffRoom", values);
-  if (isSlow(state)) return t("slow");
+  if (isSlow(state)) return t(isOnDevice(state, game.id) ? "loading" : "slow");
   if (scene) return story(t, scene);
   if (board.isThrown && board.isMine) return prompt(page, board);
-  if (!board.isMine && game.presence !== "here") return t(`presence.${game.presence}`, values);
+  if (!board.isMine && game.presence && game.presence !== "here") return t(`presence.${game.presence}`, values);
   return `${board.isMine ? `${t("yourTurn")} ${prompt(page, board)}` : t("theirTurn", values)}${game.level ? "" : ` ${t("ifYouLeave", values)}`}`;
 }
 

@@ -37,11 +37,10 @@ function ofScreen(state) {
   if (screen === "seat") return need("seat", server, id, part);
   if (!entry) return need("invitation", ["game", "join"].includes(screen) && server, id);
   if (["retry", "drill"].includes(screen)) return need("decision", sourceOf(state, id), id, part);
-  const isFromDevice = isOnDevice(state, id) || (!server && isCurrent(state, "copy", id) && !isCurrent(state, "view", id));
   const hasReview = screen === "review" && isOver(entry) && entry.ending !== "cancelled";
   return [
-    ...need("game", isFromDevice ? "device" : server, id),
-    ...need("game", entry.missing && isCurrent(state, "copy", id) && !isCurrent(state, "view", id) && "device", id, "copy"),
+    ...need("game", isOnDevice(state, id) ? "device" : server, id),
+    ...need("game", !isCurrent(state, "view", id) && sourceOf(state, id) === "device" && "device", id, "copy"),
     ...need("review", hasReview && sourceOf(state, id), id),
   ];
 }

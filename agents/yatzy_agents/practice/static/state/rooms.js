@@ -75,6 +75,8 @@ function callOf(state, { id, status, myTurn, offer, seat, rematch, ending, isNew
  */
 export function callsOf(state) {
   const { screen, id } = state.visit;
+  /** @param {{ entry: Entry }} call */
+  const deadlineOf = ({ entry }) => read(state, "view", entry.id)?.move_by ?? 0;
   return rooms(state)
     .reverse()
     .filter((entry) => !(entry.id === id && ["game", "review"].includes(screen)) && entry.dismissed !== momentOf(state, entry))
@@ -82,5 +84,5 @@ export function callsOf(state) {
       const kind = callOf(state, entry);
       return kind ? [{ entry, kind, clock: kind === "playing" ? clockOf(state, entry.id) : undefined }] : [];
     })
-    .sort((a, b) => CALLS.indexOf(a.kind) - CALLS.indexOf(b.kind) || (a.clock?.left ?? 0) - (b.clock?.left ?? 0));
+    .sort((a, b) => CALLS.indexOf(a.kind) - CALLS.indexOf(b.kind) || deadlineOf(a) - deadlineOf(b));
 }

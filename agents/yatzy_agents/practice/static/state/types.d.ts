@@ -80,6 +80,7 @@ export interface Tab {
   /** The browser's, most wanted first. */
   languages: readonly string[];
   isHidden: boolean;
+  isClosed?: boolean;
   isEmbedded: boolean;
   canShare: boolean;
   /** Whether the browser deletes the storage of a site that is not visited. */

@@ -85,5 +85,7 @@ export function noteLink(state, isLost) {
 /** @type {(state: State, isHidden: boolean) => void} */
 export function noteHidden(state, isHidden) {
   state.tab.isHidden = isHidden;
-  if (!isHidden) lookAgain(state);
+  if (isHidden) return;
+  state.tab.isClosed = false; // Back can bring a closed page to life
+  lookAgain(state);
 }

@@ -47,18 +47,23 @@ export class Clock {
 /** @type {(node: Node | string) => string} */
 export const textOf = (node) => (typeof node === "string" ? node : node.children.map(textOf).join(""));
 
-/** @type {(node: Node) => Node[]} */
-const inside = (node) => node.children.flatMap((child) => (typeof child === "string" ? [] : [child, ...inside(child)]));
+/** @type {(node: Node, found?: Node[]) => Node[]} */
+function inside(node, found = []) {
+  for (const child of node.children) if (typeof child !== "string" && found.push(child)) inside(child, found);
+  return found;
+}
 
 /**
  * For a tag, `#id`, `.class`, `[name]`, `[name=value]` and `[name^=start]`, in any combination.
- * @type {(node: Node, selector: string) => boolean}
+ * @type {(selector: string) => (node: Node) => boolean}
  */
-const matches = ({ tag, props }, selector) =>
-  [...selector.matchAll(/([#.]?)([\w-]+)|\[([\w-]+)(?:(\^?=)["']?(.*?)["']?)?\]/g)].every(([, sign, word, name, operator, value]) => {
+function matching(selector) {
+  const parts = [...selector.matchAll(/([#.]?)([\w-]+)|\[([\w-]+)(?:(\^?=)(.*?))?\]/g)];
+  return ({ tag, props }) => parts.every(([, sign, word, name, operator, value]) => {
     if (word) return sign === "#" ? props.id === word : sign ? String(props.class).split(" ").includes(word) : tag === word;
     return operator === "=" ? String(props[name]) === value : operator ? String(props[name]).startsWith(value) : Boolean(props[name]);
   });
+}
 
 export class Tab {
   /** @type {unknown[]} Script errors, missing words, and values that were never meant to be shown. */
@@ -104,7 +109,8 @@ export class Tab {
     this.app.store.subscribe(() => {
       try {
         this.page = pageOf(this.state, this.app.act);
-        this.problems.push(...(textOf(this.page.body).match(/.{0,30}(undefined|NaN|null|false|\[object|[{}]).{0,30}/) ?? []).slice(0, 1));
+        const text = textOf(this.page.body);
+        if (/undefined|NaN|null|false|\[object|[{}]/.test(text)) this.problems.push(text);
       } catch (error) {
         this.problems.push(Object(error).stack);
       }
@@ -127,7 +133,7 @@ export class Tab {
    */
   find(selectors) {
     const found = selectors.split(", ").flatMap((selector) =>
-      selector.split(" ").reduce((nodes, part) => nodes.flatMap(inside).filter((node) => matches(node, part)), [this.page.body]));
+      selector.split(" ").reduce((nodes, part) => nodes.flatMap((node) => inside(node)).filter(matching(part)), [this.page.body]));
     return [...new Set(found)];
   }
 
@@ -139,7 +145,7 @@ export class Tab {
   press(node, value) {
     const { href, onclick, onchange, oninput, disabled, checked } = node.props;
     const form = this.find("form").find((each) => node.tag === "button" && each.children.includes(node));
-    if (disabled || (this.state.visit.dialog && !this.find("dialog").flatMap(inside).includes(node))) throw new Error(`${node.props.id ?? href} cannot be pressed`);
+    if (disabled || (this.state.visit.dialog && !this.find("dialog").some((each) => inside(each).includes(node)))) throw new Error(`${node.props.id ?? href} cannot be pressed`);
     const handler = onclick ?? onchange ?? oninput ?? form?.props.onsubmit;
     const done = typeof handler === "function" && handler(value ?? !checked);
     if (href) this.go(String(href));

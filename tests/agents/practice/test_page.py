@@ -179,14 +179,14 @@ def test_offer__is_seen_from_the_foot_of_a_review_and_takes_no_late_tap(server, 
     host.post("/resign")
     give_seat(page, guest, "review")
     page.wait_for_selector("#decisions")
-    page.evaluate("scrollTo(0, 200)")
+    assert (foot := page.evaluate("scrollTo(0, 9999), scrollY")) > 100
     spot, meant = centre(page, "#next-game [href='#']"), time.time()
     host.post("/offer", number=1)
     expect(page.locator("#offer")).to_be_in_viewport()
     assert page.evaluate("([x, y]) => document.elementFromPoint(x, y).id", spot) == "decline"
     tap_at(page, spot, meant)
     page.wait_for_timeout(500)
-    assert (host.look()["offer"]["state"], page.evaluate("scrollY")) == ("open", 200)
+    assert (host.look()["offer"]["state"], page.evaluate("scrollY")) == ("open", foot)
 
 
 def test_card__stays_where_it_is_whatever_happens_around_it(server, visit):
@@ -348,6 +348,10 @@ def test_back__closes_a_dialog_and_only_then_leaves_the_screen(server, visit):
     page.wait_for_function("() => !history.state.isDialog")
     page.go_back()
     page.wait_for_selector("#start")
+    press(page, "[href='#learn']", "[href='#learn/boxes']", "#answer-12", "#next")
+    page.wait_for_url("**/#learn/boxes/1")
+    page.go_back()  # a lesson is one entry
+    page.wait_for_selector("[href='#drill']")
 
 
 def test_dice__tumble_one_by_one_unless_motion_is_reduced_and_hold_up_no_tap(server, visit):

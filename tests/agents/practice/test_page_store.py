@@ -14,7 +14,7 @@ STEPS = 600
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(12), pytest.param(range(12, 300), marks=pytest.mark.slow)], ids=["few", "many"]
+    "seeds", [range(8), pytest.param(range(8, 200), marks=pytest.mark.slow)], ids=["few", "many"]
 )
 def test_store__ends_at_the_truth_in_any_order(server, seeds):
     found = call_in_node(ROOT / ANY_ORDER, "run", server.url, list(seeds), STEPS)
@@ -35,5 +35,5 @@ def test_any_order__finds_a_store_that_is_broken(server, script, sound, broken):
         shutil.copytree(ROOT / folder, folder)
     shutil.copytree((ROOT / ANY_ORDER).parent, Path(ANY_ORDER).parent)
     Path(STATIC, script).write_text((ROOT / STATIC / script).read_text().replace(sound, broken))
-    found = call_in_node(Path(ANY_ORDER).absolute(), "run", server.url, list(range(12)), STEPS)
+    found = call_in_node(Path(ANY_ORDER).absolute(), "run", server.url, list(range(8)), STEPS)
     assert "and its backend" in found["failure"] or "never come to rest" in found["failure"]

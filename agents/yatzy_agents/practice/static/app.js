@@ -9,7 +9,7 @@ import { openServer } from "./backends/server.js";
 import { openStorage } from "./backends/storage.js";
 import { prefer } from "./state/saved.js";
 import { createStore } from "./state/store.js";
-import { go, noteHidden } from "./state/visits.js";
+import { noteHidden, replace } from "./state/visits.js";
 
 /** @import { Browser } from "./backends/types.js" */
 /** @import { Site, Tab } from "./state/types.js" */
@@ -40,7 +40,7 @@ export function openApp(site, tab, browser, { hash, from, language }) {
 
   readStorage();
   if (language && Object.keys(site.languages).includes(language)) change(prefer, { language });
-  change(go, hash, { from, replaces: true });
+  change(replace, hash, { from });
   link.probe();
 
   return {

@@ -1,6 +1,6 @@
 // Keeps the browser's history in step with the state's address. An entry there also holds the scroll,
 // the address before it, and whether a dialog is open, so that Back closes that first.
-import { go, show, visitOf } from "../state/visits.js";
+import { go, replace, show, visitOf } from "../state/visits.js";
 
 /** @import { Store } from "../state/store.js" */
 /** @import { Visit } from "../state/types.js" */
@@ -47,7 +47,7 @@ const isOnePlace = (a, b) => a.screen === b.screen && a.id === b.id;
  */
 export function followAddress({ state, change }, isOutdated) {
   let isGoingBack = false;
-  let shown = state.visit;
+  let [shown, lastEntry] = [state.visit, state.visit.entry];
   /** @type {number | undefined} where to scroll to once the screen is long enough; none for its sought part */
   let scroll = history.state?.scroll;
   let isPlaced = false;
@@ -58,10 +58,12 @@ export function followAddress({ state, change }, isOutdated) {
   }
 
   function updateHistory() {
-    const { hash, from, replaces, dialog } = state.visit;
+    const { hash, from, entry, dialog } = state.visit;
     const [here, url] = [visitOf(location.hash, 0), location.pathname + location.search + hash];
     if (isGoingBack) return;
     if (history.state?.isDialog && (!dialog || here.hash !== hash)) return back();
+    const replaces = entry === lastEntry;
+    lastEntry = entry;
     if (here.hash !== hash) {
       if (replaces && history.state?.from && !isOnePlace(here, state.visit) && isOnePlace(visitOf(history.state.from, 0), state.visit)) return back();
       if (replaces) note({ scroll: undefined }, url);
@@ -95,7 +97,7 @@ export function followAddress({ state, change }, isOutdated) {
     scroll = history.state?.scroll;
     note({ from: history.state?.from ?? state.visit.hash });
     if (isOutdated()) location.reload();
-    change(go, location.hash, { from: history.state?.from, replaces: true });
+    change(replace, location.hash, { from: history.state?.from });
   });
 
   const noteScroll = () => isPlaced && !isGoingBack && note({ scroll: scrollY });

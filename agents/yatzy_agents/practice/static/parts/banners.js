@@ -37,7 +37,7 @@ function troubleOf({ state, t }) {
   if (notice && (!notice.about || answerTo(state, "game", notice.about.id))) return { text: t(notice.key), name: "" };
   if (game && hurry) return { text: t(hurry, { name: t.other(game) }), name: `${hurry} ${id} ${game.revision}` };
   const isTold = boardOf(state) && game && !isOnDevice(state, id); // by the table's own message
-  return state.isLost && !isTold && followedRooms(state).some(isLive) ? { text: t("reconnecting"), name: "lost" } : undefined;
+  return state.isLost && !isTold && (notice || followedRooms(state).some(isLive)) ? { text: t("reconnecting"), name: "lost" } : undefined;
 }
 
 /**

@@ -48,7 +48,7 @@ function moveButtons(page, board) {
   if (!board.isThrown) return board.isMine && throwButton(page);
   const roll = () => act.play({ keep: hand.filter((die) => die.kept).map((die) => die.face).sort() });
   return [
-    canRoll(board) && button("roll", [t("roll"), h("small", { id: "rolls-left" }, t("rollsLeft", { count: position.rolls_left }))], roll, {
+    canRoll(board) && button("roll", [t("roll"), !chosen && h("small", { id: "rolls-left" }, t("rollsLeft", { count: position.rolls_left }))], roll, {
       class: chosen ? "" : "primary main", "aria-keyshortcuts": "R",
     }),
     board.isMine && chosen && button("confirm", [t("confirm"), h("small", {}, t.signed(position.offers[chosen].gain))], () => act.play({ score: chosen }), {

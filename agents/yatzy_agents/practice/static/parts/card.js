@@ -49,7 +49,7 @@ export function scoreboard(page, game, { mover, notes } = {}) {
       h("div", {},
         name(t.wholeName(game, seat)),
         h("span", { class: "status" }, kind === "other" && game.level && h("small", { id: "opposed" }, t.strength(game)), notes?.(seat))),
-      h("strong", { id: `total-${kind}` }, h("span", { key: game.cards[seat].total }, t.number(game.cards[seat].total))));
+      h("strong", { id: `total-${kind}` }, h("span", { key: game.cards[seat].total, class: game.cards[seat].total ? "" : "nought" }, t.number(game.cards[seat].total))));
   return h("div", { class: "scoreboard" }, side(game.seat, "own"), h("span", { class: "round" }, roundText(page, game.round)), side(1 - game.seat, "other"));
 }
 

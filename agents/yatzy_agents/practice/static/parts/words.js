@@ -75,7 +75,8 @@ function wordsIn(tag, { locale, zero, between, direction, words }) {
      */
     percent(chance = 0) {
       if (chance > 1e-9 && chance < 0.001) return t("under", { chance: share(0.001) });
-      return chance > 0.999 && chance < 1 - 1e-9 ? t("over", { chance: share(0.999) }) : share(chance).replace(new RegExp(`^${plain(0)}(?=.$)`), zero);
+      if (chance > 0.999 && chance < 1 - 1e-9) return t("over", { chance: share(0.999) });
+      return chance < 0.001 && zero !== plain(0) ? zero : share(chance);
     },
   });
 }

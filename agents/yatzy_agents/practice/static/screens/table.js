@@ -76,15 +76,15 @@ function mainButton(page, board, game) {
   return hasLeft(state, game.id) && button("claim", t("claim"), claim, { class: "primary main", "data-new": true });
 }
 
-/** @type {(page: Page, game: Game) => Child} */
-function practiceTools({ state, act, t }, game) {
+/** @type {(page: Page, board: Board, game: Game) => Child} */
+function practiceTools({ state, act, t }, { chosen, isThrown }, game) {
   const about = { id: game.id, revision: game.revision };
   /** @param {() => unknown} work */
   const unlessBusy = (work) => () => isBusy(state, game.id) || work();
   const takeBack = () => (game.take_backs ? act.takeBack(game) : act.change(show, { kind: "takeBack", about }));
   return [
-    game.step > 0 && tool("takeBack", "back", t("takeBack"), unlessBusy(takeBack)),
-    boardOf(state)?.isThrown && tool("hint", "hint", t("hint"), unlessBusy(() => act.change(show, { kind: "hint", about })), { "aria-keyshortcuts": "H" }),
+    game.step > 0 && !chosen && tool("takeBack", "back", t("takeBack"), unlessBusy(takeBack)),
+    isThrown && tool("hint", "hint", t("hint"), unlessBusy(() => act.change(show, { kind: "hint", about })), { "aria-keyshortcuts": "H" }),
   ];
 }
 
@@ -116,7 +116,7 @@ export function table(page) {
       h("p", { id: "last" }, last && !shown.undone && diceRow(t, last.dice), h("span", {}, newsOf(t, shown) || t("tapNames"))),
     ],
     message: messageOf(page, board, game),
-    tools: game.level && board.isMine && practiceTools(page, game),
+    tools: game.level && board.isMine && practiceTools(page, board, game),
     main: mainButton(page, board, game),
     last: tool("more", "more", t("more"), () => act.change(show, { kind: "options", about: { id, status: "playing" } })),
     event: bonus && splash("bonus", own.move.score, t("event.bonus"), h("span", {}, t.signed(bonus))),

@@ -95,8 +95,8 @@ export interface Visit {
   part: string;
   from: string;
   since: number;
-  /** Whether it takes the last one's place in the browser's history. */
-  replaces: boolean;
+  /** It counts the entries that were added to the browser's history. A visit that replaces another has the same. */
+  entry: number;
   /** Whether the player has just seen its game end. */
   hasJustEnded?: boolean;
   /** Its game as it was last shown, and the other player's steps that are still being shown. */

@@ -15,7 +15,7 @@ export const answerTo = (state, kind, id, part) => /** @type {{}} */ (state.answ
 /** @type {(hash: string, since: number) => Visit} */
 export function visitOf(hash, since) {
   const [, screen = "", id = "", part = ""] = hash.match(/^#(\w+)(?:\/([\w-]+))?(?:\/([\w-]+))?/) ?? [];
-  return { hash: hash === "#" ? "" : hash, screen, id, part, since, from: "", replaces: false, scenes: [] };
+  return { hash: hash === "#" ? "" : hash, screen, id, part, since, from: "", entry: 0, scenes: [] };
 }
 
 /** @type {(state: State, isKept: (kind: string, id: string) => boolean) => void} */
@@ -42,7 +42,7 @@ export function lookAgain(state) {
  */
 export function go(state, hash, facts) {
   const [left, visit] = [state.visit, visitOf(hash, state.now)];
-  state.visit = { ...visit, from: facts?.replaces ? left.from : left.hash, ...facts };
+  state.visit = { ...visit, from: left.hash, entry: left.entry + 1, ...facts };
   const { screen, id } = visit;
   keepAnswers(state, (kind, about) => ["lessons", "robot"].includes(kind) || (kind === "review" && about === id && screen !== "drill"));
   lookAgain(state);
@@ -54,7 +54,7 @@ export function go(state, hash, facts) {
 }
 
 /** @type {(state: State, hash: string, facts?: Partial<Visit>) => void} */
-export const replace = (state, hash, facts) => go(state, hash, { ...facts, replaces: true });
+export const replace = (state, hash, facts) => go(state, hash, { from: state.visit.from, entry: state.visit.entry, ...facts });
 
 /** @type {(state: State, lesson: string, place: number) => void} */
 function notePlace(state, lesson, place) {

@@ -1,4 +1,4 @@
-"""Uses the page in Node.js, with no browser. `tests/agents/practice/remote_tabs.mjs` is the other end.
+"""Uses the page in Node.js, with no browser. `remote_tabs.mjs` is the other end.
 
 Each call returns once the page has done all that needs neither time nor another player. Time passes
 only in `wait` and `jump`.
@@ -44,7 +44,7 @@ def route(pattern, fate, times=None):
 
 
 class Tab:
-    """A method of `Remote` in `remote_tabs.mjs` can be called here too, by its name in snake case."""
+    """It also has the methods of `Remote` in `remote_tabs.mjs`, by their names in snake case."""
 
     def __init__(self, node, easel, address, language="en", beside=None, **options):
         url, sign, rest = address.partition("#")

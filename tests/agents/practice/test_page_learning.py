@@ -211,7 +211,8 @@ def test_drill__keeps_its_place_and_a_copied_answer_is_not_learned(server, open_
     tab = open_tab(server.url)
     game, (worst, *_) = with_drills(server, tab)
     tab.press("[href=#drill]")
-    assert tab.get("hash") == (address := f"#drill/{game}/{worst['step']}")
+    address = f"#drill/{game}/{worst['step']}"
+    assert tab.get("hash") == address
     tab.make(worst["move"])
     tab.press("#tryAgain", "#language")
     assert tab.text("main h2") == tab.say("drillTitle", count=3)

@@ -180,6 +180,14 @@ def test_six_tabs__hold_one_connection_and_all_follow_the_room(server, open_tab)
     assert first.get("polls") == 1
 
 
+def test_fault_in_one_review__is_no_outage(server, open_tab):
+    tab = open_tab(server.url, routes=[route("/review", {"status": 500, "json": None})])
+    tab.sit(finished(server))
+    assert tab.text("#no-review") == tab.say("error.other")
+    tab.press("h1 a", "#start")
+    assert "token" in tab.saved("game", tab.game_id)
+
+
 def test_server_that_was_restored__is_believed(server, open_tab):
     tab = open_tab(server.url)
     tab.start()

@@ -1,4 +1,4 @@
-"""One whole game in Firefox and in WebKit, by real clicks: on the server, and then on the device."""
+"""Whole games in Firefox and in WebKit, by real clicks: on the server, and on the device."""
 
 import pytest
 

@@ -45,7 +45,8 @@ export function openLink({ state, change }, browser) {
         cache: "no-store",
         signal: request.signal,
       })
-      .then(async (response) => response.status < 500 && { isOk: response.ok, data: await response.json() })
+      // A 500 is the server's own fault in this one request. Above that, a proxy or the server says that it is out of service.
+      .then(async (response) => response.status <= 500 && { isOk: response.ok, data: response.status < 500 ? await response.json() : null })
       .catch(() => undefined);
     cancelTimeout();
     if (!reply) throw new Refusal("offline");

@@ -99,21 +99,25 @@ class _Relay(socketserver.BaseRequestHandler):
 class StallingLink(socketserver.ThreadingTCPServer):
     """Passes connections on to a server. While it `is_stalled`, it swallows all that is sent."""
 
-    daemon_threads, request_queue_size = True, 128
+    daemon_threads, allow_reuse_address, request_queue_size = True, True, 128
 
     def __init__(self, port):
         super().__init__(("127.0.0.1", 0), _Link)
         self.target, self.url = port, f"http://127.0.0.1:{self.server_address[1]}"
-        self.is_stalled = False
+        self.is_stalled, self.connections = False, []
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def server_close(self):
         self.shutdown()
+        for connection in self.connections:
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
         super().server_close()
 
 
 class _Link(socketserver.BaseRequestHandler):
     def handle(self):
+        self.server.connections.append(self.request)
         with socket.create_connection(("127.0.0.1", self.server.target)) as target:
             threading.Thread(target=self.relay, args=[self.request, target], daemon=True).start()
             self.relay(target, self.request)

@@ -5,10 +5,14 @@ only in `wait` and `jump`.
 """
 
 import json
+import re
 import subprocess
 import time
 
-from tests.support.commands import ROOT
+from playwright.sync_api import sync_playwright
+
+from tests.support.commands import BROWSER_FLAGS, ROOT
+from tests.support.pages import SMALL, look
 from tests.support.server import Seat
 
 SCRIPTS = ROOT / "tests/agents/practice"
@@ -24,6 +28,42 @@ _LOOP = f"""
     }}
     process.exit();
 """
+_DRAW = """async (text) => {
+    const { body, lang, dir } = JSON.parse(text);
+    const main = document.querySelector("script[type=module]").src;
+    const { draw } = await import(new URL("browser/drawing.js", main));
+    Object.assign(document.documentElement, { lang, dir, className: "" });
+    draw(document.getElementById("page"), { tag: "div", props: {}, children: [] });
+    draw(document.getElementById("page"), body);
+    scrollTo(0, 0);
+}"""
+
+
+class Easel:
+    """The page in Chromium, with its style and its drawing but none of its other scripts."""
+
+    def __init__(self, chromium, server):
+        self._playwright = sync_playwright().start()
+        self._browser = self._playwright.chromium.launch(
+            executable_path=chromium, args=BROWSER_FLAGS
+        )
+        self._page = page = self._browser.new_page(reduced_motion="reduce", has_touch=True)
+        scripts = r'<script>.*?</script>|<link rel="modulepreload.*?>'
+        index = re.sub(scripts, "", server.http.get("/").text, flags=re.DOTALL)
+        page.route(
+            f"{server.url}/", lambda route: route.fulfill(body=index, content_type="text/html")
+        )
+        page.route("**/main.js", lambda route: route.abort())
+        page.goto(server.url)
+
+    def show(self, drawn, name, size):
+        self._page.set_viewport_size(size or SMALL)
+        self._page.evaluate(_DRAW, json.dumps(drawn))
+        look(self._page, name)
+
+    def close(self):
+        self._browser.close()
+        self._playwright.stop()
 
 
 class Node(subprocess.Popen):

@@ -31,8 +31,8 @@ function standings({ decisions, players, optimum }, own) {
 }
 
 /**
- * The roll that decided a game. Of all stretches between two decisions that tell, one moved the game
- * most towards its winner, and this is the winner's luckiest roll in it, or the loser's unluckiest.
+ * The roll that moved a game most towards its winner. The swing between two decisions that tell is
+ * shared out among the rolls and mistakes between them, by the points that each gave the winner.
  * @param {Decision[]} decisions
  * @param {({ before: number, after: number } | undefined)[]} stood
  * @param {(seat: number) => number} towards 1 for the winner's seat, and -1 for the loser's
@@ -41,15 +41,17 @@ function standings({ decisions, players, optimum }, own) {
 function decisiveRoll(decisions, stood, towards, own) {
   /** @type {{ swing: number, roll?: number }} */
   let best = { swing: 0 };
-  /** @type {{ after: number, luck: number, roll?: number } | undefined} */
+  /** @type {{ after: number, points: number, luck: number, roll?: number } | undefined} */
   let stretch;
   for (const [place, now] of stood.entries()) {
-    const luck = decisions[place] ? towards(decisions[place].seat) * decisions[place].luck : 0;
+    const { seat = own, luck: rolled = 0, cost = 0 } = decisions[place] ?? {};
+    const luck = Math.max(towards(seat) * rolled, 0);
+    if (stretch) stretch.points += luck + (!now && towards(seat) < 0 ? cost : 0);
     if (stretch && luck > stretch.luck) Object.assign(stretch, { luck, roll: place });
     if (!now) continue;
-    const swing = stretch?.roll === undefined ? 0 : towards(own) * (now.before - stretch.after);
+    const swing = stretch?.luck ? (towards(own) * (now.before - stretch.after) * stretch.luck) / stretch.points : 0;
     if (swing > best.swing) best = { swing, roll: stretch?.roll };
-    stretch = { after: now.after, luck: 0 };
+    stretch = { after: now.after, points: 0, luck: 0 };
   }
   return best.roll;
 }

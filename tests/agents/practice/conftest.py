@@ -1,22 +1,16 @@
-import re
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 from urllib.parse import urljoin
 
 import pytest
 
 from tests.support.commands import yatzy_json
-from tests.support.pages import DESKTOP, PHONE, SMALL, TAP_CLOCK, look
-from tests.support.tabs import Node, Tab
+from tests.support.pages import DESKTOP, PHONE, TAP_CLOCK
+from tests.support.server import ThreadServer
+from tests.support.tabs import Easel, Node, Tab
 from tests.support.web import static_host
-
-_DRAW = """async ({ body, lang, dir }) => {
-    const main = document.querySelector("script[type=module]").src;
-    const { draw } = await import(new URL("browser/drawing.js", main));
-    Object.assign(document.documentElement, { lang, dir, className: "" });
-    draw(document.getElementById("page"), { tag: "div", props: {}, children: [] });
-    draw(document.getElementById("page"), body);
-    scrollTo(0, 0);
-}"""
+from yatzy_agents.practice import page_data
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.full)])
@@ -27,10 +21,26 @@ def place(request):
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
+def write_site():
+    """`yatzy site`, which packs the robot's tables only once."""
+    pack, packed = page_data.robot_json, []
+
+    def robot_json(source):
+        packed[:] = packed or [pack(source)]
+        return packed[0]
+
+    def write(*flags):
+        with mock.patch.object(page_data, "robot_json", robot_json):
+            yatzy_json("site", *flags)
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory, write_site):
     """The address of a static table, under a path prefix."""
     folder = tmp_path_factory.mktemp("host")
-    yatzy_json("site", "--out", folder / "games/yatzy table")
+    write_site("--out", folder / "games/yatzy table")
     with static_host(folder) as host:
         yield f"{host.url}/games/yatzy%20table/"
 
@@ -41,24 +51,21 @@ def node():
         yield running
 
 
-@pytest.fixture(scope="module")
-def easel(browser, server):
-    """Draws what a tab in Node.js shows, with the page's own style, and looks at it."""
-    page = browser.new_page(reduced_motion="reduce", has_touch=True)
-    index = re.sub(
-        r"<script>.*?</script>|<link rel=\"modulep.*?>", "", server.http.get("/").text, flags=re.S
-    )
-    page.route(f"{server.url}/", lambda route: route.fulfill(body=index, content_type="text/html"))
-    page.route("**/main.js", lambda route: route.abort())
-    page.goto(server.url)
+@pytest.fixture(scope="session")
+def easel(chromium, server):
+    """Draws what a tab in Node.js shows, and looks at it. Playwright runs in a thread of its own,
+    since it leaves an event loop running in the thread that starts it."""
+    with ThreadPoolExecutor(1) as thread:
+        made = thread.submit(Easel, chromium, server).result()
+        yield lambda *given: thread.submit(made.show, *given).result()
+        thread.submit(made.close).result()
 
-    def show(drawn, name, size):
-        page.set_viewport_size(size or SMALL)
-        page.evaluate(_DRAW, drawn)
-        look(page, name)
 
-    yield show
-    page.close()
+@pytest.fixture(scope="session")
+def impatient(tmp_path_factory):
+    """A server on which a friend is away after half a second, and has left after two."""
+    with ThreadServer(tmp_path_factory.mktemp("data"), away_after=2) as server:
+        yield server
 
 
 @pytest.fixture

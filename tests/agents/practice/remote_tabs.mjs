@@ -9,6 +9,18 @@ import { Clock, Tab, textOf, turn } from "./tab.mjs";
  *   fate: "failed" | "lost" | "held" | "swallowed" | { delay: number } | { status: number, json: unknown } }} Route
  */
 
+/** @type {Map<string, Promise<readonly [number, string]>>} A release's files never change. */
+const releaseFiles = new Map();
+
+/** @type {(url: URL, init?: RequestInit) => Promise<readonly [number, string]>} */
+function download(url, init) {
+  const ask = (/** @type {RequestInit | undefined} */ options) => fetch(url, options).then(async (response) => /** @type {const} */ ([response.status, await response.text()]));
+  if (!url.pathname.includes("/static/")) return ask(init);
+  const file = releaseFiles.get(url.href) ?? ask(undefined);
+  releaseFiles.set(url.href, file);
+  return file;
+}
+
 /** One browser: its storage, its clock, its link, and its tabs. */
 class Profile {
   clock = new Clock(Date.now());
@@ -58,12 +70,10 @@ class Profile {
     const isPoll = Boolean(JSON.parse(String(init.body ?? "{}")).wait);
     if (isPoll) this.polls.add(request);
     this.underWay += Number(!isPoll);
-    const [status, body] = await fetch(url, { ...init, signal: request.signal })
-      .then(async (response) => /** @type {const} */ ([response.status, await response.text()]))
-      .finally(() => {
-        this.polls.delete(request);
-        this.underWay -= Number(!isPoll);
-      });
+    const [status, body] = await download(url, { ...init, signal: request.signal }).finally(() => {
+      this.polls.delete(request);
+      this.underWay -= Number(!isPoll);
+    });
     this.requests.push([url.pathname, status]);
     if (fate === "lost") throw new TypeError("no reply");
     if (fate === "swallowed") await unlessAborted((done) => this.held.push(done));

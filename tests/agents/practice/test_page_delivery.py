@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.commands import BROWSER_FLAGS, ROOT, wait_until, yatzy_json
+from tests.support.commands import BROWSER_FLAGS, ROOT, wait_until
 from tests.support.pages import (
     MY_TURN,
     SMALL,
@@ -89,6 +89,7 @@ def test_lost_script__leaves_no_blank_page(server, visit, fault):
     page.goto(server.url + "/#rules", wait_until="commit")
     if fault == "stalled":
         expect(page.locator("#boot")).to_contain_text("Loading…")
+        page.clock.fast_forward(5000)
     expect(page.locator("#joker li")).to_have_count(3)
 
 
@@ -99,24 +100,24 @@ class BadGateway(BaseHTTPRequestHandler):
     do_POST = do_GET
 
 
-def test_page__installs_and_plays_with_the_server_away(tmp_path, browser, chromium):
+def test_page__installs_and_plays_with_the_server_away(tmp_path, server, browser, chromium):
     profile = browser.browser_type.launch_persistent_context(  # a private window installs nothing
         tmp_path / "profile", executable_path=chromium, args=BROWSER_FLAGS
     )
     page = profile.new_page()
-    with ThreadServer(tmp_path / "data", origins=["https://site.example"]) as server:
-        page.goto(server.url)
+    with StallingLink(server.port) as link:
+        page.goto(link.url)
         page.wait_for_function("() => navigator.serviceWorker.controller", timeout=90_000)
         verdict = profile.new_cdp_session(page).send("Page.getInstallabilityErrors")
         assert verdict["installabilityErrors"] == []
 
     def plays():
-        page.goto(server.url + "/?lang=en")
+        page.goto(link.url + "/?lang=en")
         page.click("#start")
         page.wait_for_selector(MY_TURN)
 
     plays()
-    with ThreadingHTTPServer(("127.0.0.1", server.port), BadGateway) as proxy:
+    with ThreadingHTTPServer(link.server_address, BadGateway) as proxy:
         threading.Thread(target=proxy.serve_forever).start()
         try:
             plays()
@@ -125,8 +126,8 @@ def test_page__installs_and_plays_with_the_server_away(tmp_path, browser, chromi
             proxy.shutdown()
 
 
-def test_new_release__replaces_the_cached_page_and_loses_no_game(visit):
-    yatzy_json("site", "--out", "public")
+def test_new_release__replaces_the_cached_page_and_loses_no_game(visit, write_site):
+    write_site("--out", "public")
     with static_host("public") as host:
         page = visit(host.url, SMALL, "en", keeps_page=True)
         start(page)
@@ -138,7 +139,7 @@ def test_new_release__replaces_the_cached_page_and_loses_no_game(visit):
         assert set(host.paths) <= {"/worker.js"}
 
         Path("site.yaml").write_text("name: Second")
-        yatzy_json("site", "--out", "public", "--site", "site.yaml")
+        write_site("--out", "public", "--site", "site.yaml")
         assert len(list(Path("public/static").glob("*/robot.json"))) == 1
         page.reload()
         expect(page.locator("h1")).to_have_text("Yatzy")
@@ -151,7 +152,7 @@ def test_new_release__replaces_the_cached_page_and_loses_no_game(visit):
         assert page.locator(".die").evaluate_all("a => a.map((d) => d.ariaLabel)") == dice
 
 
-def test_worker_of_90105e5__gives_way_to_this_release(visit):
+def test_worker_of_90105e5__gives_way_to_this_release(visit, write_site):
     frozen = ROOT / "tests/released/90105e5/page"
     Path("public/static/old").mkdir(parents=True)
     shutil.copy(frozen / "releases.js", "public/static/old")
@@ -166,7 +167,7 @@ def test_worker_of_90105e5__gives_way_to_this_release(visit):
     with static_host("public") as host:
         page = visit(host.url, keeps_page=True)
         shutil.rmtree("public")
-        yatzy_json("site", "--out", "public")
+        write_site("--out", "public")
         os.utime("public/worker.js", (time.time() + 2,) * 2)  # the host's dates are whole seconds
         page.reload()
         expect(page.locator("h1")).to_have_text("Old")
@@ -224,7 +225,9 @@ def test_old_browser__plays_on_the_server_and_is_told_what_it_cannot_do(server, 
     page.add_init_script(OLD)
     page.goto(server.url)
     start(page)
-    play_to_the_end(page)
+    roll(page)
+    press(page, "#more", "#resign", "#resignIt")
+    page.wait_for_selector("#decisions")
     page.goto(site)
     press(page, "#start")
     expect(page.locator("#trouble p")).to_have_text(words := say(page, "error.old_browser"))
@@ -242,13 +245,15 @@ def test_style__takes_every_colour_from_the_sites_variables():
 
 
 @pytest.mark.parametrize("command", ["serve", "site"])
-def test_site_file__makes_the_table_its_own_and_gets_its_games(tmp_path, visit, command):
+def test_site_file__makes_the_table_its_own_and_gets_its_games(
+    tmp_path, visit, write_site, command
+):
     with static_host(".") as parent, static_host(".") as stranger, static_host(".") as host:
         Path("site.yaml").write_text(f"{LIGHT}origins: [{parent.url}/]", "utf-8")
         with ThreadServer(tmp_path / "data", site=str(tmp_path / "site.yaml")) as server:
             address = server.url
             if command == "site":
-                yatzy_json("site", "--out", "public", "--site", "site.yaml")
+                write_site("--out", "public", "--site", "site.yaml")
                 address = f"{host.url}/public/"
             page = visit(address, SMALL, "en", fake_clock=True)
             expect(page.locator("#opponent")).to_have_text(say(page, "averages", mean="۱۷۰"))

@@ -11,7 +11,7 @@ from scipy import stats
 
 from tests.support.commands import ROOT, wait_until
 from tests.support.pages import finished, stored
-from tests.support.server import Seat, ThreadServer, full_room
+from tests.support.server import Seat, full_room
 from tests.support.tabs import MY_TURN, route
 from tests.support.web import call_in_node
 from yatzy_agents import review
@@ -64,34 +64,32 @@ def test_lost_reply__to_a_new_game_or_room__makes_only_one(server, open_tab):
 
 
 @LOSSES
-def test_lost_reply__to_each_action_in_a_room(tmp_path, open_tab, times):
-    with ThreadServer(tmp_path / "data", away_after=0.5) as server:
-        tab, (host, guest) = open_tab(server.url), full_room(server)
-        for seat in (host, guest, host):
-            seat.score_best()
-        wait_until(lambda: host.look()["presence"] == "left")
-        tab.route("/changes", {"status": 429, "json": {"code": "refused"}})  # so no news comes
-        tab.sit(host)
+def test_lost_reply__to_each_action_in_a_room(impatient, open_tab, times):
+    tab, (host, guest) = open_tab(impatient.url), full_room(impatient)
+    for seat in (host, guest, host):
+        seat.score_best()
+    wait_until(lambda: host.look()["presence"] == "left")
+    tab.route("/changes", {"status": 429, "json": {"code": "refused"}})  # so no news comes
+    tab.sit(host)
 
-        def done_once(path, *taps):
-            revision = host.look()["revision"]
-            with_lost_replies(tab, path, times, *taps)
-            assert host.look()["revision"] == revision + 1
-            return tab.all("#offer", "data-state")
+    def done_once(path, *taps):
+        revision = host.look()["revision"]
+        with_lost_replies(tab, path, times, *taps)
+        assert host.look()["revision"] == revision + 1
+        return tab.all("#offer", "data-state")
 
-        done_once("/claim", "#claim", "#claimIt")
-        assert tab.text("#verdict") == tab.say("outcome1")
-        assert done_once("/offer", "#again") == ["open"]
-        assert done_once("/withdraw", "#withdraw") == ["withdrawn"]
-        for number, path, button in ((2, "/decline", "#decline"), (3, "/accept", "#again")):
-            guest.post("/offer", number=number)
-            tab.reload()
-            assert done_once(path, button) == ["declined"] * (number == 2)
-        assert tab.game_id == host.game["rematch"]
-        host = tab.seat(server)
-        done_once("/cancel", "#more", "#cancelGame", "#cancelIt")
-        assert tab.text("main h2") == tab.say("cancelled")
-        tab.close()
+    done_once("/claim", "#claim", "#claimIt")
+    assert tab.text("#verdict") == tab.say("outcome1")
+    assert done_once("/offer", "#again") == ["open"]
+    assert done_once("/withdraw", "#withdraw") == ["withdrawn"]
+    for number, path, button in ((2, "/decline", "#decline"), (3, "/accept", "#again")):
+        guest.post("/offer", number=number)
+        tab.reload()
+        assert done_once(path, button) == ["declined"] * (number == 2)
+    assert tab.game_id == host.game["rematch"]
+    host = tab.seat(impatient)
+    done_once("/cancel", "#more", "#cancelGame", "#cancelIt")
+    assert tab.text("main h2") == tab.say("cancelled")
 
 
 def test_roll_that_cannot_be_sent__locks_the_board_and_is_not_made_later(server, open_tab):
@@ -361,7 +359,7 @@ def test_history__moves_to_another_browser_with_its_drills(server, site, open_ta
     first.sit(finished(server))
     first.wait(1)
     first.press("#again", "#throw", "#roll", "[href=#history]", "#save-history")
-    assert first.get("timesPersisted")
+    assert first.get("timesPersisted") == 1
     lines, (data,) = first.all("#games li"), first.get("downloads")
     frozen = json.loads(FROZEN_HISTORY.read_text())["games"]
     assert set(data["games"][0]) <= {key for game in frozen for key in game}

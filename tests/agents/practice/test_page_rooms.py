@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.commands import wait_until
 from tests.support.pages import DESKTOP, MINA, PHONE
-from tests.support.server import Seat, ThreadServer, full_room
+from tests.support.server import Seat, full_room
 from tests.support.tabs import MY_TURN
 
 pytestmark = pytest.mark.full
@@ -52,6 +52,7 @@ def test_room__goes_on_through_a_lost_connection(server, open_tab):
 def test_invitation__says_at_once_what_it_is(server, open_tab):
     host = open_tab(server.url, "fa")
     link = host.make_room()
+    assert host.say("comeBack", time="۲:۰۰") in host.text("main")
     host.look("waiting")
     own = open_tab(link, "fa", beside=host)
     assert own.text("h2") == own.say("ownLink")
@@ -114,13 +115,6 @@ def test_resignation__then_a_rematch__reaches_the_friend_who_begins(server, open
     assert host.game_id == guest.game_id
 
 
-@pytest.fixture(scope="module")
-def impatient(tmp_path_factory):
-    """A friend is away after half a second, and has left after two."""
-    with ThreadServer(tmp_path_factory.mktemp("data"), away_after=2) as server:
-        yield server
-
-
 def test_friend_who_left__shows_on_every_screen_and_the_game_can_be_ended(impatient, open_tab):
     tab, (host, guest) = open_tab(impatient.url, "fa"), full_room(impatient, "Mina")
     host.score_best()
@@ -170,10 +164,10 @@ def test_clock__says_what_leaving_costs_and_goes_by_that_while_offline(server, o
     assert tab.text("#message").endswith("Off this page, you have only 2:00 to move.")
     tab.go("#rules")
     tab.cut_link()
-    assert tab.text("#call .clock") == "2:00 left"
+    assert tab.text("#call .clock") == "1:45 left"
     tab.jump(121)
     assert not tab.find("#call .clock")
-    assert tab.text("#call a") == tab.say("call.late", name=MINA)
+    assert tab.text("#call a") == tab.say("call.maybeLate", name=MINA)
 
 
 def test_host__is_told_of_every_room_wherever_they_are(server, open_tab):

@@ -22,6 +22,7 @@ def test_store__ends_at_the_truth_in_any_order(server, seeds):
     assert min(found["counts"].values()) > 0, found["counts"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "sound", "broken"),
     [

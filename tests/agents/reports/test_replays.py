@@ -129,6 +129,8 @@ def test_graph__mixes_no_chances_that_assume_different_opponents():
     found = course_of(own[0], (1, -5, chance(0.5)), (1, -30, chance(0.4)), own[1])
     assert found["heights"] == pytest.approx([0.6, 0.7, 0.8, 0.9, 1])
     assert found["decisive"] == 2
+    blunder = (1, -3, chance(0.5, cost=30))  # most of the swing around it is no roll's doing
+    assert course_of((0, 0, chance(0.5, against="easy")), own[0], blunder, own[1])["decisive"] == 1
 
 
 @pytest.mark.full

@@ -102,11 +102,10 @@ export function actionsOn({ state, change }, { server, device, browser }) {
       perform("room", async (isHere) => {
         const id = await server.makeRoom();
         if (isHere()) change(go, `#game/${id}`);
-        browser.persist();
       }),
 
     /** @param {string} id */
-    join: (id) => perform("join", () => server.join(id).then(browser.persist, (error) => (codeOf(error) === "finished" ? change(lookAgain) : Promise.reject(error)))),
+    join: (id) => perform("join", () => server.join(id).catch((error) => (codeOf(error) === "finished" ? change(lookAgain) : Promise.reject(error)))),
 
     /** @param {string} id */
     remove: (id) =>

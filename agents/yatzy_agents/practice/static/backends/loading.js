@@ -44,7 +44,7 @@ export function supplyNeeds({ state, change, subscribe }, { server, device, file
     drills: async (backend, { id }, signal) => change(learnReview, id, await backend.review(id, signal)),
     summaries: (_, __, signal) => server.summaries(signal),
     invitation: (_, { id }, signal) => server.invitation(id, signal),
-    seat: (_, { id, part }, signal) => server.seat(id, part, signal).then(browser.persist),
+    seat: (_, { id, part }, signal) => server.seat(id, part, signal),
     lessons: () => files("lessons.json"),
     robot: () => robotData(files).then(() => true),
 
@@ -60,7 +60,6 @@ export function supplyNeeds({ state, change, subscribe }, { server, device, file
       const id = await backend.start(opponentOf(state, starting), signal);
       change(amend, id, { matched: starting.level === "match" });
       if (state.visit.starting === starting) change(go, `#game/${id}`);
-      browser.persist();
     },
 
     async post(backend, { id }, signal) {

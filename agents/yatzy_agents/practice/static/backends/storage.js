@@ -1,11 +1,12 @@
 // Keeps what the state saves in the browser's storage, each value under a key of its own.
-import { receive } from "../state/saved.js";
+import { prefer, preferences, receive } from "../state/saved.js";
 
 /** @import { Store } from "../state/store.js" */
 /** @import { Browser } from "./types.js" */
 
 /** It holds the version of all that is stored. */
 const PREFIX = "yatzy.v1.";
+const PERSIST_MS = 30 * 24 * 3600 * 1000; // between two requests to keep the storage, since Firefox asks the player at each
 
 /**
  * @template Result
@@ -42,6 +43,9 @@ export function openStorage({ state, change, subscribe }, browser) {
     const refused = [...keys].filter((key) => !attempt(() => put(key)) && key in state.saved);
     if (refused.length || state.unsaved.length) browser.carry(refused.map((key) => [key, state.saved[key]]));
     state.unsaved = refused;
+    if (state.now < preferences(state).askedToPersist + PERSIST_MS || ![...keys].some((key) => key.startsWith("game."))) return;
+    change(prefer, { askedToPersist: state.now });
+    browser.persist();
   });
 
   Object.assign(state.saved, Object.fromEntries(browser.carried));

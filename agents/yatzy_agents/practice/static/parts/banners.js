@@ -49,7 +49,7 @@ export function callText({ state, t }) {
   if (!call) return "";
   const { entry: { offer, seat, friend }, kind, clock: time } = call;
   if (offer) return offerText(t, offer, seat, t.friend(friend));
-  return t(`call.${time?.left === 0 ? "late" : kind}`, { name: t.friend(friend) });
+  return t(`call.${time?.left === 0 ? (time.isSure ? "late" : "maybeLate") : kind}`, { name: t.friend(friend) });
 }
 
 /**

@@ -35,6 +35,7 @@ export function waitingRoom(page) {
     h("h2", { class: "centred" }, t("waiting")),
     loading(""),
     linkField(page, "link", t("sendLink"), `#join/${id}`),
+    quiet(t("comeBack", { time: t.time(state.site.awayAfter) })),
     h("div", { class: "actions" },
       button("moveSeat", t("moveSeat"), () => act.change(show, { kind: "seat" })),
       button("cancel", t("cancelRoom"), () => act.change(show, { kind: "end", how: "cancel", about }))));

@@ -8,6 +8,8 @@ import { allGames, read } from "./saved.js";
 export const HURRY_SECONDS = 60;
 /** A tab that follows the rooms hears from the server more often than this. */
 export const SILENCE_MS = 25_000;
+/** The server notes that a player is there only now and then, so of an absent one's time this share is sure. */
+const SURE_SHARE = 7 / 8;
 const AT_ONCE = 100; // the most that the server takes
 
 /**
@@ -42,7 +44,7 @@ export function clockOf(state, id) {
   if (!game?.move_by || !contact) return undefined;
   const isSure = !state.isLost && state.now < contact.at + SILENCE_MS;
   if (!isSure && game.turn !== game.seat) return undefined;
-  const deadline = Math.min(1000 * game.move_by - contact.lead, isSure ? Infinity : contact.at + 1000 * state.site.awayAfter);
+  const deadline = Math.min(1000 * game.move_by - contact.lead, isSure ? Infinity : contact.at + 1000 * SURE_SHARE * state.site.awayAfter);
   return { left: Math.max(Math.ceil((deadline - state.now) / 1000), 0), isSure };
 }
 

@@ -2,7 +2,7 @@
 /** @import { Entry, Preferences, Rank, Saved, State } from "./types.js" */
 
 /** @type {Preferences} */
-const DEFAULTS = { level: "easy", strength: 190, tutor: false, sound: true, name: "", done: [], places: {}, backedUp: 0 };
+const DEFAULTS = { level: "easy", strength: 190, tutor: false, sound: true, name: "", done: [], places: {}, backedUp: 0, askedToPersist: 0 };
 
 /** @type {(kind: string, id: string) => string} */
 const keyOf = (kind, id) => (kind === "preferences" ? kind : `${kind}.${id}`);

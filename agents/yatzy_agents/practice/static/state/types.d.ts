@@ -147,7 +147,7 @@ export interface Scene {
   until: number;
 }
 
-/** What is saved, by its kind. docs/formats.md describes it. */
+/** What is saved, by its kind. */
 export interface Saved {
   preferences: Partial<Preferences>;
   game: Entry;
@@ -176,6 +176,8 @@ export interface Preferences {
   places: Record<string, number>;
   /** When the player last downloaded their games, or declined to. */
   backedUp: number;
+  /** When the browser was last asked not to evict the storage. */
+  askedToPersist: number;
 }
 
 /** Of two states of a game, the later has the greater of the first of these that differs. */

@@ -37,11 +37,9 @@ class Profile {
   /** @type {Set<AbortController>} Those that the server holds. */
   polls = new Set();
   underWay = 0;
-  isStorageBlocked = false;
 
   /** @param {() => Tab} own */
   storage(own) {
-    if (this.isStorageBlocked) throw new Error("blocked");
     const { stored } = this;
     /** @param {string} key */
     const tell = (key) => turn().then(() => [...this.tabs].filter((tab) => tab !== own()).map((tab) => tab.app.onStorage(key)));
@@ -121,7 +119,7 @@ class Remote {
       storage: () => profile.storage(() => this.tab),
       fetch: (/** @type {string} */ path, /** @type {RequestInit} */ init) => profile.fetch(new URL(path, url), init),
     };
-    this.tab = new Tab(site, { id: String(Math.random()), url, ...this.facts }, world, address, this.tab.carried);
+    this.tab = new Tab(site, { id: String(Math.random()), url, ...this.facts }, world, address);
     profile.tabs.add(this.tab);
   }
 
@@ -161,11 +159,6 @@ class Remote {
   /** @param {string} hash */
   go(hash) {
     this.tab.go(hash);
-  }
-
-  /** @param {boolean} isHidden */
-  hide(isHidden) {
-    this.tab.app.onVisibility(isHidden);
   }
 
   /** @param {number} seconds */
@@ -219,8 +212,8 @@ class Remote {
 
   /** @param {string} name */
   get(name) {
-    const { tab: { page, state, downloads, posted, timesPersisted }, profile: { requests, polls, stored } } = this;
-    return Object({ page, title: page.title, hash: state.visit.hash, downloads, posted, timesPersisted, requests, polls: polls.size, stored: Object.fromEntries(stored) })[name];
+    const { tab: { page, state, downloads, timesPersisted }, profile: { requests, polls, stored } } = this;
+    return Object({ page, title: page.title, hash: state.visit.hash, downloads, timesPersisted, requests, polls: polls.size, stored: Object.fromEntries(stored) })[name];
   }
 }
 
@@ -230,10 +223,10 @@ const remotes = [];
 /**
  * Opens a tab, and returns its number.
  * @param {{ url: string, hash: string, language: string | null, facts: object, beside: number | null,
- *   now: number | null, stored: Record<string, string> | null, routes: Route[] }} asked with no `stored`, storage is blocked
+ *   now: number | null, stored: Record<string, string>, routes: Route[] }} asked
  */
 export async function open({ url, hash, language, facts, beside, now, stored, routes }) {
-  const profile = beside === null ? Object.assign(new Profile(), { stored: new Map(Object.entries(stored ?? {})), isStorageBlocked: !stored, routes }) : remotes[beside].profile;
+  const profile = beside === null ? Object.assign(new Profile(), { stored: new Map(Object.entries(stored)), routes }) : remotes[beside].profile;
   profile.clock.now = now ?? profile.clock.now;
   const remote = new Remote(profile, url, facts);
   await remote.open({ hash, from: "", language });

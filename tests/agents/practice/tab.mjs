@@ -70,10 +70,6 @@ export class Tab {
   problems = [];
   /** @type {unknown[]} */
   downloads = [];
-  /** @type {unknown[]} */
-  posted = [];
-  /** @type {[string, unknown][]} */
-  carried = [];
   timesPersisted = 0;
   life = new AbortController();
 
@@ -82,27 +78,26 @@ export class Tab {
    * @param {Partial<Facts> & { id: string, url: string }} facts
    * @param {{ clock: Clock, folder: string, storage: Browser["storage"], fetch: (path: string, init: RequestInit) => Promise<Response> }} world
    * @param {{ hash: string, from: string, language: string | null }} address
-   * @param {[string, unknown][]} [carried]
    */
-  constructor(site, facts, { clock, folder, storage, fetch }, address, carried = []) {
+  constructor(site, facts, { clock, folder, storage, fetch }, address) {
     const { signal } = this.life;
     /** @type {Browser} */
     const browser = {
-      folder, carried,
+      folder,
+      carried: [],
       storage: () => (signal.aborted ? Object(null) : storage()),
       fetch: (path, init = {}) => (signal.aborted ? new Promise(() => {}) : fetch(String(path), { ...init, signal: either(signal, init.signal) })),
       now: () => clock.now,
       after: (milliseconds, call) => clock.after(milliseconds, () => signal.aborted || call()),
-      carry: (unsaved) => Object.assign(this, { carried: unsaved }),
+      carry() {},
       persist: () => this.timesPersisted++,
       download: (_, data) => this.downloads.push(data),
-      postToParent: (message) => this.posted.push(message),
+      postToParent() {},
       copy: async () => true,
       share() {},
     };
     const languages = Object.fromEntries(Object.entries(site.languages).map(([tag, each]) => [tag, { ...each, words: this.watched(each.words) }]));
     const tab = { languages: ["en"], isHidden: false, isEmbedded: false, canShare: false, forgets: false, ...facts };
-    this.carried = carried;
     this.app = openApp({ ...site, languages }, tab, browser, address);
     this.state = this.app.store.state;
     this.page = pageOf(this.state, this.app.act);

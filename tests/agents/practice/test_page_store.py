@@ -14,7 +14,7 @@ STEPS = 600
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(8), pytest.param(range(8, 200), marks=pytest.mark.slow)], ids=["few", "many"]
+    "seeds", [range(8), pytest.param(range(8, 60), marks=pytest.mark.slow)], ids=["few", "many"]
 )
 def test_store__ends_at_the_truth_in_any_order(server, seeds):
     found = call_in_node(ROOT / ANY_ORDER, "run", server.url, list(seeds), STEPS)

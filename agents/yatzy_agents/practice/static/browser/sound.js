@@ -40,7 +40,7 @@ export function prepareSound(isOn) {
     if (!isOn() || typeof AudioContext !== "function") return;
     audio ??= new AudioContext();
     if (audio.state !== "running") audio.resume().catch(() => {});
-  });
+  }, true);
 }
 
 /** @param {string[]} names those of one name follow one another */

@@ -33,7 +33,7 @@ function options(page, game) {
   return {
     title: t("options"),
     content: [h("div", {}, game.level && toggle(page, "tutor"), toggle(page, "sound")), quiet(t("tapNames")), isHere && quiet(t("onDeviceText"))],
-    choices: choices.filter(([id]) => !(isHere && id === "moveSeat")),
+    choices: choices.filter(([id]) => !(isHere && id === "moveSeat") && !(game.status === "finished" && id === label)),
   };
 }
 

@@ -118,7 +118,7 @@ export function table(page) {
     message: messageOf(page, board, game),
     tools: game.level && board.isMine && practiceTools(page, board, game),
     main: mainButton(page, board, game),
-    last: tool("more", "more", t("more"), () => act.change(show, { kind: "options", about: { id, status: "playing" } })),
+    last: tool("more", "more", t("more"), () => act.change(show, { kind: "options", about: { id, status: game.status } })),
     event: bonus && splash("bonus", own.move.score, t("event.bonus"), h("span", {}, t.signed(bonus))),
   });
 }

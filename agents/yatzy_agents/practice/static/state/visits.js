@@ -44,7 +44,7 @@ export function go(state, hash, facts) {
   const [left, visit] = [state.visit, visitOf(hash, state.now)];
   state.visit = { ...visit, from: left.hash, entry: left.entry + 1, ...facts };
   const { screen, id } = visit;
-  keepAnswers(state, (kind, about) => ["lessons", "robot"].includes(kind) || (kind === "review" && about === id && screen !== "drill"));
+  keepAnswers(state, (kind, about) => ["lessons", "robot"].includes(kind) || (kind === "review" && about === id && ["review", "retry"].includes(screen)));
   lookAgain(state);
   const before = left.screen === "review" && left.id !== id ? read(state, "view", left.id) : undefined;
   if (before?.ending === "cancelled" && (before.level || before.names.length < 2)) forget(state, left.id); // it holds nothing

@@ -69,7 +69,7 @@ def replay_of(record: Record, data: dict[str, Any] | None = None) -> Replay:
         card = _card_lines(cards[:: 1 - 2 * seat])
         if box := entry["move"].get("score"):
             dict(card)[_label(box)][seat] = f"+{position.points(box)}"
-        frames.append(_frame(entry, card, record.players[seat]))
+        frames.append(_frame(entry, card))
     totals = [card.total for card in played.cards]
     heading = "The game is over" if played.finished else "The record ends here"
     lines = [("Ending", record.ending)] if record.ending else []
@@ -110,7 +110,7 @@ def _card_lines(cards: Sequence[Card]) -> list[tuple[str, list[str]]]:
     return [*lines, ("total", [str(card.total) for card in cards])]
 
 
-def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]], mover: str) -> Frame:
+def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]]) -> Frame:
     move, left = entry["move"], entry["rolls_left"]
     faces, kept = entry["dice"], move.get("keep", ())
     dice = [(face, faces[:i].count(face) < kept.count(face)) for i, face in enumerate(faces)]
@@ -127,7 +127,7 @@ def _frame(entry: dict[str, Any], card: list[tuple[str, list[str]]], mover: str)
             f"{entry['win_chance']:.1%}, {'exact' if entry['win_chance_is_exact'] else 'estimated'}"
         )
         better = f"; {entry['play_win_chance']:.1%} after the better move" * (given_up > 1e-6)
-        lines.append(("Wins", f"\u2068{mover}\u2069: {chance}{better}"))
+        lines.append(("Wins", chance + better))
     else:
         lines.append(("Expects", f"{entry['expected_total']:.1f} in all"))
     heading = f"Round {entry['round']}, {left or 'no'} roll{'s' * (left != 1)} left"

@@ -84,11 +84,13 @@ def test_replay__steps_through_every_move_on_a_phone(page, seats, rules):
 def test_replay__draws_the_graph_in_a_notebooks_sandbox_and_says_whose_chance_it_is(page):
     record = recorded(2)
     record.players, record.against_seat = ["robot", "Mina"], 0
+    page.set_viewport_size({"width": 900, "height": 900})
     page.set_content(record._repr_html_())
     frame = page.frame_locator("iframe")
     assert frame.locator("figcaption").inner_text().startswith("The chance of winning of Mina")
     assert frame.locator(".legend bdi").all_inner_texts()[0] == "Mistakes of Mina"
-    assert "Wins\n\u2068robot\u2069: " in frame.locator(SHOWN).inner_text()
+    assert "Wins\nrobot: " in frame.locator(SHOWN).inner_text()
+    assert frame.locator("html").evaluate("(all) => all.scrollHeight <= innerHeight")
     heights = frame.locator(".course").get_attribute("points").split()
     robots, own = (card.total for card in record.replay().cards)
     end = 0 if own > robots else 100 if own < robots else 50

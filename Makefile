@@ -6,19 +6,14 @@ READY := .venv/.ready
 PIP := $(BIN)/pip
 INSTALL := $(PIP) install --quiet --constraint constraints.txt --editable
 NPM_PACKAGES := examples/browser/node_modules/.package-lock.json tests/node_modules/.package-lock.json
-PAGE := agents/yatzy_agents/practice/static
-# The scripts that the practice page had before JavaScript was checked. All others are.
-UNCHECKED_JS := $(patsubst %,$(PAGE)/%.js,advice api app board boxes cards decisions dialogs dice \
-  docs dom drills en fa forms games history home language learn lost notices options progress \
-  puzzle retelling review rooms rules storage table taps)
-CHECKED_JS := $(filter-out $(UNCHECKED_JS),$(shell find agents benchmarks tests/agents -name '*.js' -o -name '*.mjs' -o -name '*.d.ts'))
+SCRIPTS := $(shell find agents benchmarks tests/agents -name '*.js' -o -name '*.mjs' -o -name '*.d.ts')
 TSC := $(CURDIR)/tests/node_modules/.bin/tsc --allowJs --strict --target es2023 --module es2022 \
   --moduleResolution bundler --moduleDetection force --skipLibCheck
 CONFIG ?=
 # Many tests wait for a server or a bot, so three workers keep two cores busy.
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: train test test-all warm-up test-slow docs lint lint-js format bench serve setup programs browser postgres strace
+.PHONY: train test test-all warm-up test-slow docs lint lint-js format bench serve setup programs browser other-browsers postgres strace
 
 train: $(TRAIN)
 	$(BIN)/python train.py $(CONFIG)
@@ -32,7 +27,7 @@ test-all: warm-up programs
 warm-up: $(READY)
 	$(BIN)/python -m tests.warm_up
 
-test-slow: $(READY)
+test-slow: $(READY) other-browsers
 	$(BIN)/pytest -m slow
 
 docs: $(READY)
@@ -44,14 +39,9 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# tsc would check every script that is imported, so it gets the unchecked ones as declarations.
 lint-js: tests/node_modules/.package-lock.json
-	tests/node_modules/.bin/biome lint --error-on-warnings $(CHECKED_JS)
-	rm -rf build/js
-	$(TSC) --declaration --emitDeclarationOnly --noCheck --rootDir . --outDir build/js $(UNCHECKED_JS)
-	cd build/js && rm -f $(CHECKED_JS:.js=.d.ts)
-	tar -cf - $(CHECKED_JS) | tar -xf - -C build/js
-	cd build/js && $(TSC) --checkJs --noEmit --typeRoots $(CURDIR)/tests/node_modules/@types $(CHECKED_JS)
+	tests/node_modules/.bin/biome lint --error-on-warnings $(SCRIPTS)
+	$(TSC) --checkJs --noEmit --typeRoots tests/node_modules/@types $(SCRIPTS)
 
 format: $(READY)
 	$(BIN)/ruff format .
@@ -89,6 +79,12 @@ browser: $(NPM_PACKAGES)
 	@[ -n "$$YATZY_CHROMIUM" ] || { command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
 	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
 	  || { echo "The tests need Chromium: run 'sudo apt-get install chromium', or set YATZY_CHROMIUM to its path."; exit 1; }
+
+# The slow tests play in Firefox and in WebKit.
+other-browsers:
+	@{ command -v firefox-esr && command -v WebKitWebDriver && command -v xvfb-run; } >/dev/null \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq firefox-esr webkit2gtk-driver xvfb xauth >/dev/null; } \
+	  || { echo "The slow tests need Firefox and WebKit: run 'sudo apt-get install firefox-esr webkit2gtk-driver xvfb xauth'."; exit 1; }
 
 # The tests start a PostgreSQL server and a PgBouncer of their own, in scratch folders.
 postgres:

@@ -1,9 +1,16 @@
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 from urllib.parse import urljoin
 
 import pytest
 
+from tests.support.commands import yatzy_json
 from tests.support.pages import DESKTOP, PHONE, TAP_CLOCK
+from tests.support.server import ThreadServer
+from tests.support.tabs import Easel, Node, Tab
+from tests.support.web import static_host
+from yatzy_agents.practice import page_data
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.full)])
@@ -11,6 +18,71 @@ def place(request):
     """The arguments of a `Store`."""
     is_file = request.param == "sqlite"
     return "data", None if is_file else request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture(scope="session")
+def write_site():
+    """`yatzy site`, which packs the robot's tables only once."""
+    pack, packed = page_data.robot_json, []
+
+    def robot_json(source):
+        packed[:] = packed or [pack(source)]
+        return packed[0]
+
+    def write(*flags):
+        with mock.patch.object(page_data, "robot_json", robot_json):
+            yatzy_json("site", *flags)
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory, write_site):
+    """The address of a static table, under a path prefix."""
+    folder = tmp_path_factory.mktemp("host")
+    write_site("--out", folder / "games/yatzy table")
+    with static_host(folder) as host:
+        yield f"{host.url}/games/yatzy%20table/"
+
+
+@pytest.fixture(scope="session")
+def node():
+    with Node() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def easel(chromium, server):
+    """Draws what a tab in Node.js shows, and looks at it. Playwright runs in a thread of its own,
+    since it leaves an event loop running in the thread that starts it."""
+    with ThreadPoolExecutor(1) as thread:
+        made = thread.submit(Easel, chromium, server).result()
+        yield lambda *given: thread.submit(made.show, *given).result()
+        thread.submit(made.close).result()
+
+
+@pytest.fixture(scope="session")
+def impatient(tmp_path_factory):
+    """A server on which a friend is away after half a second, and has left after two."""
+    with ThreadServer(tmp_path_factory.mktemp("data"), away_after=2) as server:
+        yield server
+
+
+@pytest.fixture
+def open_tab(node, request):
+    """Opens the page in Node.js, in a browser of its own unless it is `beside` another tab. Script
+    errors and missing words fail the test."""
+    tabs = []
+
+    def easel(*given):
+        request.getfixturevalue("easel")(*given)
+
+    def open_one(*given, **options):
+        tabs.append(Tab(node, easel, *given, **options))
+        return tabs[-1]
+
+    yield open_one
+    assert [problem for tab in tabs for problem in tab.close()] == []
 
 
 @pytest.fixture(scope="module")

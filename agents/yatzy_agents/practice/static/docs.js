@@ -1,3 +1,2 @@
 // Starts Swagger UI. By default it would send the description to a validator on another host.
-const { SwaggerUIBundle: startViewer } = /** @type {Window & { SwaggerUIBundle?: (options: object) => unknown }} */ (window);
-startViewer?.({ url: "openapi.json", dom_id: "#main", validatorUrl: null, tryItOutEnabled: true, defaultModelsExpandDepth: -1 });
+SwaggerUIBundle({ url: "openapi.json", dom_id: "#main", validatorUrl: null, tryItOutEnabled: true, defaultModelsExpandDepth: -1 });

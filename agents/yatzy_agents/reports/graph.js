@@ -49,7 +49,8 @@ function decisiveRoll(decisions, stood, towards, own) {
     if (stretch) stretch.points += luck + (!now && towards(seat) < 0 ? cost : 0);
     if (stretch && luck > stretch.luck) Object.assign(stretch, { luck, roll: place });
     if (!now) continue;
-    const swing = stretch?.luck ? (towards(own) * (now.before - stretch.after) * stretch.luck) / stretch.points : 0;
+    const reached = Math.min(towards(own) * now.before, towards(own) * now.after); // less what its move threw away
+    const swing = stretch?.luck ? ((reached - towards(own) * stretch.after) * stretch.luck) / stretch.points : 0;
     if (swing > best.swing) best = { swing, roll: stretch?.roll };
     stretch = { after: now.after, points: 0, luck: 0 };
   }
@@ -113,5 +114,5 @@ export function graph(h, { measure, heights, low, high, marks, decisive }, { tit
         ...(decisive === undefined ? [] : [mark("decisive", 9, points[decisive])]),
         ...marks.map(({ place, isOwn, size }) => mark(isOwn ? "own" : "other", size, points[place])))),
     h("div", { class: "legend" },
-      ...kinds.map((kind) => h("span", {}, h("svg", { width: 16, height: 16, "aria-hidden": true }, mark(kind, kind === "decisive" ? 6.5 : 4.5, ["50", "50"])), h("bdi", {}, legend[kind])))));
+      ...kinds.map((kind) => h("span", {}, h("svg", { width: 16, height: 16, "aria-hidden": true }, mark(kind, kind === "decisive" ? 6.5 : 4.5, ["50", "50"])), h("span", {}, legend[kind])))));
 }

@@ -161,7 +161,7 @@ def test_clock__says_what_leaving_costs_and_goes_by_that_while_offline(server, o
     tab, (host, _) = open_tab(server.url), full_room(server, guest="Mina")
     tab.sit(host)
     assert re.fullmatch(r"(10:00|9:\d\d) left", tab.text(".clock"))
-    assert tab.text("#message").endswith("Off this page, you have only 2:00 to move.")
+    assert tab.text("#message").endswith("Off this page, your own turn lasts only 2:00.")
     tab.go("#rules")
     tab.cut_link()
     assert tab.text("#call .clock") == "1:45 left"

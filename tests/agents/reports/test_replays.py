@@ -88,7 +88,7 @@ def test_replay__draws_the_graph_in_a_notebooks_sandbox_and_says_whose_chance_it
     page.set_content(record._repr_html_())
     frame = page.frame_locator("iframe")
     assert frame.locator("figcaption").inner_text().startswith("The chance of winning of Mina")
-    assert frame.locator(".legend bdi").all_inner_texts()[0] == "Mistakes of Mina"
+    assert frame.locator(".legend span span").all_inner_texts()[0] == "Mistakes of Mina"
     assert "Wins\nrobot: " in frame.locator(SHOWN).inner_text()
     assert frame.locator("html").evaluate("(all) => all.scrollHeight <= innerHeight")
     heights = frame.locator(".course").get_attribute("points").split()
@@ -123,6 +123,8 @@ def test_graph__marks_mistakes_and_the_roll_that_moved_the_game_most_to_its_winn
     assert [(each["place"], each["isOwn"]) for each in won["marks"]] == [(0, True), (3, False)]
     assert (won["decisive"], lost["decisive"]) == (2, 1)
     assert "decisive" not in course_of(*decisions, totals=(100, 100))
+    wasted = (0, 50, chance(0.95, 0.4, grade="blunder"))
+    assert course_of((0, 0, chance(0.5)), wasted, (0, 5, chance(0.6)))["decisive"] == 2
 
 
 @pytest.mark.full

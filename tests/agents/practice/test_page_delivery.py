@@ -152,8 +152,8 @@ def test_new_release__replaces_the_cached_page_and_loses_no_game(visit, write_si
         assert page.locator(".die").evaluate_all("a => a.map((d) => d.ariaLabel)") == dice
 
 
-def test_worker_of_90105e5__gives_way_to_this_release(visit, write_site):
-    frozen = ROOT / "tests/released/90105e5/page"
+def test_worker_of_0fa7f7d__gives_way_to_this_release(visit, write_site):
+    frozen = ROOT / "tests/released/0fa7f7d/page"
     Path("public/static/old").mkdir(parents=True)
     shutil.copy(frozen / "releases.js", "public/static/old")
     for name in ("index.html", "static/old/page.html"):

@@ -300,7 +300,7 @@ def test_storage_of_e2fffaa__keeps_its_games_drills_draft_and_rematch(open_tab):
 
 
 @pytest.mark.parametrize(
-    "path", ["90105e5/page/local-storage.json", "new-formats/local-storage-with-views.json"]
+    "path", ["0fa7f7d/page/local-storage.json", "new-formats/local-storage-with-views.json"]
 )
 def test_frozen_storage__plays_on_and_reviews_with_the_server_away(server, open_tab, path):
     away = [{"pattern": "/api/", "fate": "failed", "times": None}]

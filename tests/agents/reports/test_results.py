@@ -12,6 +12,7 @@ import pytest
 
 import yatzy_agents
 from tests.support.commands import ROOT, refusal, yatzy, yatzy_json
+from yatzy_agents.cluster.sweeps import sweep
 from yatzy_env import Position, YatzyError
 
 RUN = ROOT / "tests/released/d90e66a/training/finished"
@@ -57,6 +58,19 @@ def test_result__is_one_line_and_shows_what_its_command_shows(command, games):
     assert len(result.to_frame()) >= 1
     if hasattr(result, "plot"):
         assert result.plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_results_of_work_on_files__are_one_line_and_have_frames():
+    tiny = {"steps": 2048, "evaluations": 1, "eval_games": 10, "rules": {"boxes": ["chance"]}}
+    grid = {"sweep": {"seeds": [0], "grid": {"learning_rate": [1e-3, 1e-2]}}}
+    swept = sweep(tiny | grid, "grid", export=False, workers=1)
+    assert sorted(swept.to_frame()["settings.learning_rate"]) == [1e-3, 1e-2]
+    assert "Trials" in swept._repr_html_()
+    assert type(swept.to_dict()["comparison"]) is dict
+    written = yatzy_agents.dataset("greedy", "games.npz", 2)
+    advised = yatzy_agents.recommend_strength(records(), player="heuristic")
+    assert (written.to_frame().games[0], advised.to_frame().games[0]) == (2, 2)
+    assert max(len(repr(each)) for each in (swept, written, advised)) < 160
 
 
 def test_dict_result__is_still_its_json():

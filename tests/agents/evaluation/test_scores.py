@@ -159,7 +159,8 @@ def test_reports__are_self_contained_and_keep_names_as_text(command):
     assert name in done.stdout
     assert "&lt;img src=x" in page
     assert set(re.findall(r"<img [^>]*src=(.{11})", page)) == {'"data:image'}
-    assert re.findall(r"<script[^>]*>|<link|https?:", page) == ['<script type="module">']
+    addresses = r"https?:(?!//www.w3.org/2000/svg)"  # that one is a name, which nobody fetches
+    assert re.findall(f"<script[^>]*>|<link|{addresses}", page) == ['<script type="module">']
     assert list(csv.reader(Path("games.csv").read_text().splitlines()))[1][0] == "'" + name
 
 

@@ -33,6 +33,8 @@ _KEYS = (
     "advised",
     "against",
     "against_seat",
+    "strength",
+    "room",
 )
 #: How a game can end before its last box: by giving up, or by the other's staying away.
 ENDINGS = ("resigned", "abandoned", "cancelled")
@@ -90,6 +92,8 @@ class Record(Result):
     advised: dict[int, Move | None] = field(default_factory=dict)
     against: Level | None = None  # whom its chances of winning assume, or POINTS
     against_seat: int | None = None  # the seat of that opponent
+    strength: Level | None = None  # of the robot, which has `against_seat`, or else the second
+    room: bool = False  # whether two people played it
 
     def __post_init__(self) -> None:
         self.rules = Rules.named(self.rules)
@@ -105,7 +109,8 @@ class Record(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON holds it."""
-        opponent = {"against": self.against, "against_seat": self.against_seat}
+        opponent = {key: getattr(self, key) for key in ("against", "against_seat", "strength")}
+        opponent["room"] = self.room or None
         return {
             "format": FORMAT,
             "version": VERSION,
@@ -184,6 +189,7 @@ def _read_marks(record: Record, entries: dict[str, Any]) -> None:
     if entries.get("against_seat") is not None:
         record.against_seat = read_number(entries["against_seat"], '"against_seat"')
         one_of('"against_seat"', record.against_seat, (0, 1))
+    record.strength, record.room = entries.get("strength"), bool(entries.get("room"))
 
 
 def read_against(value: object) -> Level:

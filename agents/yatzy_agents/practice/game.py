@@ -227,6 +227,7 @@ class Game:
         steps = [_read_step(text)[0] for text in self.steps]
         record = Record(names, steps, DEFAULT, self.take_backs, self.ending, self.ended_by)
         record.against, record.against_seat = self.assumed_opponent, 1 if self.level else None
+        record.strength, record.room = self.strength or self.level, self.level is None
         for number, step in enumerate(steps, 1):
             if str(number) in self.advised:
                 action = self.advised[str(number)]

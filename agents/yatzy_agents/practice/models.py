@@ -591,6 +591,8 @@ class _Record(TypedDict):
     totals: list[int]
     against: Level | Number
     against_seat: NotRequired[SeatNumber]
+    strength: NotRequired[Level | Number]
+    room: NotRequired[bool]
 
 
 class GameRecord(_Record, _Marks):

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from yatzy_env.errors import YatzyError, shown
 from yatzy_env.values import folded
 
-#: For each box its Persian name, and then its other labels.
 _LABELS = {
     "ones": "یک‌ها, aces, ace, 1s",
     "twos": "دوها, deuces, 2s",
@@ -25,7 +24,6 @@ _LABELS = {
     "yatzy": "یاتزی, yatzee, yahtzy, five of a kind, 5 of a kind, five alike",
     "chance": "شانس",
 }
-PERSIAN = {box: labels.split(", ")[0] for box, labels in _LABELS.items()}
 ALL_NAMES = tuple(_LABELS)
 _BOX_OF = {
     folded(label): box for box, labels in _LABELS.items() for label in (box, *labels.split(", "))

@@ -19,7 +19,7 @@ from yatzy_agents.cli.hint import hint
 from yatzy_agents.cli.play import play
 from yatzy_agents.cli.review import review
 from yatzy_agents.cli.serve import copy_games, restore, serve
-from yatzy_agents.cli.site import site
+from yatzy_agents.cli.site import language, site
 from yatzy_agents.cli.sweep import sweep
 from yatzy_agents.cli.tournament import tournament
 from yatzy_agents.cli.train import train
@@ -45,6 +45,7 @@ for command in (
     play,
     serve,
     site,
+    language,
     restore,
     copy_games,
     sweep,

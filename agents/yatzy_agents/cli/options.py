@@ -17,16 +17,12 @@ DrawnSeed = Annotated[
     int | None,
     Option(help="Decides the dice. By default it is drawn for a user's bot, and else 0."),
 ]
-RulesOption = Annotated[
-    str | None,
-    Option(
-        "--rules",
-        metavar="NAME|FILE",
-        help="forced-joker, free-joker, no-joker, no-bonus, scandinavian, or house rules in YAML.",
-    ),
-]
+RULES_HELP = (
+    "forced-joker, free-joker, no-joker, no-bonus, scandinavian, yacht, or house rules in YAML."
+)
+RulesOption = Annotated[str | None, Option("--rules", metavar="NAME|FILE", help=RULES_HELP)]
 Language = Annotated[
-    str | None, Option("--lang", metavar="en|fa", help="The language of a hint's reason.")
+    str | None, Option("--lang", metavar="TAG", help="A hint's language: en, or fa for Persian.")
 ]
 Against = Annotated[
     str | None,

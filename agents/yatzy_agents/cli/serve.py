@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from yatzy_agents.cli.options import Json
+from yatzy_agents.cli.options import RULES_HELP, Json
 
 
 def _option(flag: str, about: str, **more: Any) -> Any:
@@ -23,11 +23,7 @@ def serve(
     data: Data = _DATA,
     robot: Annotated[
         str | None,
-        _option(
-            "robot",
-            "Instead of the shipped robot. One of other rules needs --api-only.",
-            metavar="FILE",
-        ),
+        _option("robot", "The shipped robot, or under other rules optimal.", metavar="FILE"),
     ] = None,
     workers: Annotated[int, _option("workers", "Processes.", min=1, max=256)] = 1,
     threads: Annotated[int, _option("threads", "Inference threads in each.", min=1, max=256)] = 1,
@@ -43,9 +39,7 @@ def serve(
     proxies: Annotated[
         str, _option("proxies", "Addresses whose X-Forwarded-For is believed.")
     ] = "127.0.0.1,::1",
-    rules: Annotated[
-        str | None, _option("rules", "Refuse a robot of other rules.", metavar="NAME|FILE")
-    ] = None,
+    rules: Annotated[str | None, _option("rules", RULES_HELP, metavar="NAME|FILE")] = None,
     database: Annotated[
         str | None, _option("database", f"Keep the games in {_DATABASE}.", metavar="URL")
     ] = None,
@@ -66,7 +60,7 @@ def serve(
     ] = 120,
     site: Annotated[
         str | None,
-        _option("site", "The table's name, colours, language and strength.", metavar="FILE"),
+        _option("site", "The table's name, looks and languages, in YAML.", metavar="FILE"),
     ] = None,
     quiet: Annotated[bool, _option("quiet", "Log only what goes wrong.")] = False,
 ) -> None:

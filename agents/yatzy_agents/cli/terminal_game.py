@@ -8,14 +8,13 @@ from rich.text import Text
 from yatzy_agents.cli.terminal import console, printable, show_tables
 from yatzy_agents.coaching import hints, reviews
 from yatzy_agents.coaching.against import CHAMPION, shipped_like
-from yatzy_agents.coaching.reasons import LANGUAGES
 from yatzy_agents.evaluation.entries import Lineup
 from yatzy_agents.evaluation.records import POINTS, Record, Step
+from yatzy_agents.languages import language_of
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.reports import player_tables, tables
 from yatzy_env import Games, Move, Position, YatzyError
 from yatzy_env.envs.agent import ask
-from yatzy_env.errors import one_of
 from yatzy_env.rules import DEFAULT
 from yatzy_env.rules.transition import ANY_BOX, outcome
 from yatzy_env.text.rendering import card_lines
@@ -29,7 +28,7 @@ _ONLY = np.zeros(1, np.int64)
 
 class TerminalGame:
     def __init__(self, lineup: Lineup, seat: int, language: str) -> None:
-        one_of("--lang", language, LANGUAGES)
+        language_of(language, "--lang")
         ((agent, self._agent),), rules, seed = lineup.players, lineup.rules, lineup.seed
         self._name, self._seat = printable(agent), seat
         self._language = language

@@ -1,20 +1,21 @@
 """Whom chances of winning assume: as a caller says it, and as a record does.
 
-A record names only a level or strength of the shipped robot, so it gets the same grades on every
-machine, and can make none open a file.
+A record names only a level or strength of its rules' standard robot, so it gets the same grades on
+every machine, and can make none open a file.
 """
 
 import contextlib
 from typing import Any, Literal
 
 from yatzy_agents.coaching.opponents import Opponent
+from yatzy_agents.evaluation.optimal_robot import standard_robot
 from yatzy_agents.evaluation.records import POINTS, Record, read_against
 from yatzy_agents.exact.solver import solution
-from yatzy_agents.players.loading import named, win_estimator
+from yatzy_agents.players.loading import named
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import LEVELS, Level, nearest_level, targets
 from yatzy_env import Rules, YatzyError
-from yatzy_env.rules import DEFAULT, RulesLike
+from yatzy_env.rules import RulesLike
 
 #: None stands for the best play, and "points" for no chances of winning at all.
 Assumed = Opponent | Literal["points"] | None
@@ -55,19 +56,18 @@ def opponents_in(record: Record, against: Any = None) -> list[Assumed]:
 
 
 def shipped_like(robot: Robot, level: Level) -> Level:
-    """The shipped robot's level or strength that plays about as well as this robot's."""
-    most = robot.strength.get("adjusted_mean")
-    if most is not None and nearest_level(most, DEFAULT) != CHAMPION:
-        means = targets(DEFAULT) | {CHAMPION: solution().expected_score}
+    """The standard robot's level or strength that plays about as well as this robot's."""
+    most, rules = robot.strength.get("adjusted_mean"), robot.rules
+    if most is not None and nearest_level(most, rules) != CHAMPION:
+        means = targets(rules) | {CHAMPION: solution(rules).expected_score}
         if (means[level] if isinstance(level, str) else level) > most:
             level = round(most)
-    return within_shipped_range(level)
+    return within_shipped_range(level, rules)
 
 
-def within_shipped_range(level: Level) -> Level:
-    if isinstance(level, str):
+def within_shipped_range(level: Level, rules: Rules) -> Level:
+    if isinstance(level, str) or not (ladder := standard_robot(rules).ladder):
         return level
-    ladder = win_estimator().ladder
     return min(max(level, ladder.lowest), ladder.highest)
 
 
@@ -82,9 +82,4 @@ def _shipped(against: Level, rules: Rules) -> Assumed:
         return POINTS
     if against == CHAMPION:
         return None
-    if rules != DEFAULT:
-        raise YatzyError(
-            f"the levels and strengths are for the rules {DEFAULT}, not {rules}: "
-            f"give {CHAMPION} or {POINTS}"
-        )
-    return Opponent.unless_champion(win_estimator(), against)
+    return Opponent.unless_champion(standard_robot(rules), against)

@@ -1,11 +1,11 @@
 """Grades a position's moves by the points or the chance of winning that they lose."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from yatzy_agents.coaching import hints
 from yatzy_agents.coaching.against import Assumed
-from yatzy_agents.coaching.reasons import LANGUAGES
+from yatzy_agents.languages import Language
 from yatzy_env import Position
 
 #: The grade of a move that loses less than so much. One that loses more is a blunder. The limits
@@ -39,9 +39,11 @@ def graded(moves: Sequence[hints.Entry]) -> list[dict[str, Any]]:
     return [grade(entry) for entry in moves]
 
 
-def graded_hint(position: Position, against: Assumed = None) -> dict[str, Any]:
-    """A hint in every language, with each move's grade."""
-    found = hints.hint(position, None, against, LANGUAGES)
+def graded_hint(
+    position: Position, against: Assumed = None, languages: Iterable[str | Language] = ()
+) -> dict[str, Any]:
+    """A hint with each move's grade."""
+    found = hints.hint(position, None, against, languages)
     for entry, grade in zip(found["moves"], graded(found["moves"]), strict=True):
         entry |= grade
     return found

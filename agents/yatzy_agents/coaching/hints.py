@@ -1,6 +1,6 @@
 """Ranks every legal move of a position, and says which to play and why."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from yatzy_agents.evaluation.records import POINTS
 from yatzy_agents.exact.endgames import exact_win_chances, is_quick
 from yatzy_agents.exact.outlook import Outlook, outlook
 from yatzy_agents.exact.solver import solution
+from yatzy_agents.languages import Language, language_of
 from yatzy_agents.players.loading import win_estimator
 from yatzy_agents.results import DictResult
 from yatzy_env import Move, Position, YatzyError, action_masks
@@ -122,7 +123,7 @@ def hint(
     position: Position | dict[str, Any],
     rules: RulesLike = None,
     against: Any = None,
-    languages: Sequence[str] = (),
+    languages: Iterable[str | Language] = (),
 ) -> Hint:
     """Rank every legal move of a position, and say which to play and why.
 
@@ -136,11 +137,11 @@ def hint(
     against = opponent_from(against, position.rules)
     (moves,), seen = ranked_moves([position], against), outlook(position)
     to_play = move_to_play(moves)
+    asked = list(map(language_of, [languages] if isinstance(languages, str) else languages or ()))
     for entry in moves:
         entry |= {"play": entry is to_play, "why": _why(position, entry, seen)}
-        if languages:
-            asked = [languages] if isinstance(languages, str) else languages
-            entry["reason"] = {each: reason(position, entry, moves, each) for each in asked}
+        if asked:
+            entry["reason"] = {each.tag: reason(position, entry, moves, each) for each in asked}
     answer = Hint(position=position.to_dict(), moves=moves)
     if "win_chance" in moves[0]:
         answer["win_chance_is_estimate"] = not moves[0]["win_chance_is_exact"]

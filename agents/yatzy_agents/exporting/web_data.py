@@ -3,6 +3,7 @@
 `web_robot/data.d.ts` describes it.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from yatzy_agents.exact.states import NOWHERE, Space, space_of
 from yatzy_agents.exact.win_constants import POINTS_TIE
 from yatzy_agents.exporting.web_sources import TRUE_ODDS, WebSource
 from yatzy_agents.exporting.web_tables import packed, packed_table
+from yatzy_agents.languages import Language, shipped
 from yatzy_agents.players.difficulty import HALVING_GAP
 from yatzy_agents.players.habits import CODES, lure_table, prized_table
 from yatzy_agents.players.strengths import CHAMPION, LEVELS, targets
@@ -30,7 +32,12 @@ _PARTS_OF_A_CHANCE = 50
 _ODDS_UNIT = N_THROWS * 2**16  # the true odds are whole numbers of such parts
 
 
-def web_data(source: WebSource, parts: int = PARTS, own_parts: int = OWN_PARTS) -> dict[str, Any]:
+def web_data(
+    source: WebSource,
+    parts: int = PARTS,
+    own_parts: int = OWN_PARTS,
+    languages: Mapping[str, Language] | None = None,
+) -> dict[str, Any]:
     rules, ladder, own = source.rules, source.ladder, source.judgement
     space, twins = space_of(rules), space_of(rules).twin_uppers.copy()
     twins[twins[:, -1] != NOWHERE, -1] = rules.upper_goal  # unlike its twins, it has the bonus
@@ -54,7 +61,7 @@ def web_data(source: WebSource, parts: int = PARTS, own_parts: int = OWN_PARTS) 
             "highest": ladder.highest,
         }
         | ladder.to_dict(),
-        "words": {language: _words(language, rules) for language in reasons.LANGUAGES},
+        "words": {tag: _words(each, rules) for tag, each in (languages or shipped()).items()},
         "leastShare": reasons.LEAST_SHARE,
     }
 
@@ -101,10 +108,6 @@ def _odds(odds: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _words(language: str, rules: Rules) -> dict[str, Any]:
-    digits = reasons.PERSIAN_DIGITS if language == "fa" else {}
-    return {
-        "sentences": reasons.WORDS[language],
-        "boxes": [reasons.box_name(box, language) for box in rules.boxes],
-        "digits": {chr(latin): chr(own) for latin, own in digits.items()},
-    }
+def _words(language: Language, rules: Rules) -> dict[str, Any]:
+    boxes = list(map(language.box, rules.boxes))
+    return {"sentences": language.reasons, "boxes": boxes, "digits": language.signs}

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from yatzy_agents.bots.external import COMMAND
+from yatzy_agents.evaluation.calibration import measure_ladder
+from yatzy_agents.evaluation.optimal_robot import RUNG_GAMES, OptimalRobot
 from yatzy_agents.exact.lookahead import outcome_values
 from yatzy_agents.exact.solver import Solution, solution
 from yatzy_agents.exact.states import space_of, state_of
-from yatzy_agents.exporting.calibration import measure_ladder
 from yatzy_agents.players import card_values, robot_file
 from yatzy_agents.players.baselines import Optimal
 from yatzy_agents.players.loading import is_users, named
@@ -26,7 +27,6 @@ from yatzy_env.rules.rows import read_turns
 
 TRUE_ODDS = ROLL_CHANCES[:FIRST_ROLL]
 _CHECKED_GAMES, _TOLERANCE = 6, 0.005  # points
-_RUNG_GAMES = 2000
 
 
 class NoCardValuesError(YatzyError):
@@ -58,9 +58,9 @@ def web_source(source: Any, rules: RulesLike = None) -> WebSource:
     ):
         raise _refusal(os.fspath(source))
     name, agent = named(source, rules=rules)
-    if isinstance(agent, Optimal):
-        own = agent.rules
-        return WebSource(name, "optimal", own, Judgement(), _ladder(None, own))
+    if isinstance(agent, Optimal | OptimalRobot):
+        robot = OptimalRobot(agent.rules)
+        return WebSource(name, robot.hash, robot.rules, Judgement(), robot.ladder)
     if not isinstance(agent, Robot):
         raise _refusal(name)
     if agent.level != LEVELS[-1]:
@@ -70,7 +70,7 @@ def web_source(source: Any, rules: RulesLike = None) -> WebSource:
         raise _refusal(name)
     ladder = agent.ladder
     if ladder is None or ladder.habits != digest_of_habits(own):
-        ladder = _ladder(judgement.cards, own)
+        ladder = measure_ladder((judgement.cards or solution(own)).action_values, own, RUNG_GAMES)
     return WebSource(name, agent.hash, own, judgement, ladder, agent.plays_to_win)
 
 
@@ -88,10 +88,6 @@ def _refusal(name: str) -> YatzyError:
         "an ONNX file with `yatzy export --out`, and play it with onnxruntime-web as "
         "examples/browser does"
     )
-
-
-def _ladder(cards: Solution | None, rules: Rules) -> Ladder:
-    return measure_ladder((cards or solution(rules)).action_values, rules, _RUNG_GAMES)
 
 
 def _candidates(weights: dict[str, np.ndarray], rules: Rules) -> Iterator[Judgement]:

@@ -7,10 +7,10 @@ from typing import Any
 
 import onnx
 
+from yatzy_agents.evaluation.calibration import Judge, measure_ladder
 from yatzy_agents.evaluation.duels import duel
 from yatzy_agents.evaluation.scores import evaluate
 from yatzy_agents.exact.solver import Solution, solution
-from yatzy_agents.exporting.calibration import Judge, measure_ladder
 from yatzy_agents.exporting.onnx_file import to_onnx
 from yatzy_agents.graphs.ladder import LadderGraph
 from yatzy_agents.graphs.policy import Policy

@@ -166,15 +166,19 @@ class Robot:
         places[:] = list(map(self.place_of, level if isinstance(level, list) else [level]))
         read_turns(rows, self.rules)  # refuses a malformed row, which a graph would not
         actions, is_champion = np.zeros(len(rows), np.int64), places == CHAMPION
-        player = self._win_player
         if len(own := rows[is_champion]):
             actions[is_champion] = self._best_actions(own)
         if len(own := rows[weaker := ~is_champion]):
-            output = "ladder" if self.ladder else "levels"
-            chances = player.ladder(own) if player else self.run(own, output)[0]
+            chances = self._chances(own)
             seeds = seeds[weaker] if np.ndim(seeds) else seeds
             actions[weaker] = draw_actions(mixed(chances, places[weaker]), own, seeds, self.rules)
         return actions
+
+    def _chances(self, rows: np.ndarray) -> np.ndarray:
+        """[n, places, actions]"""
+        if self._win_player:
+            return self._win_player.ladder(rows)
+        return self.run(rows, "ladder" if self.ladder else "levels")[0]
 
     def _best_actions(self, rows: np.ndarray) -> np.ndarray:
         if self._win_player:

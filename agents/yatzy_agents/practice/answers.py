@@ -1,21 +1,25 @@
 """What the robot's routes answer. Batches, hints and recommendations are jobs for the pool."""
 
+import json
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
-from yatzy_agents.coaching import hints
+from yatzy_agents.coaching import hints, reviews
 from yatzy_agents.coaching.matching import NoGamesError, recommend_strength
 from yatzy_agents.coaching.opponents import Opponent
+from yatzy_agents.evaluation import records
 from yatzy_agents.players.difficulty import difficulty
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import Level
-from yatzy_agents.practice import models
-from yatzy_agents.practice.job_process import served_robot
+from yatzy_agents.practice import models, views
+from yatzy_agents.practice.job_process import served_languages, served_robot
 from yatzy_agents.practice.models import read_position
 from yatzy_agents.practice.refusals import Refusal, bad_request
 from yatzy_env import Move, Position, YatzyError
+from yatzy_env.errors import shown
+from yatzy_env.files import check_version
 from yatzy_env.text.dice import dice_as_typed
 from yatzy_env.values import read_keys
 
@@ -30,8 +34,10 @@ def of_move(
 ) -> Any:
     answer = {"move": move.to_dict(), "difficulty": round(hardness, 3), "seed": seed} | body.echo
     if move.score:
-        points = position.points(move.score)
-        return answer | {"points": points, "bonus": position.gains()[move.score] - points}
+        before, after = views.of_card(position.card), views.of_card(position.scored(move.score))
+        bonuses = {key: after[key] - before[key] for key in ("upper_bonus", "yatzy_bonus")}
+        bonuses["bonus"] = sum(bonuses.values())
+        return answer | {"points": position.points(move.score)} | bonuses
     dice = dice_as_typed(read_keys(body.position, ("dice",), "a position", set())["dice"])
     kept = move.keep or ()
     hold = [i for i, die in enumerate(dice) if dice[:i].count(die) < kept.count(die)]
@@ -92,7 +98,24 @@ def hint(body: models.HintRequest) -> dict[str, Any]:
             reason = "a chance against a level or strength needs `opponent`, even if {}"
             raise bad_request(reason, ["position"])
         against = Opponent.unless_champion(robot, body.level_for(robot))
-    return hints.hint(position, None, against, body.languages) | body.echo
+    known = served_languages()
+    if unknown := [tag for tag in body.languages if tag not in known]:
+        raise bad_request(f"choose from {', '.join(known)}, not {shown(unknown[0])}", ["languages"])
+    return hints.hint(position, None, against, map(known.__getitem__, body.languages)) | body.echo
+
+
+def review(record: dict[str, Any]) -> dict[str, Any]:
+    """Other rules than the robot's are refused, since each rule set has to be solved."""
+    try:
+        json.dumps(record, ensure_ascii=False).encode()
+        own = record.pop("id", None) if isinstance(record, dict) else None
+        check_version(record, records.FORMAT, records.VERSION, "the body")  # so it is never a path
+        echo = {} if own is None else {"id": models.checked_id(own)}
+        return reviews.review(record, served_robot().rules) | echo
+    except UnicodeEncodeError:
+        raise bad_request("the record holds half a character: send whole text") from None
+    except YatzyError as error:
+        raise bad_request(error) from None
 
 
 def recommendation(body: models.StrengthRequest) -> dict[str, Any]:

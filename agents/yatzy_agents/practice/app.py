@@ -15,7 +15,9 @@ from fastapi.staticfiles import StaticFiles
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 
-from yatzy_agents.players.loading import load, win_estimator
+from yatzy_agents.evaluation.optimal_robot import OptimalRobot, standard_robot
+from yatzy_agents.players.baselines import Optimal
+from yatzy_agents.players.loading import load
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import LEVELS
 from yatzy_agents.practice import middleware
@@ -23,7 +25,7 @@ from yatzy_agents.practice.batcher import Batcher
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.models import Refused
 from yatzy_agents.practice.monitoring import Metrics, Monitor
-from yatzy_agents.practice.page import STATIC, Opponent, Page
+from yatzy_agents.practice.page import STATIC, Opponent
 from yatzy_agents.practice.refusals import Refusal, bad_request
 from yatzy_agents.practice.routes import games, health, lessons, rematches, robot, rooms
 from yatzy_agents.practice.routes.page import ASK_FIRST, add_page
@@ -54,7 +56,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.settings, app.state.robot = settings, _served_robot(settings)
+    app.state.settings, app.state.site = settings, read_site(settings.site)
+    app.state.robot = served = _served_robot(settings)
     app.state.metrics, app.state.uploads = Metrics(), Uploads()
 
     routers = [each.router for each in (games, robot, rooms, rematches, lessons, health)]
@@ -64,9 +67,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         app.include_router(router)
     _add_docs(app)
     if not settings.api_only:
-        served = app.state.robot
-        opponent = Opponent(served.hash, served.ladder, served.best_mean, served.plays_to_win)
-        add_page(app, Page(read_site(settings.site), opponent, settings.away_after))
+        facts = served.hash, served.rules, served.ladder, served.best_mean, served.plays_to_win
+        add_page(app, Opponent(*facts))
     for kind in (HTTPException, RequestValidationError, SQLAlchemyError):
         app.add_exception_handler(kind, _refuse)
 
@@ -91,24 +93,15 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
 def _served_robot(settings: Settings) -> Robot:
     if settings.robot is None:
-        if (rules := Rules.named(settings.rules)) != DEFAULT:
-            raise YatzyError(
-                f"the shipped robot is for the rules {DEFAULT}, not {rules}: give "
-                f"{argument('robot')}, such as `optimal` exported under those rules, and "
-                f"{argument('api_only', True)}"
-            )
-        return win_estimator()
+        return standard_robot(Rules.named(settings.rules))
     robot = load(settings.robot, rules=settings.rules)
+    if isinstance(robot, Optimal):
+        return OptimalRobot(robot.rules)
     if not isinstance(robot, Robot):
         raise YatzyError(f"{settings.robot} is no robot file: make one with `export`")
     if robot.level != LEVELS[-1]:
         raise YatzyError(
             f"{argument('robot')} takes a whole robot, not {settings.robot}: requests name a level"
-        )
-    if robot.rules != DEFAULT and not settings.api_only:
-        raise YatzyError(
-            f"{settings.robot} is for the rules {robot.rules}, and the table has only {DEFAULT}: "
-            f"add {argument('api_only', True)} to serve the robot without the table"
         )
     return robot
 
@@ -119,7 +112,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     async with contextlib.AsyncExitStack() as stack:
         state.batcher = Batcher(state.robot, settings.threads)
         stack.callback(state.batcher.close)
-        state.jobs = Jobs(None if settings.robot is None else state.robot, settings.threads)
+        own = None if settings.robot is None and state.robot.rules == DEFAULT else state.robot
+        state.jobs = Jobs(own, state.site.languages, settings.threads)
         stack.callback(state.jobs.close)
         await _warm_up(state.batcher, has_table=not settings.api_only)
         # The table comes last, so that a start that fails migrates nothing, and so that the
@@ -136,7 +130,7 @@ async def _warm_up(batcher: Batcher, has_table: bool) -> None:
     position = Games(1, 2, rules=batcher.robot.rules).position()
     for level in ("champion", "easy"):
         await batcher.choose(position, level, 0)
-        (game := Game(level)).sit("")
+        (game := Game(level, position.rules)).sit("")
         while has_table and not game.finished:
             game.play(own := game.position(), own.legal_moves()[-1])
             await batcher.play_turn(game)

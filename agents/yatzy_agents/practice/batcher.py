@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from yatzy_agents.evaluation.optimal_robot import standard_robot
 from yatzy_agents.players.difficulty import difficulty
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import Level
@@ -24,6 +25,7 @@ class Choice(NamedTuple):
 
 
 class _Question(NamedTuple):
+    robot: Robot
     position: Position
     level: Level
     seed: int
@@ -31,7 +33,25 @@ class _Question(NamedTuple):
 
 
 def _question_in(game: Game, robot: Robot) -> _Question:
-    return _Question(game.position(), game.level_for(robot), secrets.randbits(64), game)
+    return _Question(robot, game.position(), game.level_for(robot), secrets.randbits(64), game)
+
+
+def _answer(batch: Sequence[_Question]) -> list[Choice]:
+    """All are for one robot. It plays the table's turns to their ends too."""
+    robot = batch[0].robot
+    rows = np.array([each.position.to_row() for each in batch])
+    seeds = np.array([each.seed for each in batch], np.uint64)
+    actions = robot.act_at(rows, [each.level for each in batch], seeds).tolist()
+    moves = [each.position.move(action) for each, action in zip(batch, actions, strict=True)]
+    for question, move in zip(batch, moves, strict=True):
+        if question.game:
+            question.game.play(question.position, move)
+    if games := [each.game for each in batch if each.game and each.game.is_robots_turn]:
+        _answer([_question_in(game, robot) for game in games])
+    hardness = np.zeros(len(batch))
+    if asked := [place for place, each in enumerate(batch) if each.game is None]:
+        hardness[asked] = difficulty(rows[asked], robot.rules)
+    return list(map(Choice, moves, hardness.tolist()))
 
 
 class Batcher:
@@ -45,12 +65,17 @@ class Batcher:
 
     async def choose(self, position: Position, level: Level, seed: int) -> Choice:
         """The level must be one that the robot has, or it fails its whole batch."""
-        return await self._ask(_Question(position, level, seed))
+        return await self._ask(_Question(self.robot, position, level, seed))
 
     async def play_turn(self, game: Game) -> None:
         """If it is the robot's. It sees only the positions, and each roll is made when needed."""
-        if game.is_robots_turn:
+        if not game.is_robots_turn:
+            return
+        if game.rules == self.robot.rules:
             await self._ask(_question_in(game, self.robot))
+        else:  # the rules have changed since, and no batch waits while the old ones are solved
+            robot = await asyncio.to_thread(standard_robot, game.rules)
+            await asyncio.to_thread(_answer, [_question_in(game, robot)])
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -66,25 +91,9 @@ class Batcher:
         if self._idle and self._waiting:
             questions, answers = zip(*self._waiting, strict=True)
             self._waiting, self._idle = [], self._idle - 1
-            work = asyncio.wrap_future(self._threads.submit(self._answer, questions))
+            work = asyncio.wrap_future(self._threads.submit(_answer, questions))
             is_crowded = sum(each.game is not None for each in questions) > 1
             work.add_done_callback(functools.partial(self._finish, answers, is_crowded))
-
-    def _answer(self, batch: Sequence[_Question]) -> list[Choice]:
-        """It plays the table's turns to their ends too."""
-        rows = np.array([each.position.to_row() for each in batch])
-        seeds = np.array([each.seed for each in batch], np.uint64)
-        actions = self.robot.act_at(rows, [each.level for each in batch], seeds).tolist()
-        moves = [each.position.move(action) for each, action in zip(batch, actions, strict=True)]
-        for question, move in zip(batch, moves, strict=True):
-            if question.game:
-                question.game.play(question.position, move)
-        if games := [each.game for each in batch if each.game and each.game.is_robots_turn]:
-            self._answer([_question_in(game, self.robot) for game in games])
-        hardness = np.zeros(len(batch))
-        if asked := [place for place, each in enumerate(batch) if each.game is None]:
-            hardness[asked] = difficulty(rows[asked], self.robot.rules)
-        return list(map(Choice, moves, hardness.tolist()))
 
     def _free_thread(self) -> None:
         self._idle += 1

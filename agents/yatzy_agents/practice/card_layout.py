@@ -1,9 +1,17 @@
-"""The card as the page draws and explains it. The page itself names no box and no bonus."""
+"""A rule set as the page draws and explains it. The page itself names no box and no bonus.
 
+A browser keeps the layout of each game's rules. `static/state/types.d.ts` describes one.
+"""
+
+import functools
+import hashlib
+import json
 from typing import Any
 
-from yatzy_env import Position
-from yatzy_env.rules import DEFAULT
+import numpy as np
+
+from yatzy_env import Rules
+from yatzy_env.rules.dice import ROLL_INDEX, ROLLS
 
 #: For each box, the dice of its picture, where a 0 is any die, and those of its example.
 _DICE = {
@@ -13,6 +21,8 @@ _DICE = {
     "fours": ("4", "44416"),
     "fives": ("5", "55552"),
     "sixes": ("6", "66623"),
+    "one_pair": ("22000", "55126"),
+    "two_pairs": ("22440", "33551"),
     "three_of_a_kind": ("33300", "44416"),
     "four_of_a_kind": ("44440", "66662"),
     "full_house": ("33311", "44422"),
@@ -21,26 +31,73 @@ _DICE = {
     "yatzy": ("55555", "33333"),
     "chance": ("00000", "24566"),
 }
+#: The `key` of one of a language's words, and the `values` for its blanks.
+Sentence = dict[str, Any]
 
 
-def _box(name: str, face: int | None = None) -> dict[str, Any]:
+def say(key: str, **values: Any) -> Sentence:
+    return {"key": key, "values": values} if values else {"key": key}
+
+
+@functools.lru_cache(maxsize=64)
+def rules_id(rules: Rules) -> str:
+    """A named set's name. House rules get a digest, in which their own name has no part."""
+    if isinstance(stored := rules.stored(), str):
+        return stored
+    game = {key: value for key, value in stored.items() if key not in ("name", "version")}
+    return f"house-{hashlib.sha256(json.dumps(game, sort_keys=True).encode()).hexdigest()[:12]}"
+
+
+def box_layout(rules: Rules, name: str) -> dict[str, Any]:
+    """What the box needs and gives is read off the rules' table of points."""
+    written = rules.points[0, :, (box := rules.box(name))]
+    fitting = [ROLLS[roll] for roll in np.flatnonzero(written)]
     picture, example = ([int(die) for die in dice] for dice in _DICE[name])
-    points = Position(tuple(example)).points(name)
-    return {"name": name, "face": face, "picture": picture, "example": example, "points": points}
+    if len(fitting) == 1:
+        picture = example = list(fitting[0])
+    points = int(written[ROLL_INDEX[tuple(sorted(example))]])
+    if rules.is_upper[box]:
+        rule = [say("rules.face", face=picture[0])]
+        rule += [say("rules.towardBonus")] * (rules.upper_bonus > 0)
+    else:
+        score = say("rules.someDice", count=len(picture) - picture.count(0))
+        if set(written.tolist()) <= {0, points}:
+            score = say("points", points=points)
+        elif written[written > 0].tolist() == list(map(sum, fitting)):
+            score = say("rules.allDice")
+        exactly = say("rules.exactly", dice=example, score=score)
+        rule = [exactly if len(fitting) == 1 else say(f"rules.{name}", score=score)]
+    return {"name": name, "picture": picture, "example": example, "points": points, "rule": rule}
 
 
-def sections() -> list[dict[str, Any]]:
-    """`static/state/types.d.ts` describes a section."""
-    upper, lower = DEFAULT.boxes[: DEFAULT.n_upper], DEFAULT.boxes[DEFAULT.n_upper :]
-    return [
-        {
-            "name": "upper",
-            "boxes": list(map(_box, upper, DEFAULT.upper_faces)),
-            "bonus": {"name": "upper_bonus", "goal": DEFAULT.upper_goal},
-        },
-        {
-            "name": "lower",
-            "boxes": list(map(_box, lower)),
-            "bonus": {"name": "yatzy_bonus", "beside": "yatzy"},
-        },
+def _upper_bonus(rules: Rules) -> dict[str, Any] | None:
+    if not rules.upper_bonus:
+        return None
+    rule = [say("rules.upper_bonus", goal=rules.upper_goal, bonus=rules.upper_bonus)]
+    rule += [say("rules.par")] * (rules.upper_goal == int(rules.par[-1]))
+    return {"name": "upper_bonus", "goal": rules.upper_goal, "rule": rule}
+
+
+def _yatzy_bonus(rules: Rules) -> dict[str, Any] | None:
+    rule = [say("rules.yatzy_bonus", bonus=rules.yatzy_bonus)]
+    return {"name": "yatzy_bonus", "beside": "yatzy", "rule": rule} if rules.yatzy_bonus else None
+
+
+def _joker(rules: Rules) -> dict[str, Any] | None:
+    if rules.joker == "none":
+        return None
+    if rules.joker == "free":
+        return {"rule": [say("rules.freeJoker")], "steps": []}
+    can_apply = {1: rules.n_upper, 2: rules.lower_boxes != rules.yatzy_bit, 3: rules.n_upper}
+    steps = [say(f"rules.joker{step}") for step, applies in can_apply.items() if applies]
+    return {"rule": [say("rules.jokerText")], "steps": steps}
+
+
+def layout(rules: Rules) -> dict[str, Any]:
+    boxes = [box_layout(rules, name) for name in rules.boxes]
+    sections = [
+        {"name": "upper", "boxes": boxes[: rules.n_upper], "bonus": _upper_bonus(rules)},
+        {"name": "lower", "boxes": boxes[rules.n_upper :], "bonus": _yatzy_bonus(rules)},
     ]
+    sections = [each for each in sections if each["boxes"]]
+    return {"id": rules_id(rules), "sections": sections, "joker": _joker(rules)}

@@ -13,9 +13,10 @@ from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import Level
 from yatzy_agents.practice import views
+from yatzy_agents.practice.card_layout import rules_id
 from yatzy_agents.practice.offers import RematchOffer
 from yatzy_env import Card, Move, Position
-from yatzy_env.rules import DEFAULT, transition
+from yatzy_env.rules import DEFAULT, Rules, transition
 from yatzy_env.rules.dice import N_DICE, N_FACES, REROLLS
 from yatzy_env.values import without_overrides
 
@@ -47,15 +48,15 @@ def roll_dice() -> list[int]:
 
 
 @functools.lru_cache(maxsize=8192)
-def _read_step(text: str) -> tuple[Step, int]:
+def _read_step(text: str, rules: Rules) -> tuple[Step, int]:
     seat, faces, action, gain = text.split()
     dice = tuple(map(int, faces))
-    return Step(int(seat), dice, Move.from_action(int(action), dice)), int(gain)
+    return Step(int(seat), dice, Move.from_action(int(action), dice, rules)), int(gain)
 
 
 @functools.lru_cache(maxsize=8192)
-def _shown_step(text: str) -> dict[str, Any]:
-    step, gain = _read_step(text)
+def _shown_step(text: str, rules: Rules) -> dict[str, Any]:
+    step, gain = _read_step(text, rules)
     return step.to_dict() | {"gain": gain}
 
 
@@ -71,14 +72,15 @@ def id_for(kind: str, token: str) -> str:
 
 @dataclass
 class Game:
-    """A game under the default rules. No roll exists before it is shown."""
+    """It keeps the rules with which it began. No roll exists before it is shown."""
 
     level: str | None  # the robot's, which has the second seat; None in a private room
+    rules: Rules = DEFAULT
     id: str = field(default_factory=lambda: secrets.token_urlsafe(_ID_BYTES))
     revision: int = 0  # counts the times that it was stored
     names: list[str] = field(default_factory=list)
     token_digests: list[str] = field(default_factory=list)
-    cards: list[list[int]] = field(default_factory=lambda: [Card().columns] * 2)  # as in a row
+    cards: list[list[int]] = field(default_factory=list)  # as in a row
     turn: int = 0
     dice: list[int] = field(default_factory=list)  # none until both seats are taken
     rolls_left: int = REROLLS
@@ -102,15 +104,26 @@ class Game:
     updated: float = field(default=0, compare=False)
     seen: list[float] = field(default_factory=lambda: [0, 0], compare=False)
 
+    def __post_init__(self) -> None:
+        self.cards = self.cards or [Card(rules=self.rules).columns] * 2
+
     def to_json(self) -> str:
         changed = (name for name in _STORED_IF_SET if getattr(self, name) != getattr(_NEW, name))
-        return json.dumps({name: getattr(self, name) for name in (*_STORED, *changed)})
+        rules = {} if self.rules == DEFAULT else {"rules": self.rules.stored()}
+        return json.dumps({name: getattr(self, name) for name in (*_STORED, *changed)} | rules)
 
     @classmethod
     def from_json(cls, text: str) -> "Game":
         stored = json.loads(text)
         stored["names"] = list(map(without_overrides, stored["names"]))
-        return cls(**{name: stored[name] for name in (*_STORED, *_STORED_IF_SET) if name in stored})
+        known = {name: stored[name] for name in (*_STORED, *_STORED_IF_SET) if name in stored}
+        return cls(rules=Rules.from_stored(stored.get("rules")), **known)
+
+    def _step(self, number: int) -> Step:
+        return _read_step(self.steps[number], self.rules)[0]
+
+    def _card(self, seat: int) -> Card:
+        return Card.from_columns(self.cards[seat], self.rules)
 
     @property
     def kind(self) -> str:
@@ -138,8 +151,9 @@ class Game:
 
     @property
     def assumed_opponent(self) -> Level:
-        """Whom its chances of winning assume: a level or strength of the shipped robot."""
-        return self.against or within_shipped_range(self.strength or self.level or CHAMPION)
+        """Whom its chances of winning assume: a level or strength of the standard robot."""
+        level = self.strength or self.level or CHAMPION
+        return self.against or within_shipped_range(level, self.rules)
 
     @property
     def is_advised(self) -> bool:
@@ -170,7 +184,7 @@ class Game:
         return matches.index(True) if any(matches) else None
 
     def position(self) -> Position:
-        own, other = (Card.from_columns(self.cards[seat]) for seat in (self.turn, 1 - self.turn))
+        own, other = self._card(self.turn), self._card(1 - self.turn)
         return Position(tuple(self.dice), self.rolls_left, own, other)
 
     def play(self, position: Position, move: Move) -> None:
@@ -192,16 +206,16 @@ class Game:
 
     def made(self, number: int, seat: int, move: Move) -> bool:
         """Whether that step exists, and is this seat's move."""
-        step = _read_step(self.steps[number])[0] if number < len(self.steps) else None
+        step = self._step(number) if number < len(self.steps) else None
         return step is not None and (step.seat, step.move) == (seat, move)
 
     def steps_of(self, seat: int) -> list[int]:
-        return [n for n, text in enumerate(self.steps) if _read_step(text)[0].seat == seat]
+        return [number for number in range(len(self.steps)) if self._step(number).seat == seat]
 
     def take_back(self, number: int, position: Position) -> None:
         """Go back to the first seat's position at that step. The rolls after it are forgotten."""
         assert position.opponent is not None
-        undone = position.action(_read_step(self.steps[number])[0].move)
+        undone = position.action(self._step(number).move)
         earlier = {step: each for step, each in self.advised.items() if int(step) <= number + 1}
         self.advised = {str(number + 1): undone} | earlier
         self.taken_back = [self.shown_revision, self.steps[number]]
@@ -216,56 +230,62 @@ class Game:
     def end(self, ending: str, seat: int) -> None:
         self.finished, self.ending, self.ended_by, self.rolls_left = True, ending, seat, 0
 
-    def next_game(self) -> "Game":
+    def next_game(self, rules: Rules) -> "Game":
         """The other player begins, unless this game was called off."""
         order = slice(None, None, 1 if self.ending == "cancelled" else -1)
         names, digests = self.names[order], self.token_digests[order]
-        return Game(None, names=names, token_digests=digests, dice=sorted(roll_dice()))
+        return Game(None, rules, names=names, token_digests=digests, dice=sorted(roll_dice()))
 
     def record(self) -> Record:
         names = [name or f"player {seat + 1}" for seat, name in enumerate(self.names)]
-        steps = [_read_step(text)[0] for text in self.steps]
-        record = Record(names, steps, DEFAULT, self.take_backs, self.ending, self.ended_by)
+        steps = list(map(self._step, range(len(self.steps))))
+        record = Record(names, steps, self.rules, self.take_backs, self.ending, self.ended_by)
         record.against, record.against_seat = self.assumed_opponent, 1 if self.level else None
         record.strength, record.room = self.strength or self.level, self.level is None
         for number, step in enumerate(steps, 1):
             if str(number) in self.advised:
                 action = self.advised[str(number)]
-                first_choice = None if action is None else Move.from_action(action, step.dice)
-                record.advised[number] = first_choice
+                record.advised[number] = (
+                    None if action is None else Move.from_action(action, step.dice, self.rules)
+                )
         return record
 
     def view(self, seat: int) -> dict[str, Any]:
-        cards = [Card.from_columns(card) for card in self.cards]
+        cards = [self._card(0), self._card(1)]
         view = {
             "id": self.id,
             "revision": self.shown_revision,
             "step": len(self.steps),
             "seat": seat,
+            "rules": rules_id(self.rules),
             "level": self.level,
             **{name: getattr(self, name) for name in _SHOWN},
             "names": self.names,
             "status": "finished" if self.finished else "playing" if self.is_full else "waiting",
             "turn": self.turn,
-            "round": min(len(cards[self.turn]) + 1, DEFAULT.n_boxes),
+            "round": min(len(cards[self.turn]) + 1, self.rules.n_boxes),
             "dice": self.dice,
             "rolls_left": self.rolls_left,
             "cards": [views.of_card(card) for card in cards],
-            "recent": list(map(_shown_step, self.steps[-_RECENT:])),
+            "recent": [_shown_step(text, self.rules) for text in self.steps[-_RECENT:]],
             "offers": {},
             "joker": None,
         }
         if view["status"] == "playing" and self.turn == seat:
             view |= views.choices(Position(tuple(self.dice), 0, cards[seat]))
         if self.taken_back and self.took_back(self.shown_revision - 1):
-            view["undone"] = _shown_step(self.taken_back[1])
+            view["undone"] = _shown_step(self.taken_back[1], self.rules)
         if self.timed_out:
             view["timed_out"] = True
-        if self.ending:
-            view["outcome"] = _OUTCOMES[self.ending] * (1 if seat == self.ended_by else -1)
-        elif self.finished:
-            view["outcome"] = int(transition.outcome(cards[seat].total - cards[1 - seat].total))
+        if self.finished:
+            view["outcome"] = self.outcome(seat)
         return view
+
+    def outcome(self, seat: int) -> int:
+        """Of a finished game: 1 if that seat won, 0 or -1."""
+        if self.ending:
+            return _OUTCOMES[self.ending] * (1 if seat == self.ended_by else -1)
+        return int(transition.outcome(self._card(seat).total - self._card(1 - seat).total))
 
 
 _NEW = Game(None)

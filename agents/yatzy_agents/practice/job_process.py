@@ -9,23 +9,32 @@ from yatzy_agents.practice.logs import JobError, bare_traceback
 from yatzy_agents.practice.refusals import Refusal
 
 if TYPE_CHECKING:
+    from yatzy_agents.languages import Language
     from yatzy_agents.players.robots import Robot
 
 _NICENESS = 10
-_pickled_robot = b""
+_pickled = b""
 
 
 @functools.cache
+def _served() -> "tuple[Robot | None, dict[str, Language]]":
+    return pickle.loads(_pickled)
+
+
 def served_robot() -> "Robot":
     """For the jobs that need it."""
     from yatzy_agents.players.loading import win_estimator
 
-    return pickle.loads(_pickled_robot) or win_estimator()
+    return _served()[0] or win_estimator()
 
 
-def run(pickled_robot: bytes, call: bytes) -> Any:
-    global _pickled_robot
-    _pickled_robot = pickled_robot
+def served_languages() -> "dict[str, Language]":
+    return _served()[1]
+
+
+def run(served: bytes, call: bytes) -> Any:
+    global _pickled
+    _pickled = served
     try:
         job, arguments = pickle.loads(call)
         return job(*arguments)

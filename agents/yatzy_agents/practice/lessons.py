@@ -1,85 +1,83 @@
-"""The page's exercises. Only the questions are written here: the engine gives every answer."""
+"""The page's exercises, with the engine's answers and the sentences that explain them."""
 
-import functools
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from yatzy_agents.coaching.grades import graded_hint
+from yatzy_agents.languages import Language
 from yatzy_agents.practice import views
-from yatzy_env import Position
+from yatzy_agents.practice.card_layout import Sentence, box_layout, say
+from yatzy_agents.practice.exercises import questions
+from yatzy_env import Position, Rules
 
-_UPPER_51 = {"ones": 3, "twos": 6, "threes": 9, "fives": 15, "sixes": 18}
-_LOWER_FILLED = {
-    "three_of_a_kind": 22,
-    "four_of_a_kind": 0,
-    "full_house": 25,
-    "small_straight": 30,
-    "large_straight": 40,
-    "yatzy": 50,
-    "chance": 21,
-}
-#: What would these dice add to this card in this box? Last come answers that tempt a newcomer.
-_SUMS: dict[str, list[tuple[str, dict[str, int], str, tuple[int, ...]]]] = {
-    "boxes": [
-        ("44416", {}, "fours", (3, 19)),
-        ("44416", {}, "three_of_a_kind", (0, 12)),
-        ("66662", {}, "four_of_a_kind", (24, 40)),
-        ("66662", {}, "sixes", (26, 30)),
-        ("44422", {}, "full_house", (0, 16)),
-        ("14444", {}, "full_house", (17, 25)),
-        ("23455", {}, "small_straight", (14, 40)),
-        ("23455", {}, "large_straight", (19, 40)),
-        ("12334", {}, "small_straight", (0, 13)),
-        ("12346", {}, "small_straight", (0, 40)),
-        ("24566", {}, "chance", (0, 12)),
-        ("66662", {}, "yatzy", (26, 50)),
-        ("33333", {}, "yatzy", (15, 100)),
-        ("33333", {}, "four_of_a_kind", (12, 50)),
-        ("33333", {}, "full_house", (15, 25)),
-    ],
-    "bonuses": [
-        ("44416", _UPPER_51, "fours", (12, 35)),
-        ("44416", _UPPER_51 | {"ones": 2}, "fours", (19, 47)),
-        ("22222", {"yatzy": 50}, "twos", (10, 50)),
-    ],
-    "joker": [
-        ("55555", {"yatzy": 50}, "fives", (25, 150)),
-        ("55555", {"yatzy": 0, "fives": 15}, "large_straight", (0, 140)),
-        ("55555", _LOWER_FILLED | {"fives": 15}, "ones", (0, 25)),
-    ],
-}
-#: Which move is best?
-_MOVES: dict[str, list[tuple[str, int, dict[str, int]]]] = {
-    "turn": [("12556", 2, {}), ("23555", 1, {}), ("25555", 0, {})],  # each follows from the last
-    "moves": [
-        ("13666", 2, {}),
-        ("11666", 2, {}),
-        ("23455", 2, {}),
-        ("44466", 0, _UPPER_51),
-        ("12246", 0, {}),
-    ],
-}
-#: How many exercises each lesson has, in the order in which they are taught.
-COUNTS = {name: len((_SUMS | _MOVES)[name]) for name in ("turn", *_SUMS, "moves")}
+_CHOICES = 3
 
 
-def _sum(dice: str, card: dict[str, int], box: str, tempting: tuple[int, ...]) -> dict[str, Any]:
-    position = Position.from_dict({"dice": dice, "rolls_left": 0, "card": card})
+def _sum(position: Position, box: str, is_of_joker: bool) -> dict[str, Any]:
     before, after = views.of_card(position.card), views.of_card(position.scored(box))
-    gained = {key: after[key] - before[key] for key in ("upper_bonus", "yatzy_bonus", "total")}
-    return views.of_position(position) | {
-        "box": box,
-        "choices": sorted({gained["total"], *tempting}),
-        "answer": gained | {"points": position.points(box), "upper": after["upper"]},
-    }
+    answer = {key: after[key] - before[key] for key in ("upper_bonus", "yatzy_bonus", "total")}
+    answer |= {"points": position.points(box), "upper": after["upper"]}
+    choices = list(dict.fromkeys([answer["total"], *_tempting(position, box, answer)]))[:_CHOICES]
+    shown = views.of_position(position)
+    # The joker is named only in its own lesson, which teaches it first.
+    joker = [say(f"joker.{shown['joker']}", box=say(f"box.{box}"))]
+    rule = joker if is_of_joker else box_layout(position.rules, box)["rule"][:1]
+    asked = {"box": box, "choices": sorted(choices), "teaches_joker": is_of_joker}
+    return shown | asked | {"answer": answer, "why": [*rule, *_why(position, box, answer)]}
 
 
-def _move(dice: str, rolls_left: int, card: dict[str, int]) -> dict[str, Any]:
-    position = Position.from_dict({"dice": dice, "rolls_left": rolls_left, "card": card})
-    return views.of_position(position) | graded_hint(position)
+def _tempting(position: Position, box: str, answer: dict[str, int]) -> Iterator[int]:
+    """What a newcomer may answer, likeliest first."""
+    rules, dice, points = position.rules, position.dice, answer["points"]
+    yield points  # without its bonus
+    if position.card.get("yatzy") is not None:
+        yield from (points + rules.yatzy_bonus, 0)
+    elif position.card:
+        yield from (points + rules.upper_bonus, rules.upper_bonus)
+    elif len(values := rules.box_values[rules.box(box)]) <= 2:
+        yield from reversed(values)
+    alike = max(reversed(dice), key=dice.count)
+    yield from (sum(dice), alike * dice.count(alike), 0, dice.count(alike), 2 * sum(dice))
 
 
-@functools.cache
-def answered() -> dict[str, Any]:
-    sums = {name: [_sum(*each) for each in cases] for name, cases in _SUMS.items()}
-    moves = {name: [_move(*each) for each in cases] for name, cases in _MOVES.items()}
-    return sums | moves
+def _why(position: Position, box: str, answer: dict[str, int]) -> Iterator[Sentence]:
+    rules, points, upper = position.rules, answer["points"], answer["upper"]
+    yield say("why.points" if points else "why.zero", points=points, box=say(f"box.{box}"))
+    if "yatzy" in position.card:
+        if rules.yatzy_bonus:
+            bonus = answer["yatzy_bonus"]
+            yield say("why.yatzyBonus" if bonus else "why.noYatzyBonus", bonus=bonus)
+    elif position.card and not answer["upper_bonus"]:
+        yield say("why.noUpperBonus", upper=upper, goal=rules.upper_goal)
+    if answer["upper_bonus"]:
+        yield say("why.upperBonus", upper=upper, bonus=answer["upper_bonus"])
+    if answer["total"] != points:
+        yield say("why.total", total=answer["total"])
+
+
+def _guide(position: Position, moves: list[dict[str, Any]]) -> Sentence:
+    """What to do, and why a box beats the one with most points."""
+    best = next(each for each in moves if each["play"])
+    if not (box := best["move"].get("score")):
+        return say(f"guide.keep{position.rolls_left}", dice=best["move"]["keep"])
+    most = max(position.gains(), key=position.points)
+    rival = next(each for each in moves if each["move"] == {"score": most})
+    high, low = (round(each["why"]["upper_bonus"], 2) for each in (best, rival))
+    own = {"box": say(f"box.{box}"), "points": position.points(box)}
+    if position.points(most) == own["points"] or high <= low:
+        return say("guide.scoreMost", **own)
+    chances = {"high": {"chance": high}, "low": {"chance": low}}
+    return say(
+        "guide.score", **own, **chances, rival=say(f"box.{most}"), more=position.points(most)
+    )
+
+
+def answered(rules: Rules, languages: Collection[Language]) -> dict[str, Any]:
+    def exercise(lesson: str, position: Position, box: str | None) -> dict[str, Any]:
+        if box:
+            return _sum(position, box, lesson == "joker")
+        found = views.of_position(position) | graded_hint(position, None, languages)
+        return found | ({"guide": _guide(position, found["moves"])} if lesson == "turn" else {})
+
+    asked = questions(rules).items()
+    return {lesson: [exercise(lesson, *each) for each in own] for lesson, own in asked}

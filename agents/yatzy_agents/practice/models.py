@@ -7,6 +7,7 @@ import secrets
 import unicodedata
 from typing import Annotated, Any, Literal, NotRequired, Self
 
+import fastapi
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -22,7 +23,6 @@ from pydantic import (
 from typing_extensions import TypeAliasType, TypedDict
 
 import yatzy_env
-from yatzy_agents.coaching.reasons import LANGUAGES
 from yatzy_agents.evaluation.records import ENDINGS
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import LEVELS
@@ -35,6 +35,7 @@ from yatzy_agents.practice.settings import (
     MAX_RECORDS,
     MAX_WAIT_SECONDS,
 )
+from yatzy_agents.practice.site_file import MAX_LANGUAGES
 from yatzy_env.errors import YatzyError, shown, suggestion
 from yatzy_env.rules.labels import ALL_NAMES
 from yatzy_env.values import without_overrides
@@ -42,7 +43,6 @@ from yatzy_env.values import without_overrides
 Level = TypeAliasType("Level", Literal[LEVELS])  # type: ignore[valid-type]
 Box = TypeAliasType("Box", Literal[ALL_NAMES])  # type: ignore[valid-type]
 Ending = TypeAliasType("Ending", Literal[ENDINGS])  # type: ignore[valid-type]
-Language = TypeAliasType("Language", Literal[LANGUAGES])  # type: ignore[valid-type]
 Presence = TypeAliasType("Presence", Literal["here", "away", "left"])
 Grade = TypeAliasType(
     "Grade", Literal["best", "good", "inaccuracy", "mistake", "blunder", "for_the_win"]
@@ -104,9 +104,9 @@ def is_id(value: Any) -> bool:
     return is_short and all(unicodedata.category(char) != "Cs" for char in str(value))
 
 
-def _id(value: Any) -> Any:
+def checked_id(value: Any) -> Any:
     if not is_id(value):
-        raise ValueError(f"it must be a whole number, or text of up to {MAX_ID_LENGTH} characters")
+        raise YatzyError(f"an id is a whole number, or text of up to {MAX_ID_LENGTH} characters")
     return value
 
 
@@ -120,7 +120,7 @@ def _example(**body: Any) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": [body]})
 
 
-ClientsId = Annotated[str | int, PlainValidator(_id, json_schema_input_type=str | int)]
+ClientsId = Annotated[str | int, PlainValidator(checked_id, json_schema_input_type=str | int)]
 Name = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(_plain_name)]
 Count = Annotated[StrictInt, Field(ge=0)]
 _POSITION = {"dice": [4, 4, 4, 1, 6], "rolls_left": 2, "card": {"ones": 3}}
@@ -216,7 +216,7 @@ class HintRequest(WithLevel, WithId):
 
     model_config = _example(position=_POSITION, languages=["en"])
     position: UnreadPosition
-    languages: list[Language] = Field(default_factory=list, max_length=len(LANGUAGES))
+    languages: list[str] = Field(default_factory=list, max_length=MAX_LANGUAGES)
 
 
 class StrengthRequest(WithId):
@@ -312,18 +312,20 @@ class Refused(_Echo):
 
 class ChosenMove(_Echo):
     """A keep has `hold`: the places of its dice, as they were sent. A score has `points`, which
-    go in the box, and `bonus`."""
+    go in the box, and `bonus`, which is `upper_bonus` plus `yatzy_bonus`."""
 
     move: Move
     hold: NotRequired[list[int]]
     points: NotRequired[int]
     bonus: NotRequired[int]
+    upper_bonus: NotRequired[int]
+    yatzy_bonus: NotRequired[int]
     difficulty: float
     seed: int
 
 
 class MoveAnswer(ChosenMove):
-    """`robot` is the SHA-256 of the robot's file."""
+    """`robot` is the SHA-256 of the robot's file, or `optimal`."""
 
     robot: str
 
@@ -488,13 +490,14 @@ class _Board(_Turn):
     cards: list[Card]
     recent: list[RecentStep]
     offers: dict[str, Offer]
-    joker: Literal["own", "lower", "zero"] | None
+    joker: Literal["own", "lower", "zero", "any"] | None
 
 
 class _Standing(_Turn):
     id: str
     revision: int
     step: int
+    rules: Annotated[str, Field(description="A named set, or for house rules a digest of them.")]
     status: Literal["waiting", "playing", "finished"]
     names: list[str]
     level: Level | None
@@ -586,10 +589,11 @@ class _Marks(TypedDict):
 class _Record(TypedDict):
     format: Literal["yatzy-game"]
     version: int
+    rules: NotRequired[Rules]
     players: list[str]
     steps: list[Step]
-    totals: list[int]
-    against: Level | Number
+    totals: NotRequired[list[int]]
+    against: NotRequired[Level | Literal["points"] | Number]
     against_seat: NotRequired[SeatNumber]
     strength: NotRequired[Level | Number]
     room: NotRequired[bool]
@@ -597,6 +601,13 @@ class _Record(TypedDict):
 
 class GameRecord(_Record, _Marks):
     """A game's steps, as `yatzy review` reads them."""
+
+
+class TypedRecord(GameRecord, _Echo):
+    """It must be of the robot's rules. Keys that a record does not have are passed over."""
+
+
+UnreadRecord = Annotated[TypedRecord, _AS_SENT, fastapi.Body(examples=[_RECORD])]
 
 
 class Margin(TypedDict):
@@ -643,11 +654,65 @@ class Review(_Marks):
     decisions: list[ReviewedDecision]
 
 
-# Lessons.
+class RecordReview(Review, _Echo):
+    ignored_keys: NotRequired[list[str]]
+
+
+# Rules and lessons.
+
+
+class Sentence(TypedDict):
+    """The `key` of one of a language file's words, and the `values` for its blanks."""
+
+    key: str
+    values: NotRequired[dict[str, Any]]
+
+
+class _Explained(TypedDict):
+    rule: list[Sentence]
+
+
+class BoxLayout(_Explained):
+    """In the `picture`, a 0 is any die. The `example` scores the `points`."""
+
+    name: Box
+    picture: list[int]
+    example: list[int]
+    points: int
+
+
+class BonusLayout(_Explained):
+    """Its `name` is a key of a card. It has a `goal`, or lies `beside` a box."""
+
+    name: str
+    goal: NotRequired[int]
+    beside: NotRequired[Box]
+
+
+class Section(TypedDict):
+    name: str
+    boxes: list[BoxLayout]
+    bonus: BonusLayout | None
+
+
+class JokerRule(_Explained):
+    steps: list[Sentence]
+
+
+class Layout(TypedDict):
+    """Its `id` is a game's `rules`."""
+
+    id: str
+    sections: list[Section]
+    joker: JokerRule | None
 
 
 class MoveExercise(_Board, GradedHint):
     """Which move is best?"""
+
+
+class GuidedMove(MoveExercise):
+    guide: Sentence
 
 
 class PastDecision(MoveExercise):
@@ -672,11 +737,13 @@ class SumExercise(_Board):
 
     box: Box
     choices: list[int]
+    teaches_joker: bool
     answer: SumAnswer
+    why: list[Sentence]
 
 
-class Lessons(TypedDict):
-    turn: list[MoveExercise]
+class Lessons(TypedDict, total=False):
+    turn: list[GuidedMove]
     boxes: list[SumExercise]
     bonuses: list[SumExercise]
     joker: list[SumExercise]

@@ -15,6 +15,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # where several workers keep their counts
+OUTCOMES = {1: "won", 0: "drawn", -1: "lost"}
 _METHODS = ("GET", "HEAD", "POST", "OPTIONS")
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _log = logging.getLogger("yatzy")
@@ -31,6 +32,10 @@ class Metrics:
         )
         self.games = prometheus.Counter(
             "yatzy_games", "Games begun and ended.", ["kind", "event"], registry=own
+        )
+        about = "Games against the robot, by how they ended for the player."
+        self.results = prometheus.Counter(
+            "yatzy_results", about, ["level", "outcome"], registry=own
         )
         self.store_errors = prometheus.Counter(
             "yatzy_store_errors", "Requests that the database failed.", registry=own

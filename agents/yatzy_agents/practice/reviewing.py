@@ -1,30 +1,36 @@
 """The table's hints and reviews. Each public function is a job for the pool, or part of one."""
 
+import functools
 import itertools
 from typing import Any
 
 from yatzy_agents.coaching import matching, reviews, skill
-from yatzy_agents.coaching.against import Assumed, opponent_from
+from yatzy_agents.coaching.against import opponent_from
 from yatzy_agents.coaching.grades import FAULTS, SERIOUS, graded_hint
 from yatzy_agents.evaluation.records import Record, Replay
-from yatzy_agents.practice import views
+from yatzy_agents.practice import lessons, views
 from yatzy_agents.practice.game import Game
-from yatzy_agents.practice.job_process import served_robot
+from yatzy_agents.practice.job_process import served_languages, served_robot
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_env import Move, Position
-from yatzy_env.rules import DEFAULT
 
 _COSTLY = (*FAULTS, "for_the_win")
 #: An id that was asked for, its game if there is one, and the seat if the token holds one.
 Found = tuple[str, Game | None, int | None]
 
 
-def _opponent(game: Game) -> Assumed:
-    return opponent_from(game.assumed_opponent, DEFAULT)
+def _hint(game: Game, position: Position) -> dict[str, Any]:
+    opponent = opponent_from(game.assumed_opponent, game.rules)
+    return graded_hint(position, opponent, served_languages().values())
 
 
 def hint(game: Game) -> dict[str, Any]:
-    return graded_hint(game.position(), _opponent(game))
+    return _hint(game, game.position())
+
+
+@functools.cache
+def all_lessons() -> dict[str, Any]:
+    return lessons.answered(served_robot().rules, served_languages().values())
 
 
 def warning(game: Game, move: Move) -> dict[str, Any] | None:
@@ -42,7 +48,7 @@ def decision(game: Game, number: int) -> dict[str, Any]:
     position, step = position_at(game, number), game.record().steps[number]
     names = game.names[::-1] if step.seat else game.names
     facts = {"level": game.level, "strength": game.strength, "names": names}
-    found = graded_hint(position, _opponent(game)) | {"played": step.move.to_dict()}
+    found = _hint(game, position) | {"played": step.move.to_dict()}
     return views.of_position(position) | facts | found
 
 
@@ -78,7 +84,8 @@ def summaries(asked: list[Found]) -> dict[str, Any]:
 
 def match(asked: list[Found]) -> dict[str, Any]:
     games = [(game, seat) for _, game, seat in asked if game and seat is not None]
-    newest_first = (_replayed(game, seat) for game, seat in reversed(games) if game.finished)
+    games = [each for each in games if each[0].finished and each[0].rules == served_robot().rules]
+    newest_first = (_replayed(game, seat) for game, seat in reversed(games))
     counted = (each for each in newest_first if skill.shows_skill(*each))
     if not (recent := list(itertools.islice(counted, matching.RECENT))):
         message = f"none of these is a finished game {skill.GAME_THAT_COUNTS}: begin with a level"

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import logging
 import multiprocessing
 import os
 import signal
@@ -114,6 +115,10 @@ def run(settings: Settings, host: str, port: int, workers: int, proxies: str) ->
         timeout_graceful_shutdown=_GRACE_SECONDS,
         timeout_worker_healthcheck=_HUNG_SECONDS,
     )
+    for tag, notes in app.state.site.language_notes().items():
+        logging.getLogger("yatzy").warning(
+            {"event": "incomplete_language", "language": tag} | notes
+        )
     with contextlib.ExitStack() as stack:
         if shared is None and workers > 1:
             shared = str(stack.enter_context(scratch_in(Path(tempfile.gettempdir()))))

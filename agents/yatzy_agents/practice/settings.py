@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from yatzy_env.errors import YatzyError, argument, for_caller, shown, suggestion
 
 MAX_BODY_BYTES = 2**20
+MAX_REVIEWED_BYTES = 64 * 1024
 MAX_NESTING = 8
 MAX_BATCH = 512
 MAX_RECORDS = 100
@@ -32,19 +33,19 @@ class Settings:
     """The server's settings. Each is a flag of `yatzy serve`."""
 
     data: str = "yatzy-data"
-    robot: str | None = None  # by default the shipped one
+    robot: str | None = None  # by default the shipped one, or under other rules `optimal`
     threads: int = 1  # for inference, in each worker
     origins: list[str] = field(default_factory=list)
     rate_limit: float = 100  # requests a second from one address, in each worker; 0 is no limit
     max_rooms: int = 10_000
-    rules: Any = None  # those that the robot must be of, as `Rules.stored` gives them
+    rules: Any = None  # as `Rules.stored` gives them; by default the robot's
     database: str | None = field(default=None, repr=False)  # PostgreSQL, in place of `data`
     api_key: str | None = field(default=None, repr=False)
     api_only: bool = False
     delete_after: float | None = None  # days without a move
     max_unplayed: int = 100_000
     away_after: float = 120  # seconds, after which a friend may end the game
-    site: str | None = None  # a file with the table's name, colours, language and strength
+    site: str | None = None  # a file with the table's name, looks and languages
     quiet: bool = False  # logs only what goes wrong
 
     def __post_init__(self) -> None:

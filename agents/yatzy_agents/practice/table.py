@@ -10,7 +10,7 @@ from yatzy_agents.practice.cleanup import Cleanup
 from yatzy_agents.practice.game import Game, id_for
 from yatzy_agents.practice.long_poll import LongPoll
 from yatzy_agents.practice.models import GameView, Seated
-from yatzy_agents.practice.monitoring import Metrics
+from yatzy_agents.practice.monitoring import OUTCOMES, Metrics
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.store.queries import Store, TooManyRoomsError
@@ -21,7 +21,7 @@ class Table:
     def __init__(
         self, store: Store, settings: Settings, metrics: Metrics, batcher: Batcher, jobs: Jobs
     ) -> None:
-        self.batcher, self.jobs = batcher, jobs
+        self.batcher, self.jobs, self.rules = batcher, jobs, batcher.robot.rules
         self.store, self._max_rooms, self._metrics = store, settings.max_rooms, metrics
         self.cleanup = Cleanup(store, settings)
         self.long_poll = LongPoll(store, settings.away_after)
@@ -73,13 +73,18 @@ class Table:
         if not await self.store.replace(game):
             return False
         self.long_poll.wake(game.id)
-        if game.finished:
-            self._metrics.games.labels(game.kind, game.ending or "finished").inc()
+        if game.finished and not game.offer:  # an offer is made only after the end was stored
+            self._note_ended(game)
         return True
 
     def _too_many_rooms(self) -> Refusal:
         message = f"{self._max_rooms:,} rooms are open, the limit: try again later"
         return Refusal(429, "too_many_rooms", message)
+
+    def _note_ended(self, game: Game) -> None:
+        self._metrics.games.labels(game.kind, game.ending or "finished").inc()
+        if game.level and game.ending != "cancelled":
+            self._metrics.results.labels(game.level, game.ending or OUTCOMES[game.outcome(0)]).inc()
 
     def _note_begun(self, game: Game) -> None:
         self.cleanup.note_new_game()

@@ -4,9 +4,10 @@ import functools
 from typing import Any
 
 from yatzy_env import Card, Position
-from yatzy_env.rules import DEFAULT, transition
+from yatzy_env.rules import transition
 
 JOKER_STEPS = {
+    transition.ANY_BOX: "any",
     transition.OWN_BOX: "own",
     transition.LOWER_BOX: "lower",
     transition.UPPER_BOX: "zero",
@@ -20,7 +21,7 @@ def of_card(card: Card) -> dict[str, Any]:
         "boxes": dict(card),
         "upper": card.upper,
         "upper_bonus": card.upper_bonus,
-        "yatzy_bonus": card.yatzy_bonuses * DEFAULT.yatzy_bonus,
+        "yatzy_bonus": card.yatzy_bonuses * card.rules.yatzy_bonus,
         "total": card.total,
     }
 

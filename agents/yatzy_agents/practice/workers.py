@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from yatzy_agents.languages import Language
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.pool import Pool, WorkerDied
 from yatzy_agents.practice import job_process
@@ -27,8 +28,8 @@ class Jobs:
     `robot` is None for the shipped one, which that process has anyway.
     """
 
-    def __init__(self, robot: Robot | None, threads: int) -> None:
-        work = functools.partial(job_process.run, pickle.dumps(robot))
+    def __init__(self, robot: Robot | None, languages: dict[str, Language], threads: int) -> None:
+        work = functools.partial(job_process.run, pickle.dumps((robot, languages)))
         self._pool = Pool(work, threads=threads, retries=1)  # no job changes anything
         self._waiting = asyncio.PriorityQueue[tuple[float, int, bytes, asyncio.Future[Any]]]()
         self._numbers, self._bytes = itertools.count(), 0

@@ -71,30 +71,32 @@ function reasonOf({ rules, data }, situation, action, why, language) {
   const { sentences, boxes, digits } = data.words[language];
   /** @type {(key: string, values?: Record<string, unknown>) => string} */
   const say = (key, values = {}) => sentences[key].replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  /** @param {string | number} english */
+  const number = (english) => [...String(english)].map((sign) => digits[sign] ?? sign).join("");
   /** @param {number} chance */
   const percent = (chance) => {
-    if (chance < 0.01) return say("under");
-    return chance > 0.99 && chance <= 1 - 1e-6 ? say("over") : `${Math.round(100 * chance)}%`;
+    if (chance < 0.01) return say("under", { chance: number("1%") });
+    return chance > 0.99 && chance <= 1 - 1e-6 ? say("over", { chance: number("99%") }) : number(`${Math.round(100 * chance)}%`);
   };
   const offer = action >= FIRST_SCORE && rules.offer(situation, action - FIRST_SCORE);
   const scoring = why.boxes.filter((each) => each.with_points).sort((a, b) => b.with_points - a.with_points);
   let text = say("only_zero");
   if (offer) {
     const bonus = offer.gain - offer.points;
-    text = say(bonus ? "with_bonus" : "score", { points: offer.points, box: boxes[offer.box], bonus });
+    text = say(bonus ? "with_bonus" : "score", { points: number(offer.points), box: boxes[offer.box], bonus: number(bonus) });
   } else if (scoring.length) {
     const shares = scoring
       .filter((each, place) => place === 0 || (place === 1 && each.with_points >= data.leastShare))
       .map((each) => say("share", { box: boxes[rules.boxes.indexOf(each.box)], chance: percent(each.with_points) }));
     const zero = scoring.reduce((left, each) => left - each.with_points, 1);
-    text = say("keep", { points: why.points.toFixed(1), boxes: shares.join(say("or")) });
+    text = say("keep", { points: number(why.points.toFixed(1)), boxes: shares.join(say("or")) });
     if (zero >= data.leastShare) text += say("zero", { chance: percent(zero) });
   }
   const earnsBonus = offer && rules.scored(situation, offer.box)?.upperBonus;
   if (isBonusOpen(rules.data, situation.card) && !earnsBonus) {
     text += say(why.upper_bonus ? "upper_bonus" : "no_upper_bonus", { chance: percent(why.upper_bonus) });
   }
-  return `${[...text].map((letter) => digits[letter] ?? letter).join("")}.`;
+  return text + say("end");
 }
 
 /**

@@ -22,16 +22,17 @@ def place(request):
 
 @pytest.fixture(scope="session")
 def write_site():
-    """`yatzy site`, which packs the robot's tables only once."""
-    pack, packed = page_data.robot_json, []
+    """`yatzy site`, which packs each robot's tables only once."""
+    pack, packed = page_data.robot_json, {}
 
-    def robot_json(source):
-        packed[:] = packed or [pack(source)]
-        return packed[0]
+    def robot_json(source, languages):
+        if (key := (source.identity, source.rules, *languages)) not in packed:
+            packed[key] = pack(source, languages)
+        return packed[key]
 
     def write(*flags):
         with mock.patch.object(page_data, "robot_json", robot_json):
-            yatzy_json("site", *flags)
+            return yatzy_json("site", *flags)
 
     return write
 

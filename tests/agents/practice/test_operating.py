@@ -191,7 +191,7 @@ def test_jobs__that_wait_are_limited_and_a_players_goes_first(monkeypatch):
     monkeypatch.setattr("yatzy_agents.practice.workers.MOST_WAITING", 2)
 
     async def times():
-        with contextlib.closing(Jobs(None, 1)) as jobs:
+        with contextlib.closing(Jobs(None, {}, 1)) as jobs:
             asked = [jobs.run(time.monotonic_ns, urgent=each) for each in [False] * 3 + [True]]
             in_order = await asyncio.gather(*asked, return_exceptions=True)
             asked = [jobs.run(time.monotonic_ns, held=2**25 + 1) for _ in range(2)]

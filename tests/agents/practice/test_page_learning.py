@@ -154,7 +154,7 @@ def test_review__praises_only_when_true_and_gives_each_move_its_own_figure(serve
 def test_lost_points__are_told_against_the_move_that_brings_them(server, open_tab):
     tab, seat = open_tab(server.url), Seat(server)
     tab.sit(seat)
-    warned = seat.game | {"warning": graded_hint(LONG_SHOT)}
+    warned = seat.game | {"warning": graded_hint(LONG_SHOT, None, ["en", "fa"])}
     tab.route("/moves", {"status": 200, "json": json.loads(json.dumps(warned))})
     tab.make({"score": "four_of_a_kind"})
     assert "37.6 points below “Score Large straight”" in tab.text("dialog")

@@ -1,12 +1,12 @@
 """Begins, plays, ends and reviews a game at the table."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Query, Request, Response
 
 from yatzy_agents.coaching.against import shipped_like
 from yatzy_agents.players.strengths import nearest_level
-from yatzy_agents.practice import models, reviewing
+from yatzy_agents.practice import card_layout, models, reviewing
 from yatzy_agents.practice.dependencies import OwnSeat, Seat, TheTable, wants_transcript
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.refusals import Refusal
@@ -35,7 +35,7 @@ async def new_game(body: models.NewGame, table: TheTable, request: Request) -> m
     """Begin a game against the robot."""
     level = body.level_for(robot := table.batcher.robot)
     name = level if isinstance(level, str) else nearest_level(level, robot.rules)
-    game = Game(name, strength=body.strength, against=shipped_like(robot, level))
+    game = Game(name, table.rules, strength=body.strength, against=shipped_like(robot, level))
     return await table.begin(game, body.name, body.token, wants_transcript(request))
 
 
@@ -157,6 +157,12 @@ async def past_decision(step: int | str, seat: OwnSeat) -> models.PastDecision:
     if str(step) not in own:
         raise Refusal(404, "no_step", "this is none of your steps: the review lists them")
     return await seat.table.jobs.run(reviewing.decision, seat.game, own[str(step)], urgent=True)
+
+
+@router.get("/{game_id}/layout")
+async def layout(seat: OwnSeat) -> models.Layout:
+    """The boxes and bonuses of this game's rules, which may no longer be the server's."""
+    return cast(models.Layout, card_layout.layout(seat.game.rules))
 
 
 @router.get("/{game_id}/record")

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from yatzy_agents.players.strengths import level_means
-from yatzy_agents.practice import answers, lessons, models, reviewing
+from yatzy_agents.practice import answers, models, reviewing
 from yatzy_agents.practice.dependencies import TheBatcher, TheTable
 from yatzy_agents.practice.table import Table
 from yatzy_agents.practice.uploads import JsonRoute
@@ -13,8 +13,9 @@ router = APIRouter(prefix="/api/v1", tags=["lessons"], route_class=JsonRoute)
 
 @router.get("/lessons")
 async def all_lessons(table: TheTable) -> models.Lessons:
-    """Each lesson's exercises, with the engine's answers."""
-    return await table.jobs.run(lessons.answered, urgent=True)
+    """Each lesson's exercises, with the engine's answers. One that the rules have no place for is
+    left out."""
+    return await table.jobs.run(reviewing.all_lessons, urgent=True)
 
 
 @router.get("/levels")

@@ -1,25 +1,31 @@
 """Sends the page's files from memory, compressed."""
 
 import asyncio
+import contextlib
 import functools
 import gzip
 import hashlib
+from collections.abc import Callable
 from pathlib import PurePath
 from typing import NamedTuple
 
 from fastapi import FastAPI, Request, Response
 
+from yatzy_agents.evaluation.optimal_robot import standard_robot
 from yatzy_agents.exporting.web_sources import NoCardValuesError, web_source
 from yatzy_agents.practice import page, page_data
-from yatzy_agents.practice.job_process import served_robot
+from yatzy_agents.practice.job_process import served_languages, served_robot
 from yatzy_agents.practice.refusals import Refusal
+from yatzy_env.rules import NAMED, Rules
 
 _TYPES = {
     ".html": "text/html",
     ".js": "text/javascript",
     ".json": "application/json",
     ".png": "image/png",
+    ".svg": "image/svg+xml",
 }
+_PICTURES_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 _FOR_GOOD, ASK_FIRST = "public, max-age=31536000, immutable", "no-cache"
 
 
@@ -33,21 +39,30 @@ def _file_of(data: bytes) -> _File:
     return _File(data, gzip.compress(data), f'W/"{hashlib.sha256(data).hexdigest()[:16]}"')
 
 
-def _robot_file() -> _File:
-    """A job for the pool. The shipped robot stands in for one that cannot play from tables."""
-    try:
-        return _file_of(page_data.robot_json(web_source(served_robot())))
-    except NoCardValuesError:
-        return _file_of(page_data.robot_json(web_source("robot")))
+def _robot_file(rules: Rules | None = None) -> _File:
+    """A job for the pool. The standard robot plays other `rules` than the served one's, and stands
+    in for one that cannot play from tables."""
+    source = None
+    with contextlib.suppress(NoCardValuesError):
+        source = None if rules else web_source(served_robot())
+    source = source or web_source(standard_robot(rules or served_robot().rules))
+    return _file_of(page_data.robot_json(source, served_languages()))
 
 
 def _lessons_file() -> _File:
-    return _file_of(page_data.lessons_json())
+    return _file_of(page_data.lessons_json(served_robot().rules, served_languages()))
 
 
-def add_page(app: FastAPI, made: page.Page) -> None:
+def add_page(app: FastAPI, robot: page.Opponent) -> None:
+    others = [
+        each for each in NAMED.values() if each != robot.rules
+    ]  # a device may hold such games
+    made = page.Page(app.state.site, robot, app.state.settings.away_after, others)
     files = {path: _file_of(data) for path, data in made.files.items()}
-    jobs = {made.folder + page.ROBOT: _robot_file, made.folder + page.LESSONS: _lessons_file}
+    jobs: dict[str, Callable[[], _File]] = {
+        made.folder + page.robot_of(each): functools.partial(_robot_file, each) for each in others
+    }
+    jobs |= {made.folder + page.ROBOT: _robot_file, made.folder + page.LESSONS: _lessons_file}
     making = asyncio.Lock()
 
     async def answer(request: Request, path: str) -> Response:
@@ -59,7 +74,7 @@ def add_page(app: FastAPI, made: page.Page) -> None:
         file, kind = files[path], _TYPES[PurePath(path).suffix]
         headers = {
             "cache-control": _FOR_GOOD if path.startswith(made.folder) else ASK_FIRST,
-            "content-security-policy": made.policy,
+            "content-security-policy": _PICTURES_POLICY if "image" in kind else made.policy,
             "etag": file.tag,
             "vary": "Accept-Encoding",
         }

@@ -22,7 +22,7 @@ def _finished_room(seat: Seat) -> Game:
 async def _begin_next(seat: Seat) -> Game | None:
     """It accepts any open offer. None if another request came first."""
     game = seat.game
-    following = game.next_game()
+    following = game.next_game(seat.table.rules)
     game.rematch, game.rematch_by = following.id, seat.number
     if game.offer and game.offer["state"] == "open":
         game.offer["state"], game.rematch_by = "accepted", game.offer["by"]

@@ -4,6 +4,8 @@ from fastapi import APIRouter, Request
 
 from yatzy_agents.practice import answers, models
 from yatzy_agents.practice.dependencies import NEEDS_KEY, TheBatcher, TheJobs
+from yatzy_agents.practice.refusals import Refusal
+from yatzy_agents.practice.settings import MAX_REVIEWED_BYTES
 from yatzy_agents.practice.uploads import JsonRoute
 
 router = APIRouter(
@@ -40,3 +42,14 @@ async def recommend_strength(
 ) -> models.Recommendation:
     """The strength that gives a player an even game."""
     return await jobs.run(answers.recommendation, body, held=len(await request.body()))
+
+
+@router.post("/review")
+async def review_record(
+    body: models.UnreadRecord, jobs: TheJobs, request: Request
+) -> models.RecordReview:
+    """Each decision of a record with its grade, and each total split into skill and luck."""
+    if (size := len(await request.body())) > MAX_REVIEWED_BYTES:
+        message = f"a record may have {MAX_REVIEWED_BYTES:,} bytes: send one game, without extras"
+        raise Refusal(413, "too_large", message)
+    return await jobs.run(answers.review, body, held=size)

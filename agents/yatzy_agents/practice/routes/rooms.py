@@ -17,7 +17,7 @@ router = APIRouter(prefix="/api/v1", tags=["rooms"], route_class=JsonRoute)
 @router.post("/rooms", status_code=201)
 async def new_room(body: models.Sitting, table: TheTable) -> models.Seated:
     """Make a private room, and take its first seat. Its id is the invitation."""
-    return await table.begin(Game(None), body.name, body.token)
+    return await table.begin(Game(None, table.rules), body.name, body.token)
 
 
 @router.get("/games/{game_id}/invitation", openapi_extra={"security": [{}]})

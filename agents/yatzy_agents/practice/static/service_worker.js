@@ -21,7 +21,7 @@ const PAGE = `${release.folder}page.html`;
  */
 async function isSound(path, response) {
   if (!response.ok) return false;
-  if (path.endsWith(".png")) return true;
+  if (/\.(png|svg)$/.test(path)) return true;
   if (path.endsWith(".json")) return response.clone().json().then(() => true, () => false);
   const text = await response.clone().text();
   if (path === PAGE) return text.includes(release.folder) && text.includes("</html>");

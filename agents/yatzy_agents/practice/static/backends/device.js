@@ -1,8 +1,9 @@
 // The games that this browser plays by itself, with the JavaScript robot.
 import { choose, newSeed, placeOf, playerFrom } from "../../../web_robot/robot.js";
 import { DICE } from "../../../web_robot/rules.js";
-import { nearestLevel } from "../state/games.js";
-import { learnFromCopy, learnFromDevice, learnOfHint } from "../state/learning.js";
+import { isStranded, nearestLevel } from "../state/games.js";
+import { learnFromCopy, learnFromDevice, learnLayout, learnOfHint } from "../state/learning.js";
+import { rulesOf } from "../state/rules.js";
 import { isSame, read, remember } from "../state/saved.js";
 import { gradedHint, isWorthAWarning, pastDecision, reviewOf } from "./device_advice.js";
 import { DeviceGame } from "./device_game.js";
@@ -16,15 +17,14 @@ import { Refusal } from "./refusals.js";
 
 const ID_BYTES = 12;
 
-/** @type {Promise<Player> | undefined} */
-let unpacking;
+/** @type {Record<string, ReturnType<typeof playerFrom>>} by the id of their rules */
+const unpacked = {};
 
 /**
  * The robot's tables, still packed.
- * @param {Files} files
- * @returns {Promise<TableData>}
+ * @type {(files: Files, name?: string) => Promise<TableData>}
  */
-export const robotData = (files) => (typeof DecompressionStream === "function" ? files("robot.json") : Promise.reject(new Refusal("old_browser")));
+export const robotData = (files, name = "robot") => (typeof DecompressionStream === "function" ? files(`${name}.json`) : Promise.reject(new Refusal("old_browser")));
 
 /**
  * Refuses an action that was meant for another state of the game, as from another tab.
@@ -48,7 +48,13 @@ function playRobotsTurn(game) {
  * @returns {Backend}
  */
 export function openDevice({ state, change }, files) {
-  const loadPlayer = () => robotData(files).then((data) => (unpacking ??= playerFrom(data).then((player) => ({ ...player, data }))));
+  /** @type {(rules: string) => Promise<Player>} */
+  async function loadPlayer(rules) {
+    const data = await robotData(files, rules === state.site.rules ? undefined : `robot-${rules}`);
+    unpacked[rules] ??= playerFrom(data);
+    change(learnLayout, data.table.layout);
+    return { ...(await unpacked[rules]), data };
+  }
 
   /**
    * Nothing is awaited between reading a game and saving it, so two actions cannot overlap.
@@ -57,7 +63,8 @@ export function openDevice({ state, change }, files) {
    * @param {(game: DeviceGame) => Result} work
    */
   async function withGame(id, work) {
-    const player = await loadPlayer();
+    if (isStranded(state, id)) throw new Refusal("other_rules");
+    const player = await loadPlayer(rulesOf(state, id));
     const copy = read(state, "copy", id);
     if (!copy || !read(state, "game", id)) throw new Refusal("damaged");
     return work(new DeviceGame(player, id, { ...copy, steps: [...copy.steps] }));
@@ -71,7 +78,7 @@ export function openDevice({ state, change }, files) {
 
   return {
     async start({ level, strength }, signal) {
-      const [player, id] = [await loadPlayer(), newToken(ID_BYTES)];
+      const [player, id] = [await loadPlayer(state.site.rules), newToken(ID_BYTES)];
       if (signal.aborted) throw new Refusal("offline");
       change(remember, id, { device: true });
       save(new DeviceGame(player, id, {

@@ -128,6 +128,7 @@ export class DeviceGame {
     const { level, strength, names, revision, steps, dice, takeBacks, ending, undone } = this.copy;
     return {
       id, level, strength, names, revision, dice, ending, turn,
+      rules: player.data.table.layout.id,
       seat: 0,
       step: steps.length,
       status: isOver ? "finished" : "playing",
@@ -147,13 +148,14 @@ export class DeviceGame {
   /** As `yatzy review` reads it. */
   record() {
     const { rules, data } = this.player;
-    const { names, steps, advised, takeBacks, ending } = this.copy;
+    const { level, strength, names, steps, advised, takeBacks, ending } = this.copy;
     const marks = this.decisions.flatMap(({ situation }, index) => {
       const first = advised[index + 1];
       return first === undefined ? [] : [{ step: index + 1, ...(first !== null && { first_choice: rules.move(situation.dice, first) }) }];
     });
     return {
       ...data.table.record,
+      ...(!rules.data.isDefault && { rules: rules.data.name }),
       players: names.map((name, seat) => name || `player ${seat + 1}`),
       steps: steps.map((text) => this.stepView(text)).map(({ seat, dice, move }) => ({ seat, dice, move })),
       totals: this.cards.map((card) => card.total),
@@ -161,6 +163,7 @@ export class DeviceGame {
       ...(marks.length && { advised: marks }),
       ...(ending && { ending, ended_by: 0 }),
       against: "points",
+      strength: strength ?? level,
     };
   }
 }

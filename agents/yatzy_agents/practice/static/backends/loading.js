@@ -45,6 +45,7 @@ export function supplyNeeds({ state, change, subscribe }, { server, device, file
     summaries: (_, __, signal) => server.summaries(signal),
     invitation: (_, { id }, signal) => server.invitation(id, signal),
     seat: (_, { id, part }, signal) => server.seat(id, part, signal),
+    layout: (_, { id }, signal) => server.layout(id, signal),
     lessons: () => files("lessons.json"),
     robot: () => robotData(files).then(() => true),
 

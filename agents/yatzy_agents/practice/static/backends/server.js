@@ -1,6 +1,7 @@
 // The games that the server keeps.
 import { isOver, mayBeRematched } from "../state/games.js";
-import { knownOf, learnGame, learnMissing, learnOfHint, learnSummary } from "../state/learning.js";
+import { knownOf, learnGame, learnLayout, learnMissing, learnOfHint, learnSummary } from "../state/learning.js";
+import { AT_ONCE } from "../state/rooms.js";
 import { allGames, preferences, read, remember, write } from "../state/saved.js";
 import { newToken } from "./random.js";
 import { codeOf, GONE } from "./refusals.js";
@@ -10,8 +11,6 @@ import { codeOf, GONE } from "./refusals.js";
 /** @import { Link, Options } from "./link.js" */
 /** @import { Backend } from "./types.js" */
 /** @typedef {ReturnType<typeof openServer>} Server */
-
-const AT_ONCE = 100; // the most that the server takes
 
 /**
  * @param {Store} store
@@ -80,6 +79,9 @@ export function openServer({ state, change }, { call }) {
 
   return {
     ...backend,
+
+    /** @type {(id: string, signal: AbortSignal) => Promise<void>} */
+    layout: async (id, signal) => change(learnLayout, await ask(id, "/layout", { signal })),
 
     makeRoom: () => begin("rooms", { name: preferences(state).name }),
 

@@ -1,5 +1,5 @@
 import type { Data } from "../../../web_robot/data.js";
-import type { Ending, Hint, Move, Opponent, Puzzle, Review } from "../state/types.js";
+import type { Ending, Hint, Layout, Move, Opponent, Puzzle, Review } from "../state/types.js";
 
 /** All that the page needs of a browser, apart from drawing. The tests in Node.js give their own. */
 export interface Browser {
@@ -50,5 +50,6 @@ export interface TableData extends Data {
     hintCharge: number;
     jokerSteps: Record<string, string>;
     record: { format: string; version: number };
+    layout: Layout;
   };
 }

@@ -1,23 +1,21 @@
-// Draws the cards side by side, and the totals. The site says which boxes there are, and a backend
+// Draws the cards side by side, and the totals. A layout says which boxes there are, and a backend
 // what each holds or offers.
 import { chooseBox } from "../state/board.js";
 import { HURRY_SECONDS } from "../state/rooms.js";
+import { boxesOf, layoutOf } from "../state/rules.js";
 import { show } from "../state/visits.js";
 import { diceRow, picture } from "./dice.js";
 import { button, h } from "./elements.js";
 
-/** @import { Box, Card, Position, Section, State } from "../state/types.js" */
+/** @import { Box, Card, Position, Section } from "../state/types.js" */
 /** @import { Child, Node, Page } from "./elements.js" */
 /** @import { Words } from "./words.js" */
 
-/** @param {State} state */
-export const boxesOf = ({ site }) => site.sections.flatMap((section) => section.boxes);
+/** @type {(page: Page, round: number, layout?: import("../state/types.js").Layout) => string} */
+export const roundText = ({ state, t }, round, layout = layoutOf(state)) => t("round", { round, rounds: boxesOf(layout).length });
 
-/** @type {(page: Page, round: number) => string} */
-export const roundText = ({ state, t }, round) => t("round", { round, rounds: boxesOf(state).length });
-
-/** @type {(t: Words, box: Box) => string} */
-export const ruleOf = (t, { name, face }) => (face ? t("rules.face", { face }) : t(`rules.${name}`));
+/** @param {Page} page */
+export const robotsPicture = ({ state: { site } }) => site.robotsPicture && h("img", { class: "portrait", src: site.robotsPicture, alt: "" });
 
 /** @type {(t: Words, box: Box) => Node} */
 export const example = (t, { example: dice, points }) => h("p", { class: "example" }, diceRow(t, dice), h("strong", {}, t("points", { points })));
@@ -46,6 +44,7 @@ export function scoreboard(page, game, { mover, notes } = {}) {
   /** @type {(seat: number, kind: string) => Node} */
   const side = (seat, kind) =>
     h("div", { class: `player ${kind}${seat === mover ? " moving" : ""}` },
+      kind === "other" && game.level && robotsPicture(page),
       h("div", {},
         name(t.wholeName(game, seat)),
         h("span", { class: "status" }, kind === "other" && game.level && h("small", { id: "opposed" }, t.strength(game)), notes?.(seat))),
@@ -96,7 +95,7 @@ export function cards({ state, act, t }, game, play) {
       if (!(box.name in card.boxes)) return h("td", { class: "open" }, seat === game.seat ? offer(box.name) : h("span", { class: "spoken" }, t("open")));
       return h("td", { class: box.name === latest(seat) ? "filled latest" : "filled", "data-sound": "score" },
         figure(card.boxes[box.name]), bonus?.beside === box.name && extra(card[bonus.name]));
-    }, box.face ? "single" : "pattern");
+    }, box.picture.length === 1 ? "single" : "pattern");
 
   /** @param {Section} section */
   const bonusLine = ({ bonus }) =>
@@ -105,9 +104,14 @@ export function cards({ state, act, t }, game, play) {
       h("td", { class: card[bonus.name] ? "earned" : "" },
         figure(card.upper), extra(card[bonus.name]) || h("progress", { max: bonus.goal, value: card.upper, "aria-hidden": true })), "sum");
 
+  // The first column takes the first section, and as much of the next as evens the two out.
+  const { sections } = layoutOf(state);
+  const parts = sections.map((section) => [...section.boxes.map((box) => boxLine(box, section)), bonusLine(section)].filter(Boolean));
+  const lines = parts.flat();
+  const half = Math.max(parts.length > 1 ? parts[0].length : 0, Math.ceil(lines.length / 2));
   return h("div", { class: seats.length > 1 ? "cards" : "cards solo", "data-arrows": play && ".offer" },
-    state.site.sections.map((section) =>
-      h("table", { class: "card" },
-        h("thead", {}, h("tr", {}, h("th", { scope: "col" }, t(`section.${section.name}`)), seats.map((seat) => h("th", { scope: "col" }, name(t.wholeName(game, seat)))))),
-        h("tbody", {}, section.boxes.map((box) => boxLine(box, section)), bonusLine(section)))));
+    [lines.slice(0, half), lines.slice(half)].map((column, place) =>
+      column.length && h("table", { class: "card" },
+        h("thead", {}, h("tr", {}, h("th", { scope: "col" }, t(`section.${sections.at(-place)?.name}`)), seats.map((seat) => h("th", { scope: "col" }, name(t.wholeName(game, seat)))))),
+        h("tbody", {}, column))));
 }

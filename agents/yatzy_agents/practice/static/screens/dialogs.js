@@ -1,13 +1,14 @@
 // What each dialog says and offers. The state closes one that no longer fits its game.
 import { advised, forPoints, hintText, lossText } from "../parts/advice.js";
-import { boxesOf, example, ruleOf } from "../parts/card.js";
+import { example } from "../parts/card.js";
 import { diceRow } from "../parts/dice.js";
-import { h, quiet } from "../parts/elements.js";
+import { button, h, quiet } from "../parts/elements.js";
 import { linkField, toggle } from "../parts/fields.js";
 import { exerciseOf, toPlay } from "../state/board.js";
 import { isLocked, isOnDevice, isOver, shownGame } from "../state/games.js";
 import { entryOf, isSound, moveOn } from "../state/puzzles.js";
-import { read } from "../state/saved.js";
+import { boxesOf, layoutOf } from "../state/rules.js";
+import { prefer, read } from "../state/saved.js";
 import { answerTo, show } from "../state/visits.js";
 import { loading } from "./notes.js";
 
@@ -62,22 +63,9 @@ function atTable(page, game, dialog) {
   return confirming(t, title, how === "claim" && !hasMoved(game, 1 - game.seat) ? "claimCancels" : `${title}Text`, `${how}It`, () => act.end(game, how));
 }
 
-/**
- * The joker is named only in its own lesson, which teaches it first.
- * @type {(page: Page, exercise: Sum, choice: number) => Question}
- */
-function sumsAnswer({ state, act, t }, { dice, box, joker, answer }, choice) {
-  const { points, upper, upper_bonus: upperBonus, yatzy_bonus: yatzyBonus, total } = answer;
-  const rule = boxesOf(state).filter(({ name }) => name === box).map((each) => ruleOf(t, each));
-  const reasons = [
-    joker && state.visit.id === "joker" ? t(`joker.${joker}`, { box: t.box(box) }) : rule[0],
-    t(points ? "why.points" : "why.zero", { points, box: t.box(box) }),
-    upperBonus > 0 && t("why.upperBonus", { upper, bonus: upperBonus }),
-    !upperBonus && upper > points && !joker && t("why.noUpperBonus", { upper }),
-    joker && t(yatzyBonus ? "why.yatzyBonus" : "why.noYatzyBonus", { bonus: yatzyBonus }),
-    total !== points && t("why.total", { total }),
-  ];
-  const content = [diceRow(t, dice), reasons.map((text) => text && h("p", {}, text))];
+/** @type {(page: Page, exercise: Sum, choice: number) => Question} */
+function sumsAnswer({ act, t }, { dice, why, answer: { total } }, choice) {
+  const content = [diceRow(t, dice), why.map((sentence) => h("p", {}, t.say(sentence)))];
   return { title: t(choice === total ? "right" : "wrong", { total }), content, choices: [["next", () => act.change(moveOn)]] };
 }
 
@@ -101,15 +89,24 @@ function verdict({ act, t }, puzzle, { move, drill }) {
 
 /** @type {(page: Page, name: string) => Question} */
 function aboutBox({ state, t }, name) {
-  const box = boxesOf(state).find((each) => each.name === name);
-  const bonuses = state.site.sections.flatMap(({ bonus }) => (bonus && [bonus.name, bonus.beside].includes(name) ? h("p", {}, t(`rules.${bonus.name}`)) : []));
-  return { title: t.box(name), content: [box && [h("p", {}, ruleOf(t, box)), example(t, box)], bonuses] };
+  const layout = layoutOf(state);
+  const box = boxesOf(layout).find((each) => each.name === name);
+  const bonuses = layout.sections.map(({ bonus }) => bonus && [bonus.name, bonus.beside].includes(name) && h("p", {}, t.say(...bonus.rule)));
+  return { title: t.box(name), content: [box && [h("p", {}, t.say(...box.rule)), example(t, box)], bonuses] };
+}
+
+/** @type {(page: Page) => Question} */
+function languages({ state, act, t }) {
+  /** @param {string} language */
+  const choose = (language) => () => [act.change(prefer, { language }), act.change(show)];
+  return { title: t("language"), content: Object.entries(state.site.languages).map(([lang, { name }]) => button(`language-${lang}`, name, choose(lang), { lang })) };
 }
 
 /** @type {(page: Page, dialog: Dialog) => Question | undefined} */
 export function questionOf(page, dialog) {
   const { state, act, t } = page;
   const [game, exercise] = [shownGame(state), exerciseOf(state)];
+  if (dialog.kind === "language") return languages(page);
   if (dialog.kind === "box") return aboutBox(page, dialog.name);
   if (dialog.kind === "remove") {
     const entry = read(state, "game", dialog.id);

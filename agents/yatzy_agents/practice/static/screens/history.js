@@ -5,6 +5,7 @@ import { button, h, icon, quiet } from "../parts/elements.js";
 import { outcome } from "../parts/fields.js";
 import { isOver, losses } from "../state/games.js";
 import { hasLeft } from "../state/rooms.js";
+import { hasSitesRules, layoutOfGame } from "../state/rules.js";
 import { allGames } from "../state/saved.js";
 import { show } from "../state/visits.js";
 import { toHome } from "./notes.js";
@@ -14,7 +15,7 @@ import { toHome } from "./notes.js";
 /** @import { Entry } from "../state/types.js" */
 
 /** @type {(t: Words, entry: Entry) => string} */
-const opponentOf = (t, entry) => (entry.level ? t.robot(entry) : entry.friend || t("friend"));
+const nameOf = (t, entry) => (entry.level ? t.robot(entry) : entry.friend || t("friend"));
 
 /** @type {(page: Page, entry: Entry) => string} */
 function standing({ state, t }, entry) {
@@ -32,17 +33,19 @@ export function gameLine(page, entry) {
   const { id, began, round, status, result, ending, takeBacks, offer } = entry;
   const { own, other } = result ?? entry;
   const isBegun = status !== "waiting" && ending !== "cancelled";
+  const layout = layoutOfGame(state, id);
   const facts = [
     t.date(began),
-    isBegun && round && roundText(page, round),
+    isBegun && round && layout && roundText(page, round, layout),
     isBegun && own !== undefined && t("finalScore", { own, other }),
     isBegun && ending && t(ending === "resigned" && entry.outcome === 1 ? "friendResigned" : ending),
     result && (result.lost === null ? !takeBacks && t("hinted") : t("lost", { lost: result.lost })),
     takeBacks && t("marked"),
+    status && !hasSitesRules(state, id) && t("otherRules"),
     entry.device && state.site.hasServer && t("onDevice"),
   ];
   return h("a", { id: `open-${id}`, class: "game", href: `#${isOver(entry) ? "review" : "game"}/${id}` },
-    h("strong", { class: "name", dir: "auto" }, opponentOf(t, entry)),
+    h("strong", { class: "name", dir: "auto" }, nameOf(t, entry)),
     h("span", { class: isOver(entry) ? "" : "earned" }, standing(page, entry)),
     h("span", { class: "quiet" }, facts.filter(Boolean).join(" | ")),
     offer && !entry.rematch && h("span", { class: "quiet earned" }, offerText(t, offer, entry.seat, t.friend(entry.friend))));
@@ -83,7 +86,7 @@ export function history(page) {
   const line = (entry) =>
     h("li", { key: entry.id }, gameLine(page, entry),
       button(`remove-${entry.id}`, icon("close"), () => act.change(show, { kind: "remove", id: entry.id }), {
-        class: "remove", "aria-label": t("removeNamed", { name: opponentOf(t, entry), date: t.date(entry.began) }),
+        class: "remove", "aria-label": t("removeNamed", { name: nameOf(t, entry), date: t.date(entry.began) }),
       }));
   return h("div", { class: "narrow" },
     lost.length > 0 && progress(t, lost),

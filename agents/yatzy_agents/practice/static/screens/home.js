@@ -1,8 +1,9 @@
 // The start: the lessons, the games under way, and a new game.
+import { robotsPicture } from "../parts/card.js";
 import { face } from "../parts/dice.js";
 import { button, h, link, quiet } from "../parts/elements.js";
 import { form, nameField, toggle } from "../parts/fields.js";
-import { isBusy, isOnline, losses, opponentOf, underWay } from "../state/games.js";
+import { DAY_MS, isBusy, isOnline, losses, opponentOf, underWay } from "../state/games.js";
 import { allGames, prefer, preferences } from "../state/saved.js";
 import { startPractice } from "../state/visits.js";
 import { gameLine } from "./history.js";
@@ -10,7 +11,6 @@ import { gameLine } from "./history.js";
 /** @import { Page } from "../parts/elements.js" */
 
 const GAMES_SHOWN = 3;
-const DAY_MS = 24 * 3600 * 1000;
 const REMINDER_MS = 30 * DAY_MS;
 
 /**
@@ -60,10 +60,10 @@ function reminder({ state, act, t }) {
 /** @param {Page} page */
 export function home(page) {
   const { state, act, t } = page;
-  const games = underWay(state).reverse();
+  const [games, robot] = [underWay(state).reverse(), state.site.robotsName[t.tag]];
   return h("div", { class: "narrow" },
-    h("div", { class: "emblem", "aria-hidden": true }, [2, 3, 4, 5, 6].map(face)),
-    !allGames(state).length && !preferences(state).done.includes("turn") &&
+    h("div", { class: "emblem", "aria-hidden": true }, state.site.logo ? h("img", { src: state.site.logo, alt: "" }) : [2, 3, 4, 5, 6].map(face)),
+    "turn" in state.site.lessons && !allGames(state).length && !preferences(state).done.includes("turn") &&
       h("a", { class: "game", href: "#learn/turn", id: "first-turn" }, h("strong", {}, t("newHere")), h("span", { class: "quiet earned" }, t("learnTurn"))),
     reminder(page),
     games.length > 0 && h("section", { class: "panel", id: "under-way" },
@@ -72,6 +72,7 @@ export function home(page) {
       games.length > GAMES_SHOWN && link("#history", t("allUnderWay", { count: games.length }), { id: "all-games" })),
     form("start", t("start"), () => act.change(startPractice, preferences(state)), Boolean(state.visit.starting),
       h("h2", {}, t("practice")),
+      (state.site.robotsPicture || robot) && h("p", { id: "robot" }, robotsPicture(page), h("bdi", {}, robot)),
       !state.site.strength && levels(page),
       h("p", { id: "opponent", class: "quiet", "aria-live": "polite" }, describeOpponent(page)),
       h("div", {}, toggle(page, "tutor"), toggle(page, "sound"))),

@@ -4,6 +4,7 @@ import { diceRow } from "../parts/dice.js";
 import { button, h, link } from "../parts/elements.js";
 import { boardOf, exerciseOf } from "../state/board.js";
 import { dueDrills } from "../state/drills.js";
+import { boxesOf, layoutOf } from "../state/rules.js";
 import { preferences } from "../state/saved.js";
 import { answerTo, show } from "../state/visits.js";
 import { backToGame, loading, note, toHome } from "./notes.js";
@@ -30,16 +31,17 @@ function lessons(page) {
 
 /** @type {(page: Page, exercise: Sum, title: string) => Node} */
 function sum(page, exercise, title) {
-  const { state, act, t } = page;
-  const { dice, box, choices, cards: [{ total }] } = exercise;
+  const { act, t } = page;
+  const { dice, box, choices, cards: [{ boxes }] } = exercise;
+  const hasCard = Object.keys(boxes).length > 0;
   return h("div", { class: "narrow" },
     h("section", { class: "panel exercise" },
       h("h2", {}, title),
-      state.visit.id === "joker" && h("div", { class: "quiet" }, jokerRule(t)),
+      exercise.teaches_joker && h("div", { class: "quiet" }, jokerRule(page)),
       diceRow(t, dice),
-      h("p", { id: "question" }, t(total ? "askGain" : "askPoints", { box: t.box(box) })),
+      h("p", { id: "question" }, t(hasCard ? "askGain" : "askPoints", { box: t.box(box) })),
       h("div", { class: "actions" }, choices.map((choice) => button(`answer-${choice}`, t.number(choice), () => act.change(show, { kind: "sum", choice }))))),
-    total > 0 && cards(page, exercise),
+    hasCard && cards(page, exercise),
     link("#learn", t("leave"), { id: "leave" }));
 }
 
@@ -48,7 +50,7 @@ function lessonsEnd(page) {
   const { state, t } = page;
   const [{ id }, names] = [state.visit, Object.keys(state.site.lessons)];
   const next = names[names.indexOf(id) + 1];
-  return note(t("lessonDone", { lesson: t(`lesson.${id}`) }), t(`lesson.${id}End`),
+  return note(t("lessonDone", { lesson: t(`lesson.${id}`) }), t(`lesson.${id}End`, { rounds: boxesOf(layoutOf(state)).length }),
     next && link(`#learn/${next}`, t("nextLesson", { lesson: t(`lesson.${next}`) }), { id: "next-lesson", class: "button primary" }),
     backToGame(page));
 }

@@ -1,6 +1,7 @@
 // Screens that only say something, and the ways on from them.
-import { isOver, sourceOf, underWay } from "../state/games.js";
+import { isOver, isStranded, sourceOf, underWay } from "../state/games.js";
 import { handOver } from "../state/learning.js";
+import { hasSitesRules } from "../state/rules.js";
 import { read } from "../state/saved.js";
 import { answerTo, show } from "../state/visits.js";
 import { face } from "../parts/dice.js";
@@ -36,7 +37,7 @@ export function backToGame({ state, t }) {
 export function handoverButton({ state, act, t }) {
   const { id } = state.visit;
   const entry = read(state, "game", id);
-  const isAble = entry && !entry.device && !isOver(entry) && read(state, "copy", id) && answerTo(state, "robot")?.data;
+  const isAble = entry && !entry.device && !isOver(entry) && read(state, "copy", id) && hasSitesRules(state, id) && answerTo(state, "robot")?.data;
   return Boolean(isAble) && button("on-device", t("goOnDevice"), () => act.change(handOver, id), { class: "primary main", "data-new": true });
 }
 
@@ -49,6 +50,7 @@ export function reasonOf({ state, t }, answer) {
   const { id, screen } = state.visit;
   const [isOwn, code] = [screen !== "seat", answer?.code ?? answerTo(state, "game", id, "copy")?.code];
   const hasStandIn = isOwn && sourceOf(state, id) === "device";
+  if (isOwn && isStranded(state, id)) return t("error.other_rules");
   if (isOwn && read(state, "game", id)?.missing && (screen === "game" || !hasStandIn)) return t("gone");
   if (code) return t(`error.${code}`);
   if (hasStandIn) return "";

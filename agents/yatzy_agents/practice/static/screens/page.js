@@ -1,16 +1,18 @@
 // The whole page as a function of the state: the screen of its address, and all that lies around it.
 import { banners, callText, offerText } from "../parts/banners.js";
 import { dialog } from "../parts/dialog.js";
-import { button, h } from "../parts/elements.js";
+import { button, h, icon } from "../parts/elements.js";
 import { wordsOf } from "../parts/words.js";
 import { boardOf } from "../state/board.js";
 import { shownGame } from "../state/games.js";
+import { layoutOfGame } from "../state/rules.js";
 import { prefer } from "../state/saved.js";
+import { answerTo, show } from "../state/visits.js";
 import { questionOf } from "./dialogs.js";
 import { history } from "./history.js";
 import { home } from "./home.js";
 import { learn } from "./learn.js";
-import { note, toHome } from "./notes.js";
+import { lacking, note, toHome } from "./notes.js";
 import { noDrill, pastDecision, puzzleSpeech } from "./puzzles.js";
 import { nextGame, review, reviewSpeech } from "./review.js";
 import { invitation, movedSeat } from "./rooms.js";
@@ -47,10 +49,13 @@ function header({ state: { site, visit }, act, t }) {
   const [name, tags] = [site.name[t.tag], Object.keys(site.languages)];
   const next = tags[(tags.indexOf(t.tag) + 1) % tags.length];
   return h("header", {},
+    site.logo && h("img", { class: "logo", src: site.logo, alt: "" }),
     h("h1", {}, h("a", { href: "#", dir: "auto", class: name.length > SHORT_NAME ? "long" : "" }, name)),
     h("nav", {},
       ["learn", "history", "rules"].map((screen) => h("a", { href: `#${screen}`, "aria-current": visit.screen === screen ? "page" : undefined }, t(`nav.${screen}`))),
-      button("language", site.languages[next].name, () => act.change(prefer, { language: next }), { lang: next })));
+      tags.length > 2
+        ? button("language", icon("globe"), () => act.change(show, { kind: "language" }), { "aria-label": t("language"), "aria-haspopup": "dialog" })
+        : next !== t.tag && button("language", site.languages[next].name, () => act.change(prefer, { language: next }), { lang: next })));
 }
 
 /**
@@ -69,9 +74,10 @@ export function pageOf(state, act) {
   const page = { state, act, t };
   const { screen, id, dialog: asked } = state.visit;
   const question = asked && questionOf(page, asked);
-  const body = h("div", { class: boardOf(state) ? "at-table" : "" },
+  const isDrawable = layoutOfGame(state, id);
+  const body = h("div", { class: isDrawable && boardOf(state) ? "at-table" : "", "data-spelled-zero": t.spellsZero },
     header(page),
-    h("main", { id: "main", tabindex: -1 }, (SCREENS[screen]?.[id ? 0 : 1] ?? home)(page)),
+    h("main", { id: "main", tabindex: -1 }, isDrawable ? (SCREENS[screen]?.[id ? 0 : 1] ?? home)(page) : lacking(page, answerTo(state, "layout", id))),
     h("div", { id: "dock" }, banners(page), nextGame(page)),
     h("div", { id: "announcer", class: "spoken", "aria-live": "polite" }, [...tableSpeech(page), ...puzzleSpeech(page), ...reviewSpeech(page)].map((text) => text && h("p", { key: text }, text))),
     question && dialog(page, question));

@@ -5,7 +5,7 @@ import { h, link } from "../parts/elements.js";
 import { boardOf, isGuided, toPlay } from "../state/board.js";
 import { dueDrills } from "../state/drills.js";
 import { isCatchingUp } from "../state/needs.js";
-import { entryOf, moveOn } from "../state/puzzles.js";
+import { moveOn } from "../state/puzzles.js";
 import { read } from "../state/saved.js";
 import { answerTo, go } from "../state/visits.js";
 import { backToGame, lacking, loading, noSeat, note } from "./notes.js";
@@ -14,19 +14,11 @@ import { backToGame, lacking, loading, noSeat, note } from "./notes.js";
 /** @import { Board } from "../state/board.js" */
 /** @import { Puzzle } from "../state/types.js" */
 
-/**
- * The first turn says what to do, and why its box beats the one with most points.
- * @type {(page: Page, board: Board) => string}
- */
+/** @type {(page: Page, board: Board) => string} */
 function guide(page, board) {
-  const [{ t }, position] = [page, /** @type {Puzzle} */ (board.position)];
-  const { move, why } = toPlay(position);
-  if (!board.isThrown) return t("guide.throw");
-  if (move.keep) return t(`guide.keep${position.rolls_left}`, { dice: t.dice(move.keep) });
-  if (board.chosen === move.score) return prompt(page, board);
-  const [[rival, { points: more }]] = Object.entries(position.offers).sort(([, a], [, b]) => b.points - a.points);
-  const [high, low] = [why, entryOf(position, { score: rival }).why].map((each) => t.percent(Math.round(100 * each.upper_bonus) / 100));
-  return t("guide.score", { box: t.box(move.score), points: position.offers[move.score].points, rival: t.box(rival), more, low, high });
+  const position = /** @type {Required<Puzzle>} */ (board.position);
+  if (!board.isThrown) return page.t("guide.throw");
+  return board.chosen === toPlay(position).move.score ? prompt(page, board) : page.t.say(position.guide);
 }
 
 /**

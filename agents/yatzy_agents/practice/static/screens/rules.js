@@ -1,37 +1,46 @@
 // The rules of the game.
-import { example, ruleOf } from "../parts/card.js";
+import { example } from "../parts/card.js";
 import { diceRow } from "../parts/dice.js";
 import { h, link } from "../parts/elements.js";
+import { boxesOf, layoutOf } from "../state/rules.js";
 import { backToGame } from "./notes.js";
 
-/** @import { Child, Node, Page } from "../parts/elements.js" */
+/** @import { Child, Page } from "../parts/elements.js" */
 /** @import { Words } from "../parts/words.js" */
 
-/** @type {(t: Words, name: string) => Node} */
-const steps = (t, name) => h("ol", { id: name }, [1, 2, 3].map((step) => h("li", {}, t(`rules.${name}${step}`))));
+/** @type {(t: Words, id: string, texts: string[]) => Child} */
+const steps = (t, id, texts) => texts.length && h("ol", { id, class: "steps" }, texts.map((text, place) => h("li", { "data-number": t.number(place + 1) }, text)));
 
-/** @param {Words} t */
-export const jokerRule = (t) => [h("p", {}, t("rules.jokerText")), steps(t, "joker")];
+/** @param {Page} page */
+export function jokerRule({ state, t }) {
+  const { joker } = layoutOf(state);
+  return joker && [h("p", {}, t.say(...joker.rule)), steps(t, "joker", joker.steps.map((step) => t.say(step)))];
+}
 
 /** @param {Page} page */
 export function rules(page) {
-  const { state: { site, visit }, t } = page;
+  const { state, t } = page;
+  const [{ visit }, layout] = [state, layoutOf(state)];
   const back = /^#(learn|drill|retry|review|join)\//.test(visit.from) ? link(visit.from, t("back"), { class: "button primary back" }) : backToGame(page);
-  /** @type {(name: string, ...content: Child[]) => Child} */
-  const part = (name, ...content) => [h("h3", {}, t(`rules.${name}`)), content];
-  /** @param {string} key */
-  const text = (key) => h("p", {}, t(`rules.${key}`));
+  /** @type {(key: string, values?: Record<string, number>) => Child} */
+  const heading = (key, values) => h("h3", {}, t(`rules.${key}`, values));
+  /** @type {typeof heading} */
+  const text = (key, values) => h("p", {}, t(`rules.${key}`, values));
   return h("article", { class: "narrow panel" },
     h("h2", {}, t("nav.rules")),
     back,
-    text("goal"),
-    part("turn", steps(t, "turn")),
-    site.sections.map(({ name, boxes, bonus }) =>
-      part(name, text(`${name}Text`),
-        h("dl", {}, boxes.map((box) => [h("dt", {}, t.box(box.name)), h("dd", {}, !box.face && h("p", {}, ruleOf(t, box)), example(t, box))])),
-        bonus && text(bonus.name))),
-    part("joker", diceRow(t, [5, 5, 5, 5, 5]), jokerRule(t)),
-    part("keys", text("keysText")),
+    text("goal", { rounds: boxesOf(layout).length }),
+    heading("turn"),
+    steps(t, "turn", [1, 2, 3].map((step) => t(`rules.turn${step}`))),
+    layout.sections.map(({ name, boxes, bonus }) => [
+      heading(name, { count: boxes.length }),
+      text(`${name}Text`),
+      h("dl", {}, boxes.map((box) => [h("dt", {}, t.box(box.name)), h("dd", {}, box.picture.length > 1 && h("p", {}, t.say(...box.rule)), example(t, box))])),
+      bonus && h("p", {}, t.say(...bonus.rule)),
+    ]),
+    layout.joker && [heading("joker"), diceRow(t, [5, 5, 5, 5, 5]), jokerRule(page)],
+    heading("keys"),
+    text("keysText"),
     link("#learn", t("toLessons")),
     back);
 }

@@ -5,7 +5,7 @@ import { clock, scoreboard } from "../parts/card.js";
 import { diceRow } from "../parts/dice.js";
 import { button, h } from "../parts/elements.js";
 import { boardOf, throwDice } from "../state/board.js";
-import { isBusy, isLocked, isOnDevice, shownGame } from "../state/games.js";
+import { isBusy, isLocked, isOnDevice, isStranded, shownGame } from "../state/games.js";
 import { clockOf, hasLeft } from "../state/rooms.js";
 import { read } from "../state/saved.js";
 import { answerTo, show } from "../state/visits.js";
@@ -37,6 +37,7 @@ function messageOf(page, board, game) {
   const { state, t } = page;
   const [scene] = state.visit.scenes;
   const values = { name: t.other(game), time: t.time(state.site.awayAfter) };
+  if (isStranded(state, game.id)) return t("error.other_rules");
   if (isLocked(state, game.id)) return t(game.level ? "cutOff" : "cutOffRoom", values);
   if (isSlow(state)) return t(isOnDevice(state, game.id) ? "loading" : "slow");
   if (scene) return story(t, scene);

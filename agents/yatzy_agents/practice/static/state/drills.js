@@ -1,5 +1,5 @@
 // The player's worst mistakes, which come back until each has been played right twice.
-import { sourceOf } from "./games.js";
+import { DAY_MS, isStranded, sourceOf } from "./games.js";
 import { allGames, amend, read } from "./saved.js";
 
 /** @import { Drill, Review, State } from "./types.js" */
@@ -7,7 +7,6 @@ import { allGames, amend, read } from "./saved.js";
 const DRILLS_A_GAME = 3;
 const RIGHT_ANSWERS = 2; // in a row, and a day apart
 const HOUR_MS = 3600 * 1000; // for which an answer that was shown can still be copied
-const DAY_MS = 24 * HOUR_MS;
 
 /**
  * Worst first.
@@ -37,7 +36,7 @@ export const isDue = ({ now }, { right, due }) => right < RIGHT_ANSWERS && due <
 export const dueDrills = (state) =>
   allGames(state)
     .flatMap(({ id, drills = [], missing }) => drills.filter((drill) => isDue(state, drill)).map((drill) => ({ ...drill, id, missing, isAtHand: Boolean(sourceOf(state, id)) })))
-    .filter(({ isAtHand, missing }) => isAtHand || (state.isLost && !missing))
+    .filter(({ id, isAtHand, missing }) => isAtHand || (state.isLost && !missing && !isStranded(state, id)))
     .sort((a, b) => a.due - b.due);
 
 /**

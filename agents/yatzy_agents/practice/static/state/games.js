@@ -1,9 +1,11 @@
 // What the state says of the player's games.
+import { hasSitesRules, rulesOf } from "./rules.js";
 import { allGames, compare, read } from "./saved.js";
 
 /** @import { About, Entry, Opponent, Site, State } from "./types.js" */
 
-const REMATCH_MS = 7 * 24 * 3600 * 1000; // for which a finished room is followed
+export const DAY_MS = 24 * 3600 * 1000;
+const REMATCH_MS = 7 * DAY_MS; // for which a finished room is followed
 
 /** @param {Entry} entry */
 export const isOver = (entry) => entry.status === "finished" || Boolean(entry.result);
@@ -26,6 +28,15 @@ export const isOnline = (state) => state.site.hasServer && !state.isLost;
  */
 export const isOnDevice = (state, id) => Boolean(read(state, "game", id)?.device || (!state.site.hasServer && read(state, "copy", id)));
 
+/** @type {(state: State, id: string) => boolean} */
+export const hasRobotFor = (state, id) => hasSitesRules(state, id) || state.site.otherRules.includes(rulesOf(state, id));
+
+/**
+ * Whether it can only be looked at, since nobody plays its rules here.
+ * @type {(state: State, id: string) => boolean}
+ */
+export const isStranded = (state, id) => isOnDevice(state, id) && !hasRobotFor(state, id);
+
 /**
  * Whether the browser has that part of a game, as late as it knows the game to be.
  * @type {(state: State, kind: "view" | "copy", id: string) => boolean}
@@ -40,9 +51,9 @@ export function isCurrent(state, kind, id) {
  * @type {(state: State, id: string) => "server" | "device" | null}
  */
 export function sourceOf(state, id) {
-  if (isOnDevice(state, id)) return "device";
-  if (isOnline(state) && !read(state, "game", id)?.missing) return "server";
-  return isCurrent(state, "copy", id) ? "device" : null;
+  const isOwn = isOnDevice(state, id);
+  if (!isOwn && isOnline(state) && !read(state, "game", id)?.missing) return "server";
+  return (isOwn || isCurrent(state, "copy", id)) && hasRobotFor(state, id) ? "device" : null;
 }
 
 /**
@@ -55,7 +66,7 @@ export function shownGame(state) {
 }
 
 /** @type {(state: State, id: string) => boolean} */
-export const isLocked = (state, id) => state.isLost && !isOnDevice(state, id);
+export const isLocked = (state, id) => (isOnDevice(state, id) ? !hasRobotFor(state, id) : state.isLost);
 
 /**
  * Whether an action awaits its reply. News of the game from elsewhere ends the wait.
@@ -79,7 +90,7 @@ export const nearestLevel = ({ means }, mean) =>
  * What the player's decisions lost in each game that counts, oldest first.
  * @param {State} state
  */
-export const losses = (state) => allGames(state).filter(countsForProgress).map((entry) => Number(entry.result?.lost));
+export const losses = (state) => allGames(state).filter((entry) => countsForProgress(entry) && hasSitesRules(state, entry.id)).map((entry) => Number(entry.result?.lost));
 
 /**
  * A site's fixed strength wins over the player's choice.

@@ -6,7 +6,7 @@ import { allGames, prefer, preferences, read, remember, write } from "./saved.js
 /** @typedef {(value: unknown) => boolean} Check */
 
 const FORMAT = "yatzy-history";
-const VERSION = 1;
+const VERSION = 2; // in version 1, no game names its rules
 export const MOST_BYTES = 16 * 2 ** 20;
 
 /** @type {Check} */
@@ -37,7 +37,7 @@ function fieldsOf({ site }) {
   return {
     id: isId,
     began: isNumber,
-    ...optional(isId, "token rematch"),
+    ...optional(isId, "token rematch rules"),
     ...optional(isNumber, "visited seat strength round revision step outcome own other takeBacks"),
     ...optional(isFlag, "myTurn matched device"),
     friend: maybe(isName),

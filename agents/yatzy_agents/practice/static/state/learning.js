@@ -2,7 +2,7 @@
 import { isCurrent } from "./games.js";
 import { allGames, amend, isSame, read, remember, write } from "./saved.js";
 
-/** @import { Copy, Entry, Game, Rank, State, Summary } from "./types.js" */
+/** @import { Copy, Entry, Game, Layout, Rank, State, Summary } from "./types.js" */
 /** @typedef {ReturnType<typeof knownOf>} Known */
 
 /**
@@ -30,19 +30,22 @@ function rankOf(state, { id, revision }, asked) {
   return isNews ? { epoch: known.epoch + Number(lead < 0) || undefined } : undefined;
 }
 
+/** @type {(state: State, layout: Layout) => void} */
+export const learnLayout = (state, layout) => write(state, "layout", layout.id, layout);
+
 /**
  * Brings a game's line in the list up to date.
  * @type {(state: State, game: Game | Summary, rank: Rank) => void}
  */
 function file(state, game, rank) {
-  const { id, seat, level, strength, status, round, revision, step, outcome, ending, rematch, offer } = game;
+  const { id, rules, seat, level, strength, status, round, revision, step, outcome, ending, rematch, offer } = game;
   const entry = /** @type {Entry} */ (read(state, "game", id));
   const totals = "totals" in game ? game.totals : game.cards.map((card) => card.total);
   const [own, other, friend] = [totals[seat], totals[1 - seat], game.names[1 - seat]];
   const hasChanged = Boolean(entry.status) && entry.status !== status;
   const isPosted = state.tab.isEmbedded && hasChanged && status === "finished" && ending !== "cancelled";
   remember(state, id, {
-    seat, level, strength, status, round, revision, step, outcome, ending, rematch, offer, own, other, friend, ...rank,
+    rules, seat, level, strength, status, round, revision, step, outcome, ending, rematch, offer, own, other, friend, ...rank,
     myTurn: game.turn === seat,
     takeBacks: game.take_backs,
     missing: false,
@@ -51,6 +54,7 @@ function file(state, game, rank) {
     ...(status !== "finished" && { result: undefined, drills: undefined }),
     ...("points_lost" in game && { result: { own, other, lost: game.points_lost ?? null } }),
   });
+  if (rules in state.site.layouts) learnLayout(state, state.site.layouts[rules]);
   if (status === "finished") for (const kind of /** @type {const} */ (["draft", "hands"])) write(state, kind, id, undefined);
   if (!rematch || rematch === entry.rematch || read(state, "game", rematch)) return;
   // A new game with a friend puts an end to all older news of them.

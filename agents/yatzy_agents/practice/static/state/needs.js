@@ -1,5 +1,6 @@
 // What the state lacks for its address, and who can supply it. backends/loading.js fetches that.
 import { isCurrent, isOnDevice, isOnline, isOver, shownGame, sourceOf } from "./games.js";
+import { layoutOfGame } from "./rules.js";
 import { allGames, read } from "./saved.js";
 import { answerTo } from "./visits.js";
 
@@ -55,6 +56,7 @@ export function needsOf(state) {
   const mayPlayOnDevice = !state.site.hasServer || state.isLost || shownGame(state)?.level;
   const all = [
     ...ofScreen(state),
+    ...need("layout", !layoutOfGame(state, id) && sourceOf(state, id) === "server" && "server", id),
     ...(isMatching ? catchingUp(state) : []),
     ...need("start", starting && !(isMatching && isCatchingUp(state, starting.since)) && (isOnline(state) ? "server" : "device")),
     ...need("hint", dialog?.kind === "hint" && (isOnDevice(state, id) ? "device" : isOnline(state) && "server"), id, dialog?.about?.revision),

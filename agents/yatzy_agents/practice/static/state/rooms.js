@@ -10,7 +10,7 @@ export const HURRY_SECONDS = 60;
 export const SILENCE_MS = 25_000;
 /** The server notes that a player is there only now and then, so of an absent one's time this share is sure. */
 const SURE_SHARE = 7 / 8;
-const AT_ONCE = 100; // the most that the server takes
+export const AT_ONCE = 100; // the most that the server takes
 
 /**
  * Tables at several paths share their storage, but need not share a server.

@@ -1,8 +1,8 @@
 // The part of the state that outlives the tab, and that all tabs share.
 /** @import { Entry, Preferences, Rank, Saved, State } from "./types.js" */
 
-/** @type {Preferences} */
-const DEFAULTS = { level: "easy", strength: 190, tutor: false, sound: true, name: "", done: [], places: {}, backedUp: 0, askedToPersist: 0 };
+/** @type {Omit<Preferences, "sound">} */
+const DEFAULTS = { level: "easy", strength: 190, tutor: false, name: "", done: [], places: {}, backedUp: 0, askedToPersist: 0 };
 
 /** @type {(kind: string, id: string) => string} */
 const keyOf = (kind, id) => (kind === "preferences" ? kind : `${kind}.${id}`);
@@ -29,10 +29,10 @@ export function write(state, kind, id, value) {
 }
 
 /** @type {(state: State) => Preferences} */
-export const preferences = (state) => ({ ...DEFAULTS, ...read(state, "preferences", "") });
+export const preferences = (state) => ({ ...DEFAULTS, sound: state.site.sound, ...read(state, "preferences", "") });
 
 /** @type {(state: State, changes: Partial<Preferences>) => void} */
-export const prefer = (state, changes) => write(state, "preferences", "", { ...preferences(state), ...changes });
+export const prefer = (state, changes) => write(state, "preferences", "", { ...read(state, "preferences", ""), ...changes });
 
 /** @type {(state: State, id: string, facts: Partial<Entry>) => void} */
 export const remember = (state, id, facts) => write(state, "game", id, { id, began: state.now, ...read(state, "game", id), ...facts });

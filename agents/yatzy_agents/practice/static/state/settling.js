@@ -41,7 +41,7 @@ function watch(state) {
 function redirectOf(state) {
   const { screen, id, part, scenes } = state.visit;
   const [entry, game] = [read(state, "game", id), shownGame(state)];
-  if (screen === "learn") return id in state.site.lessons && !part && `#learn/${id}/${preferences(state).places[id] ?? 0}`;
+  if (screen === "learn") return id in state.site.lessons && !part && `#learn/${id}/${(preferences(state).places[id] ?? 0) % state.site.lessons[id]}`;
   if (screen === "drill") {
     if (id) return !answerTo(state, "decision", id, part)?.data && !(entry?.drills?.some(({ step }) => step === Number(part)) && sourceOf(state, id)) && "#drill";
     const drill = dueDrills(state).find(({ isAtHand }) => isAtHand);

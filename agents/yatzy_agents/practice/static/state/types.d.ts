@@ -31,6 +31,12 @@ export interface Site {
   name: Record<string, string>;
   language: string | null;
   languages: Record<string, Language>;
+  /** The addresses of the site's own pictures. */
+  logo: string | null;
+  robotsPicture: string | null;
+  /** By language, if the site gives one. */
+  robotsName: Record<string, string | undefined>;
+  sound: boolean;
   strength: string | number | null;
   origins: string[];
   hasServer: boolean;
@@ -42,7 +48,10 @@ export interface Site {
   strengths: [number, number] | null;
   playsToWin: boolean;
   recentGames: number;
-  sections: Section[];
+  /** The id of its rules, and of the others that the device can play. */
+  rules: string;
+  otherRules: string[];
+  layouts: Record<string, Layout>;
   /** How many exercises each has. */
   lessons: Record<string, number>;
 }
@@ -50,16 +59,29 @@ export interface Site {
 export interface Language {
   name: string;
   direction: "ltr" | "rtl";
-  locale: string;
+  /** What it writes for each character of an English number. */
+  signs: Record<string, string>;
   zero: string;
   between: string;
   words: Record<string, string>;
 }
 
+/** The key of some words, and what fills their blanks: a number, dice, a chance, or more words. */
+export interface Sentence {
+  key: string;
+  values?: Record<string, number | number[] | { chance: number } | Sentence>;
+}
+
+/** A rule set as the page draws and explains it: see practice/card_layout.py. */
+export interface Layout {
+  id: string;
+  sections: Section[];
+  joker: { rule: Sentence[]; steps: Sentence[] } | null;
+}
+
 export interface Box {
   name: string;
-  /** The face that it adds up, if it has one. */
-  face: number | null;
+  rule: Sentence[];
   /** The dice that stand for it. A 0 is any die. */
   picture: number[];
   example: number[];
@@ -70,7 +92,7 @@ export interface Box {
 export interface Section {
   name: string;
   boxes: Box[];
-  bonus: { name: "upper_bonus" | "yatzy_bonus"; goal?: number; beside?: string } | null;
+  bonus: { name: Exclude<keyof Card, "boxes">; goal?: number; beside?: string; rule: Sentence[] } | null;
 }
 
 export interface Tab {
@@ -121,7 +143,7 @@ export interface About {
 export type Ending = "resign" | "cancel" | "claim";
 
 export type Dialog = { about?: About } & (
-  | { kind: "hint" | "takeBack" | "options" | "seat" }
+  | { kind: "hint" | "takeBack" | "options" | "seat" | "language" }
   | { kind: "tutor"; move: Move; warning: Hint }
   | { kind: "end"; how: Ending }
   | { kind: "remove"; id: string }
@@ -153,6 +175,8 @@ export interface Saved {
   game: Entry;
   view: Game & Rank;
   copy: Copy;
+  /** By the id of a game's rules. */
+  layout: Layout;
   /** The dice that are kept and the box that is chosen, before they are played. */
   draft: { moment: number | string; hand: Die[]; chosen: string | null };
   /** By step, the dice as they lay when the player moved. */
@@ -196,7 +220,7 @@ export interface Drill {
 }
 
 /** A line of the player's list of games. */
-export interface Entry extends Rank, Partial<Pick<Standing, "seat" | "level" | "strength" | "status" | "round" | "step" | "outcome" | "ending" | "rematch" | "offer">> {
+export interface Entry extends Rank, Partial<Pick<Standing, "rules" | "seat" | "level" | "strength" | "status" | "round" | "step" | "outcome" | "ending" | "rematch" | "offer">> {
   id: string;
   began: number;
   visited?: number;
@@ -275,6 +299,7 @@ export interface Position {
 
 export interface Standing {
   id: string;
+  rules: string;
   revision: number;
   step: number;
   seat: number;
@@ -319,7 +344,6 @@ export interface Graded {
 
 export interface HintedMove extends Graded {
   play: boolean;
-  why: { upper_bonus: number };
   reason?: Partial<Record<string, string>>;
 }
 
@@ -356,12 +380,15 @@ export interface Review {
 
 export interface Puzzle extends Position, Hint {
   played?: Move;
+  guide?: Sentence;
 }
 
 export interface Sum extends Position {
   box: string;
   choices: number[];
-  answer: { points: number; upper: number; upper_bonus: number; yatzy_bonus: number; total: number };
+  teaches_joker: boolean;
+  answer: { total: number };
+  why: Sentence[];
 }
 
 /** What each kind of need is answered with. */
@@ -369,6 +396,7 @@ export interface Answers {
   game: unknown;
   summaries: unknown;
   drills: unknown;
+  layout: unknown;
   robot: unknown;
   start: unknown;
   post: unknown;

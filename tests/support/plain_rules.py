@@ -29,6 +29,9 @@ SETS = {
     "no-joker": FORCED | {"joker": "none"},
     "no-bonus": FORCED | {"joker": "none", "yatzy_bonus": 0},
     "scandinavian": NORDIC | {"joker": "none", "yatzy_bonus": 0},
+    "yacht": FORCED
+    | {"boxes": UPPER + LOWER[1:], "joker": "none", "yatzy_bonus": 0}
+    | {"points": {"full_house": "sum", "small_straight": 15, "large_straight": 30}},
 }
 #: Each is also what a rules file may hold.
 HOUSES = {
@@ -38,6 +41,9 @@ HOUSES = {
     "nordic-joker": NORDIC | {"upper_goal": 42, "yatzy_bonus": 0, "joker": "free"},
     "no-upper": NORDIC | {"boxes": ["small_straight", "chance", "yatzy"], "upper_bonus": 0},
     "one-box": SETS["no-bonus"] | {"boxes": ["fives"], "upper_goal": 15},
+    "odd-points": FORCED
+    | {"boxes": ["sixes", "one_pair", *LOWER[1:2], *LOWER[3:]], "upper_goal": 18}
+    | {"points": {"one_pair": "sum", "four_of_a_kind": 50, "large_straight": 1, "chance": 7}},
 }
 EVERY = SETS | HOUSES
 #: Here a solo raw observation is as wide as a duel's features.
@@ -55,6 +61,13 @@ def is_joker(dice, card, rules=FORCED):
 
 
 def points(dice, box, card, rules=FORCED):
+    usual, own = usual_points(dice, box, card, rules), rules.get("points", {}).get(box)
+    if own is None or usual == 0:
+        return usual
+    return sum(dice) if own == "sum" else own
+
+
+def usual_points(dice, box, card, rules):
     a, b, c, d, e = sorted(dice)
     faces = "".join(map(str, sorted(set(dice))))
     joker, nordic = is_joker(dice, card, rules), rules["extends"] == "scandinavian"

@@ -1,6 +1,8 @@
 """The boxes, and the points that dice write in them, in both ways of scoring."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import TypeAlias
 
 from yatzy_env.rules.dice import N_DICE
 
@@ -15,9 +17,27 @@ ORDER = {
     "american": (*UPPER, *PAIRS, *_ALIKE, "full_house", *_STRAIGHTS, "yatzy", "chance"),
     "scandinavian": (*UPPER, *PAIRS, *_ALIKE, *_STRAIGHTS, "full_house", "chance", "yatzy"),
 }
+SUM = "sum"  # in place of a number of points: all five dice
+Worth: TypeAlias = int | str
+#: What a roll that fits a box writes there. The other boxes add up the dice that make them fit.
+WORTHS: dict[str, dict[str, Worth]] = {
+    "american": dict.fromkeys((*_ALIKE, "chance"), SUM)
+    | {"full_house": 25, "small_straight": 30, "large_straight": 40, "yatzy": YATZY_POINTS},
+    "scandinavian": dict.fromkeys(("full_house", "chance"), SUM)
+    | {"small_straight": 15, "large_straight": 20, "yatzy": YATZY_POINTS},
+}
 
 
-def points_of(dice: tuple[int, ...], scoring: str, joker: bool) -> dict[str, int]:
+def is_usual(box: str, worth: Worth, scoring: str, has_joker: bool) -> bool:
+    """Whether a worth changes nothing. Only one roll fits a Scandinavian straight, but for a joker,
+    and its usual points are that roll's sum."""
+    is_one_roll = scoring == "scandinavian" and box in _STRAIGHTS and not has_joker
+    return worth == WORTHS[scoring].get(box) or (is_one_roll and worth == SUM)
+
+
+def points_of(
+    dice: tuple[int, ...], scoring: str, worths: Mapping[str, Worth], joker: bool
+) -> dict[str, int]:
     """What ascending dice write in each box. A joker is five alike that fits every pattern."""
     counts, total = Counter(dice), sum(dice)
 
@@ -27,26 +47,24 @@ def points_of(dice: tuple[int, ...], scoring: str, joker: bool) -> dict[str, int
     def has_run(length: int) -> bool:
         return any(all(low + step in counts for step in range(length)) for low in counts)
 
+    if scoring == "american":
+        is_small, is_large = has_run(4), has_run(5)
+    else:
+        is_small, is_large = dice == (1, 2, 3, 4, 5), dice == (2, 3, 4, 5, 6)
     pairs = [face for face in counts if counts[face] >= 2] * (1 + joker)
-    is_full_house = joker or sorted(counts.values()) == [2, 3]
     points = {name: face * counts[face] for face, name in enumerate(UPPER, 1)} | {
         "one_pair": 2 * highest(2),
         "two_pairs": 2 * sum(pairs) * (len(pairs) == 2),
-        "yatzy": YATZY_POINTS * (highest(N_DICE) > 0),
-        "chance": total,
-    }
-    if scoring == "american":
-        return points | {
-            "three_of_a_kind": total * (highest(3) > 0),
-            "four_of_a_kind": total * (highest(4) > 0),
-            "full_house": 25 * is_full_house,
-            "small_straight": 30 * (joker or has_run(4)),
-            "large_straight": 40 * (joker or has_run(5)),
-        }
-    return points | {
         "three_of_a_kind": 3 * highest(3),
         "four_of_a_kind": 4 * highest(4),
-        "full_house": total * is_full_house,
-        "small_straight": 15 * (joker or dice == (1, 2, 3, 4, 5)),
-        "large_straight": 20 * (joker or dice == (2, 3, 4, 5, 6)),
+    }
+    fits = {box: points[box] > 0 for box in (*PAIRS, *_ALIKE)} | {
+        "full_house": joker or sorted(counts.values()) == [2, 3],
+        "small_straight": joker or is_small,
+        "large_straight": joker or is_large,
+        "yatzy": highest(N_DICE) > 0,
+        "chance": True,
+    }
+    return points | {
+        box: fits[box] * (total if worth == SUM else int(worth)) for box, worth in worths.items()
     }

@@ -1,4 +1,4 @@
-"""`Rules`: one rule set as a value, and the five that have names."""
+"""`Rules`: one rule set as a value, and those that have names."""
 
 import functools
 import os
@@ -14,7 +14,7 @@ from yatzy_env.errors import YatzyError, one_of, shown, suggestion
 from yatzy_env.files import parse_yaml, read_text
 from yatzy_env.rules import house, tables
 from yatzy_env.rules.actions import FIRST_SCORE
-from yatzy_env.rules.boxes import ORDER, PAIRS, UPPER
+from yatzy_env.rules.boxes import ORDER, PAIRS, SUM, UPPER, WORTHS, Worth, is_usual
 from yatzy_env.rules.dice import N_DICE, N_FACES
 from yatzy_env.rules.labels import box_named
 from yatzy_env.rules.transition import JOKERS, card_total
@@ -44,6 +44,7 @@ class Rules:
     yatzy_bonus: int = 100  # for five alike, once the Yatzy box holds 50
     joker: str = "forced"  # or "free", or "none"
     label: str = field(default="", compare=False)  # what its house calls it
+    house_points: tuple[tuple[str, Worth], ...] = ()  # the boxes' worths that `scoring` lacks
 
     def __post_init__(self) -> None:
         one_of("scoring", self.scoring, tuple(ORDER))
@@ -67,6 +68,12 @@ class Rules:
             vars(self).update(joker="none", yatzy_bonus=0)
         if self.upper_goal > N_DICE * sum(self.upper_faces):
             vars(self).update(upper_bonus=0)
+        worths = house.read_points(dict(self.house_points))
+        vars(self)["house_points"] = tuple(
+            (box, worths[box])
+            for box in self.boxes
+            if box in worths and not is_usual(box, worths[box], self.scoring, self.joker != "none")
+        )
 
     @staticmethod
     def named(source: RulesLike = None) -> "Rules":
@@ -97,6 +104,7 @@ class Rules:
         if self in _NAMES:
             return _NAMES[self]
         settings = {key: getattr(self, key) for key in (*house.NUMBERS, "joker")}
+        settings |= {"points": dict(self.house_points)} if self.house_points else {}
         head = {"version": house.VERSION} | ({"name": self.label} if self.label else {})
         return head | {"extends": self._base.name, "boxes": list(self.boxes)} | settings
 
@@ -130,11 +138,14 @@ class Rules:
 
     def _against(self, others: "Rules") -> str:
         """The settings in which these rules differ from others."""
-        return ", ".join(
+        settings = [
             f"{key} {' '.join(value) if key == 'boxes' else value}"
             for key in ("scoring", "boxes", *house.NUMBERS, "joker")
             if (value := getattr(self, key)) != getattr(others, key)
-        )
+        ]
+        changed = dict(set(self.house_points) ^ set(others.house_points))
+        worths = [f"{box}={self.worths.get(box, 'usual')}" for box in self.boxes if box in changed]
+        return ", ".join(settings + [f"points {' '.join(worths)}"] * bool(worths))
 
     def __str__(self) -> str:
         return self.name
@@ -222,10 +233,17 @@ class Rules:
     def joker_kind(self) -> int:
         return JOKERS.index(self.joker)
 
+    @property
+    def worths(self) -> dict[str, Worth]:
+        """By lower box, what a roll that fits writes there: a number, or "sum" for all five dice.
+        A box that adds up only the dice that make it fit is left out."""
+        worths = WORTHS[self.scoring] | dict(self.house_points)
+        return {box: worths[box] for box in self.boxes if box in worths}
+
     @functools.cached_property
     def points(self) -> np.ndarray:
         """uint8 [joker, roll, box]"""
-        return tables.points_table(self.scoring, self.boxes, self.joker != "none")
+        return tables.points_table(self)
 
     @functools.cached_property
     def placings(self) -> tuple[np.ndarray, np.ndarray]:
@@ -262,6 +280,12 @@ NAMED = {
     "no-joker": Rules(joker="none"),
     "no-bonus": Rules(joker="none", yatzy_bonus=0),
     "scandinavian": Rules(ORDER["scandinavian"], "scandinavian", 63, 50, 0, "none"),
+    "yacht": Rules(
+        tuple(box for box in DEFAULT.boxes if box != "three_of_a_kind"),
+        joker="none",
+        yatzy_bonus=0,
+        house_points=(("full_house", SUM), ("small_straight", 15), ("large_straight", 30)),
+    ),
 }
 _NAMES = {rules: name for name, rules in NAMED.items()}
 _BY_FOLDED_NAME = {folded(name): rules for name, rules in (NAMED | {RULES_NAME: DEFAULT}).items()}
@@ -295,9 +319,16 @@ def _from_text(text: str, path: Path) -> Rules:
 def _house_rules(data: object) -> Rules:
     changes = house.read_changes(data)
     base, label = _named_set(changes.pop("extends", DEFAULT.name)), changes.pop("name", "")
-    rules = replace(base, label=label, **changes)
-    if _by_name(label) not in (None, rules):
+    points = changes.pop("points", {})
+    worths = dict(base.house_points) | points
+    rules = replace(base, label=label, house_points=tuple(worths.items()), **changes)
+    # Files from before `points` and `yacht` may have taken that name.
+    if _by_name(label) not in (None, rules, None if worths else NAMED["yacht"]):
         raise YatzyError(f"name {shown(label)} is that of other rules: choose another")
+    if lacking := [box for box in points if box not in rules.boxes]:
+        raise YatzyError(
+            f"points names {lacking[0]}, which the card lacks: add it to boxes, or leave it out"
+        )
     for key in ("joker", "yatzy_bonus"):
         if changes.get(key, getattr(rules, key)) != getattr(rules, key):
             raise YatzyError(f"{key} needs the yatzy box: add it to boxes, or leave {key} out")

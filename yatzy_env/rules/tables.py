@@ -42,13 +42,15 @@ _RECORD = np.dtype(
 )
 
 
-def points_table(scoring: str, boxes: tuple[str, ...], has_joker: bool) -> np.ndarray:
+def points_table(rules: Any) -> np.ndarray:
     """uint8 [joker, roll, box]"""
-    table = np.zeros((2, N_ROLLS, len(boxes)), np.uint8)
+    table, has_joker = np.zeros((2, N_ROLLS, rules.n_boxes), np.uint8), rules.joker != "none"
+    worths = rules.worths
     for roll, dice in enumerate(ROLLS):
         for joker in (0, 1):
-            points = points_of(dice, scoring, bool(joker and has_joker and ALIKE_FACE[roll]))
-            table[joker, roll] = [points[box] for box in boxes]
+            is_joker = bool(joker and has_joker and ALIKE_FACE[roll])
+            points = points_of(dice, rules.scoring, worths, is_joker)
+            table[joker, roll] = [points[box] for box in rules.boxes]
     table.flags.writeable = False
     return table
 

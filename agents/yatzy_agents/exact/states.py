@@ -20,7 +20,7 @@ from yatzy_env.rules.tables import Integers, RulesArray, RulesRecord
 
 START = 0
 NOWHERE = -1  # the state after an illegal outcome
-MOST_OUTCOMES = 256
+MOST_OUTCOMES = 280  # with all 15 boxes, and the sum of the dice in each that may take it
 _OUTCOME = np.dtype([(name, np.uint8) for name in ("face", "box", "upper")] + [("points", "2u1")])
 OutcomeArray = NDArray[Any]
 

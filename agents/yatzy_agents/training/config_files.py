@@ -85,7 +85,9 @@ def read_settings(path: Path, depth: int = 0, with_stock: bool = True) -> dict[s
     settings = parse_yaml(read_text(path, "config", MAX_CONFIG_BYTES), path)
     if not isinstance(settings, dict):
         raise YatzyError(f"{path} must hold lines like 'learner: ppo', not {shown(settings)}")
-    if settings.keys() & _OF_RULES:
+    # A user's learner may have a setting called `points`.
+    has_points = isinstance(settings.get("points"), dict) and settings.keys() <= set(house.KEYS)
+    if has_points or settings.keys() & _OF_RULES:
         flag = for_caller("", "as --rules, or ")
         raise YatzyError(f"{path} holds house rules: give it {flag}as `rules` in a config")
     return _extended(settings, path.parent, depth, with_stock)

@@ -11,17 +11,18 @@ from tests.support.samples import sample_rows
 from yatzy_agents.exact import moments
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.exact.spread import SpreadEstimator
-from yatzy_agents.exact.states import START, space_of, unpack
+from yatzy_agents.exact.states import MOST_OUTCOMES, START, space_of, unpack
 from yatzy_env import ROLL_CHANCES, ROLLS, Position, action_masks
 from yatzy_env.rules.rows import read_turns
 
-#: As yatzy-solver finds them.
+#: As yatzy-solver finds them, and YachtLab the last.
 OPTIMA = {
     "forced-joker": 254.58772873,
     "free-joker": 254.5896095,
     "no-joker": 253.9702412,
     "no-bonus": 245.8707745,
     "scandinavian": 248.4399894,
+    "yacht": 191.760879752,
 }
 
 
@@ -66,17 +67,29 @@ def best_turn(worth_of_dice):
 
 @pytest.mark.parametrize("name", OPTIMA)
 def test_solve__finds_the_known_optimum_and_each_card_is_worth_its_best_turn(name):
-    plain, solved = plain_rules.SETS[name], solution(name)
-    assert solved.expected_score == pytest.approx(OPTIMA[name], abs=1e-6)
+    assert solution(name).expected_score == pytest.approx(OPTIMA[name], abs=1e-6)
+    assert_cards_are_worth_their_best_turns(plain_rules.SETS[name])
+
+
+def test_solve__has_room_for_the_rules_with_the_most_outcomes():
+    boxes = plain_rules.UPPER + plain_rules.NORDIC_LOWER
+    plain = plain_rules.SETS["no-bonus"] | {"boxes": boxes, "upper_goal": 1}
+    plain["points"] = dict.fromkeys(boxes[6:-1], "sum")
+    assert len(space_of(plain).outcomes) == MOST_OUTCOMES
+    assert_cards_are_worth_their_best_turns(plain)
+
+
+def assert_cards_are_worth_their_best_turns(plain):
+    solved = solution(plain)
     worth = functools.cache(lambda boxes: solved.expected_total(dict(boxes)))
 
     def scoring(card, dice):
         boxes = plain_rules.legal_boxes(dice, card, plain)
         return max(worth(tuple(plain_rules.scored(dice, b, card, plain).items())) for b in boxes)
 
-    rows = sample_rows(1, games=6, rules=name)
+    rows = sample_rows(1, games=6, rules=plain)
     for row in rows[:: len(rows) // 12]:
-        card = Position.from_row(row, name).card.to_dict()
+        card = Position.from_row(row, plain).card.to_dict()
         expected = best_turn(functools.cache(functools.partial(scoring, card)))
         assert solved.expected_total(card) == pytest.approx(expected, abs=1e-9)
 
@@ -87,6 +100,13 @@ def test_solve__finds_the_known_optimum_and_each_card_is_worth_its_best_turn(nam
         HOUSES["short"] | {"boxes": ["sixes", "two_pairs", "yatzy"]},
         HOUSES["no-upper"],
         HOUSES["one-box"],
+        plain_rules.FORCED
+        | {"boxes": ["full_house", "large_straight", "yatzy"], "upper_bonus": 0}
+        | {"points": {"full_house": "sum", "large_straight": 50}},
+        HOUSES["no-upper"] | {"joker": "free", "points": {"small_straight": "sum", "chance": 1}},
+        plain_rules.SETS["scandinavian"]
+        | {"boxes": ["one_pair", "two_pairs", "three_of_a_kind"], "upper_bonus": 0}
+        | {"points": {"one_pair": 3, "two_pairs": "sum", "three_of_a_kind": 41}},
     ],
 )
 def test_solve__agrees_with_a_brute_force_under_house_rules(plain):

@@ -70,6 +70,15 @@ def test_games__follow_the_plain_rules_with_loaded_dice(name):
         ),
         ("scandinavian", "23456", {}, {"small_straight": 0, "large_straight": 20}),
         ("scandinavian", "12366", {"fours": 16, "fives": 25, "threes": 12}, {"sixes": 62}),
+        ("yacht", "33366", {}, {"full_house": 21, "four_of_a_kind": 0}),
+        ("yacht", "23456", {}, {"small_straight": 15, "large_straight": 30}),
+        ("yacht", "55555", {"yatzy": 50}, {"full_house": 0, "four_of_a_kind": 25}),
+        (
+            {"points": {"full_house": "sum", "small_straight": 7}},
+            "22222",
+            {"yatzy": 0, "twos": 4},
+            {"full_house": 10, "small_straight": 7, "large_straight": 40},
+        ),
     ],
 )
 def test_gains__worked_cases(rules, dice, card, gains):
@@ -120,6 +129,40 @@ def test_house_rules__read_as_people_type_them(data):
     assert Rules.from_stored(rules.stored()) == rules == eval(repr(rules))
 
 
+@pytest.mark.parametrize(
+    ("house", "same"),
+    [
+        ({"points": {"full_house": 25, "chance": "sum", "4 of a kind": "sum"}}, "forced-joker"),
+        ({"extends": "yacht", "points": {}}, "yacht"),
+        ({"extends": "scandinavian", "points": {"small_straight": "sum"}}, "scandinavian"),
+        (
+            {"extends": "no-bonus", "boxes": SETS["yacht"]["boxes"][::-1], "name": "ours"}
+            | {"Points": {"Lg. Straight": 30.0, "small-straight": "۱۵", "Full House": " SUM"}},
+            "yacht",
+        ),
+        (
+            {"extends": "yacht", "boxes": ["full_house", "chance"], "points": {"full_house": 25}},
+            {"boxes": ["full_house", "chance"]},
+        ),
+    ],
+)
+def test_points__give_one_game_one_form(house, same):
+    assert Rules.named(house) is Rules.named(same)
+
+
+def test_points__add_to_those_of_the_set_and_tell_rules_apart():
+    rules = Rules.named({"extends": "yacht", "name": "ours", "points": {"small_straight": 16}})
+    assert rules.stored()["points"] == SETS["yacht"]["points"] | {"small_straight": 16}
+    assert pickle.loads(pickle.dumps(rules)) == rules == eval(repr(rules))
+    with pytest.raises(YatzyError, match=r"\(it has points small_straight=15\)"):
+        rules.require(Rules.named("yacht"), "the robot")
+
+
+def test_house_rules__that_took_the_name_yacht_before_it_was_ours_still_open():
+    rules = Rules.from_stored(SETS["no-bonus"] | {"name": "Yacht", "upper_bonus": 0})
+    assert (rules.name, rules.n_boxes) == ("Yacht", 13)
+
+
 @pytest.mark.parametrize("name", HOUSES)
 def test_house_rules__are_stored_whole(name):
     stored = Position("12345", rules=HOUSES[name]).to_dict()["rules"]
@@ -142,6 +185,22 @@ def test_house_rules__are_stored_whole(name):
         ("boxes: [sevens]", "unknown box 'sevens': choose from"),
         ("boxes: [ones]\njoker: free", "joker needs the yatzy box"),
         ("boxes: [ones]\nupper_bonus: 5", "total at most 5"),
+        ("points: {chance: 0}", "from 1 to 50, or sum"),
+        ("points: {chance: 51}", "from 1 to 50, or sum"),
+        ("points: {chance: 2.5}", "from 1 to 50, or sum"),
+        ("points: {chance: true}", "from 1 to 50, or sum"),
+        ("points: {chance: }", "from 1 to 50, or sum"),
+        ("points: {chance:20}", "a space after each colon"),
+        ("points: [chance, 20]", "must be like"),
+        ("points: {sixes: 30}", "cannot change sixes: give them only for lower boxes"),
+        ("points: {Yahtzee: 40}", "cannot change yatzy"),
+        ("points: {house: 20, full_house: 30}", "full_house twice"),
+        ("points: {ful_house: 20}", "did you mean 'full_house'"),
+        (
+            "extends: yacht\npoints: {3 of a kind: sum}",
+            "three_of_a_kind, which the card lacks: add",
+        ),
+        ("extends: yacht\nname: yacht\nupper_bonus: 0", "that of other rules"),
         ("version: 2", "upgrade"),
         ("joker: free\njoker: none", "duplicate key"),
         ("- ones", "must be an object"),

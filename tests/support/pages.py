@@ -56,7 +56,7 @@ def look(page, name):
         page.screenshot(path=Path(folder, f"{name}-{language}.png"), full_page=is_whole)
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     assert not re.search(r"undefined|NaN|null|false|\[object", text := page.inner_text("body"))
-    assert language == "en" or not re.search("[0-9]", text)
+    assert language != "fa" or not re.search("[0-9]", text)
     assert page.evaluate(_SMALLEST_TEXT) >= 11
     assert page.evaluate(_SMALL_TARGETS) == []
     if not page.evaluate("'axe' in window"):

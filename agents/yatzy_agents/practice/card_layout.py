@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from yatzy_env import Rules
+from yatzy_env.rules.boxes import SUM
 from yatzy_env.rules.dice import ROLL_INDEX, ROLLS
 
 #: For each box, the dice of its picture, where a 0 is any die, and those of its example.
@@ -49,7 +50,6 @@ def rules_id(rules: Rules) -> str:
 
 
 def box_layout(rules: Rules, name: str) -> dict[str, Any]:
-    """What the box needs and gives is read off the rules' table of points."""
     written = rules.points[0, :, (box := rules.box(name))]
     fitting = [ROLLS[roll] for roll in np.flatnonzero(written)]
     picture, example = ([int(die) for die in dice] for dice in _DICE[name])
@@ -61,10 +61,8 @@ def box_layout(rules: Rules, name: str) -> dict[str, Any]:
         rule += [say("rules.towardBonus")] * (rules.upper_bonus > 0)
     else:
         score = say("rules.someDice", count=len(picture) - picture.count(0))
-        if set(written.tolist()) <= {0, points}:
-            score = say("points", points=points)
-        elif written[written > 0].tolist() == list(map(sum, fitting)):
-            score = say("rules.allDice")
+        if worth := rules.worths.get(name):
+            score = say("rules.allDice") if worth == SUM else say("points", points=worth)
         exactly = say("rules.exactly", dice=example, score=score)
         rule = [exactly if len(fitting) == 1 else say(f"rules.{name}", score=score)]
     return {"name": name, "picture": picture, "example": example, "points": points, "rule": rule}

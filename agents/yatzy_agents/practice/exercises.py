@@ -94,8 +94,9 @@ def _joker(rules: Rules) -> list[Question]:
     asked = [
         *_five_alike(rules, 5, {"yatzy": YATZY_POINTS}, "fives"),
         *_five_alike(rules, 5, {"yatzy": 0, "fives": 15}, "large_straight"),
-        *_five_alike(rules, 5, lower | {"fives": 15}, "ones"),
     ]
+    if rules.joker == "forced":
+        asked += _five_alike(rules, 5, lower | {"fives": 15}, "ones")
     return [each for each in asked if each.position.is_joker]
 
 

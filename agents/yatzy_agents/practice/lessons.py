@@ -9,6 +9,7 @@ from yatzy_agents.practice import views
 from yatzy_agents.practice.card_layout import Sentence, box_layout, say
 from yatzy_agents.practice.exercises import questions
 from yatzy_env import Position, Rules
+from yatzy_env.rules.boxes import YATZY_POINTS
 
 _CHOICES = 3
 
@@ -37,7 +38,7 @@ def _tempting(position: Position, box: str, answer: dict[str, int]) -> Iterator[
     elif len(values := rules.box_values[rules.box(box)]) <= 2:
         yield from reversed(values)
     alike = max(reversed(dice), key=dice.count)
-    yield from (sum(dice), alike * dice.count(alike), 0, dice.count(alike), 2 * sum(dice))
+    yield from (sum(dice), alike * dice.count(alike), 0, YATZY_POINTS, 2 * sum(dice))
 
 
 def _why(position: Position, box: str, answer: dict[str, int]) -> Iterator[Sentence]:

@@ -1,12 +1,13 @@
 """The server knows which decisions were advised, and its record reviews as its page does."""
 
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from tests.support.commands import yatzy_json
+from tests.support.commands import ROOT, yatzy_json
 from tests.support.pages import stored
 from tests.support.server import FROZEN, Seat, ThreadServer, frozen_seats
 from yatzy_agents import load, recommend_strength, review
@@ -150,3 +151,34 @@ def test_own_robot_and_older_games__review_as_the_page_does():
         assert assert_reviews_agree(seat) == f"robot@{max(round(mean), 120)}"
         batch = server.http.post("/api/v1/moves", json={"positions": []}).json()
         assert batch["robot"] == load(robot).hash  # the pool's process has that robot too
+
+
+def test_review__of_a_record_is_the_commands_and_keeps_to_its_limits(server):
+    record = json.loads((ROOT / "tests/released/new-formats/game-with-advice.json").read_bytes())
+
+    def post(body):
+        return server.http.post("/api/v1/review", content=json.dumps(body))
+
+    answer = post(record | {"id": 7, "table": "A"}).json()
+    assert answer == json.loads(json.dumps(review(record))) | {"id": 7, "ignored_keys": ["table"]}
+    for body, status, words in (
+        (record | {"rules": "scandinavian"}, 422, "not forced-joker"),
+        (record | {"steps": record["steps"][:1] * 200}, 422, "is impossible"),
+        (record | {"players": ["\ud800", "b"]}, 422, "half a character"),
+        (record | {"against": "robot.onnx"}, 422, "must be a level"),
+        (record | {"note": "x" * 70_000}, 413, "65,536 bytes"),
+        (record | {"id": [1]}, 422, "an id is"),
+        ({"record": record}, 422, "lacks"),
+        (str(ROOT / "tests/released/d90e66a/game-0001.json"), 422, "lacks"),
+    ):
+        assert ((refused := post(body)).status_code, words in refused.text) == (status, True)
+
+
+def test_move__tells_the_two_bonuses_apart(server):
+    card = {"yatzy": 50, "ones": 3, "twos": 6, "threes": 9, "fours": 12, "fives": 15}
+    position = {"dice": "66666", "rolls_left": 0, "card": card}
+    answer = server.http.post("/api/v1/move", json={"position": position}).json()
+    assert (
+        answer.items()
+        >= {"points": 30, "bonus": 135, "upper_bonus": 35, "yatzy_bonus": 100}.items()
+    )

@@ -32,6 +32,9 @@ def test_site_file__of_version_1_opens_whole():
         ("strength: '۱۹۰'", "strength: 190"),
         ("strength: Easy", "strength: easy"),
         ("name: {fa: تاس}", "name: تاس"),
+        ("Sound: Off", "sound: false"),
+        ("languages: {FA: no}", "languages: {fa: false}"),
+        ("Robot: {Name: {fa: Robo}}", "robot: {name: Robo}"),
         ("origins: HTTPS://A.example/, http://b:80", "origins: [https://a.example, 'http://b']"),
     ],
 )
@@ -53,6 +56,15 @@ def test_site_file__reads_as_people_type_it(typed, clean):
         ("colours: {accent: '#ff000080'}", "must be a colour"),
         ("colours: {background: white}", "text on background"),
         ("language: de", "en or fa"),
+        ("languages: [sv]", "like {sv: sv.json}"),
+        ("languages: {swedish: sv.json}", "like sv, ar or pt-BR"),
+        ("languages: {sv: sv.json}", "cannot read the language file sv.json"),
+        ("languages: {en: false}", "falls back on en"),
+        ("logo: https://site.example/logo.png", "a file's path"),
+        ("logo: site.yaml", "save it as PNG"),
+        ("robot: Robo", "with name, picture"),
+        ("robot: {name: }", "name has no value"),
+        ("sound: loud", "true or false"),
         ("strength: 300", "from 120 to 255"),
         ("strength: strong", "one of beginner"),
         ("origins: '*'", "any page could"),
@@ -68,7 +80,8 @@ def test_bad_site_file__is_refused_by_both_commands_with_its_cure(text, words):
 
 def test_site__refuses_what_it_cannot_play_and_keeps_a_sites_own_files():
     other_rules = ROOT / "tests/released/e2fffaa/winning-robot.onnx"
-    assert "export --web" in refusal("site", "--out", "public", "--robot", other_rules)
+    flags = "--robot", other_rules, "--rules", "yacht"
+    assert "not yacht" in refusal("site", "--out", "public", *flags)
     assert "onnxruntime-web" in refusal("site", "--out", "public", "--robot", "ppo")
     assert "leave out --site" in refusal("serve", "--api-only", "--site", "site.yaml")
     Path("index.html").write_text("mine")

@@ -35,11 +35,27 @@ export interface MoveAnswer {
   /** With a score: the points that go in the box, and any bonus that it earns as well. */
   points?: number;
   bonus?: number;
+  /** With a score: the two parts of `bonus`, in points. */
+  upper_bonus?: number;
+  yatzy_bonus?: number;
   /** How close the choice was, from 0 to 1. */
   difficulty: number;
   seed: number;
   /** The SHA-256 of the file from which it was exported, or "optimal". */
   robot: string;
+}
+
+/** What a card has earned so far, in points. */
+export interface Totals {
+  /** The upper section, without its bonus. */
+  upper: number;
+  upper_bonus: number;
+  /** For all its further Yatzys together. */
+  yatzy_bonus: number;
+  /** With both bonuses. */
+  total: number;
+  /** Whether every box is filled. */
+  finished: boolean;
 }
 
 export interface HintOptions {
@@ -71,7 +87,7 @@ export interface Hint {
   moves: HintedMove[];
 }
 
-/** Both methods throw a `RangeError` that names any fault in their arguments. */
+/** Each method throws a `RangeError` that names any fault in its arguments, and changes none of them. */
 export interface Robot {
   /** A rule set's name, or house rules in full. */
   readonly rules: string | Readonly<Record<string, unknown>>;
@@ -80,7 +96,10 @@ export interface Robot {
   readonly strengths: readonly [number, number];
   move(position: Position, options?: MoveOptions): MoveAnswer;
   hint(position: Position, options?: HintOptions): Hint;
+  /** The mover's card after a legal move. A keep fills no box, so it gives an equal card. */
+  apply(position: Position, move: Move): Record<string, number>;
+  totals(card: Position["card"]): Totals;
 }
 
-/** Loads and unpacks the robot's tables. Every call gives the same robot. */
+/** Loads and unpacks the robot's tables. Every call gives the same robot. If it fails, call it again. */
 export function loadRobot(): Promise<Robot>;

@@ -1,4 +1,4 @@
-// Reads a caller's position and options, and names any fault in them.
+// Reads a caller's position, move and options, and names any fault in them.
 import { DICE, OPEN, REROLLS } from "./rules.js";
 
 /** @typedef {import("./rules.js").Rules} Rules */
@@ -51,7 +51,7 @@ export function readDice(dice) {
  * @param {import("./index.js").Card} card
  * @param {string} what
  */
-function readCard(rules, card, what) {
+export function readCard(rules, card, what) {
   const { boxes, boxValues, outcomes, yatzyBonus } = rules.data;
   checkKeys(card, yatzyBonus || !card?.[BONUSES] ? [...boxes, BONUSES] : boxes, what);
   const points = boxes.map((box, place) => {
@@ -72,10 +72,10 @@ function readCard(rules, card, what) {
 }
 
 /**
- * Whatever the order of their keys.
+ * Whatever the order of their keys, at any depth.
  * @param {unknown} rules
  */
-const described = (rules) => JSON.stringify(typeof rules === "object" ? Object.entries(Object(rules)).sort() : rules);
+const described = (rules) => JSON.stringify(rules, (_, each) => (Object(each) === each && !Array.isArray(each) ? Object.entries(each).sort() : each));
 
 /**
  * @param {Rules} rules
@@ -100,14 +100,51 @@ export function readPosition(rules, position) {
 }
 
 /**
+ * The mover's card after a move, which must be legal.
+ * @param {Rules} rules
+ * @param {import("./rules.js").Situation} situation
+ * @param {import("./index.js").Move} move
+ */
+export function cardAfter(rules, situation, move) {
+  checkKeys(move, ["keep", "score"], "the move");
+  const [{ keep, score }, { dice, rollsLeft, card }] = [move, situation];
+  if ((keep == null) === (score == null)) throw new RangeError('a move is either { keep: [4, 4] } or { score: "fours" }');
+  if (score == null) {
+    if (!rollsLeft) throw new RangeError("no rolls are left: score a box");
+    if (!Array.isArray(keep) || placesOf(keep, dice).length < keep.length) throw new RangeError(`keep must be an array of faces from ${shown(dice)}, not ${shown(keep)}`);
+    if (keep.length === DICE) throw new RangeError("a roll moves at least one die: keep four or fewer, or score");
+    return card;
+  }
+  const box = rules.boxes.indexOf(score);
+  const next = box >= 0 && rules.scored(situation, box);
+  if (next) return next;
+  const cause = box < 0 ? "is no box of these rules" : card.points[box] === OPEN ? "may not take this joker" : "is already filled";
+  throw new RangeError(`${shown(score)} ${cause}: choose from ${rules.boxes.filter((_, each) => rules.offer(situation, each)).join(", ")}`);
+}
+
+/**
+ * Where the kept faces are among the dice.
+ * @param {readonly number[]} keep
+ * @param {number[]} dice
+ */
+export function placesOf(keep, dice) {
+  const left = [...keep];
+  return dice.flatMap((die, place) => (left.includes(die) ? left.splice(left.indexOf(die), 1).map(() => place) : []));
+}
+
+/**
+ * @param {Rules} rules
+ * @param {import("./rules.js").Card} card
+ */
+export const writeCard = (rules, card) => ({ ...rules.named(card), ...(card.extras && { [BONUSES]: card.extras }) });
+
+/**
  * The position as the server repeats it.
  * @param {Rules} rules
  * @param {import("./rules.js").Situation} situation
  * @returns {import("./index.js").Position}
  */
 export function writePosition(rules, { dice, rollsLeft, card, opponent }) {
-  /** @param {import("./rules.js").Card} each */
-  const written = (each) => ({ ...rules.named(each), ...(each.extras && { [BONUSES]: each.extras }) });
   const { name, isDefault } = rules.data;
-  return { dice, rolls_left: rollsLeft, card: written(card), ...(opponent && { opponent: written(opponent) }), ...(!isDefault && { rules: name }) };
+  return { dice, rolls_left: rollsLeft, card: writeCard(rules, card), ...(opponent && { opponent: writeCard(rules, opponent) }), ...(!isDefault && { rules: name }) };
 }

@@ -2,8 +2,8 @@
 import { draw, FULL_STRENGTH, Habits } from "./habits.js";
 import { hintOf } from "./hints.js";
 import { LookAhead } from "./lookahead.js";
-import { checkKeys, readDice, readPosition, shown } from "./positions.js";
-import { FIRST_SCORE, Rules } from "./rules.js";
+import { cardAfter, checkKeys, placesOf, readCard, readDice, readPosition, shown, writeCard } from "./positions.js";
+import { FIRST_SCORE, OPEN, Rules } from "./rules.js";
 import { unpackOdds, unpackTable } from "./tables.js";
 
 /** @typedef {import("./rules.js").Situation} Situation */
@@ -92,10 +92,16 @@ export async function robotFrom(data) {
       const action = choose(player, situation, placeOf(player, options), seed);
       const answer = { move: rules.move(situation.dice, action), difficulty: difficultyOf(player, situation), seed, robot: data.robot };
       const offer = action >= FIRST_SCORE && rules.offer(situation, action - FIRST_SCORE);
-      if (offer) return { ...answer, points: offer.points, bonus: offer.gain - offer.points };
-      const left = [...(answer.move.keep ?? [])];
-      const hold = readDice(position.dice).flatMap((die, place) => (left.includes(die) ? left.splice(left.indexOf(die), 1).map(() => place) : []));
-      return { ...answer, hold };
+      if (!offer) return { ...answer, hold: placesOf(answer.move.keep ?? [], readDice(position.dice)) };
+      const [bonus, extra] = [offer.gain - offer.points, offer.isExtra ? data.rules.yatzyBonus : 0];
+      return { ...answer, points: offer.points, bonus, upper_bonus: bonus - extra, yatzy_bonus: extra };
+    },
+
+    apply: (position, move) => writeCard(rules, cardAfter(rules, readPosition(rules, position), move)),
+
+    totals(card) {
+      const { points, upper, upperBonus, extras, total } = readCard(rules, card ?? {}, "card");
+      return { upper, upper_bonus: upperBonus, yatzy_bonus: extras * data.rules.yatzyBonus, total, finished: !points.includes(OPEN) };
     },
 
     hint(position, options = {}) {

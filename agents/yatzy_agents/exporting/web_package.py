@@ -44,7 +44,10 @@ def _files(source: WebSource, own_parts: int) -> dict[str, bytes]:
         "description": f"A Yatzy robot that needs no server, {MARK}",
         "type": "module",
         "types": "./index.d.ts",
-        "exports": {".": {"types": "./index.d.ts", "default": "./index.js"}},
+        "exports": {
+            ".": {"types": "./index.d.ts", "default": "./index.js"},
+            "./package.json": "./package.json",
+        },
         "files": list(files),
         "sideEffects": False,
         "engines": {"node": ">=18"},

@@ -3,8 +3,6 @@
 // It reads one line of JSON for each decision, and writes one: a move from `legal_moves`.
 // Anything else that it has to say goes to standard error.
 
-const readline = require("node:readline");
-
 const UPPER = ["ones", "twos", "threes", "fours", "fives", "sixes"];
 
 // It chases the commonest face, and knows only the boxes that this fills.
@@ -28,7 +26,10 @@ function choose({ dice, rolls_left: rollsLeft }, legalMoves) {
   return { score: wishes.find((box) => boxes.includes(box)) ?? boxes[0] };
 }
 
-readline.createInterface({ input: process.stdin }).on("line", (line) => {
-  const { position, legal_moves: legalMoves } = JSON.parse(line);
-  console.log(JSON.stringify(choose(position, legalMoves)));
+// import() works whichever "type" your package.json has.
+import("node:readline").then(async ({ createInterface }) => {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { position, legal_moves: legalMoves } = JSON.parse(line);
+    console.log(JSON.stringify(choose(position, legalMoves)));
+  }
 });

@@ -91,7 +91,7 @@ function chancesAt(level, { levels, ladder, ladder_means: means }) {
 
 /** Resolves to a function from a position, a level or a strength, and a seed to the robot's move. */
 export async function loadRobot(url, ort) {
-  ort ??= await import(globalThis.process ? "onnxruntime-web" : "./node_modules/onnxruntime-web/dist/ort.wasm.min.mjs");
+  check(ort?.InferenceSession, 'give onnxruntime-web as the second argument: import * as ort from "onnxruntime-web"');
   ort.env.wasm.numThreads = 1;
   const session = await ort.InferenceSession.create(url);
   return async (position, level = "champion", seed = Math.floor(Math.random() * 2 ** 53)) => {

@@ -27,6 +27,12 @@ def in_node(function, package, given):
 
 
 class _Files(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.server.drops(self.path):
+            self.close_connection = True
+        else:
+            super().do_GET()
+
     def log_request(self, *_):
         self.server.paths.append(self.path)
 
@@ -39,12 +45,12 @@ class _Host(ThreadingHTTPServer):
 
 
 @contextlib.contextmanager
-def static_host(folder):
-    """It has a `url`, and notes the `paths` that are asked for."""
+def static_host(folder, drops=lambda path: False):
+    """It has a `url`, and notes the `paths` that it answers. It hangs up on any that it `drops`."""
     with _Host(
         ("127.0.0.1", 0), functools.partial(_Files, directory=Path(folder).absolute())
     ) as host:
-        host.url, host.paths = f"http://127.0.0.1:{host.server_port}", []
+        host.url, host.paths, host.drops = f"http://127.0.0.1:{host.server_port}", [], drops
         threading.Thread(target=host.serve_forever, args=[0.05], daemon=True).start()
         try:
             yield host

@@ -13,16 +13,17 @@ import pytest
 from tests.support.commands import ROOT, refusal, run, sets, yatzy, yatzy_json
 from tests.support.samples import card_without, sample_rows
 from tests.support.training import BRIEF
-from tests.support.web import in_node
+from tests.support.web import in_node, static_host
 from yatzy_agents import load
 from yatzy_agents.exact.solver import solution
-from yatzy_env import Position, action_masks
+from yatzy_env import BOXES, Games, Position, YatzyError, action_masks
 from yatzy_env.rules import transition
 from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.rules.dice import ALIKE_FACE
 from yatzy_env.rules.rows import read_turns
 
 RELEASED = ROOT / "tests/released"
+EXAMPLES, TOOLS = ROOT / "examples", ROOT / "tests/node_modules/.bin"
 POSITION = {"dice": [6, 1, 6, 3, 6], "rolls_left": 2, "card": {"ones": 3}}
 
 
@@ -114,6 +115,70 @@ def test_package__averages_each_tenth_strength(package):
     assert means == pytest.approx(strengths, abs=1.5)
 
 
+HOUSE = {
+    "boxes": ["fives", "sixes", "two_pairs", "full_house", "yatzy", "chance"],
+    "upper_goal": 30,
+    "upper_bonus": 40,
+    "yatzy_bonus": 40,
+}
+RULE_SETS = ["forced-joker", "free-joker", "scandinavian", "house.json"]
+
+
+def package_for(package, rules):
+    Path("house.json").write_text(json.dumps(HOUSE))
+    return package("robot") if rules == "forced-joker" else package("optimal", "--rules", rules)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_apply__plays_whole_games_as_the_engine_does(package, rules):
+    earned = set()
+    for steps in in_node("duels", package_for(package, rules), 40):
+        game = Games(1, 2, 0, rules=rules)
+        for step in steps:
+            game.show_dice(np.array([step["position"]["dice"]]))
+            position, answer = game.position(), step["answer"]
+            assert position == Position.from_dict(step["position"], position.rules)
+            game.step([position.action(answer["move"])])
+            before, box = position.card, answer["move"].get("score")
+            card, worth = position.scored(box) if box else before, position.rules.yatzy_bonus
+            assert step["card"] == card.to_dict()
+            assert step["totals"] == {
+                "upper": card.upper,
+                "upper_bonus": card.upper_bonus,
+                "yatzy_bonus": card.yatzy_bonuses * worth,
+                "total": card.total,
+                "finished": card.is_finished,
+            }
+            if box:
+                upper = card.upper_bonus - before.upper_bonus
+                extra = (card.yatzy_bonuses - before.yatzy_bonuses) * worth
+                said = [answer[key] for key in ("points", "upper_bonus", "yatzy_bonus", "bonus")]
+                assert said == [card[box], upper, extra, upper + extra]
+                earned.add((upper > 0, extra > 0))
+        assert game.done.all()
+    assert len(earned) == (4 if worth else 2)  # neither bonus, each alone, and both at once
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_apply__takes_just_the_moves_that_python_takes(package, rules):
+    folder, calls, cards = package_for(package, rules), [], []
+    for row in sample_rows(1, games=12, rules=rules):
+        position = Position.from_row(row, rules)
+        keeps = [[], [6, 6], [2, 1], position.dice[::-2], position.dice]
+        for move in [{"keep": each} for each in keeps] + [{"score": each} for each in BOXES]:
+            calls.append(["apply", position.to_dict(), move])
+            try:
+                position.action(move)
+                card = position.scored(move["score"]) if "score" in move else position.card
+                cards.append(card.to_dict())
+            except YatzyError:
+                cards.append("RangeError")
+    answers = in_node("answers", folder, calls)
+    assert [each if isinstance(each, dict) else each.split(":")[0] for each in answers] == cards
+
+
 def without_figures(text):
     return re.sub(r"(under |over |کمتر از |بیش از )?[\d.٫]+", "#", text)
 
@@ -198,16 +263,100 @@ def test_bad_position__throws_an_error_that_names_the_fault(package):
     assert typed["hold"] == [0, 2, 4]
 
 
+JOKER = {"dice": "55555", "card": {"yatzy": 50}}
+ILLEGAL = [
+    ({}, {"score": "ones"}, '"ones" is already filled: choose from twos, threes'),
+    ({}, {"score": "one_pair"}, '"one_pair" is no box of these rules: choose from twos'),
+    (JOKER, {"score": "chance"}, '"chance" may not take this joker: choose from fives'),
+    ({"rolls_left": 0}, {"keep": [6]}, "no rolls are left: score a box"),
+    ({}, {"keep": [0, 2, 4]}, "faces from [1, 3, 6, 6, 6], not [0, 2, 4]"),
+    ({}, {"keep": [6, 6, 6, 6]}, "not [6, 6, 6, 6]"),
+    ({}, {"keep": "666"}, "must be an array"),
+    ({}, {"keep": POSITION["dice"]}, "keep four or fewer"),
+    ({}, {"keep": [], "score": "sixes"}, "a move is either"),
+    ({}, {}, "a move is either"),
+    ({}, {"move": {"keep": []}}, 'unknown key "move" in the move'),
+    ({}, "sixes", "the move must be a plain object"),
+    ({"card": card_without()}, {"score": "sixes"}, "the card is finished"),
+]
+
+
+@pytest.mark.full
+def test_illegal_move__is_refused_with_its_cause_and_cure(package):
+    calls = [["apply", POSITION | changes, move] for changes, move, _ in ILLEGAL]
+    *errors, of_card = in_node("answers", package("robot"), [*calls, ["totals", {"twos": 3}]])
+    for error, (*_, words) in zip(errors, ILLEGAL, strict=True):
+        assert words in error
+    assert "twos in card cannot hold 3" in of_card
+
+
+def page_of(script, is_bundled):
+    """The folder to serve."""
+    Path("main.js").write_text(script)
+    Path("index.html").write_text('<script type="module" src="./main.js"></script>')
+    if is_bundled:
+        if run("node", "--version").startswith("v18."):
+            pytest.skip("Vite needs Node.js 20.19 or later")
+        run(TOOLS / "vite", "build")
+    return "dist" if is_bundled else "."
+
+
+@pytest.mark.parametrize("is_bundled", [False, True], ids=["plain", "vite"])
+@pytest.mark.parametrize("lost", [1, 3])
+def test_load_robot__recovers_from_lost_requests(package, browser, is_bundled, lost):
+    shutil.copytree(package("robot"), "my-robot")
+    script = 'import { loadRobot } from "./my-robot/index.js"; window.loadRobot = loadRobot;'
+    is_down = True
+    with (
+        static_host(page_of(script, is_bundled), lambda path: is_down and "/data" in path) as host,
+        browser.new_page() as page,
+    ):
+        page.goto(host.url)
+        for _ in range(lost):
+            assert "Failed to fetch" in page.evaluate("loadRobot().catch(String)")
+        is_down = False
+        asked = "async (position) => (await loadRobot()).move(position).hold"
+        assert [page.evaluate(asked, POSITION) for _ in range(2)] == [[0, 2, 4]] * 2
+        assert sum("/data" in path for path in host.paths) == 1
+
+
+@pytest.mark.parametrize("is_bundled", [False, True], ids=["plain", "vite"])
+def test_onnx_example__plays_when_copied_as_the_manual_says(browser, is_bundled):
+    _, script = re.findall(r"```js\n(.*?)```", (ROOT / "docs/devices.md").read_text(), re.DOTALL)
+    for folder in ("src", "public", "node_modules"):
+        Path(folder).mkdir()
+    (runtime := Path("node_modules/onnxruntime-web")).symlink_to(EXAMPLES / "browser" / runtime)
+    shutil.copy(EXAMPLES / "browser/robot.js", "src")
+    shutil.copy(load("value").path, "public" if is_bundled else ".")
+    script = script.replace("./robot.js", "./src/robot.js") + "window.robot = robot;"
+    with static_host(page_of(script, is_bundled)) as host, browser.new_page() as page:
+        page.goto(host.url)
+        page.wait_for_function("() => 'robot' in window")
+        assert page.evaluate("(position) => robot(position)", POSITION) == {"keep": [6, 6, 6]}
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("kind", ["module", "commonjs"])
+def test_example_bot__plays_in_either_type_of_project(kind):
+    Path("package.json").write_text(json.dumps({"type": kind}))
+    shutil.copy(EXAMPLES / "bot.js", ".")
+    line = json.dumps({"position": POSITION, "legal_moves": []})
+    assert run("node", "bot.js", input=f"{line}\n" * 2).split() == ['{"keep":[6,6,6]}'] * 2
+
+
 @pytest.mark.full
 def test_packed_package__installs_and_passes_strict_typescript(package):
     Path("package.json").write_text('{"type": "module"}')
     (packed,) = json.loads(run("npm", "pack", "--json", package("robot")))
     run("npm", "install", "--offline", "--no-audit", f"./{packed['filename']}")
     shutil.copy(Path(__file__).with_name("web_user.mts"), ".")
-    tools = ROOT / "tests/node_modules/.bin"
-    run(tools / "biome", "lint", "--error-on-warnings", "web_user.mts")
-    run(tools / "tsc", "--strict", "--module", "nodenext", "web_user.mts")
-    assert run("node", "web_user.mjs").startswith("6,6,6 at 0,2,4: با این حرکت")
+    run(TOOLS / "biome", "lint", "--error-on-warnings", "web_user.mts")
+    run(TOOLS / "tsc", "--strict", "--module", "nodenext", "web_user.mts")
+    hinted, total = run("node", "web_user.mjs").splitlines()
+    assert hinted.startswith("6,6,6 at 0,2,4: با این حرکت")
+    assert total == "21"
+    version = run("node", "--print", 'require("yatzy-robot/package.json").version')
+    assert version.strip() == packed["version"]
     assert [each.name for each in Path("node_modules").glob("[!.]*")] == ["yatzy-robot"]
 
 

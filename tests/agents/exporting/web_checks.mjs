@@ -56,7 +56,7 @@ export async function actions(folder, rows) {
 /**
  * Each call's answer, or its error.
  * @param {string} folder
- * @param {["move" | "hint", Position, object][]} calls
+ * @param {["move" | "hint" | "apply" | "totals", never, never][]} calls
  */
 export async function answers(folder, calls) {
   const robot = await robotIn(folder);
@@ -70,6 +70,41 @@ export async function answers(folder, calls) {
 }
 
 /**
+ * Plays games of two seats as a front end would, with no rules of its own. The dice are loaded, so
+ * that jokers and bonuses are common. Each step has what the package said of it.
+ * @param {string} folder
+ * @param {number} games
+ */
+export async function duels(folder, games) {
+  const [robot, next] = [await robotIn(folder), generator(1)];
+  return Array.from({ length: games }, (_, game) => {
+    const steps = [];
+    const cards = [{}, {}];
+    for (let seat = 0; !robot.totals(cards[seat]).finished; seat = 1 - seat) {
+      for (let keep = /** @type {number[] | undefined} */ ([]), left = 2; keep; left--) {
+        const alike = next() % games < game / 2 && 1 + (next() % 6);
+        const dice = [...keep, ...Array.from({ length: 5 - keep.length }, () => alike || 1 + (next() % 6))];
+        const position = { dice, rolls_left: left, card: cards[seat], opponent: cards[1 - seat] };
+        const answer = robot.move(position, { level: seat ? "beginner" : "champion", seed: next() });
+        cards[seat] = robot.apply(position, answer.move);
+        steps.push({ position, answer, card: cards[seat], totals: robot.totals(cards[seat]) });
+        keep = answer.move.keep;
+      }
+    }
+    return steps;
+  });
+}
+
+/**
+ * Park and Miller's.
+ * @param {number} state
+ */
+const generator = (state) => () => {
+  state = (state * 48271) % 2147483647;
+  return state;
+};
+
+/**
  * Plays solo games, and gives each one's total with the luck taken out: the optimum, less what
  * its moves cost. Every strength gets the same dice and seeds.
  * @param {string} folder
@@ -81,11 +116,7 @@ export async function adjustedTotals(folder, { strengths, games, seed }) {
   const player = await playerIn(folder);
   const { rules, solver } = player;
   return strengths.map((strength) => {
-    let state = seed;
-    const next = () => {
-      state = (state * 48271) % 2147483647; // Park and Miller's generator
-      return state;
-    };
+    const next = generator(seed);
     return Array.from({ length: games }, () => {
       let [card, rollsLeft, kept] = [rules.emptyCard, 2, /** @type {number[]} */ ([])];
       let total = solver.values.at(card.state);

@@ -118,8 +118,10 @@ def test_browser__picks_the_moves_that_python_picks(browser):
 
 def test_browser_module__plays_another_network_in_node():
     script = f"""
-        import {{ loadRobot }} from "{(EXAMPLES / "browser/robot.js").as_uri()}";
-        const robot = await loadRobot({json.dumps(str(load("ppo").path))});
+        import * as ort from "onnxruntime-web";
+        import {{ loadRobot }} from "./robot.js";
+        const robot = await loadRobot({json.dumps(str(load("ppo").path))}, ort);
         console.log(JSON.stringify(await robot({{ dice: [6, 1, 6, 3, 6], rolls_left: 2 }})));
     """
-    assert json.loads(run("node", "--input-type=module", "--eval", script)) == {"keep": [6, 6, 6]}
+    move = run("node", "--input-type=module", "--eval", script, cwd=EXAMPLES / "browser")
+    assert json.loads(move) == {"keep": [6, 6, 6]}

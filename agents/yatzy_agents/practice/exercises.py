@@ -110,7 +110,7 @@ def _moves(rules: Rules) -> list[Question]:
 
 
 def questions(rules: Rules) -> dict[str, list[Question]]:
-    """By lesson, in the order in which they are taught. No lesson is empty."""
+    """By lesson, in the order in which they are taught. A lesson may be empty."""
     lessons = {
         "turn": _turn,
         "boxes": _boxes,
@@ -118,4 +118,4 @@ def questions(rules: Rules) -> dict[str, list[Question]]:
         "joker": _joker,
         "moves": _moves,
     }
-    return {name: asked for name, ask in lessons.items() if (asked := list(ask(rules)))}
+    return {name: list(ask(rules)) for name, ask in lessons.items()}

@@ -19,6 +19,7 @@ from pydantic import (
     WithJsonSchema,
     WrapValidator,
     model_validator,
+    with_config,
 )
 from typing_extensions import TypeAliasType, TypedDict
 
@@ -592,8 +593,6 @@ class _Record(TypedDict):
     rules: NotRequired[Rules]
     players: list[str]
     steps: list[Step]
-    totals: NotRequired[list[int]]
-    against: NotRequired[Level | Literal["points"] | Number]
     against_seat: NotRequired[SeatNumber]
     strength: NotRequired[Level | Number]
     room: NotRequired[bool]
@@ -602,12 +601,19 @@ class _Record(TypedDict):
 class GameRecord(_Record, _Marks):
     """A game's steps, as `yatzy review` reads them."""
 
+    totals: list[int]
+    against: Level | Number
 
-class TypedRecord(GameRecord, _Echo):
+
+@with_config(_example(**_RECORD))
+class TypedRecord(_Record, _Marks, _Echo):
     """It must be of the robot's rules. Keys that a record does not have are passed over."""
 
+    totals: NotRequired[list[int]]
+    against: NotRequired[Level | Literal["points"] | Number]
 
-UnreadRecord = Annotated[TypedRecord, _AS_SENT, fastapi.Body(examples=[_RECORD])]
+
+UnreadRecord = Annotated[TypedRecord, _AS_SENT, fastapi.Body()]
 
 
 class Margin(TypedDict):
@@ -742,7 +748,9 @@ class SumExercise(_Board):
     why: list[Sentence]
 
 
-class Lessons(TypedDict, total=False):
+class Lessons(TypedDict):
+    """One that the rules have no place for is empty."""
+
     turn: list[GuidedMove]
     boxes: list[SumExercise]
     bonuses: list[SumExercise]

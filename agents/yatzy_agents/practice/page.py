@@ -128,7 +128,9 @@ def _of_game(robot: Opponent) -> dict[str, Any]:
         "rules": rules_id(rules),
         # Games that name no rules have no stored layout either.
         "layouts": {rules_id(each): layout(each) for each in (rules, DEFAULT)},
-        "lessons": {name: len(asked) for name, asked in exercises.questions(rules).items()},
+        "lessons": {
+            name: len(asked) for name, asked in exercises.questions(rules).items() if asked
+        },
         "means": targets(rules) | {LEVELS[-1]: round(solution(rules).expected_score, 6)},
         "robotsMeans": level_means(rules, robot.best_mean),
         "playsToWin": robot.plays_to_win,

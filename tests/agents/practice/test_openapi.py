@@ -20,7 +20,7 @@ def use_every_route(server, document):
     post, get = server.http.post, server.http.get
     for path in ("/healthz", "/readyz", "/api/v1/lessons", "/api/v1/levels"):
         get(path)
-    for route in ("move", "moves", "hint", "strength"):
+    for route in ("move", "moves", "hint", "strength", "review"):
         content = document["paths"][f"/api/v1/{route}"]["post"]["requestBody"]["content"]
         name = content["application/json"]["schema"]["$ref"].rpartition("/")[2]
         example = document["components"]["schemas"][name]["examples"][0]
@@ -40,7 +40,7 @@ def use_every_route(server, document):
     marked.score_best()
     marked.post("/resign")
     for seat in (whole, marked):
-        for path in ("/record", "/review", "/decisions/1"):
+        for path in ("/record", "/review", "/layout", "/decisions/1"):
             seat.get(path)
     games = [{"id": seat.game["id"], "token": seat.token} for seat in (whole, marked)]
     for route in ("summaries", "match"):

@@ -48,8 +48,8 @@ def test_lessons_and_layout__agree_with_the_plain_rules_and_have_their_words(nam
     plain, english = plain_rules.EVERY[name], shipped()["en"]
     rules = Rules.named(plain)
     found, layout = lessons.answered(rules, []), card_layout.layout(rules)
-    assert ("joker" in found) == (rules.joker != "none")
-    assert ("bonuses" in found) == bool(rules.upper_bonus or rules.yatzy_bonus)
+    assert bool(found["joker"]) == (rules.joker != "none")
+    assert bool(found["bonuses"]) == bool(rules.upper_bonus or rules.yatzy_bonus)
     sums = [each for lesson in found.values() for each in lesson if "box" in each]
     assert {each["box"] for each in sums} >= set(rules.boxes[rules.n_upper :])
     for each in sums:
@@ -77,7 +77,7 @@ def test_server__plays_reviews_and_counts_under_its_rules(club):
     assert (Rules.named(record["rules"]), record["strength"]) == (Rules.named(SMALL), strength)
     chances = [each["win_chance"] for each in seat.get("/review").json()["decisions"]]
     assert chances == [each["win_chance"] for each in review(record)["decisions"]]
-    assert list(club.http.get("/api/v1/lessons").json())[-3:] == ["bonuses", "joker", "moves"]
+    assert club.http.get("/api/v1/lessons").json()["joker"][0]["joker"] == "any"
 
 
 def test_serving_and_writing_a_site__import_no_torch():
@@ -212,9 +212,10 @@ def test_device__plays_on_after_the_rules_change_or_else_still_shows_the_game(op
 def test_games_of_0fa7f7d__are_of_the_default_rules_wherever_they_are_opened(club, open_tab):
     tab = open_tab(f"{club.url}#history")
     tab.load_file((NEW / "history-1.json").read_text("utf-8"))
-    games = json.loads((NEW / "history-1.json").read_bytes())["games"]
-    tab.go(f"#game/{next(each['id'] for each in games if each.get('device'))}")
-    assert len(tab.find(".label")) >= 13
+    game = json.loads((NEW / "history-1.json").read_bytes())["games"][0]
+    tab.go(f"#review/{game['id']}")
+    assert (tab.text("#total-own"), tab.text(".round")) == (str(game["own"]), "Round 13 of 13")
+    assert tab.find("#decisions")
 
 
 def test_history_and_storage__with_other_rules_open_whole(club, open_tab):

@@ -13,8 +13,7 @@ router = APIRouter(prefix="/api/v1", tags=["lessons"], route_class=JsonRoute)
 
 @router.get("/lessons")
 async def all_lessons(table: TheTable) -> models.Lessons:
-    """Each lesson's exercises, with the engine's answers. One that the rules have no place for is
-    left out."""
+    """Each lesson's exercises, with the engine's answers."""
     return await table.jobs.run(reviewing.all_lessons, urgent=True)
 
 

@@ -49,8 +49,9 @@ function header({ state: { site, visit }, act, t }) {
   const [name, tags] = [site.name[t.tag], Object.keys(site.languages)];
   const next = tags[(tags.indexOf(t.tag) + 1) % tags.length];
   return h("header", {},
-    site.logo && h("img", { class: "logo", src: site.logo, alt: "" }),
-    h("h1", {}, h("a", { href: "#", dir: "auto", class: name.length > SHORT_NAME ? "long" : "" }, name)),
+    h("h1", {}, site.logo
+      ? h("a", { href: "#", class: "logo" }, h("img", { src: site.logo, alt: "" }), h("bdi", {}, name))
+      : h("a", { href: "#", dir: "auto", class: name.length > SHORT_NAME ? "long" : "" }, name)),
     h("nav", {},
       ["learn", "history", "rules"].map((screen) => h("a", { href: `#${screen}`, "aria-current": visit.screen === screen ? "page" : undefined }, t(`nav.${screen}`))),
       tags.length > 2

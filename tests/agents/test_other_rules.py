@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 
+from tests.agents.exporting.test_web_robot import check_moves
 from tests.support.commands import ROOT, refusal, sets, yatzy, yatzy_json
 from tests.support.plain_rules import EVERY, HOUSES
 from tests.support.robots import assert_plays_as_its_graph
 from tests.support.samples import sample_rows
 from yatzy_agents import duel, evaluate, export, load, train
 from yatzy_agents.exact.solver import solution
+from yatzy_agents.players.habits import prized_table
 from yatzy_agents.practice.app import create_app
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.training.exporting import best_of_run
@@ -47,6 +49,19 @@ def test_baselines__rank_in_order_and_optimal_scores_the_optimum(name):
     random, heuristic, optimal = (result.adjusted.mean for result in results)
     assert random < heuristic <= optimal + 1e-9
     assert abs(results[-1].plain.mean - optimal) < 4 * results[-1].plain.error
+
+
+def test_heuristic_and_weaker_robots__go_by_the_points_of_the_house():
+    def keep(**points):
+        position = Position("23455", 2, rules={"points": points})
+        (action,) = load("heuristic", rules=position.rules).act(position.to_row()[None])
+        return position.move(action).keep
+
+    assert keep() == (2, 3, 4, 5)
+    assert keep(small_straight=2, large_straight=4) == (5, 5)
+    for name, count in (("forced-joker", 2), ("scandinavian", 1), ("odd-points", 0)):
+        rules = Rules.named(EVERY[name])
+        assert prized_table(rules)[:, rules.box("large_straight")].sum() == count
 
 
 def test_evaluate__reports_by_the_boxes_of_its_rules(house):
@@ -94,6 +109,8 @@ def test_records__hold_their_rules_whole(house):
 
 def test_rules__given_in_the_wrong_place_lead_to_the_right_one(robot, house):
     assert "give it as --rules" in refusal("train", house)
+    Path("points.yaml").write_text("extends: no-bonus\npoints: {full_house: sum}")
+    assert "give it as --rules" in refusal("train", "points.yaml")
     assert "give them once" in refusal("train", "ppo", "--rules", house, "--set", "rules=no-bonus")
     assert "says its rules itself" in refusal("evaluate", "greedy", "--rules", robot)
     assert "no name and no YAML file" in refusal("evaluate", "greedy", "--rules", "house")
@@ -171,7 +188,12 @@ def test_learner__trains_resumes_and_exports_under_house_rules():
 
 @pytest.mark.parametrize(
     ("learner", "steps", "rules"),
-    [("ppo", 32_768, "no-upper"), ("dqn", 16_384, "short"), ("value", 4096, "short")],
+    [
+        ("ppo", 32_768, "no-upper"),
+        ("dqn", 16_384, "short"),
+        ("value", 4096, "short"),
+        ("value", 4096, "odd-points"),
+    ],
 )
 def test_learner__learns_under_house_rules(learner, steps, rules):
     class BeforeTheExport(Listener):
@@ -182,6 +204,15 @@ def test_learner__learns_under_house_rules(learner, steps, rules):
     with pytest.raises(KeyboardInterrupt):
         train(learner, "run", changes, listener=BeforeTheExport())
     assert learns(best_of_run(Run("run")).agent, HOUSES[rules])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["yacht", "odd-points"])
+def test_trained_robot__plays_its_houses_points_in_javascript(name):
+    train("value", "run", BRIEF | {"steps": 8192, "rules": EVERY[name]})
+    assert learns("run", EVERY[name])
+    yatzy_json("export", "run", "--web", "web")
+    check_moves("web", load("run"), sample_rows(1, games=100, rules=EVERY[name]))
 
 
 def test_server__refuses_a_table_beside_a_robot_of_other_rules(robot):

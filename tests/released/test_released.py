@@ -11,6 +11,7 @@ import torch
 from tests.released import trajectories
 from tests.released.freeze import RUNS
 from tests.support.commands import yatzy_json
+from tests.support.plain_rules import HOUSES
 from tests.support.training import StopAtEvaluation
 from yatzy_agents import dataset, load, review, tournament, train
 from yatzy_agents.evaluation.records import Record
@@ -72,6 +73,14 @@ def test_dataset_1_and_journal_1__open_whole():
     shutil.copytree(NEW / "journal-1", "journal")
     result = tournament(["greedy", "heuristic"], 6, journal="journal")
     assert (result.resumed, result.duels[0].counts.tolist()) == (1, [6, 0, 0])
+
+
+def test_record_with_house_points__opens_whole():
+    path = NEW / "game-with-points.json"
+    record = Record.load(path)
+    assert record.to_dict() == json.loads(path.read_text("utf-8"))
+    assert record.rules == Rules.named(HOUSES["odd-points"])
+    assert [player["total"] for player in review(path)["players"]] == record.to_dict()["totals"]
 
 
 def test_record_with_marks_and_robot_with_ladder__open_whole():

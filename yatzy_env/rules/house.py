@@ -64,7 +64,7 @@ def read_points(data: object) -> dict[str, Worth]:
 
 
 def _worth(box: str, value: object) -> Worth:
-    if isinstance(value, str) and value.strip().casefold() == SUM:
+    if isinstance(value, str) and folded(value) == SUM:
         return SUM
     with contextlib.suppress(YatzyError):
         if 1 <= (points := read_number(value, box)) <= YATZY_POINTS:  # a row holds no more

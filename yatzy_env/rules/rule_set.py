@@ -130,7 +130,7 @@ class Rules:
         """The number of the box that a label stands for."""
         name = box_named(label, self.boxes)
         if name not in self.boxes:
-            cure = "; only scandinavian has the pairs" if self in _NAMES else ""
+            cure = "; only scandinavian has the pairs" if self in _NAMES and name in PAIRS else ""
             raise YatzyError(
                 f"the rules {self} have no {name}: choose from {', '.join(self.boxes)}{cure}"
             )

@@ -15,7 +15,7 @@ from yatzy_env.rules.actions import FIRST_SCORE
 from yatzy_env.rules.dice import ALIKE_FACE, N_DICE, N_FACES, N_ROLLS, ROLLS
 from yatzy_env.rules.rows import BEFORE_ROLL, read_turns
 
-#: A weaker robot always scores these when it has made them.
+#: A weaker robot always scores these when it has made them, unless another box is worth more.
 PRIZED = ("large_straight", "yatzy")
 #: A lure is stored as `strength * CODES + action + 1`, so that the greatest number is the winner.
 CODES = 64
@@ -151,7 +151,8 @@ def lure_table(rules: Rules) -> np.ndarray:
 @functools.lru_cache(maxsize=8)
 def prized_table(rules: Rules) -> np.ndarray:
     """bool [roll, box]: whether the roll makes that box, and it is a prized one."""
-    return (rules.points[0] > 0) & np.isin(rules.boxes, PRIZED)
+    points = rules.points[0]
+    return (points == points.max(1, keepdims=True).clip(1)) & np.isin(rules.boxes, PRIZED)
 
 
 class Habits(NamedTuple):

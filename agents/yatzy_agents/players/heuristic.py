@@ -1,5 +1,6 @@
 """`heuristic`: a person's rules of thumb, with no search."""
 
+import dataclasses
 import functools
 from typing import Any
 
@@ -59,6 +60,9 @@ def _tables(rules: Rules) -> tuple[np.ndarray, np.ndarray, int, int, int]:
     starts = [_merits(keep, rules.scoring) for keep in KEEPS[:FIRST_ROLL]]
     merits = np.zeros((16, FIRST_ROLL))
     merits[: rules.n_boxes] = [[each.get(box, 0) for each in starts] for box in rules.boxes]
+    # The figures above are for the usual points. A box that a house makes dearer counts for more.
+    dearness = rules.points[0].sum(0) / dataclasses.replace(rules, house_points=()).points[0].sum(0)
+    merits[: rules.n_boxes] *= np.sqrt(dearness[:, None])  # in full, it would chase too much
     is_open = np.arange(256)[:, None, None] >> np.arange(8)[:, None] & 1
     best = np.array([(is_open * half).max(1, initial=0) for half in np.split(merits, 2)])
     ranks = np.unique(best.round(9), return_inverse=True)[1].reshape(best.shape).astype(np.int16)
@@ -66,7 +70,8 @@ def _tables(rules: Rules) -> tuple[np.ndarray, np.ndarray, int, int, int]:
     made = sum(map(rules.bit, ("full_house", "large_straight", "yatzy")))
     unless_large = rules.bit("large_straight") * (rules.scoring == "american")
     small = rules.bit("small_straight")
-    return ranks, np.array([par[box] for box in rules.boxes]), made, unless_large, small
+    pars = np.rint([par[box] for box in rules.boxes] * dearness).astype(np.int64)
+    return ranks, pars, made, unless_large, small
 
 
 @inlined

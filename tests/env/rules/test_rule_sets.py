@@ -231,6 +231,7 @@ def test_stored_rules__never_open_a_file():
         ),
         (lambda: Games(1, start_card=Card(rules="no-joker")), "no-joker, not forced-joker"),
         (lambda: Position.from_row(Games(1, rules="scandinavian").rows()[0]), "'scandinavian'"),
+        (lambda: Card.from_dict({"three_of_a_kind": 8}, "yacht"), "yacht have no three.*chance$"),
         (lambda: Card.from_dict({"one_pair": 8}), "forced-joker have no one_pair"),
         (lambda: Card.from_dict({"yatzy": 50, "yatzy_bonuses": 1}, "no-bonus"), "no yatzy_bonuses"),
         (lambda: Card.from_dict({"small_straight": 30}, "scandinavian"), "it holds 0, 15"),

@@ -107,8 +107,7 @@ def strength_of(robot: Any, games: int, seed: int, start_card: object) -> dict[s
     """Of a robot or a policy."""
     strength = evaluate(robot, games, seed, start_card=start_card).headline()
     if robot.plays_to_win:
-        estimates = getattr(robot, "estimates_wins", hasattr(robot, "win_chances"))
-        estimator = robot if estimates else None
+        estimator = robot if robot.estimates_wins else None
         against = duel(
             robot, "optimal", duel_games(games), seed, estimator=estimator, start_card=start_card
         ).headline()

@@ -35,6 +35,10 @@ class Policy(Tables):
         super().__init__(rules)
         self.reader = Reader(self.rules)
 
+    @property
+    def estimates_wins(self) -> bool:
+        return hasattr(self, "win_chances")
+
     def judge(self, reading: Reading) -> Judgement:
         """Score every action of some positions."""
         raise NotImplementedError

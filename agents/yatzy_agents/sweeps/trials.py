@@ -13,6 +13,5 @@ def train_trial(run: Run, config: Config, varied: Iterable[str], listener: Liste
 
     with run.locked(wait=True), TrainingLoop(config, run) as loop:
         if not run.exists:
-            run.create(config)
-            run.note_chosen(varied)
+            run.create(config, chosen=sorted(set(varied)))
         loop.fit(run, listener)

@@ -49,7 +49,7 @@ def _against_rivals(policy: Policy, config: LearnerConfig) -> Measured:
             config.seed,
             first_game=deals.SELECTION + place * deals.MOST_GAMES,
             rules=policy.rules,
-            estimator=policy if hasattr(policy, "win_chances") else None,
+            estimator=policy if policy.estimates_wins else None,
             start_card=config.start_card,
             on_batch=batches.append,
         ).to_dict()

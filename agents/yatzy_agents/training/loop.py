@@ -119,7 +119,7 @@ class TrainingLoop(contextlib.ExitStack):
                 state.unsaved = state.load(checkpoint["user_state"], checkpoint["code"])
                 self._tried = {*state.parts, *checkpoint["user_state"]["changed"]}
             else:
-                state.note_edits(without_named_files(run.read().get("code", {}), state.code))
+                state.note_edits(without_named_files(run.read().get("code", {}), state.code), {})
             if variables := checkpoint.get("variables"):
                 state.unsaved = restore_variables(variables, state)
             elif checkpoint["version"] < 3 and not is_trial:  # it holds no state, so look for any

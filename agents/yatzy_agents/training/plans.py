@@ -85,13 +85,9 @@ class Plan(contextlib.ExitStack):
             told = f", and new {', '.join(self._changed)}" if self._changed else ""
             told += "; it is finished already" if self._result else ""
             listener.stage(run, f"resuming with the settings in its own config.yaml{told}")
-            run.set_config(config, source, result=self._result or None)
-            if "chosen" in run.read():
-                run.note_chosen(self._changed)
+            run.set_config(config, source, self._changed, result=self._result or None)
         else:
-            run.create(config, source)
-            if file:
-                run.note_chosen(file.chosen)
+            run.create(config, source, file.chosen if file else None)
         listener.stage(run, f"{Path(config.learner).name}, seed {config.seed}")
         if not self._result:
             with tuned_torch(config.threads):

@@ -5,7 +5,7 @@ import errno
 import itertools
 import platform
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -124,8 +124,9 @@ class Run:
     def _is_half_made(self) -> bool:
         return list(self.folder.glob("[!.]*")) == [self._config]
 
-    def create(self, config: Config, source: dict[str, Any] | None = None) -> None:
-        """`source` is what the config's file says, without the command's changes."""
+    def create(self, config: Config, source: Any = None, chosen: list[str] | None = None) -> None:
+        """`source` is what the config's file says, without the command's changes. `chosen` are
+        the settings that the user set, by which a comparison labels the run."""
         self._had_config = self._is_half_made
         if not self._had_config:
             self.check_free()
@@ -141,7 +142,7 @@ class Run:
             "result": None,
         }
         self._write_config(config)
-        write_json(self._index, index)
+        write_json(self._index, index if chosen is None else index | {"chosen": chosen})
 
     def reserve(self, config: Config) -> None:
         """Leave only its config.yaml, from which a resume begins it."""
@@ -149,12 +150,10 @@ class Run:
             self.check_free()
             self._write_config(config)
 
-    def note_chosen(self, keys: Iterable[str]) -> None:
-        """More settings that the user set. A comparison labels the run by them."""
-        self.update(chosen=sorted({*self.read().get("chosen", ()), *keys}))
-
-    def set_config(self, config: Config, source: Any, **entries: Any) -> None:
+    def set_config(self, config: Config, source: Any, changed: list[str], **entries: Any) -> None:
         self._write_config(config)
+        if (chosen := self.read().get("chosen")) is not None:
+            entries["chosen"] = sorted({*chosen, *changed})
         entries |= {"source": as_json(source)} if source else {}
         self.update(config=config.model_dump(), **entries)
 

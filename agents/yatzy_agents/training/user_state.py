@@ -97,8 +97,10 @@ class UserState:
             hashes[key] = hashlib.sha256(f"{digest}{hashes[key]}".encode()).hexdigest()
         return {key: "+".join([*self._earlier.get(key, ()), x[:8]]) for key, x in hashes.items()}
 
-    def note_edits(self, known: dict[str, str]) -> None:
-        """`known` are the checkpoint's `hashes`."""
+    def note_edits(self, known: dict[str, str], modules: dict[str, list[str]]) -> None:
+        """`known` are the checkpoint's `hashes`, and `modules` those that its code had loaded."""
+        for key in modules.keys() & self.code.keys():
+            self.code[key].imports.include(modules[key])
         now = self.hashes()
         self.edited = [key for key in now if not known.get(key, now[key]).endswith(now[key])]
         for key in known.keys() & now.keys():
@@ -121,9 +123,7 @@ class UserState:
 
     def load(self, saved: dict[str, Any], hashes: dict[str, str]) -> list[str]:
         """Returns what is not as it was. Edited code may differ in all but its attributes."""
-        for key in saved["modules"].keys() & self.code.keys():
-            self.code[key].imports.include(saved["modules"][key])
-        self.note_edits(hashes)
+        self.note_edits(hashes, saved["modules"])
         for key in saved["states"].keys() & self._keepers.keys():
             self._keepers[key].load_state_dict(saved["states"][key])
         now = self._digests()
@@ -163,9 +163,7 @@ class UserState:
 def edited_objects(code: dict[str, Code], checkpoint: dict[str, Any]) -> list[str]:
     """The settings whose objects are not those with which a checkpoint was made."""
     state = UserState({key: each for key, each in code.items() if each.given is not None})
-    for key in state.code.keys() & checkpoint["user_state"]["modules"].keys():
-        state.code[key].imports.include(checkpoint["user_state"]["modules"][key])
-    state.note_edits(checkpoint["code"])
+    state.note_edits(checkpoint["code"], checkpoint["user_state"]["modules"])
     return state.edited
 
 

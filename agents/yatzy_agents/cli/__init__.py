@@ -15,6 +15,7 @@ from yatzy_agents.cli.dataset import dataset
 from yatzy_agents.cli.duel import duel
 from yatzy_agents.cli.evaluate import evaluate
 from yatzy_agents.cli.export import export
+from yatzy_agents.cli.export_games import export_games
 from yatzy_agents.cli.hint import hint
 from yatzy_agents.cli.play import play
 from yatzy_agents.cli.review import review
@@ -47,6 +48,7 @@ for command in (
     site,
     restore,
     copy_games,
+    export_games,
     sweep,
     compare,
     dataset,

@@ -8,12 +8,14 @@ from typing import Any
 from rich.progress import Progress
 
 from yatzy_agents.cli.options import check_distinct, check_outputs
-from yatzy_agents.cli.terminal import show, working
+from yatzy_agents.cli.terminal import show, show_tables, working
 from yatzy_agents.cluster.workers import RayWorkers
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.evaluation.workers import Workers, using
 from yatzy_agents.extras import require
+from yatzy_agents.reports.result_tables import tables_of
 from yatzy_agents.reports.spreadsheets import Rows, spreadsheet
+from yatzy_agents.results import DictResult
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import unused_paths
 
@@ -68,8 +70,12 @@ def playing(
 
 
 def show_and_report(result: Any, as_json: bool, report: Path | None) -> None:
-    show(result, as_json)
+    data = result.to_dict()  # once, since a tournament fits its ratings for it
+    if as_json:
+        show(DictResult(data), True)
+    else:
+        show_tables(tables_of(result, data))
     if report:
         from yatzy_agents.reports.pages import write_report
 
-        write_report(report, result)
+        write_report(report, result, data=data)

@@ -12,7 +12,7 @@ from yatzy_agents.coaching.reasons import LANGUAGES
 from yatzy_agents.evaluation.entries import Lineup
 from yatzy_agents.evaluation.records import POINTS, Record, Step
 from yatzy_agents.players.robots import Robot
-from yatzy_agents.reports import player_tables, tables
+from yatzy_agents.reports import result_tables, tables
 from yatzy_env import Games, Move, Position, YatzyError
 from yatzy_env.envs.agent import ask
 from yatzy_env.errors import one_of
@@ -38,8 +38,10 @@ class TerminalGame:
         self._has_seen_hint = False  # for the decision at hand
         self.record = Record(["you", agent][:: 1 - 2 * seat], rules=rules)
         self.record.against, self.record.against_seat = CHAMPION, 1 - seat
-        if isinstance(self._agent, Robot) and rules == DEFAULT:
-            self.record.against = shipped_like(self._agent, self._agent.level)
+        if isinstance(self._agent, Robot):
+            self.record.strength = self._agent.level
+            if rules == DEFAULT:
+                self.record.against = shipped_like(self._agent, self._agent.level)
 
     def play(self) -> None:
         games = self._games
@@ -70,7 +72,7 @@ class TerminalGame:
         verdict = {1: "You win", 0: "A draw", -1: "You lose"}[outcome(own - other)]
         self._out.print(f"{verdict}: {own} to {other}.\n", style="bold yellow")
         review = reviews.review(self.record, against=POINTS)  # no chance of winning is shown
-        show_tables(tables.review(review)[-1:] + player_tables.advice(review))
+        show_tables(result_tables.review_summary(review))
 
     def _agents_move(self, position: Position) -> Move:
         move = position.move(ask(self._agent, self._games, _ONLY, self._name)[0])

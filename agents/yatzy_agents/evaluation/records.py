@@ -3,18 +3,19 @@
 import contextlib
 import math
 import numbers
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from yatzy_agents.players.strengths import LEVELS, Level, split_level
 from yatzy_agents.results import Result
-from yatzy_env import Card, Games, Move, Position
+from yatzy_env import Card, Move, Position
 from yatzy_env.errors import YatzyError, one_of, shown
 from yatzy_env.files import check_version, read_json, write_json
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
+from yatzy_env.rules.dice import REROLLS
+from yatzy_env.rules.transition import outcome
 from yatzy_env.text.dice import read_dice
 from yatzy_env.values import read_keys, read_number
 
@@ -36,10 +37,13 @@ _KEYS = (
     "strength",
     "room",
 )
-#: How a game can end before its last box: by giving up, or by the other's staying away.
-ENDINGS = ("resigned", "abandoned", "cancelled")
+#: How a game can end before its last box, and the outcome for the seat that ended it so.
+OUTCOMES = {"resigned": -1, "abandoned": 1, "cancelled": None}
+ENDINGS = tuple(OUTCOMES)
 #: As `against`: no chances of winning, so that moves are graded by their points alone.
 POINTS: Final = "points"
+_MOST_STRENGTH = 10_000  # beyond the totals of any rules
+_IS_ROOM = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class Step(NamedTuple):
@@ -99,16 +103,26 @@ class Record(Result):
         self.rules = Rules.named(self.rules)
         if not all(isinstance(step, Step) for step in self.steps):
             self.steps = list(map(Step.from_dict, self.steps))
+        _read_kind(self, {"room": self.room, "strength": self.strength})
 
     def __repr__(self) -> str:
         return f"<Record of {' against '.join(self.players)}: {len(self.steps)} steps>"
 
+    @property
+    def robots_seat(self) -> int:
+        """In a game against a robot."""
+        return 1 if self.against_seat is None else self.against_seat
+
     def replay(self) -> Replay:
-        """Play the steps on the engine. The first impossible one is refused by its number."""
+        """Play the steps by the rules. The first impossible one is refused by its number."""
         return _replayed(self.steps, len(self.players), self.rules)[1]
 
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON holds it."""
+        return self.to_dict_with(self.replay().cards)
+
+    def to_dict_with(self, cards: Sequence[Card]) -> dict[str, Any]:
+        """For a caller who has the cards after the last step, which spares a replay."""
         opponent = {key: getattr(self, key) for key in ("against", "against_seat", "strength")}
         opponent["room"] = self.room or None
         return {
@@ -117,7 +131,7 @@ class Record(Result):
             **({} if self.rules == DEFAULT else {"rules": self.rules.stored()}),
             "players": self.players,
             "steps": [step.to_dict() for step in self.steps],
-            "totals": [card.total for card in self.replay().cards],
+            "totals": [card.total for card in cards],
             **self.marks(),
             **{key: value for key, value in opponent.items() if value is not None},
         }
@@ -167,12 +181,24 @@ def read_record(
     steps, replay = _replayed(steps, len(players), rules, ignored)
     record, claimed = Record(players, steps, rules), entries.get("totals")
     _read_marks(record, entries)
+    _read_kind(record, entries, ignored)
     record.advised = _read_advised(entries.get("advised"), replay, ignored)
     if isinstance(claimed, list):
         claimed = [read_number(total, "a total") for total in claimed]
     if claimed not in (None, totals := [card.total for card in replay.cards]):
         raise YatzyError(f'"totals" says {shown(claimed)}, but the steps give {totals}')
     return record, replay
+
+
+def outcome_for(record: Record, replay: Replay, seat: int) -> int | None:
+    """1 for a win, 0 for a draw and -1 for a loss. None if the game has no result."""
+    if len(record.players) == 1:
+        return None
+    if record.ending:
+        own = OUTCOMES[record.ending]
+        return own and (own if seat == record.ended_by else -own)
+    lead = replay.cards[seat].total - replay.cards[1 - seat].total
+    return int(outcome(lead)) if replay.finished else None
 
 
 def _read_marks(record: Record, entries: dict[str, Any]) -> None:
@@ -189,25 +215,65 @@ def _read_marks(record: Record, entries: dict[str, Any]) -> None:
     if entries.get("against_seat") is not None:
         record.against_seat = read_number(entries["against_seat"], '"against_seat"')
         one_of('"against_seat"', record.against_seat, (0, 1))
-    record.strength, record.room = entries.get("strength"), bool(entries.get("room"))
+
+
+def _read_kind(record: Record, entries: dict[str, Any], ignored: set[str] | None = None) -> None:
+    """Whether it was a room, or against what strength. A site's records may have these keys in a
+    sense of their own, such as a room's name, so where unknown keys are `ignored`, those are."""
+    for key, read in (("room", _read_room), ("strength", _read_strength)):
+        try:
+            if entries.get(key) is not None:
+                setattr(record, key, read(entries[key], record))
+        except YatzyError:
+            if ignored is None:
+                raise
+            ignored.add(key)
+
+
+def _read_room(value: object, record: Record) -> bool:
+    is_room = _IS_ROOM.get(str(value).strip().lower()) if isinstance(value, str | int) else None
+    if is_room is None:
+        raise YatzyError(f'"room" must be true or false, not {shown(value)}')
+    if is_room and len(record.players) == 1:
+        raise YatzyError('a "room" has two players: name both, or leave it out')
+    return is_room
+
+
+def _read_strength(value: object, record: Record) -> Level:
+    level = _level_in(value)
+    if level is None or not (isinstance(level, str) or 0 < level < _MOST_STRENGTH):
+        raise YatzyError(
+            f'"strength" must be a level ({", ".join(LEVELS)}) or a mean total such as 190, '
+            f"not {shown(value)}: change it, or leave it out"
+        )
+    if record.room or len(record.players) == 1:
+        game = 'a "room"' if record.room else "a solo game"
+        raise YatzyError(f'{game} has no robot to play against: leave out "strength"')
+    return level
 
 
 def read_against(value: object) -> Level:
-    """A level, POINTS, or a strength, which may also be written "190" or "robot@190"."""
+    """A level, POINTS, or a strength."""
+    if isinstance(value, str) and value.strip().lower() == POINTS:
+        return POINTS
+    if (level := _level_in(value)) is None:
+        raise YatzyError(
+            f'"against" must be a level ({", ".join(LEVELS)}), a strength such as 190, or '
+            f'"{POINTS}", not {shown(value)}: change it, or leave it out'
+        )
+    return level
+
+
+def _level_in(value: object) -> Level | None:
+    """A level in any letter case, or a strength, which may also be written "190" or "robot@190"."""
     if isinstance(value, str):
-        robot, level = split_level(value if "@" in value else f"robot@{value}")
-        if value == POINTS:
-            return POINTS
-        if robot == "robot" and level is not None:
-            return level
-    elif isinstance(value, numbers.Real) and not isinstance(value, bool):
+        text = value.strip().lower()
+        robot, level = split_level(text if "@" in text else f"robot@{text}")
+        return level if robot == "robot" else None
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
         with contextlib.suppress(OverflowError):
-            if math.isfinite(value):
-                return float(value)
-    raise YatzyError(
-        f'"against" must be a level ({", ".join(LEVELS)}), a strength such as 190, or '
-        f'"{POINTS}", not {shown(value)}: change it, or leave it out'
-    )
+            return float(value) if math.isfinite(value) else None
+    return None
 
 
 def _read_advised(
@@ -252,28 +318,33 @@ def _names(players: object) -> list[str]:
 def _replayed(
     entries: Sequence[object], seats: int, rules: Rules, ignored: set[str] | None = None
 ) -> tuple[list[Step], Replay]:
-    games, steps, positions = Games(1, seats, rules=rules), list[Step](), []
+    steps, positions = list[Step](), []
+    cards, seat, rolls_left = [Card(rules=rules)] * seats, 0, REROLLS
+    kept: tuple[int, ...] | None = None
     for number, entry in enumerate(entries, 1):
         try:
             step = Step.from_dict(entry, ignored)
-            positions.append(_play(games, step, kept=steps[-1].move.keep if steps else None))
+            position = _position_of(step, cards, seat, rolls_left)
+            if kept and any(kept.count(die) > step.dice.count(die) for die in kept):
+                raise YatzyError(f"the dice {list(step.dice)} lack the kept {list(kept)}")
+            if step.move.score:
+                cards[seat] = position.scored(step.move.score)
+                seat, rolls_left = (seat + 1) % seats, REROLLS
+            else:
+                position.action(step.move)
+                rolls_left -= 1
         except YatzyError as error:
             raise YatzyError(f"step {number} is impossible: {error}") from None
         steps.append(step)
-    scene = games.scene()
-    return steps, Replay(positions, list(scene.cards), scene.seat, scene.rolls_left, scene.done)
+        positions.append(position)
+        kept = step.move.keep
+    is_over = cards[seat].is_finished
+    return steps, Replay(positions, cards, seat, 0 if is_over else rolls_left, is_over)
 
 
-def _play(games: Games, step: Step, kept: tuple[int, ...] | None) -> Position:
-    """Returns the position in which the step was made."""
-    if games.done[0]:
+def _position_of(step: Step, cards: list[Card], seat: int, rolls_left: int) -> Position:
+    if cards[seat].is_finished:
         raise YatzyError("the game is already over")
-    if step.seat != games.seat[0]:
-        raise YatzyError(f"it is seat {games.seat[0]}'s move, not seat {shown(step.seat)}'s")
-    position = replace(games.position(), dice=step.dice)
-    if kept and Counter(kept) - Counter(step.dice):
-        raise YatzyError(f"the dice {list(step.dice)} lack the kept {list(kept)}")
-    action = position.action(step.move)
-    games.show_dice([step.dice])
-    games.step([action])
-    return position
+    if step.seat != seat:
+        raise YatzyError(f"it is seat {seat}'s move, not seat {shown(step.seat)}'s")
+    return Position(step.dice, rolls_left, cards[seat], cards[1 - seat] if len(cards) > 1 else None)

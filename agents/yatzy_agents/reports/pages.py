@@ -9,8 +9,8 @@ import jinja2
 
 from yatzy_agents.evaluation.records import Record
 from yatzy_agents.extras import require
-from yatzy_agents.reports import player_tables, replays, tables
-from yatzy_agents.reports.result_tables import tables_of
+from yatzy_agents.reports import replays, tables
+from yatzy_agents.reports.result_tables import review_summary, tables_of
 from yatzy_env.errors import YatzyError
 from yatzy_env.files import write_text
 from yatzy_env.values import without_overrides
@@ -35,11 +35,11 @@ def _filled(template: str, **values: Any) -> str:
     return without_overrides(_templates().get_template(template).render(values))
 
 
-def plots_of(result: Any) -> dict[str, Any]:
+def plots_of(result: Any, data: dict[str, Any] | None = None) -> dict[str, Any]:
     require("plots")
-    from yatzy_agents.reports.result_plots import BY_KIND
+    from yatzy_agents.reports import result_plots
 
-    return BY_KIND[result.kind](result)
+    return result_plots.plots_of(result, data)
 
 
 def figure_of(result: Any) -> Any:
@@ -50,15 +50,22 @@ def figure_of(result: Any) -> Any:
     return stacked(plots)
 
 
-def write_report(path: Path, result: Any, replay: replays.Replay | None = None) -> None:
-    """The `replay` is by default that of the result's costliest game."""
+def write_report(
+    path: Path,
+    result: Any,
+    replay: replays.Replay | None = None,
+    data: dict[str, Any] | None = None,
+) -> None:
+    """The `replay` is by default that of the result's costliest game. `data` is the result's
+    `to_dict()`, if that is at hand."""
+    data = data or result.to_dict()
     images = {
         caption: "data:image/png;base64," + base64.b64encode(plot.drawn("png")).decode()
-        for caption, plot in (plots_of(result) if hasattr(result, "plot") else {}).items()
+        for caption, plot in (plots_of(result, data) if hasattr(result, "plot") else {}).items()
     }
-    title, replay = _TITLES[result.kind].format(**result.to_dict()), replay or _costliest(result)
+    title, replay = _TITLES[result.kind].format(**data), replay or _costliest(result)
     page = _filled(
-        "report.html", title=title, shown=tables_of(result), images=images, replay=replay
+        "report.html", title=title, shown=tables_of(result, data), images=images, replay=replay
     )
     write_text(path, page)
 
@@ -75,7 +82,7 @@ def _costliest(result: Any) -> replays.Replay | None:
 
 
 def write_replay(path: Path, record: Record, review: Any) -> None:
-    shown = tables.review(review)[::-1] + player_tables.advice(review)
+    shown = review_summary(review) + tables.faults(review)
     replay = replays.replay_of(record, review)
     title = f"Replay{tables.under(review)}"
     write_text(path, _filled("report.html", title=title, shown=shown, replay=replay))

@@ -71,11 +71,16 @@ def _comparison(data: dict[str, Any]) -> Plots:
     return found
 
 
-BY_KIND: dict[str, Callable[[Any], Plots]] = {
-    "evaluation": _evaluation,
-    "endgame": _endgame,
-    "duel": _duel,
-    "tournament": lambda result: _ratings(result.ratings()),
+#: Some plots need more of a result than its JSON holds.
+_OF_RESULT = {"evaluation": _evaluation, "endgame": _endgame, "duel": _duel}
+_OF_JSON: dict[str, Callable[[dict[str, Any]], Plots]] = {
+    "tournament": lambda data: _ratings(data["ratings"]),
     "training": _training,
     "comparison": _comparison,
 }
+
+
+def plots_of(result: Any, data: dict[str, Any] | None) -> Plots:
+    if result.kind in _OF_RESULT:
+        return _OF_RESULT[result.kind](result)
+    return _OF_JSON[result.kind](data or result.to_dict())

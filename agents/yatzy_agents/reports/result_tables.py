@@ -8,7 +8,11 @@ from yatzy_agents.reports.tables import Table
 
 
 def review(data: dict[str, Any], every: bool = False) -> list[Table]:
-    return tables.review(data, every) + player_tables.advice(data)
+    return tables.faults(data, every) + review_summary(data)
+
+
+def review_summary(data: dict[str, Any]) -> list[Table]:
+    return [tables.skill_and_luck(data), *player_tables.advice(data)]
 
 
 _BY_KIND: dict[str, Callable[[dict[str, Any]], list[Table]]] = {
@@ -26,9 +30,9 @@ _BY_KIND: dict[str, Callable[[dict[str, Any]], list[Table]]] = {
 }
 
 
-def tables_of(result: Any) -> list[Table]:
-    """None for a result whose `repr` says it all."""
-    data = result.to_dict()
+def tables_of(result: Any, data: dict[str, Any] | None = None) -> list[Table]:
+    """None for a result whose `repr` says it all. `data` is its `to_dict()`, if that is at hand."""
+    data = data or result.to_dict()
     if result.kind == "tournament":  # its JSON leaves the times out, so that it repeats
-        data["seconds_per_move"] = result.seconds_per_move()
+        data = data | {"seconds_per_move": result.seconds_per_move()}
     return _BY_KIND[result.kind](data) if result.kind in _BY_KIND else []

@@ -257,7 +257,7 @@ def loss_text(entry: dict[str, Any]) -> str:
     return f"{entry['loss']:.2f}" + ("% of a win" if entry["loss_unit"] == PERCENT else " points")
 
 
-def review(data: dict[str, Any], every: bool = False) -> list[Table]:
+def faults(data: dict[str, Any], every: bool = False) -> list[Table]:
     wins, players = "win_chance_is_estimate" in data, data["players"]
     decisions = [
         [
@@ -283,6 +283,12 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
         "grade",
         "win (est. unless exact)",
     )
+    title = "Decisions" if every else "Faults, and trades for the win"
+    table = Table(title, header[: 7 + wins], decisions, assumed_opponents(data))
+    return [table] if decisions else []
+
+
+def skill_and_luck(data: dict[str, Any]) -> Table:
     split = [
         [
             player["name"],
@@ -291,22 +297,13 @@ def review(data: dict[str, Any], every: bool = False) -> list[Table]:
             f"{player['skill']:+.2f}",
             f"{player['result']:.2f}",
         ]
-        for player in players
+        for player in data["players"]
     ]
     result = "total" if data["finished"] else "expected total"
     ignored = ", ".join(data.get("ignored_keys", ()))
-    tables = [
-        Table(
-            "Decisions" if every else "Faults, and trades for the win",
-            header[: 7 + wins],
-            decisions,
-            assumed_opponents(data),
-        ),
-        Table(
-            f"Skill and luck{under(data)}",
-            ("player", "optimum", "luck", "skill", result),
-            split,
-            ignored and f"Keys that were not read: {ignored}.",
-        ),
-    ]
-    return tables if decisions else tables[1:]
+    return Table(
+        f"Skill and luck{under(data)}",
+        ("player", "optimum", "luck", "skill", result),
+        split,
+        ignored and f"Keys that were not read: {ignored}.",
+    )

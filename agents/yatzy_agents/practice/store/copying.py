@@ -2,7 +2,6 @@
 
 import contextlib
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,29 +10,17 @@ from sqlalchemy.exc import SQLAlchemyError
 from yatzy_agents.practice.game import Game
 from yatzy_agents.practice.history import follows
 from yatzy_agents.practice.store import sqlite_files
-from yatzy_agents.practice.store.database import (
-    FILE_NAME,
-    LaterSchemaError,
-    check_version,
-    is_locked,
-    reason_of,
-)
+from yatzy_agents.practice.store.database import FILE_NAME, LaterSchemaError, is_locked, reason_of
 from yatzy_agents.practice.store.queries import Store, game_of
+from yatzy_agents.practice.store.reading import database_in, existing_database_in, snapshot_of
 from yatzy_env.errors import YatzyError
-from yatzy_env.files import scratch_in
 
 _PAGE = 500  # games
 
 
-def _database_in(folder: Path) -> Path:
-    if folder.is_file():
-        raise YatzyError(f"--data takes the folder that holds {FILE_NAME}: {folder.parent}")
-    return folder / FILE_NAME
-
-
 def restore(backup: Path, folder: Path) -> tuple[int, Path | None]:
     """Returns the number of games, and where the database that they replaced is kept."""
-    path = _database_in(folder)
+    path = database_in(folder)
     if not backup.is_file():
         raise YatzyError(f"there is no file {backup}: name a backup of {FILE_NAME}")
     if path.exists() and path.samefile(backup):
@@ -67,9 +54,7 @@ def _overwrite(path: Path, source: sqlite3.Connection) -> Path | None:
 def copy_games(folder: Path | str, database: str) -> dict[str, int]:
     """Counts the games that it `copied`, those `already_there` in the same or a later state, and
     those that have `diverged`, which stay as they are. Either side may be in use."""
-    path = _database_in(Path(folder))
-    if not path.is_file():
-        raise YatzyError(f"there is no {FILE_NAME} in {folder}: give the server's --data")
+    path = existing_database_in(Path(folder))
     counts = {"copied": 0, "already_there": 0, "diverged": 0}
     try:
         with _rows_in(path) as rows, contextlib.closing(Store(folder, database)) as target:
@@ -93,24 +78,9 @@ def copy_games(folder: Path | str, database: str) -> dict[str, int]:
 @contextlib.contextmanager
 def _rows_in(path: Path) -> Iterator[sqlite3.Cursor]:
     """The arguments of `game_of` for each game, from a snapshot of the database."""
-    temporary = Path(tempfile.gettempdir())
-    with contextlib.ExitStack() as stack:
-        try:
-            scratch = stack.enter_context(scratch_in(temporary))
-            scratch.mkdir(0o700)
-            copy = sqlite_files.snapshot(path, scratch)
-        except OSError as error:
-            raise YatzyError(
-                f"cannot copy {path} into {temporary}: {reason_of(error)}; check that it can "
-                "be read, or set TMPDIR to a folder with room for it"
-            ) from None
-        with contextlib.closing(sqlite3.connect(copy)) as connection:
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-            if version < 1:
-                raise sqlite3.DatabaseError("it has no schema version")
-            check_version(version, path)
-            seen = "0, 0" if version == 1 else "seen_0, seen_1"
-            yield connection.execute(f"SELECT state, updated, {seen} FROM games")
+    with snapshot_of(path) as (connection, version):
+        seen = "0, 0" if version == 1 else "seen_0, seen_1"
+        yield connection.execute(f"SELECT state, updated, {seen} FROM games")
 
 
 def _bring_up_to_date(target: Store, held: Game | None, game: Game) -> str:

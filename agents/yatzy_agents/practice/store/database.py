@@ -63,6 +63,20 @@ def check_version(version: int, name: object) -> None:
         )
 
 
+def version_in(connection: sql.Connection, tables: Tables) -> int:
+    """Of the schema. It is 0 in a database that no server has used."""
+    if connection.dialect.name == "sqlite":
+        return connection.exec_driver_sql("PRAGMA user_version").scalar_one()
+    if not sql.inspect(connection).has_table(tables.facts.name):
+        return 0
+    return connection.execute(sql.select(tables.facts.c.version)).scalar_one()
+
+
+def name_of(engine: sql.Engine) -> sql.URL:
+    """A PostgreSQL database's address, which prints without its password."""
+    return engine.url.set("postgresql", query={})
+
+
 def reason_of(error: Exception) -> str:
     """One line, with neither the statement nor its values."""
     cause = getattr(error, "orig", None) or getattr(error, "strerror", None) or error
@@ -76,8 +90,8 @@ class Database:
         self, folder: Path | str, url: str | None = None, may_be_down: bool = False
     ) -> None:
         self.is_file, self._path = url is None, Path(folder) / FILE_NAME
-        self.engine = _sqlite(self._path) if url is None else _postgresql(url)
-        self.name = self._path if self.is_file else self.engine.url.set("postgresql", query={})
+        self.engine = _sqlite(self._path) if url is None else postgresql_engine(url)
+        self.name = self._path if self.is_file else name_of(self.engine)
         self.tables = Tables(self.engine.dialect)
         self.is_open = False
         try:
@@ -161,7 +175,7 @@ class Database:
 
     def _migrate(self, connection: sql.Connection) -> None:
         self.lock(connection, Lock.SCHEMA)
-        version = self._version(connection)
+        version = version_in(connection, self.tables)
         check_version(version, self.name)
         if version < VERSION:
             if version and self.is_file:  # no PostgreSQL database has an earlier one
@@ -170,13 +184,6 @@ class Database:
             connection.execute(self.tables.facts.update().values(version=VERSION))
         if self.is_file:  # always, which shows that the file can be written
             connection.exec_driver_sql(f"PRAGMA user_version = {VERSION}")
-
-    def _version(self, connection: sql.Connection) -> int:
-        if self.is_file:
-            return connection.exec_driver_sql("PRAGMA user_version").scalar_one()
-        if not sql.inspect(connection).has_table(self.tables.facts.name):
-            return 0
-        return connection.execute(sql.select(self.tables.facts.c.version)).scalar_one()
 
     def _back_up(self, version: int) -> None:
         try:
@@ -215,7 +222,7 @@ def _sqlite(path: Path) -> sql.Engine:
     return engine
 
 
-def _postgresql(url: str) -> sql.Engine:
+def postgresql_engine(url: str) -> sql.Engine:
     try:
         address = sql.make_url(url.strip())
     except (ArgumentError, ValueError):

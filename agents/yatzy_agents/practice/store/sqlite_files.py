@@ -1,21 +1,33 @@
 """The files of an SQLite database: their folder, a backup, a restore, and a snapshot."""
 
 import contextlib
+import os
+import re
 import shutil
 import sqlite3
 from pathlib import Path
 
-from yatzy_env.errors import YatzyError
 from yatzy_env.files import unused_paths
 from yatzy_env.files.writing import flush_folder
 
 _WAL_HEADER_BYTES = 32
-_SNAPSHOT_ATTEMPTS = 50
+_BESIDE = re.compile("-(wal|shm|journal)$")  # the files that SQLite keeps beside a database
+_MAGIC = b"SQLite format 3\0"
 
 
 def flush_every_commit(connection: sqlite3.Connection) -> None:
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA fullfsync = ON")  # a plain flush on macOS stops at the drive's cache
+
+
+def is_of_database(path: Path) -> bool:
+    """Whether it is an SQLite database, or has the name of a file that belongs to one."""
+    main = Path(_BESIDE.sub("", os.path.realpath(path)))
+    with contextlib.suppress(OSError):
+        if main.is_file():
+            with main.open("rb") as file:
+                return file.read(len(_MAGIC)) == _MAGIC
+    return False
 
 
 def make_folder(folder: Path) -> None:
@@ -75,23 +87,30 @@ def overwrite(path: Path, source: sqlite3.Connection) -> Path | None:
 
 
 def snapshot(path: Path, folder: Path) -> Path:
-    """Copy the database into `folder` without opening it in SQLite, whose readers write too.
+    """Copy the database into `folder`, and change none of its files. A server may be using it.
 
-    A server may be using it. Whatever that server writes to the main file is also in its
-    write-ahead log (WAL), which only grows until it is restarted under a new header. So the file
-    and then the WAL make a consistent copy, if the header is the same before and after.
+    Even SQLite's readers make files beside a database, so it is first copied as files. Whatever a
+    server writes to the main file is also in its write-ahead log (WAL), which only grows until it
+    is restarted under a new header. So the file and then the WAL make a consistent copy, if the
+    header is the same before and after. If it is not, a server has already made those files, and
+    SQLite can read beside it.
     """
-    path, copy = path.resolve(), folder / path.name
-    for _ in range(_SNAPSHOT_ATTEMPTS):
-        before = _generation(path)
-        shutil.copyfile(path, copy)
-        for suffix in ("-wal", "-journal"):
+    path = path.resolve()
+    before, copy = _generation(path), folder / path.name
+    shutil.copyfile(path, copy)
+    for suffix in ("-wal", "-journal"):
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
+    if _generation(path) != before:
+        for suffix in ("", "-wal", "-journal"):
             Path(f"{copy}{suffix}").unlink(missing_ok=True)
-            with contextlib.suppress(FileNotFoundError):
-                shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
-        if _generation(path) == before:
-            return copy
-    raise YatzyError(f"{path} changes too fast to be copied: stop its server, and try again")
+        with (
+            contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as source,
+            contextlib.closing(sqlite3.connect(copy)) as target,
+        ):
+            target.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            source.backup(target)
+    return copy
 
 
 def _generation(path: Path) -> bytes | tuple[int, int]:

@@ -45,7 +45,8 @@ def test_frozen_record_and_game_with_advice__open_whole():
     state = path.with_name("stored-game-with-advice.json").read_text("utf-8")
     game, data = Game.from_json(state), json.loads(path.read_text("utf-8"))
     assert json.loads(game.to_json()) == json.loads(state)
-    assert game.record().to_dict() == Record.load(path).to_dict() == data
+    assert Record.load(path).to_dict() == data
+    assert game.record().to_dict() == data | {"strength": 190}
     assert (data["against"], data["against_seat"]) == (190, 1)
     assert {len(entry) for entry in data["advised"]} == {1, 2}
     assert game.view(0)["revision"] == len(game.steps_of(0))

@@ -10,23 +10,28 @@ def review(
     paths: Annotated[
         list[Path], Argument(metavar="PATH...", help="Records, JSON Lines, or folders of them.")
     ],
+    by: Annotated[
+        str | None,
+        Option(metavar="player|strength", help="Sum up for each player, or each robot's strength."),
+    ] = None,
     every: Annotated[bool, Option("--all", help="List one game's good decisions too.")] = False,
     as_json: Json = False,
     rules: RulesOption = None,
     report: Annotated[
-        Path | None, Option(metavar="FILE.html", help="Write the players' figures as a page.")
+        Path | None, Option(metavar="FILE.html", help="Write the summed figures as a page.")
     ] = None,
     csv: Annotated[
-        Path | None, Option(metavar="FILE.csv", help="Write a line for each player.")
+        Path | None, Option(metavar="FILE.csv", help="Write a line for each player or strength.")
     ] = None,
     against: Against = None,
     replay: Annotated[
         Path | None, Option(metavar="FILE.html", help="Write one game as a page to step through.")
     ] = None,
 ) -> None:
-    """Grade one recorded game, or sum up many for each player."""
+    """Grade one recorded game, or sum up many for each player or each strength."""
     from yatzy_agents.cli.terminal import show, show_tables, working
     from yatzy_agents.coaching import archives, profiles, reviews
+    from yatzy_agents.extras import require
     from yatzy_agents.reports import result_tables, spreadsheets
     from yatzy_env.errors import YatzyError
 
@@ -40,7 +45,7 @@ def review(
         ):
             raise YatzyError(f"--{flag} would replace the record {out}: write to another file")
     check_outputs(report, csv, replay)
-    if is_one and not (report or csv):
+    if is_one and not (report or csv) and by is None:
         one = reviews.review(paths[0], rules, against)
         if replay:
             from yatzy_agents.reports.pages import write_replay
@@ -50,11 +55,17 @@ def review(
     if every or against or replay:
         flag = "--all lists" if every else "--against judges" if against else "--replay shows"
         cure = "give one record" + ", and no report" * bool(report or csv)
+        cure += ", and leave out --by" * (by is not None)
         raise YatzyError(f"{flag} the decisions of one game: {cure}")
+    columns, rows_of = spreadsheets.PLAYER_COLUMNS, spreadsheets.player_rows
+    if by == "strength":
+        columns, rows_of = spreadsheets.STRENGTH_COLUMNS, spreadsheets.strength_rows
+        if report:
+            require("plots", "or leave out --report")
     with working():
-        data = profiles.review_players(paths, rules)
-    with spreadsheets.spreadsheet(csv, spreadsheets.PLAYER_COLUMNS, "utf-8-sig") as add_rows:
-        add_rows(spreadsheets.player_rows(data))
+        data = profiles.review_players(paths, rules, by="player" if by is None else by)
+    with spreadsheets.spreadsheet(csv, columns, "utf-8-sig") as add_rows:
+        add_rows(rows_of(data))
     if report:
         from yatzy_agents.reports import pages, replays
 

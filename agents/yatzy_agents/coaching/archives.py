@@ -1,21 +1,37 @@
 """Finds game records in files, JSON Lines and folders, one at a time and in flat memory."""
 
+import dataclasses
 import hashlib
 import io
+import itertools
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from yatzy_agents.evaluation.records import MAX_RECORD_BYTES, Record
-from yatzy_env.errors import YatzyError
+from yatzy_agents.evaluation.records import (
+    MAX_RECORD_BYTES,
+    Record,
+    Replay,
+    read_record,
+    with_names,
+)
+from yatzy_agents.exact.solver import solution
+from yatzy_env.errors import YatzyError, argument, shown
 from yatzy_env.files import parse_json, read_json
+from yatzy_env.rules import Rules, RulesLike
 
 LINES = (".jsonl", ".ndjson")
 _PACKED = (".gz", ".zip", ".bz2", ".xz", ".zst", ".7z")
 #: Where a record is from, and its data or else the `YatzyError` of why it has none.
 Found = tuple[str, Any]
+Played = tuple[Record, Replay]
+MOST_SKIPPED = 1000  # that are listed; all are counted
+MOST_RULE_SETS = 8  # since each must be solved
+_MOST_KEYS = 20
+_AT_ONCE = 32  # records
 
 
 class Repeats:
@@ -31,6 +47,81 @@ class Repeats:
         is_repeat = key[:12] in self._seen
         self._seen.add(key[:12])
         return is_repeat
+
+
+class Archive:
+    """Reads many records, and notes those that it skips. With `rules`, it skips those of others."""
+
+    def __init__(self, sources: Any, rules: RulesLike) -> None:
+        self._sources, self._only = sources, None if rules is None else Rules.named(rules)
+        self._counts = Counter[Rules]()  # in the order in which they came
+        self._skipped, self._skipped_count = list[dict[str, str]](), 0
+        self._ignored, self._repeats = set[str](), Repeats()
+
+    def batches(self) -> Iterator[tuple[Rules, list[Played]]]:
+        """The good records, with the rules that those of a batch share."""
+        records = self._good_records()
+        while batch := list(itertools.islice(records, _AT_ONCE)):
+            for rules in self._counts:
+                if own := [each for each in batch if each[0].rules == rules]:
+                    yield rules, own
+        if not self._counts:
+            why = "give .json or .jsonl files"
+            if self._skipped:
+                why = "{source}: {reason}".format(**self._skipped[0])
+            raise YatzyError(f"found no game record to review; {why}")
+
+    def _good_records(self) -> Iterator[Played]:
+        for source, data in find_records(self._sources):
+            try:
+                yield self._read(data)
+            except YatzyError as error:
+                known_as = data.get("id") if isinstance(data, Mapping) else None
+                where = source if known_as is None else f"{source} (id {shown(known_as)})"
+                if len(self._skipped) < MOST_SKIPPED:
+                    self._skipped.append({"source": where, "reason": str(error)})
+                self._skipped_count += 1
+
+    def _read(self, data: Any) -> Played:
+        if isinstance(data, YatzyError):
+            raise data
+        ignored: set[str] = set()
+        record, replay = read_record(with_names(data), "it", self._only, ignored)
+        if self._repeats.has(data, record):
+            raise YatzyError("it repeats an earlier record, with the same id")
+        self._count(record.rules)
+        self._ignored |= ignored if len(self._ignored) < _MOST_KEYS else set()
+        return record, replay
+
+    def _count(self, rules: Rules) -> None:
+        if rules not in self._counts:
+            if len(self._counts) == MOST_RULE_SETS:
+                raise YatzyError(
+                    f"a review takes up to {MOST_RULE_SETS} rule sets, and {rules} would be one "
+                    f"more: choose it with {argument('rules')}"
+                )
+            if str(rules) in map(
+                str, self._counts
+            ):  # a house changed its rules, but not their name
+                rules = dataclasses.replace(rules, label="")
+        self._counts[rules] += 1
+
+    def around(self, figures: dict[str, Any]) -> dict[str, Any]:
+        """A review's JSON: its figures, and what was read. `rules` are those of the first."""
+        sets = [
+            {"rules": rules.stored(), "optimum": solution(rules).expected_score, "records": count}
+            for rules, count in self._counts.items()
+        ]
+        return {
+            "records": self._counts.total(),
+            "rules": sets[0]["rules"],
+            "optimum": sets[0]["optimum"],
+            "rule_sets": sets,
+            **figures,
+            "skipped": self._skipped,
+            "skipped_count": self._skipped_count,
+            "ignored_keys": sorted(self._ignored)[:_MOST_KEYS],
+        }
 
 
 def holds_many(path: Path) -> bool:

@@ -9,8 +9,10 @@ Matching, progress and the players' figures all follow these rules.
 - A game with many hints shows nothing, and nor does one with a take-back or an early end.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from statistics import fmean
+
+import numpy as np
 
 from yatzy_agents.evaluation.records import Record, Replay
 from yatzy_agents.exact.solver import solution
@@ -61,12 +63,25 @@ def charged(record: Record, seat: int, costs: Mapping[int, float]) -> float:
 def points_lost(record: Record, replay: Replay, seat: int) -> float | None:
     """What a player's own decisions cost, or None if the game does not show it. Unlike their
     total, this hardly depends on the dice."""
-    if not shows_skill(record, replay, seat):
-        return None
-    own = own_choices(record, seat)
-    rows = [replay.positions[index].to_row() for index in own]
-    costs = {
-        index: float(values.max() - values[replay.positions[index].action(own[index])])
-        for index, values in zip(own, solution(record.rules).action_values(rows), strict=True)
-    }
-    return charged(record, seat, costs)
+    return (
+        points_lost_in([(record, replay, seat)])[0] if shows_skill(record, replay, seat) else None
+    )
+
+
+def points_lost_in(cards: Sequence[tuple[Record, Replay, int]]) -> list[float]:
+    """As `points_lost`, for seats that show their skill, in games of one rule set."""
+    if not cards:
+        return []
+    rules, chosen = cards[0][0].rules, [own_choices(record, seat) for record, _, seat in cards]
+    decisions = [
+        (replay.positions[index], move)
+        for (_, replay, _), own in zip(cards, chosen, strict=True)
+        for index, move in own.items()
+    ]
+    values = solution(rules).action_values(np.array([at.to_row() for at, _ in decisions]))
+    actions = [move.to_action(at.dice, rules) for at, move in decisions]
+    costs = iter((values.max(1) - values[np.arange(len(values)), actions]).tolist())
+    return [
+        charged(record, seat, {index: next(costs) for index in own})
+        for (record, _, seat), own in zip(cards, chosen, strict=True)
+    ]

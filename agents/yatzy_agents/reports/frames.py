@@ -13,6 +13,7 @@ _LISTS = {
     "hint": "moves",
     "review": "decisions",
     "players": "players",
+    "strengths": "strengths",
     "comparison": "groups",
     "sweep": "trials",
     "record": "steps",

@@ -22,6 +22,7 @@ _TITLES = {
     "duel": "{agents[0]} against {agents[1]}",
     "tournament": "Tournament",
     "players": "Review of players",
+    "strengths": "Results by strength",
     "comparison": "Comparison of runs",
 }
 

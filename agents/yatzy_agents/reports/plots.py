@@ -164,3 +164,29 @@ def _draw_intervals(entries: Any, label: str, even: float, figure: Any) -> None:
     axis.axvline(even, color=GOLD)
     axis.set_yticks(range(len(entries)), [_literal(name, _NAME_WIDTH // 2) for name, *_ in entries])
     axis.set(xlabel=label.replace("$", r"\$"), ylim=(len(entries) - 0.5, -0.5))
+
+
+def strengths(rows: Sequence[dict[str, Any]]) -> Plot:
+    """People's wins and points lost in each row of a review by strength."""
+    return Plot(1.4 + 0.3 * len(rows), functools.partial(_draw_strengths, rows))
+
+
+def _draw_strengths(rows: Any, figure: Any) -> None:
+    wins, lost = panels(figure, 2, sharey=True)
+    for axis, key in ((wins, "win_share"), (lost, "points_lost")):
+        for place, row in enumerate(rows):
+            if interval := row[f"{key}_ci95"]:
+                axis.plot(interval, [place, place], "|-", color=NAVY, clip_on=False)
+        values = np.array([row[key] for row in rows], float)
+        label = "with its 95% interval" if axis is wins else None
+        axis.plot(values, range(len(rows)), "o", color=NAVY, ms=4, clip_on=False, label=label)
+    if worst := {n: row["worst_win_share"] for n, row in enumerate(rows) if row["unfinished"]}:
+        shares, label = np.array([*worst.values()], float), "if every unfinished game was lost"
+        wins.plot(shares, [*worst], "o", color="grey", mfc="none", clip_on=False, label=label)
+    wins.axvline(0.5, color=GOLD, zorder=1)
+    wins.xaxis.set_major_formatter(PercentFormatter(1))
+    names = [f"{x['strength']} ({x['games']:,} game{'s' * (x['games'] != 1)})" for x in rows]
+    wins.set_yticks(range(len(rows)), names)
+    wins.set(xlabel="people's share of wins", xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5))
+    lost.set(xlabel="people's points lost a game", xlim=(0, 1.05 * lost.get_xlim()[1]))
+    figure.legend(loc="outside lower left", ncols=2, fontsize="small", frameon=False)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from yatzy_agents.reports import plots, run_tables
+from yatzy_agents.reports import player_tables, plots, run_tables
 from yatzy_agents.reports.plots import Plot
 
 Plots = dict[str, Plot]
@@ -36,6 +36,13 @@ def _duel(result: Any) -> Plots:
 def _ratings(ratings: Sequence[dict[str, Any]]) -> Plots:
     entries = [(entry["agent"], entry["elo"], entry["ci95"]) for entry in ratings]
     return {"Ratings": plots.intervals(entries, "Elo", 0)} if entries else {}
+
+
+def _strengths(data: dict[str, Any]) -> Plots:
+    return {
+        f"Wins and points lost{player_tables.rules_title(rule_set, data)}": plots.strengths(rows)
+        for rule_set, rows in player_tables.by_rules(data, "strengths")
+    }
 
 
 def _training(data: dict[str, Any]) -> Plots:
@@ -75,6 +82,7 @@ def _comparison(data: dict[str, Any]) -> Plots:
 _OF_RESULT = {"evaluation": _evaluation, "endgame": _endgame, "duel": _duel}
 _OF_JSON: dict[str, Callable[[dict[str, Any]], Plots]] = {
     "tournament": lambda data: _ratings(data["ratings"]),
+    "strengths": _strengths,
     "training": _training,
     "comparison": _comparison,
 }

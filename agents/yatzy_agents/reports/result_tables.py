@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from yatzy_agents.reports import player_tables, run_tables, tables
+from yatzy_agents.reports import player_tables, run_tables, strength_tables, tables
 from yatzy_agents.reports.tables import Table
 
 
@@ -23,6 +23,7 @@ _BY_KIND: dict[str, Callable[[dict[str, Any]], list[Table]]] = {
     "hint": tables.hint,
     "review": review,
     "players": player_tables.players,
+    "strengths": strength_tables.strengths,
     "training": run_tables.training,
     "export": run_tables.export,
     "comparison": run_tables.comparison,

@@ -44,12 +44,24 @@ COMPARISON_COLUMNS = (
 )
 _WITH_INTERVAL = ("points_lost", "agreement_with_optimal", "agreement_with_robot")
 _PLAIN = ("games", "unfinished", "nearest_level", "close_decisions")
-PLAYER_COLUMNS = (
+PLAYER_COLUMNS: tuple[str, ...] = (
     "player",
     *_PLAIN,
     *(f"{key}{end}" for key in _WITH_INTERVAL for end in ("", "_low", "_high")),
     *(f"habit_{place}{end}" for place in (1, 2, 3) for end in ("", "_points_lost")),
     *("luck", "luck_low", "luck_high", "dice_p_value", "dice_flagged"),
+    *("wins", "draws", "losses", "win_share", "win_share_low", "win_share_high", "rules"),
+)
+_STRENGTH_COUNTS = (
+    *("lowest", "highest", "games", "wins", "draws", "losses"),
+    *("finished", "resigned", "abandoned", "cancelled", "unfinished", "helped", "cards_measured"),
+)
+_STRENGTH_FIGURES = ("win_share", "points_lost", "unhelped_win_share", "worst_win_share")
+STRENGTH_COLUMNS = (
+    "strength",
+    "rules",
+    *_STRENGTH_COUNTS,
+    *(f"{key}{end}" for key in _STRENGTH_FIGURES for end in ("", "_low", "_high")),
 )
 Rows = Iterable[Sequence[Any]]
 
@@ -86,19 +98,34 @@ def _rounded(digits: int, *figures: float | None) -> list[float | None]:
     return [each if each is None else round(each, digits) for each in figures]
 
 
-def player_rows(data: dict[str, Any]) -> Rows:
-    def with_interval(player: dict[str, Any], key: str) -> list[Any]:
-        return _rounded(4, player[key], *(player[f"{key}_ci95"] or (None, None)))
+def _with_intervals(row: dict[str, Any], *keys: str) -> list[float | None]:
+    return [x for key in keys for x in _rounded(4, row[key], *(row[f"{key}_ci95"] or [None] * 2))]
 
+
+def _rules_of(row: dict[str, Any]) -> str:
+    return as_text(str(Rules.from_stored(row["rules"])))
+
+
+def player_rows(data: dict[str, Any]) -> Rows:
     for player in data["players"]:
         row = [as_text(player["name"]), *(player[key] for key in _PLAIN)]
-        for key in _WITH_INTERVAL:
-            row += with_interval(player, key)
+        row += _with_intervals(player, *_WITH_INTERVAL)
         for each in player["habits"]:
             row += [each["habit"], round(each["points_lost"], 4)]
-        dice = with_interval(player, "luck")
-        dice += [f"{player['dice']['p_value']:.3g}", int(player["dice"]["flagged"])]
-        yield [*row, *[None] * (len(PLAYER_COLUMNS) - len(row) - len(dice)), *dice]
+        rest = [
+            *_with_intervals(player, "luck"),
+            *(f"{player['dice']['p_value']:.3g}", int(player["dice"]["flagged"])),
+            *(player[key] for key in ("wins", "draws", "losses")),
+            *_with_intervals(player, "win_share"),
+            _rules_of(player),
+        ]
+        yield [*row, *[None] * (len(PLAYER_COLUMNS) - len(row) - len(rest)), *rest]
+
+
+def strength_rows(data: dict[str, Any]) -> Rows:
+    for row in data["strengths"]:
+        counts = (row[key] for key in _STRENGTH_COUNTS)
+        yield row["strength"], _rules_of(row), *counts, *_with_intervals(row, *_STRENGTH_FIGURES)
 
 
 def endgame_rows(name: str, batch: EndgameBatch) -> Rows:

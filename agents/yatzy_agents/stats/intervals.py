@@ -152,7 +152,7 @@ def share_interval(share: float, count: float) -> tuple[float, float]:
     return min(max(middle - half, 0.0), share), max(min(middle + half, 1.0), share)
 
 
-def count_interval(hits: int, count: int) -> tuple[float, float]:
+def count_interval(hits: float, count: int) -> tuple[float, float]:
     """Wilson's interval with a continuity correction, without which a few hits cover too little."""
     low = share_interval((hits - 0.5) / count, count)[0] if hits else 0.0
     return low, share_interval((hits + 0.5) / count, count)[1] if hits < count else 1.0

@@ -1,6 +1,7 @@
 """Whether a site's dice are fair."""
 
 import itertools
+import csv
 import json
 from collections import Counter
 from pathlib import Path
@@ -11,7 +12,7 @@ import pytest
 from tests.support.commands import yatzy, yatzy_json
 from tests.support.samples import card_without
 from yatzy_agents import load, review, review_players
-from yatzy_agents.coaching import profiles
+from yatzy_agents.coaching import archives
 from yatzy_agents.coaching.dice_checks import DiceCheck, evidence_of
 from yatzy_agents.evaluation.records import Record, Step
 from yatzy_agents.exact.solver import solution
@@ -59,7 +60,8 @@ def test_ten_games__flag_only_the_player_with_loaded_dice(throws, is_loaded):
     mina, omid = yatzy_json("review", "games.jsonl", "--csv", "players.csv")["players"]
     assert (mina["dice"]["flagged"], omid["dice"]["flagged"]) == (is_loaded, False)
     assert ("FLAGGED" in yatzy("review", "games.jsonl").stdout) == is_loaded
-    assert Path("players.csv").read_text().splitlines()[1].endswith(f",{int(is_loaded)}")
+    first = next(csv.DictReader(Path("players.csv").read_text().splitlines()))
+    assert first["dice_flagged"] == str(int(is_loaded))
 
 
 def with_second_rerolls(count, share, sign=1, seed=0):
@@ -151,7 +153,7 @@ def test_deal_that_a_player_meets_again__does_not_narrow_their_luck():
 
 
 def test_skipped_records__are_all_counted_but_only_the_first_are_kept(monkeypatch):
-    monkeypatch.setattr(profiles, "MOST_SKIPPED", 3)
+    monkeypatch.setattr(archives, "MOST_SKIPPED", 3)
     Path("games.jsonl").write_text(json.dumps(played(1, fair)[0].to_dict()) + "\n{}" * 10)
     data = review_players("games.jsonl")
     assert (len(data["skipped"]), data["skipped_count"]) == (3, 10)

@@ -65,9 +65,8 @@ def test_review__names_and_skips_bad_records_and_keeps_names_as_text(records):
     bad = [records[0], records[2] | {"totals": [1, 2]}, 7, records[4] | {"rules": "no-bonus"}]
     text = lines([records[1], unfinished, *bad]) + "\n" + "x" * 2**21 + "\n" + lines(records[5:7])
     Path("more.jsonl").write_bytes(text.encode() + b'{"cut": "\xff')
-    data = yatzy_json(
-        "review", "site", "more.jsonl", "site/may", "--csv", "p.csv", "--report", "p.html"
-    )
+    outputs = ("--csv", "p.csv", "--report", "p.html")
+    data = yatzy_json("review", "site", "more.jsonl", "site/may", "--rules=forced-joker", *outputs)
     assert (data["records"], data["players"][0]["games"], data["players"][0]["unfinished"]) == (
         5,
         4,

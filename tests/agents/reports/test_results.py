@@ -32,6 +32,7 @@ CALLS = {
     "hint --dice 11666 --lang en": lambda: yatzy_agents.hint(Position("11666"), languages=["en"]),
     "review games/0.json": lambda: yatzy_agents.review("games/0.json"),
     "review games": lambda: yatzy_agents.review_players("games"),
+    "review --by strength games": lambda: yatzy_agents.review_players("games", by="strength"),
     f"compare {RUN} ppo": lambda: yatzy_agents.compare([RUN, "ppo"]),
 }
 

@@ -21,7 +21,7 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_na
 
 def export_games(folder: Path, url: str | None, out: Path, replace: bool) -> dict[str, int]:
     """Counts the games that were `written`, those `left_out`, and those for each of `REASONS`."""
-    if out.name.lower().startswith(FILE_NAME) or is_of_database(out):
+    if out.name.lower() == FILE_NAME or is_of_database(out):
         raise YatzyError(
             f"{argument('out')} would take the place of the database's file {out}: "
             "name another, such as games.jsonl"

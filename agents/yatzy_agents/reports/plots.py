@@ -188,5 +188,5 @@ def _draw_strengths(rows: Any, figure: Any) -> None:
     names = [f"{x['strength']} ({x['games']:,} game{'s' * (x['games'] != 1)})" for x in rows]
     wins.set_yticks(range(len(rows)), names)
     wins.set(xlabel="people's share of wins", xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5))
-    lost.set(xlabel="people's points lost a game", xlim=(0, 1.05 * lost.get_xlim()[1]))
+    lost.set(xlabel="people's points lost a game", xlim=(0, max(1.05 * lost.get_xlim()[1], 1)))
     figure.legend(loc="outside lower left", ncols=2, fontsize="small", frameon=False)

@@ -1,7 +1,7 @@
 """Whether a site's dice are fair."""
 
-import itertools
 import csv
+import itertools
 import json
 from collections import Counter
 from pathlib import Path

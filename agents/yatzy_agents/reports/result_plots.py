@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from yatzy_agents.reports import plots, run_tables
+from yatzy_agents.reports import player_tables, plots, run_tables
 from yatzy_agents.reports.plots import Plot
 
 Plots = dict[str, Plot]
@@ -36,6 +36,13 @@ def _duel(result: Any) -> Plots:
 def _ratings(ratings: Sequence[dict[str, Any]]) -> Plots:
     entries = [(entry["agent"], entry["elo"], entry["ci95"]) for entry in ratings]
     return {"Ratings": plots.intervals(entries, "Elo", 0)} if entries else {}
+
+
+def _strengths(data: dict[str, Any]) -> Plots:
+    return {
+        f"Wins and points lost{player_tables.rules_title(rule_set, data)}": plots.strengths(rows)
+        for rule_set, rows in player_tables.by_rules(data, "strengths")
+    }
 
 
 def _training(data: dict[str, Any]) -> Plots:
@@ -71,11 +78,17 @@ def _comparison(data: dict[str, Any]) -> Plots:
     return found
 
 
-BY_KIND: dict[str, Callable[[Any], Plots]] = {
-    "evaluation": _evaluation,
-    "endgame": _endgame,
-    "duel": _duel,
-    "tournament": lambda result: _ratings(result.ratings()),
+#: Some plots need more of a result than its JSON holds.
+_OF_RESULT = {"evaluation": _evaluation, "endgame": _endgame, "duel": _duel}
+_OF_JSON: dict[str, Callable[[dict[str, Any]], Plots]] = {
+    "tournament": lambda data: _ratings(data["ratings"]),
+    "strengths": _strengths,
     "training": _training,
     "comparison": _comparison,
 }
+
+
+def plots_of(result: Any, data: dict[str, Any] | None) -> Plots:
+    if result.kind in _OF_RESULT:
+        return _OF_RESULT[result.kind](result)
+    return _OF_JSON[result.kind](data or result.to_dict())

@@ -39,8 +39,7 @@ class TerminalGame:
         self.record.against, self.record.against_seat = CHAMPION, 1 - seat
         if isinstance(self._agent, Robot):
             self.record.strength = self._agent.level
-            if rules == DEFAULT:
-                self.record.against = shipped_like(self._agent, self._agent.level)
+            self.record.against = shipped_like(self._agent, self._agent.level)
 
     def play(self) -> None:
         games = self._games

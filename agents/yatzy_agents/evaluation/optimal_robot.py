@@ -63,7 +63,8 @@ def _measured_ladder(rules: Rules) -> Ladder:
         ladder = measure_ladder(solution(rules).action_values, rules, RUNG_GAMES)
         return np.array(json.dumps(ladder.to_dict()))
 
-    rungs = hashlib.sha256(f"{RUNGS} {digest_of_habits(rules)}".encode()).hexdigest()[:8]
+    habits = RUNGS, digest_of_habits(rules), prized_table(rules).tolist()
+    rungs = hashlib.sha256(str(habits).encode()).hexdigest()[:8]
     return Ladder.from_dict(json.loads(str(cached(f"ladder-{rungs}", measure, rules))))
 
 

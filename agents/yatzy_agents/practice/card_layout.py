@@ -84,10 +84,16 @@ def _yatzy_bonus(rules: Rules) -> dict[str, Any] | None:
 def _joker(rules: Rules) -> dict[str, Any] | None:
     if rules.joker == "none":
         return None
+    fixed = [
+        say("rules.jokerGives", box=say(f"box.{box}"), points=worth)
+        for box, worth in rules.worths.items()
+        if worth != SUM and box != "yatzy"
+    ]
     if rules.joker == "free":
-        return {"rule": [say("rules.freeJoker")], "steps": []}
-    can_apply = {1: rules.n_upper, 2: rules.lower_boxes != rules.yatzy_bit, 3: rules.n_upper}
-    steps = [say(f"rules.joker{step}") for step, applies in can_apply.items() if applies]
+        return {"rule": [say("rules.freeJoker"), *fixed], "steps": []}
+    steps = [{"rule": [say("rules.joker2"), *fixed]}] * (rules.lower_boxes != rules.yatzy_bit)
+    if rules.n_upper:
+        steps = [{"rule": [say("rules.joker1")]}, *steps, {"rule": [say("rules.joker3")]}]
     return {"rule": [say("rules.jokerText")], "steps": steps}
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from yatzy_agents.coaching.against import CHAMPION, within_shipped_range
-from yatzy_agents.evaluation.records import Record, Step
+from yatzy_agents.evaluation.records import OUTCOMES, Record, Step
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import Level
 from yatzy_agents.practice import views
@@ -22,7 +22,6 @@ from yatzy_env.values import without_overrides
 
 _ID_BYTES = 12
 _RECENT = 2 * (REROLLS + 1)  # steps: enough to show the other player's whole turn
-_OUTCOMES = {"resigned": -1, "abandoned": 1, "cancelled": 0}  # for the seat that ended it so
 #: What the database holds of a game.
 _STORED = (
     "level",
@@ -284,7 +283,7 @@ class Game:
     def outcome(self, seat: int) -> int:
         """Of a finished game: 1 if that seat won, 0 or -1."""
         if self.ending:
-            return _OUTCOMES[self.ending] * (1 if seat == self.ended_by else -1)
+            return (OUTCOMES[self.ending] or 0) * (1 if seat == self.ended_by else -1)
         return int(transition.outcome(self._card(seat).total - self._card(1 - seat).total))
 
 

@@ -132,7 +132,7 @@ _RECORD = {
     "version": 1,
     "players": ["you"],
     "steps": [
-        {"seat": 0, "dice": dice, "move": {"score": box}}
+        {"seat": 0, "dice": list(map(int, dice)), "move": {"score": box}}
         for dice, box in zip(_ROLLS.split(), yatzy_env.BOXES, strict=True)
     ],
 }
@@ -674,11 +674,11 @@ class Sentence(TypedDict):
     values: NotRequired[dict[str, Any]]
 
 
-class _Explained(TypedDict):
+class Explained(TypedDict):
     rule: list[Sentence]
 
 
-class BoxLayout(_Explained):
+class BoxLayout(Explained):
     """In the `picture`, a 0 is any die. The `example` scores the `points`."""
 
     name: Box
@@ -687,7 +687,7 @@ class BoxLayout(_Explained):
     points: int
 
 
-class BonusLayout(_Explained):
+class BonusLayout(Explained):
     """Its `name` is a key of a card. It has a `goal`, or lies `beside` a box."""
 
     name: str
@@ -701,8 +701,8 @@ class Section(TypedDict):
     bonus: BonusLayout | None
 
 
-class JokerRule(_Explained):
-    steps: list[Sentence]
+class JokerRule(Explained):
+    steps: list[Explained]
 
 
 class Layout(TypedDict):

@@ -15,7 +15,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # where several workers keep their counts
-OUTCOMES = {1: "won", 0: "drawn", -1: "lost"}
+RESULTS = {1: "won", 0: "drawn", -1: "lost"}
 _METHODS = ("GET", "HEAD", "POST", "OPTIONS")
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _log = logging.getLogger("yatzy")

@@ -10,7 +10,7 @@ from yatzy_agents.practice.cleanup import Cleanup
 from yatzy_agents.practice.game import Game, id_for
 from yatzy_agents.practice.long_poll import LongPoll
 from yatzy_agents.practice.models import GameView, Seated
-from yatzy_agents.practice.monitoring import OUTCOMES, Metrics
+from yatzy_agents.practice.monitoring import RESULTS, Metrics
 from yatzy_agents.practice.refusals import Refusal
 from yatzy_agents.practice.settings import Settings
 from yatzy_agents.practice.store.queries import Store, TooManyRoomsError
@@ -84,7 +84,7 @@ class Table:
     def _note_ended(self, game: Game) -> None:
         self._metrics.games.labels(game.kind, game.ending or "finished").inc()
         if game.level and game.ending != "cancelled":
-            self._metrics.results.labels(game.level, game.ending or OUTCOMES[game.outcome(0)]).inc()
+            self._metrics.results.labels(game.level, game.ending or RESULTS[game.outcome(0)]).inc()
 
     def _note_begun(self, game: Game) -> None:
         self.cleanup.note_new_game()

@@ -75,9 +75,16 @@ def test_bad_against__is_refused_and_runs_nothing(opening, against):
     assert not Path("ran").exists()
 
 
-def test_against_a_level__is_refused_under_other_rules(opening):
-    Path("game.json").write_text(json.dumps(opening | {"rules": "no-bonus", "against": "easy"}))
-    assert "give champion or points" in refusal("review", "game.json")
+def test_against_a_level__is_optimal_at_that_level_under_other_rules(opening):
+    chances = []
+    for against in ("beginner", "hard", 230):
+        Path("game.json").write_text(
+            json.dumps(opening | {"rules": "no-bonus", "against": against})
+        )
+        chances.append(yatzy_json("review", "game.json")["decisions"][0]["best_win_chance"])
+    assert chances[0] > 0.8 > chances[2] > chances[1] - 0.05 > 0.3
+    Path("game.json").write_text(json.dumps(opening | {"rules": "no-bonus", "against": 250}))
+    assert "118 to 246" in refusal("review", "game.json")
 
 
 @pytest.mark.parametrize("seat", [0, 1])

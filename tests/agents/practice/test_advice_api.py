@@ -166,7 +166,7 @@ def test_review__of_a_record_is_the_commands_and_keeps_to_its_limits(server):
         (record | {"steps": record["steps"][:1] * 200}, 422, "is impossible"),
         (record | {"players": ["\ud800", "b"]}, 422, "half a character"),
         (record | {"against": "robot.onnx"}, 422, "must be a level"),
-        (record | {"note": "x" * 70_000}, 413, "65,536 bytes"),
+        (record | {"note": "x" * 70_000}, 422, "65,536 bytes"),
         (record | {"id": [1]}, 422, "an id is"),
         ({"record": record}, 422, "lacks"),
         (str(ROOT / "tests/released/d90e66a/game-0001.json"), 422, "lacks"),

@@ -61,7 +61,7 @@ KEPT_FILES = """async () => {
 
 def test_files__are_compressed_and_a_releases_own_are_cached_for_good(server):
     index = server.http.get("/")
-    scripts = re.findall(r'href="(static/\w+/[^"]+)"', index.text)
+    scripts = re.findall(r'modulepreload" href="(static/\w+/[^"]+)"', index.text)
     robot = scripts[0].partition("practice")[0] + "robot.json"
     for path in (*scripts, robot):
         answer = server.http.get(path)

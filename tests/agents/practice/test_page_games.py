@@ -296,7 +296,7 @@ def test_boxes__explain_themselves(server, open_tab):
     tab = open_tab(server.url, "fa")
     tab.start()
     tab.press("#about-full_house")
-    assert tab.say("rules.full_house") in tab.text("dialog")
+    assert tab.say("rules.full_house", score="۲۵ امتیاز") in tab.text("dialog")
     tab.look("box", LANDSCAPE)
     for name in tab.all(".about", "id"):
         tab.press("#close", f"#{name}")

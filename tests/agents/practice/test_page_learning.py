@@ -67,9 +67,9 @@ def test_lesson__goes_on_after_the_rules_and_from_the_list(server, open_tab):
     for way in (("[href=#rules]", ".back"), ("[href=#learn]", "[href=#learn/bonuses]")):
         tab.press(*way)
         assert tab.text("main h2") == "The bonuses: 2 of 3"
-    tab.go("#learn/boxes/14")
+    tab.go("#learn/boxes/16")
     tab.press("#answer-25")
-    assert "five alike is no full house" in tab.text("dialog")
+    assert "Five alike is no full house" in tab.text("dialog")
 
 
 def test_review__opens_with_the_graph_and_the_three_worst_moves(server, open_tab):

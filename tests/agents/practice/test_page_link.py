@@ -362,7 +362,7 @@ def test_history__moves_to_another_browser_with_its_drills(server, site, open_ta
     assert first.get("timesPersisted") == 1
     lines, (data,) = first.all("#games li"), first.get("downloads")
     frozen = json.loads(FROZEN_HISTORY.read_text())["games"]
-    assert set(data["games"][0]) <= {key for game in frozen for key in game}
+    assert set(data["games"][0]) <= {"rules", *(key for game in frozen for key in game)}
     assert set(data["games"][0]["copy"]) == set(frozen[0]["copy"])
 
     for address in (server.url, site):
@@ -416,7 +416,7 @@ def test_history_file__of_version_1_opens_and_a_bad_one_changes_nothing(site, op
         ("", "no_history"),
         (json.dumps(data)[:500], "no_history"),
         ({"format": "yatzy-game"}, "no_history"),
-        (data | {"version": 2}, "later_history"),
+        (data | {"version": 3}, "later_history"),
         (data | {"games": [game, game | {"id": "../x"}]}, "damaged_history"),
         (data | {"games": [game | {"drills": [3]}]}, "damaged_history"),
         (" " * (2**24 + 1), "history_too_large"),

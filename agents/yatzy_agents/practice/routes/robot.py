@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request
 
 from yatzy_agents.practice import answers, models
 from yatzy_agents.practice.dependencies import NEEDS_KEY, TheBatcher, TheJobs
-from yatzy_agents.practice.refusals import Refusal
+from yatzy_agents.practice.refusals import bad_request
 from yatzy_agents.practice.settings import MAX_REVIEWED_BYTES
 from yatzy_agents.practice.uploads import JsonRoute
 
@@ -50,6 +50,5 @@ async def review_record(
 ) -> models.RecordReview:
     """Each decision of a record with its grade, and each total split into skill and luck."""
     if (size := len(await request.body())) > MAX_REVIEWED_BYTES:
-        message = f"a record may have {MAX_REVIEWED_BYTES:,} bytes: send one game, without extras"
-        raise Refusal(413, "too_large", message)
+        raise bad_request(f"a record may have {MAX_REVIEWED_BYTES:,} bytes: send only the game")
     return await jobs.run(answers.review, body, held=size)

@@ -14,7 +14,7 @@ const steps = (t, id, texts) => texts.length && h("ol", { id, class: "steps" }, 
 /** @param {Page} page */
 export function jokerRule({ state, t }) {
   const { joker } = layoutOf(state);
-  return joker && [h("p", {}, t.say(...joker.rule)), steps(t, "joker", joker.steps.map((step) => t.say(step)))];
+  return joker && [h("p", {}, t.say(...joker.rule)), steps(t, "joker", joker.steps.map(({ rule }) => t.say(...rule)))];
 }
 
 /** @param {Page} page */

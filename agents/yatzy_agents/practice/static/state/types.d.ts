@@ -76,7 +76,7 @@ export interface Sentence {
 export interface Layout {
   id: string;
   sections: Section[];
-  joker: { rule: Sentence[]; steps: Sentence[] } | null;
+  joker: { rule: Sentence[]; steps: { rule: Sentence[] }[] } | null;
 }
 
 export interface Box {

@@ -19,7 +19,7 @@ _SUMS = """44416 fours, 55126 one_pair, 33551 one_pair, 33551 two_pairs, 66662 t
 #: Turns in which a pair grows to four alike. The first that the solver plays so is taught.
 _TURNS = ("12556 23555 25555", "12466 23666 26666", "12446 23444 24444", "13356 23335 23333")
 _MOVES = (("13666", 2), ("11666", 2), ("23455", 2), ("12246", 0))
-_PAR = 3  # dice of each face
+_COUNTS = (3, 2, 4, 1, 5, 0)  # of dice in an upper box, nearest to par first
 
 
 class Question(NamedTuple):
@@ -56,22 +56,19 @@ def _upper_goal(rules: Rules) -> Iterator[Question]:
     if not rules.upper_bonus:
         return
     face = min(rules.upper_faces, key=lambda each: abs(each - 4))
-    others = [each for each in rules.upper_faces if each != face]
-    cards: dict[
-        int, tuple[int, dict[str, int]]
-    ] = {}  # by the upper total after the move: the one that is nearest to par
-    for counts in sorted(
-        itertools.product(range(N_DICE + 1), repeat=rules.n_upper),
-        key=lambda counts: (abs(counts[0] - _PAR), sum((n - _PAR) ** 2 for n in counts)),
-    ):
-        card = {UPPER[each - 1]: each * n for each, n in zip(others, counts[1:], strict=True)}
-        if counts[0] and (before := sum(card.values())) < rules.upper_goal:
-            cards.setdefault(before + face * counts[0], (counts[0], card))
-    enough, short = (
-        [total for total in sorted(cards) if (total >= rules.upper_goal) == is_enough]
-        for is_enough in (True, False)
-    )
-    for count, card in map(cards.__getitem__, enough[:1] + short[-1:]):
+    cards: dict[int, dict[str, int]] = {
+        0: {}
+    }  # by their total, each about as near to par as can be
+    for other in sorted(set(rules.upper_faces) - {face}):
+        shorter, cards = cards, {}
+        for count, (total, card) in itertools.product(_COUNTS, shorter.items()):
+            cards.setdefault(total + other * count, card | {UPPER[other - 1]: other * count})
+    moves: dict[int, tuple[int, dict[str, int]]] = {}  # by how far they end above the goal
+    for count, (total, card) in itertools.product(_COUNTS, cards.items()):
+        if count and total < rules.upper_goal:
+            moves.setdefault(total + face * count - rules.upper_goal, (count, card))
+    enough, short = sorted(n for n in moves if n >= 0), sorted(n for n in moves if n < 0)
+    for count, card in map(moves.__getitem__, enough[:1] + short[-1:]):
         dice = str(face) * count + "16253".replace(str(face), "")[: N_DICE - count]
         yield Question(_position(rules, dice, card), UPPER[face - 1])
 

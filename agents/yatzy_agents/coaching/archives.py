@@ -100,9 +100,7 @@ class Archive:
                     f"a review takes up to {MOST_RULE_SETS} rule sets, and {rules} would be one "
                     f"more: choose it with {argument('rules')}"
                 )
-            if str(rules) in map(
-                str, self._counts
-            ):  # a house changed its rules, but not their name
+            if str(rules) in map(str, self._counts):  # the rules changed, but not their name
                 rules = dataclasses.replace(rules, label="")
         self._counts[rules] += 1
 

@@ -53,10 +53,11 @@ def targets(rules: Rules) -> dict[str, float]:
     return {level: _scaled(mean, rules) for level, mean in TARGETS.items()}
 
 
-def level_means(rules: Rules, best_mean: float | None) -> dict[str, float]:
-    """What one robot averages at each level: the target, unless that is beyond its best."""
+def level_means(rules: Rules, best_mean: float | None, ladder: "Ladder | None") -> dict[str, float]:
+    """What one robot averages at each level: the target, unless it cannot play so well or badly."""
     most = math.inf if best_mean is None else round(best_mean)
-    return {level: min(mean, most) for level, mean in targets(rules).items()}
+    least = round(ladder.means[0], 1) if ladder else 0
+    return {level: min(max(mean, least), most) for level, mean in targets(rules).items()}
 
 
 def lowest_strength(rules: Rules) -> float:

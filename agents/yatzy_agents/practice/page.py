@@ -132,7 +132,7 @@ def _of_game(robot: Opponent) -> dict[str, Any]:
             name: len(asked) for name, asked in exercises.questions(rules).items() if asked
         },
         "means": targets(rules) | {LEVELS[-1]: round(solution(rules).expected_score, 6)},
-        "robotsMeans": level_means(rules, robot.best_mean),
+        "robotsMeans": level_means(rules, robot.best_mean, ladder),
         "playsToWin": robot.plays_to_win,
         "strengths": ladder and [math.ceil(ladder.lowest), ladder.highest],
         "recentGames": RECENT,

@@ -116,9 +116,8 @@ def run(settings: Settings, host: str, port: int, workers: int, proxies: str) ->
         timeout_worker_healthcheck=_HUNG_SECONDS,
     )
     for tag, notes in app.state.site.language_notes().items():
-        logging.getLogger("yatzy").warning(
-            {"event": "incomplete_language", "language": tag} | notes
-        )
+        line = {"event": "incomplete_language", "language": tag} | notes
+        logging.getLogger("yatzy").warning(line)
     with contextlib.ExitStack() as stack:
         if shared is None and workers > 1:
             shared = str(stack.enter_context(scratch_in(Path(tempfile.gettempdir()))))

@@ -11,11 +11,12 @@ from yatzy_agents.exporting.folders import sizes, write_folder
 from yatzy_agents.exporting.web_sources import WebSource, web_source
 from yatzy_agents.practice import page, page_data
 from yatzy_agents.practice.site_file import read_site
-from yatzy_env.files import read_json
+from yatzy_env.files import check_version, read_json
 from yatzy_env.rules import DEFAULT, Rules, RulesLike
 
 #: In a release's folder: the rules that it plays. Without this file, those are the default ones.
 _RULES, _MAX_BYTES = "rules.json", 2**20
+_FORMAT, _VERSION = "yatzy-table", 1
 
 
 def write_site(
@@ -36,7 +37,8 @@ def write_site(
     size = sizes(data | made.files)
     for each in earlier:
         data[page.robot_of(each)] = page_data.robot_json(_standard_source(each), own.languages)
-    data[_RULES] = json.dumps([each.stored() for each in played]).encode()
+    stored = [each.stored() for each in played]
+    data[_RULES] = json.dumps({"format": _FORMAT, "version": _VERSION, "rules": stored}).encode()
     files = {made.folder + name: content for name, content in data.items()} | made.files
     write_folder(folder, files, page.INDEX)
     for old in set(releases) - {folder / made.folder}:
@@ -56,6 +58,7 @@ def _standard_source(rules: Rules) -> WebSource:
 
 
 def _rules_in(release: Path) -> list[Rules]:
-    path = release / _RULES
-    stored = read_json(path, "list of rules", _MAX_BYTES) if path.exists() else [None]
-    return list(map(Rules.from_stored, stored))
+    if not (path := release / _RULES).exists():
+        return [DEFAULT]
+    check_version(data := read_json(path, "list of rules", _MAX_BYTES), _FORMAT, _VERSION, path)
+    return list(map(Rules.from_stored, data.get("rules", ())))

@@ -230,3 +230,20 @@ def test_history_and_storage__with_other_rules_open_whole(club, open_tab):
         assert tab.text("#total-own") == str(game["own"])
         tab.play_to_the_end()
         assert len(tab.find(".filled")) >= 2 * len(SMALL["boxes"])
+
+
+def test_site__keeps_the_rules_of_earlier_releases_in_its_folder(write_site):
+    for release in ("0" * 12, "1" * 12):  # the first is as 0fa7f7d left it
+        Path("public/static", release).mkdir(parents=True)
+        Path("public/static", release, "page.html").touch()
+    shutil.copy(NEW / "table-rules-1.json", Path("public/static", release, "rules.json"))
+    for _ in range(2):
+        made = write_site("--out", "public", "--rules", rules_file(OTHER))
+        assert sorted(made["earlier_rules"]) == ["Two boxes", "forced-joker"]
+        assert len(list(Path("public").glob("static/*/robot*.json"))) == 3
+
+
+def test_table__claims_no_level_below_what_its_robot_can_average():
+    with ThreadServer("data", rules={"boxes": ["chance"]}) as server:
+        means = server.http.get("/api/v1/levels").json()["means"]
+    assert means["beginner"] > 17.5  # the mean of one roll; its target is 15.6

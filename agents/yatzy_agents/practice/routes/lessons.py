@@ -20,7 +20,7 @@ async def all_lessons(table: TheTable) -> models.Lessons:
 @router.get("/levels")
 async def levels(batcher: TheBatcher) -> models.Levels:
     """The levels and strengths of the table's robot."""
-    means = level_means((robot := batcher.robot).rules, robot.best_mean)
+    means = level_means((robot := batcher.robot).rules, robot.best_mean, robot.ladder)
     return {"means": means, "strengths": answers.strengths(robot)}
 
 

@@ -1,7 +1,6 @@
 """Sends the page's files from memory, compressed."""
 
 import asyncio
-import contextlib
 import functools
 import gzip
 import hashlib
@@ -39,14 +38,17 @@ def _file_of(data: bytes) -> _File:
     return _File(data, gzip.compress(data), f'W/"{hashlib.sha256(data).hexdigest()[:16]}"')
 
 
-def _robot_file(rules: Rules | None = None) -> _File:
-    """A job for the pool. The standard robot plays other `rules` than the served one's, and stands
-    in for one that cannot play from tables."""
-    source = None
-    with contextlib.suppress(NoCardValuesError):
-        source = None if rules else web_source(served_robot())
-    source = source or web_source(standard_robot(rules or served_robot().rules))
-    return _file_of(page_data.robot_json(source, served_languages()))
+def _standard_file(rules: Rules) -> _File:
+    """These three are jobs for the pool."""
+    return _file_of(page_data.robot_json(web_source(standard_robot(rules)), served_languages()))
+
+
+def _robot_file() -> _File:
+    """The standard robot stands in for one that cannot play from tables."""
+    try:
+        return _file_of(page_data.robot_json(web_source(served_robot()), served_languages()))
+    except NoCardValuesError:
+        return _standard_file(served_robot().rules)
 
 
 def _lessons_file() -> _File:
@@ -54,13 +56,13 @@ def _lessons_file() -> _File:
 
 
 def add_page(app: FastAPI, robot: page.Opponent) -> None:
-    others = [
-        each for each in NAMED.values() if each != robot.rules
-    ]  # a device may hold such games
+    """A device may hold games from before the rules changed, so it can ask for any named set."""
+    others = [each for each in NAMED.values() if each != robot.rules]
     made = page.Page(app.state.site, robot, app.state.settings.away_after, others)
     files = {path: _file_of(data) for path, data in made.files.items()}
     jobs: dict[str, Callable[[], _File]] = {
-        made.folder + page.robot_of(each): functools.partial(_robot_file, each) for each in others
+        made.folder + page.robot_of(each): functools.partial(_standard_file, each)
+        for each in others
     }
     jobs |= {made.folder + page.ROBOT: _robot_file, made.folder + page.LESSONS: _lessons_file}
     making = asyncio.Lock()

@@ -39,9 +39,8 @@ class Language:
     percent: str = "%"
     zero: str = ""  # a word, where the digit is only a dot
     between: str = "\u00a0"  # two dice
-    #: The sentences that fall back on English, and those of the file that nothing says.
-    missing: list[str] = field(default_factory=list)
-    unused: list[str] = field(default_factory=list)
+    #: Of a site's file, the keys that are `missing`, `unused` or `incomplete`, if it has any.
+    notes: dict[str, list[str]] = field(default_factory=dict)
 
     @functools.cached_property
     def signs(self) -> dict[str, str]:
@@ -94,14 +93,29 @@ def _language_of(entries: dict[str, Any], tag: str) -> Language:
         raise YatzyError(f'digits must be ten, from zero up, like "{_LATIN}", not {shown(digits)}')
     if not isinstance(names := entries.get("other_names", base.other_names), list):
         raise YatzyError(f'other_names must be a list like ["Swedish"], not {shown(names)}')
-    found: dict[str, Any] = {"other_names": names, "missing": [], "unused": []}
+    language = replace(base, other_names=names, notes={}, **own)
     for part in _PARTS:
         known, given = getattr(base, part), _sentences(entries.get(part, {}), part)
-        found[part] = {key: given.get(key, text) for key, text in known.items()}
-        if tag not in shipped():
-            found["missing"] += [f"{part}/{key}" for key in known if key not in given]
-        found["unused"] += [f"{part}/{key}" for key in given if key not in known]
-    return replace(base, **own | found)
+        missing = [key for key in known if key not in given and tag not in shipped()]
+        vars(language)[part] = filled = {key: given.get(key, text) for key, text in known.items()}
+        if part == "words" and language.direction == "rtl":  # or else English would be scrambled
+            filled |= {key: f"\u2066{filled[key]}\u2069" for key in missing if key != "siteName"}
+        for kind, keys in (
+            ("missing", missing),
+            ("unused", [key for key in given if key not in known]),
+            ("incomplete", [key for key in known if _lacks(given.get(key), known[key])]),
+        ):
+            for key in keys:
+                language.notes.setdefault(kind, []).append(f"{part}/{key}")
+    return language
+
+
+def _lacks(own: str | None, shipped: str) -> bool:
+    """Whether a sentence leaves out a blank, or the space that joins it to the one before."""
+    blanks = re.findall(r"\{\w+\}", shipped)
+    return own is not None and (
+        not all(map(own.__contains__, blanks)) or shipped[0] == " " != own[0]
+    )
 
 
 def _text(value: object, key: str) -> str:

@@ -32,7 +32,9 @@ def parse(text: str, source: object) -> Any:
         raise YatzyError(f"{source}, {error}") from None
     except MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise YatzyError(f"{source} is not valid YAML{line}: {error.problem}") from None
+        cure = "; put text with a colon in quotes, and indent like keys alike"
+        cure *= "mapping values" in str(error.problem)
+        raise YatzyError(f"{source} is not valid YAML{line}: {error.problem}{cure}") from None
     except (YAMLError, RecursionError, ValueError, TypeError) as error:
         raise YatzyError(f"{source} is not valid YAML: {str(error).splitlines()[0]}") from None
 

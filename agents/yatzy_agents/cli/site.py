@@ -5,6 +5,12 @@ from typer import Option
 
 from yatzy_agents.cli.options import Json, RulesOption
 
+_NOTES = {
+    "missing": "Missing, so in English",
+    "unused": "Unknown, so unused",
+    "incomplete": "Lacking a blank or a leading space",
+}
+
 
 def site(
     out: Annotated[Path, Option(metavar="FOLDER", help="Where to write the files.")],
@@ -27,6 +33,7 @@ def site(
     They work on any host, under any path, and offline after one visit. There are no rooms.
     """
     import shlex
+    import textwrap
 
     from yatzy_agents.cli.terminal import printable
     from yatzy_agents.cli.web_output import tell_of_files
@@ -39,9 +46,9 @@ def site(
             f"Players' games under {'; '.join(made['earlier_rules'])} can still be played."
         )
     for tag, found in made["language_notes"].items():
-        for kind, what in (("missing", "Missing, so in English"), ("unused", "Unknown, so unused")):
-            if keys := found[kind]:
-                notes.append(f"{what} ({len(keys)} in {tag}): {printable(', '.join(keys))}")
+        for kind, keys in found.items():
+            line = f"{_NOTES[kind]} ({len(keys)} in {tag}): {printable(', '.join(keys))}"
+            notes.append(textwrap.fill(line, 100, subsequent_indent="  ", break_on_hyphens=False))
     trial = f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(out))}"
     tell_of_files(made, as_json, "the table", "\n".join([*notes, f"Try it with: {trial}"]))
 

@@ -17,7 +17,7 @@ from yatzy_agents.practice import models, views
 from yatzy_agents.practice.job_process import served_languages, served_robot
 from yatzy_agents.practice.models import read_position
 from yatzy_agents.practice.refusals import Refusal, bad_request
-from yatzy_env import Move, Position, YatzyError
+from yatzy_env import Move, Position, Rules, YatzyError
 from yatzy_env.errors import shown
 from yatzy_env.files import check_version
 from yatzy_env.text.dice import dice_as_typed
@@ -111,7 +111,12 @@ def review(record: dict[str, Any]) -> dict[str, Any]:
         own = record.pop("id", None) if isinstance(record, dict) else None
         check_version(record, records.FORMAT, records.VERSION, "the body")  # so it is never a path
         echo = {} if own is None else {"id": models.checked_id(own)}
-        return reviews.review(record, served_robot().rules) | echo
+        if (its := Rules.from_stored(record.get("rules"))) != (rules := served_robot().rules):
+            raise YatzyError(
+                f"the server reviews only games of {rules}, and this record is of {its}: give it "
+                'the "rules" that /healthz names if it was played so, or else use `yatzy review`'
+            )
+        return reviews.review(record, rules) | echo
     except UnicodeEncodeError:
         raise bad_request("the record holds half a character: send whole text") from None
     except YatzyError as error:

@@ -11,7 +11,7 @@ from yatzy_agents.players.strengths import LEVELS, Level
 from yatzy_agents.practice.colours import COLOURS, read_colours
 from yatzy_agents.practice.pictures import Picture, read_picture
 from yatzy_agents.practice.settings import MAX_NAME_LENGTH, read_origin
-from yatzy_env.errors import YatzyError, shown
+from yatzy_env.errors import YatzyError, argument, shown
 from yatzy_env.files import parse_yaml, read_text
 from yatzy_env.values import folded, read_keys, read_number, without_overrides
 
@@ -53,9 +53,7 @@ class Site:
         vars(self)["name"] = self.name or own
 
     def language_notes(self) -> dict[str, dict[str, list[str]]]:
-        """For each language that has any, its `missing` sentences and its `unused` ones."""
-        faulty = (each for each in self.languages.values() if each.missing or each.unused)
-        return {each.tag: {"missing": each.missing, "unused": each.unused} for each in faulty}
+        return {tag: each.notes for tag, each in self.languages.items() if each.notes}
 
 
 def read_site(path: Path | str | None) -> Site:
@@ -65,6 +63,8 @@ def read_site(path: Path | str | None) -> Site:
     if data is None:
         raise YatzyError(f"{path} is empty: it needs lines like 'name: My table'")
     try:
+        if isinstance(data, dict) and "rules" in map(folded, data):
+            raise YatzyError(f"a site file holds no rules: give them as {argument('rules')}")
         return _site_of(read_keys(data, _KEYS, "a site file"), Path(path).parent)
     except YatzyError as error:
         raise YatzyError(f"{path}: {error}") from None
@@ -128,6 +128,9 @@ def _languages(value: object, folder: Path) -> dict[str, Language]:
             raise YatzyError(f"every language falls back on {tag}, so it stays: leave it out")
         else:
             languages.pop(tag, None)
+    names = [each.name for each in languages.values()]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise YatzyError(f'two languages are called {shown(twice[0])}: change "name" in its file')
     return languages
 
 

@@ -162,7 +162,7 @@ def test_review__of_a_record_is_the_commands_and_keeps_to_its_limits(server):
     answer = post(record | {"id": 7, "table": "A"}).json()
     assert answer == json.loads(json.dumps(review(record))) | {"id": 7, "ignored_keys": ["table"]}
     for body, status, words in (
-        (record | {"rules": "scandinavian"}, 422, "not forced-joker"),
+        (record | {"rules": "scandinavian"}, 422, "only games of forced-joker"),
         (record | {"steps": record["steps"][:1] * 200}, 422, "is impossible"),
         (record | {"players": ["\ud800", "b"]}, 422, "half a character"),
         (record | {"against": "robot.onnx"}, 422, "must be a level"),

@@ -10,7 +10,16 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.commands import BROWSER_FLAGS, ROOT, refusal, yatzy
-from tests.support.pages import MY_TURN, PHONE, downloaded, look, play_to_the_end, press
+from tests.support.pages import (
+    LANDSCAPE,
+    MY_TURN,
+    PHONE,
+    SMALL,
+    downloaded,
+    look,
+    play_to_the_end,
+    press,
+)
 from tests.support.server import Server, ThreadServer
 from tests.support.small_rules import OTHER, rules_file
 from tests.support.web import static_host
@@ -34,7 +43,7 @@ def site_with(language, tag="xx", more=""):
 )
 def test_language__has_every_sentence_and_no_other(path):
     language = read_language(path, "xx")
-    assert (language.missing, language.unused) == ([], [])
+    assert language.notes == {}
 
 
 def test_source__names_no_language_but_english():
@@ -52,7 +61,7 @@ def test_site_and_language_files__of_version_1_open_whole():
         False,
         "Robo",
     )
-    assert (own.direction, own.number("12.5%"), own.unused) == ("rtl", "١٢٫٥٪", [])
+    assert (own.direction, own.number("12.5%"), own.notes.get("unused")) == ("rtl", "١٢٫٥٪", None)
     assert site.logo.svg
 
 
@@ -79,15 +88,25 @@ def test_commands__give_a_file_to_translate_and_list_what_it_lacks():
     yatzy("language", "--out", "mine.json")
     assert "would be lost" in refusal("language", "--out", "mine.json")
     language = json.loads(Path("mine.json").read_bytes())
-    language["words"] |= {"roll": "", "rol": "Slå"}
+    assert "called 'English'" in refusal("site", "--out", "public", "--site", site_with(language))
+    language["name"], language["reasons"]["or"] = "Svenska", "eller"
+    language["words"] |= {"roll": "", "rol": "Slå", "playThis": "Spela"}
     del language["reasons"]["zero"]
     flags = "--site", site_with(language), "--rules", rules_file(OTHER)
     said = yatzy("site", "--out", "public", *flags).stdout
     assert "in English (2 in xx): words/roll, reasons/zero\n" in said
     assert "unused (1 in xx): words/rol\n" in said
+    assert "space (2 in xx): words/playThis, reasons/or\n" in said
     with Server("data", *flags) as server:
         pass
     assert server.log()[0]["missing"] == ["words/roll", "reasons/zero"]
+
+
+def test_english__keeps_its_own_direction_in_a_language_that_runs_the_other_way():
+    site = read_site(site_with({"name": "X", "direction": "rtl", "words": {"roll": "ارم"}}))
+    words = site.languages["xx"].words
+    assert (words["roll"], words["newHere"]) == ("ارم", "\u2066New to Yatzy?\u2069")
+    assert site.name["xx"] == "Yatzy"
 
 
 def test_reason__changes_the_signs_of_its_numbers_alone():
@@ -176,8 +195,10 @@ def test_swedish_site__installs_and_plays_the_scandinavian_game_offline(
         look(page, "swedish-home")
         press(page, "#start", "#throw")
         expect(page.locator(f"{MY_TURN} .offer")).to_have_count(15)
-        assert page.evaluate("document.documentElement.scrollHeight") <= PHONE["height"]
         look(page, "swedish-table")
+        for size in (SMALL, LANDSCAPE, PHONE):
+            page.set_viewport_size(size)
+            assert page.evaluate("document.documentElement.scrollHeight") <= size["height"]
         play_to_the_end(page)
         look(page, "swedish-review")
         found = review(downloaded(page, "#download"))

@@ -1,15 +1,19 @@
 """The table under other rules, and its old games once the rules have changed."""
 
 import json
+import os
 import re
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support import plain_rules
 from tests.support.commands import ROOT, run
+from tests.support.pages import play_to_the_end, press, start
 from tests.support.server import Seat, ThreadServer, full_room
 from tests.support.small_rules import OTHER, SMALL, rules_file
 from tests.support.web import static_host
@@ -247,3 +251,20 @@ def test_table__claims_no_level_below_what_its_robot_can_average():
     with ThreadServer("data", rules={"boxes": ["chance"]}) as server:
         means = server.http.get("/api/v1/levels").json()["means"]
     assert means["beginner"] > 17.5  # the mean of one roll; its target is 15.6
+
+
+def test_one_visit__moves_on_to_new_rules_and_lets_an_old_game_end_offline(visit, write_site):
+    write_site("--out", "public", "--rules", rules_file(SMALL))
+    with static_host("public") as host:
+        page = visit(host.url, keeps_page=True)
+        start(page)
+        write_site("--out", "public", "--rules", rules_file(OTHER))
+        os.utime("public/worker.js", (time.time() + 2,) * 2)  # the host's dates are whole seconds
+        with page.expect_response("**/robot-house-*.json", timeout=90_000):
+            page.goto(f"{host.url}/index.html")
+        expect(page.locator("#under-way")).to_contain_text("other rules")
+    page.context.set_offline(True)
+    page.reload()
+    press(page, "#under-way .game")
+    play_to_the_end(page)
+    expect(page.locator(".round")).to_have_text("Round 5 of 5")

@@ -64,6 +64,8 @@ def test_site_file__reads_as_people_type_it(typed, clean):
         ("logo: site.yaml", "save it as PNG"),
         ("robot: Robo", "with name, picture"),
         ("robot: {name: }", "name has no value"),
+        ("rules: yacht", "as --rules"),
+        ("name: Club: Yatzy", "in quotes"),
         ("sound: loud", "true or false"),
         ("strength: 300", "from 120 to 255"),
         ("strength: strong", "one of beginner"),

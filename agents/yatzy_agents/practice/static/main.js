@@ -77,7 +77,7 @@ function start() {
   guardTaps();
   listenToKeys();
   prepareSound(() => preferences(state).sound);
-  keepPage();
+  keepPage(() => !state.visit.hash && !state.visit.starting && !Object.keys(state.sending).length);
 }
 
 if (!document.documentElement.matches(".too-old")) start();

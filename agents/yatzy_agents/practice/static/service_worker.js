@@ -61,7 +61,8 @@ async function activate() {
  * @param {string} path within the scope
  */
 async function answer(request, path) {
-  const own = path in release.files ? await soundCopy(path).catch(() => undefined) : await caches.match(path, { ignoreVary: true });
+  const isKept = path in release.files || (path.startsWith(release.folder) && path.endsWith(".json")); // the tables of other rules
+  const own = isKept ? await soundCopy(path).catch(() => undefined) : await caches.match(path, { ignoreVary: true });
   // Some hosts redirect page.html, and a browser refuses such a response for a page as it is.
   return own ? new Response(own.body, { headers: own.headers }) : fetch(request);
 }

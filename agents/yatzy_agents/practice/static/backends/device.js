@@ -21,10 +21,11 @@ const ID_BYTES = 12;
 const unpacked = {};
 
 /**
- * The robot's tables, still packed.
- * @type {(files: Files, name?: string) => Promise<TableData>}
+ * The robot's tables, still packed. By default they are those of the site's rules.
+ * @type {(files: Files, otherRules?: string) => Promise<TableData>}
  */
-export const robotData = (files, name = "robot") => (typeof DecompressionStream === "function" ? files(`${name}.json`) : Promise.reject(new Refusal("old_browser")));
+export const robotData = (files, otherRules) =>
+  typeof DecompressionStream === "function" ? files(otherRules ? `robot-${otherRules}.json` : "robot.json") : Promise.reject(new Refusal("old_browser"));
 
 /**
  * Refuses an action that was meant for another state of the game, as from another tab.
@@ -50,7 +51,7 @@ function playRobotsTurn(game) {
 export function openDevice({ state, change }, files) {
   /** @type {(rules: string) => Promise<Player>} */
   async function loadPlayer(rules) {
-    const data = await robotData(files, rules === state.site.rules ? undefined : `robot-${rules}`);
+    const data = await robotData(files, rules === state.site.rules ? "" : rules);
     unpacked[rules] ??= playerFrom(data);
     change(learnLayout, data.table.layout);
     return { ...(await unpacked[rules]), data };

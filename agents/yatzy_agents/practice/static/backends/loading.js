@@ -47,7 +47,7 @@ export function supplyNeeds({ state, change, subscribe }, { server, device, file
     seat: (_, { id, part }, signal) => server.seat(id, part, signal),
     layout: (_, { id }, signal) => server.layout(id, signal),
     lessons: () => files("lessons.json"),
-    robot: () => robotData(files).then(() => true),
+    robot: (_, { id }) => robotData(files, id).then(() => true),
 
     async review(backend, { id }, signal) {
       const [review, record] = await Promise.all([backend.review(id, signal), backend.record(id, signal)]);

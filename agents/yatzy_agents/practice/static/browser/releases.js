@@ -5,13 +5,15 @@ let isOutdated = false;
 /** Then the next change of screen loads the page anew. Its place and games are all stored. */
 export const hasNewRelease = () => isOutdated;
 
-export function keepPage() {
+/** @param {() => boolean} isIdle if so, it moves on at once, before a game begins under rules that have changed */
+export function keepPage(isIdle) {
   const workers = navigator.serviceWorker;
   if (!workers) return;
   let isKept = Boolean(workers.controller);
   workers.addEventListener("controllerchange", () => {
     isOutdated = isKept;
     isKept = true;
+    if (isOutdated && isIdle()) location.reload();
   });
   const register = () => {
     workers.controller?.postMessage("mend"); // its copy may have been cleared

@@ -22,7 +22,7 @@ export const chanceText = (page, against, isExact) => page.t(isExact ? "exactCha
 
 /** @type {(t: Words, entry: HintedMove, label: string) => Node} */
 export const advised = (t, { move, reason }, label) =>
-  h("div", { class: "advised" }, h("h3", {}, t(label, { move: t.move(move) })), Boolean(move.keep?.length) && diceRow(t, move.keep ?? []), h("p", {}, reason?.[t.tag]));
+  h("div", { class: "advised" }, h("h3", {}, t(label, { move: t.move(move) })), Boolean(move.keep?.length) && diceRow(t, move.keep ?? []), h("p", { dir: "auto" }, reason?.[t.tag]));
 
 /**
  * What a move loses: points against the move that brings so many more, or chance against the move to play.

@@ -11,6 +11,8 @@ import { button, h } from "./elements.js";
 /** @import { Child, Node, Page } from "./elements.js" */
 /** @import { Words } from "./words.js" */
 
+const USUAL_LINES = 7; // in a column
+
 /** @type {(page: Page, round: number, layout?: import("../state/types.js").Layout) => string} */
 export const roundText = ({ state, t }, round, layout = layoutOf(state)) => t("round", { round, rounds: boxesOf(layout).length });
 
@@ -109,9 +111,11 @@ export function cards({ state, act, t }, game, play) {
   const parts = sections.map((section) => [...section.boxes.map((box) => boxLine(box, section)), bonusLine(section)].filter(Boolean));
   const lines = parts.flat();
   const half = Math.max(parts.length > 1 ? parts[0].length : 0, Math.ceil(lines.length / 2));
-  return h("div", { class: seats.length > 1 ? "cards" : "cards solo", "data-arrows": play && ".offer" },
+  /** @param {number} place */
+  const heading = (place) => t(half === parts[0].length ? `section.${sections[place].name}` : "section.all");
+  return h("div", { class: `cards${seats.length > 1 ? "" : " solo"}${half > USUAL_LINES ? " tall" : ""}`, "data-arrows": play && ".offer" },
     [lines.slice(0, half), lines.slice(half)].map((column, place) =>
       column.length && h("table", { class: "card" },
-        h("thead", {}, h("tr", {}, h("th", { scope: "col" }, t(`section.${sections.at(-place)?.name}`)), seats.map((seat) => h("th", { scope: "col" }, name(t.wholeName(game, seat)))))),
+        h("thead", {}, h("tr", {}, h("th", { scope: "col" }, heading(place)), seats.map((seat) => h("th", { scope: "col" }, name(t.wholeName(game, seat)))))),
         h("tbody", {}, column))));
 }

@@ -3,7 +3,7 @@ import { offerText } from "../parts/banners.js";
 import { roundText } from "../parts/card.js";
 import { button, h, icon, quiet } from "../parts/elements.js";
 import { outcome } from "../parts/fields.js";
-import { isOver, losses } from "../state/games.js";
+import { isOver, isStranded, losses } from "../state/games.js";
 import { hasLeft } from "../state/rooms.js";
 import { hasSitesRules, layoutOfGame } from "../state/rules.js";
 import { allGames } from "../state/saved.js";
@@ -23,6 +23,7 @@ function standing({ state, t }, entry) {
   if (ending === "cancelled") return t("cancelled");
   if (isOver(entry)) return t(`result${outcome ?? Math.sign(Number(result?.own) - Number(result?.other))}`);
   if (missing) return t("missing");
+  if (isStranded(state, id)) return "";
   if (status === "playing") return t(myTurn ? "yourTurn" : hasLeft(state, id) ? "theirTimeIsUp" : "theirsShort");
   return status ? t("waitingShort") : "";
 }

@@ -62,7 +62,7 @@ export function home(page) {
   const { state, act, t } = page;
   const [games, robot] = [underWay(state).reverse(), state.site.robotsName[t.tag]];
   return h("div", { class: "narrow" },
-    h("div", { class: "emblem", "aria-hidden": true }, state.site.logo ? [h("img", { src: state.site.logo, alt: "" }), h("bdi", {}, state.site.name[t.tag])] : [2, 3, 4, 5, 6].map(face)),
+    h("div", { class: state.site.logo ? "emblem own" : "emblem", "aria-hidden": true }, state.site.logo ? [h("img", { src: state.site.logo, alt: "" }), h("bdi", {}, state.site.name[t.tag])] : [2, 3, 4, 5, 6].map(face)),
     "turn" in state.site.lessons && !allGames(state).length && !preferences(state).done.includes("turn") &&
       h("a", { class: "game", href: "#learn/turn", id: "first-turn" }, h("strong", {}, t("newHere")), h("span", { class: "quiet earned" }, t("learnTurn"))),
     reminder(page),

@@ -50,7 +50,7 @@ function header({ state: { site, visit }, act, t }) {
   const next = tags[(tags.indexOf(t.tag) + 1) % tags.length];
   return h("header", {},
     h("h1", {}, site.logo
-      ? h("a", { href: "#", class: "logo" }, h("img", { src: site.logo, alt: "" }), h("bdi", {}, name))
+      ? h("a", { href: "#", class: "logo" }, h("img", { src: site.logo, alt: name }))
       : h("a", { href: "#", dir: "auto", class: name.length > SHORT_NAME ? "long" : "" }, name)),
     h("nav", {},
       ["learn", "history", "rules"].map((screen) => h("a", { href: `#${screen}`, "aria-current": visit.screen === screen ? "page" : undefined }, t(`nav.${screen}`))),

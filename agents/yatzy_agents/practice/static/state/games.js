@@ -14,7 +14,7 @@ export const isOver = (entry) => entry.status === "finished" || Boolean(entry.re
 export const countsForProgress = (entry) => Boolean(entry.result) && entry.result?.lost !== null && !entry.takeBacks;
 
 /** @param {State} state */
-export const underWay = (state) => allGames(state).filter((entry) => !isOver(entry) && !entry.missing);
+export const underWay = (state) => allGames(state).filter((entry) => !isOver(entry) && !entry.missing && !isStranded(state, entry.id));
 
 /** @type {(state: State, entry: Entry) => boolean} */
 export const mayBeRematched = ({ now }, entry) => !entry.level && !entry.rematch && now < (entry.visited ?? entry.began) + REMATCH_MS;

@@ -1,6 +1,6 @@
 // What the state lacks for its address, and who can supply it. backends/loading.js fetches that.
 import { isCurrent, isOnDevice, isOnline, isOver, shownGame, sourceOf } from "./games.js";
-import { layoutOfGame } from "./rules.js";
+import { layoutOfGame, rulesOf } from "./rules.js";
 import { allGames, read } from "./saved.js";
 import { answerTo } from "./visits.js";
 
@@ -54,6 +54,7 @@ export function needsOf(state) {
   const { starting, dialog, id } = state.visit;
   const isMatching = starting?.level === "match";
   const mayPlayOnDevice = !state.site.hasServer || state.isLost || shownGame(state)?.level;
+  const onDevice = new Set(allGames(state).flatMap((each) => (isOnDevice(state, each.id) ? rulesOf(state, each.id) : [])));
   const all = [
     ...ofScreen(state),
     ...need("layout", !layoutOfGame(state, id) && sourceOf(state, id) === "server" && "server", id),
@@ -61,6 +62,8 @@ export function needsOf(state) {
     ...need("start", starting && !(isMatching && isCatchingUp(state, starting.since)) && (isOnline(state) ? "server" : "device")),
     ...need("hint", dialog?.kind === "hint" && (isOnDevice(state, id) ? "device" : isOnline(state) && "server"), id, dialog?.about?.revision),
     ...need("robot", Boolean(mayPlayOnDevice) && "device"),
+    // These are fetched ahead too, so that the service worker has them offline.
+    ...state.site.otherRules.flatMap((rules) => need("robot", onDevice.has(rules) && "device", rules)),
     ...(state.tab.isEmbedded ? allGames(state).flatMap((each) => need("post", each.toPost && sourceOf(state, each.id), each.id)) : []),
   ];
   return all.filter((each) => !answerTo(state, each.kind, each.id, each.part));

@@ -141,7 +141,7 @@ def test_robot__says_its_rules_and_is_refused_under_others(robot, house):
         ("tournament", "greedy", "easy", "--rules", house),
         ("export", robot, "value"),
         ("play", "robot", "--rules", house),
-        ("serve", "--port", 0, "--rules", house),
+        ("serve", "--port", 0, "--robot", "robot", "--rules", house),
         ("serve", "--port", 0, "--robot", robot, "--rules", "forced-joker"),
         ("train", "ppo", "--set", f"opponent={robot}"),
         ("train", "--set", f"entrants.ppo.rules={house}"),
@@ -215,11 +215,10 @@ def test_trained_robot__plays_its_houses_points_in_javascript(name):
     check_moves("web", load("run"), sample_rows(1, games=100, rules=EVERY[name]))
 
 
-def test_server__refuses_a_table_beside_a_robot_of_other_rules(robot):
-    assert "add --api-only" in refusal("serve", "--port", 0, "--robot", robot)
-    with pytest.raises(YatzyError, match="add api_only=True"):
-        create_app(Settings(robot=str(robot)))
-    assert not Path("yatzy-data").exists()
+def test_table__takes_the_rules_of_its_robot(robot):
+    with TestClient(create_app(Settings(robot=str(robot)))) as http:
+        game = http.post("/api/v1/games", json={"level": "easy"}).json()["game"]
+    assert tuple(game["offers"]) == Rules.named(SHORT).boxes
 
 
 def test_server__without_a_table_moves_by_its_robots_rules(robot):

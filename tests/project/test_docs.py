@@ -151,9 +151,10 @@ def test_manual__house_rules_are_valid(tmp_path):
 
 
 def test_manual__site_files_are_valid():
+    shutil.copy(ROOT / "examples/site/sv.json", ".")
     for text in blocks(DOCS / "site.md", "yaml"):
         Path("site.yaml").write_text(text, "utf-8")
-        assert read_site("site.yaml").colours != read_site(None).colours
+        assert read_site("site.yaml") != read_site(None)
 
 
 @pytest.mark.full

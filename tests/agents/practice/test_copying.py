@@ -76,7 +76,7 @@ def resign(game):
 
 
 def rematch(game):
-    game.rematch, game.rematch_by = game.next_game().id, 0
+    game.rematch, game.rematch_by = game.next_game(game.rules).id, 0
 
 
 def offer(state, number=1):

@@ -108,7 +108,7 @@ def test_migration__that_fails_midway_changes_nothing(old):
 
 
 def test_serve__that_is_refused_migrates_nothing(old, monkeypatch):
-    for flags in (["--robot", "greedy"], ["--proxies", "nginx"], ["--rules", "scandinavian"]):
+    for flags in (["--robot", "greedy"], ["--proxies", "nginx"], ["--rules", "poker"]):
         refusal("serve", "--port", 0, "--data", "data", *flags)
     monkeypatch.setenv("PROMETHEUS_MULTIPROC_DIR", "missing")
     assert "names no folder" in refusal("serve", "--port", 0, "--data", "data")

@@ -74,11 +74,15 @@ def optimal_figures(rules: RulesLike = None) -> np.ndarray:
     return _optimal_figures(Rules.named(rules))
 
 
-@functools.lru_cache(maxsize=8)
-def _optimal_figures(rules: Rules) -> np.ndarray:
+def stored_figures(rules: Rules) -> np.ndarray:
+    """As `optimal_figures`, but this process does not keep them."""
+
     def build() -> np.ndarray:
         return _figures(
             solution(rules).values, space_of(rules), None, rules.upper_bonus > 0
         ).astype(np.float32)
 
     return cached("figures", build, rules)
+
+
+_optimal_figures = functools.lru_cache(maxsize=8)(stored_figures)

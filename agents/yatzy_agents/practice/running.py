@@ -17,6 +17,7 @@ import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
+from yatzy_agents.exact.moments import stored_figures
 from yatzy_agents.practice.app import create_app
 from yatzy_agents.practice.logs import log_config
 from yatzy_agents.practice.monitoring import SHARED_FOLDER
@@ -99,6 +100,8 @@ def run(settings: Settings, host: str, port: int, workers: int, proxies: str) ->
     if (shared := os.environ.get(SHARED_FOLDER)) is not None and not Path(shared).is_dir():
         raise YatzyError(f"{SHARED_FOLDER} names no folder: make {shared}, or unset it")
     app = create_app(settings)  # it refuses a robot that cannot be served
+    if not settings.api_only:
+        stored_figures(app.state.robot.rules)  # or else the first hint would wait for them
     notices, to_main = multiprocessing.Pipe(duplex=False)
     config = uvicorn.Config(
         app if workers == 1 else create_worker_app,

@@ -127,7 +127,7 @@ def hint(
 ) -> Hint:
     """Rank every legal move of a position, and say which to play and why.
 
-    Each move has its `why`, and its `reason` in each of `languages` ("en", "fa"). One has `play`
+    Each move has its `why`, and its `reason` in each of `languages`, such as "en". One has `play`
     true. The chances of winning are `against` a robot such as "easy" or "robot@190", or else
     against the best play. With "points" there are none.
     """

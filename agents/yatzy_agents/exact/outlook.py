@@ -13,7 +13,7 @@ from yatzy_env.rules.actions import ACTION_KEEP, FIRST_SCORE
 from yatzy_env.rules.dice import FIRST_ROLL, N_ROLLS, ROLL_CHANCES, ROLL_INDEX
 
 _EXACT_BOXES = 2  # with more open, a curve with the right moments stands in for the distribution
-_WIDTH = 600  # points to come; more are counted as this many
+_WIDTH = 600  # points to come, unless the bonuses are large; more are counted as this many
 
 
 class Outlook(NamedTuple):
@@ -55,10 +55,13 @@ def outlook(position: Position) -> Outlook:
 def points_to_come(space: Space, state: int) -> np.ndarray:
     """[points]: the chance of each. It is exact for the last boxes, and before them a lognormal
     curve with the exact mean, variance and skewness."""
-    rules, out = space.rules, np.zeros(_WIDTH)
-    open_boxes = count_open(rules, state)
+    rules = space.rules
+    ample = round(solution(rules).expected_score) + rules.upper_bonus + 3 * rules.yatzy_bonus
+    out, open_boxes = np.zeros(width := max(_WIDTH, ample)), count_open(rules, state)
     if open_boxes > _EXACT_BOXES:
-        return _lognormal(*moments.optimal_figures(rules)[state, : moments.THIRD + 1].tolist())
+        return _lognormal(
+            width, *moments.optimal_figures(rules)[state, : moments.THIRD + 1].tolist()
+        )
     if not open_boxes:
         out[0] = 1
         return out
@@ -67,15 +70,15 @@ def points_to_come(space: Space, state: int) -> np.ndarray:
     (chances,), ((gains,), (nexts,)) = lookahead.outcome_chances(worths, rules), space.steps(states)
     ends = np.flatnonzero((chances > 0) & (nexts != NOWHERE))
     for end, later in zip(ends, space.futures(nexts[ends]).tolist(), strict=True):
-        out[gains[end] :] += chances[end] * points_to_come(space, later)[: _WIDTH - gains[end]]
+        out[gains[end] :] += chances[end] * points_to_come(space, later)[: width - gains[end]]
     out[-1] += 1 - out.sum()
     return out
 
 
-def _lognormal(mean: float, variance: float, third: float) -> np.ndarray:
+def _lognormal(width: int, mean: float, variance: float, third: float) -> np.ndarray:
     skew = float(np.clip(third / variance**1.5, 0.05, 1.5))  # beyond that, rare bonuses make it
     ratio = 2 * np.sinh(np.arcsinh(skew / 2) / 3)  # of the spread to the mean above the floor
-    above = np.arange(_WIDTH) - mean + (scale := variance**0.5 / ratio)
+    above = np.arange(width) - mean + (scale := variance**0.5 / ratio)
     log_variance, above = np.log1p(ratio**2), above.clip(min=1e-9)
     density = (
         np.exp(-((np.log(above / scale) + log_variance / 2) ** 2) / (2 * log_variance)) / above

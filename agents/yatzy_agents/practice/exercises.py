@@ -56,9 +56,7 @@ def _upper_goal(rules: Rules) -> Iterator[Question]:
     if not rules.upper_bonus:
         return
     face = min(rules.upper_faces, key=lambda each: abs(each - 4))
-    cards: dict[int, dict[str, int]] = {
-        0: {}
-    }  # by their total, each about as near to par as can be
+    cards: dict[int, dict[str, int]] = {0: {}}  # by their total, each near to par
     for other in sorted(set(rules.upper_faces) - {face}):
         shorter, cards = cards, {}
         for count, (total, card) in itertools.product(_COUNTS, shorter.items()):

@@ -95,3 +95,11 @@ def test_play__saves_a_record_whose_review_has_its_hints_chances(agent, name, se
     data = yatzy_json("review", "game.json")
     assert assumed(data, seat) == {name}
     assert f"{data['decisions'][-1]['play_win_chance']:.2%}" in shown
+
+
+def test_chance__holds_when_one_turn_can_gain_hundreds_of_points():
+    rules = {"boxes": ["ones", "yatzy"], "upper_goal": 1, "upper_bonus": 500, "yatzy_bonus": 200}
+    cards = {"card": {}, "opponent": {}, "rules": rules}
+    moves = hint({"dice": "66666", "rolls_left": 0} | cards, against="easy")["moves"]
+    chances = {each["move"]["score"]: each["win_chance"] for each in moves}
+    assert chances["yatzy"] > 0.85 > 0.15 > chances["ones"]  # a zero there loses the bonus

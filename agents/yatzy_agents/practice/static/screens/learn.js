@@ -32,8 +32,8 @@ function lessons(page) {
 /** @type {(page: Page, exercise: Sum, title: string) => Node} */
 function sum(page, exercise, title) {
   const { act, t } = page;
-  const { dice, box, choices, cards: [{ boxes }] } = exercise;
-  const hasCard = Object.keys(boxes).length > 0;
+  const { dice, box, choices, answer, cards: [{ boxes }] } = exercise;
+  const hasCard = Object.keys(boxes).length > 0 || answer.total !== answer.points;
   return h("div", { class: "narrow" },
     h("section", { class: "panel exercise" },
       h("h2", {}, title),

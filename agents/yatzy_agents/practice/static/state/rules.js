@@ -8,7 +8,7 @@ import { visitOf } from "./visits.js";
 const FIRST_RULES = "forced-joker";
 
 /** @type {(state: State, id: string) => string} */
-export const rulesOf = (state, id) => (read(state, "view", id)?.rules ?? read(state, "game", id)?.rules) ?? FIRST_RULES;
+export const rulesOf = (state, id) => read(state, "view", id)?.rules ?? read(state, "game", id)?.rules ?? FIRST_RULES;
 
 /** @type {(state: State, id: string) => boolean} */
 export const hasSitesRules = (state, id) => rulesOf(state, id) === state.site.rules;

@@ -387,7 +387,7 @@ export interface Sum extends Position {
   box: string;
   choices: number[];
   teaches_joker: boolean;
-  answer: { total: number };
+  answer: { points: number; total: number };
   why: Sentence[];
 }
 

@@ -39,6 +39,13 @@ TAP_CLOCK = """{
         Object.defineProperty(Event.prototype, "timeStamp", { get: window.skippingGetter });
     }
 }"""
+#: Closing a dialog takes the page one entry back in its history. The browser does that a little
+#: later, and cancels any navigation that has begun meanwhile.
+STEPS_BACK = """{
+    const back = history.back.bind(history);
+    history.back = () => { window.isSteppingBack = true; back(); };
+    addEventListener("popstate", () => { window.isSteppingBack = false; });
+}"""
 #: Presses the next button of a game, and returns whether its review is there.
 PLAY_ON = """
     const steps = ["#result", "#throw", "#confirm", ".offer"];
@@ -89,6 +96,11 @@ def press(page, *selectors):
         (target := page.locator(selector).first).wait_for()
         skip_a_second(page)
         (target.tap if page.has_touch else target.click)()
+
+
+def settle(page):
+    """Waits for the page's own step back, which `STEPS_BACK` watches."""
+    page.wait_for_function("() => !window.isSteppingBack")
 
 
 def step_of(page):

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 import pytest
 
 from tests.support.commands import yatzy_json
-from tests.support.pages import DESKTOP, PHONE, TAP_CLOCK
+from tests.support.pages import DESKTOP, PHONE, STEPS_BACK, TAP_CLOCK, settle
 from tests.support.server import ThreadServer
 from tests.support.tabs import Easel, Node, Tab
 from tests.support.web import static_host
@@ -92,11 +92,21 @@ def idle_pages(browser):
     return defaultdict(list)
 
 
+def once_settled(page, navigate):
+    def navigate_later(*given, **options):
+        settle(page)
+        return navigate(*given, **options)
+
+    return navigate_later
+
+
 def watched_page(context, has_touch):
     page = context.new_page()
     page.has_touch, page.problems = has_touch, []
     note = page.problems.append
-    page.add_init_script(TAP_CLOCK)
+    page.add_init_script(TAP_CLOCK + STEPS_BACK)
+    for name in ("goto", "reload", "go_back"):
+        setattr(page, name, once_settled(page, getattr(page, name)))
     page.on("pageerror", lambda error: note(error))
     page.on("console", lambda line: "Content Security" in line.text and note(line.text))
     page.on("request", lambda sent: "//127.0.0.1:" in sent.url or note(sent.url))

@@ -21,6 +21,7 @@ from tests.support.pages import (
     press,
     roll,
     say,
+    settle,
     start,
     throw,
 )
@@ -280,6 +281,7 @@ def test_site_file__makes_the_table_its_own_and_gets_its_games(
                 roll(frame)
                 press(frame, "#more", "#resign", "#resignIt")
                 frame.wait_for_selector("#decisions")
+                settle(frame)
                 frame.evaluate("location.reload()")
                 frame.wait_for_selector("#decisions")
                 page.wait_for_function(f"() => got.length === {count}")

@@ -60,6 +60,8 @@ def reference(page: str) -> str:
         for name in re.findall(r"`(\w+)`", cell):
             if not name.isupper():  # the page itself describes the constants
                 entries.append(f".. auto{'class' if name[0].isupper() else 'function'}:: {name}")
+                if name == "Robot":  # it plays through a base class that is not public
+                    entries[-1] += "\n   :inherited-members:"
                 cell = cell.replace(f"`{name}`", f"[`{name}`](#{module}.{name})")
         page = page.replace(row, f"| `{module}` | {cell} |")
         sections.append(f"## `{module}`\n\n```{{eval-rst}}\n" + "\n\n".join(entries) + "\n```")

@@ -11,8 +11,8 @@ from yatzy_agents.coaching.opponents import Opponent
 from yatzy_agents.evaluation.optimal_robot import standard_robot
 from yatzy_agents.evaluation.records import POINTS, Record, read_against
 from yatzy_agents.exact.solver import solution
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.loading import named
-from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import LEVELS, Level, nearest_level, targets
 from yatzy_env import Rules, YatzyError
 from yatzy_env.rules import RulesLike
@@ -30,7 +30,7 @@ def opponent_from(against: Any, rules: RulesLike) -> Assumed:
     if (recordable := _recordable(against)) is not None:
         return _shipped(recordable, rules)
     name, robot = named(against, rules=rules)
-    if not isinstance(robot, Robot):
+    if not isinstance(robot, LevelledRobot):
         raise YatzyError(
             f"chances are against a robot, such as easy or robot@190, and not {name}; "
             f"{POINTS} leaves them out"
@@ -55,7 +55,7 @@ def opponents_in(record: Record, against: Any = None) -> list[Assumed]:
     return [opponent, None] if seat == 1 else [None, opponent]
 
 
-def shipped_like(robot: Robot, level: Level) -> Level:
+def shipped_like(robot: LevelledRobot, level: Level) -> Level:
     """The standard robot's level or strength that plays about as well as this robot's."""
     most, rules = robot.strength.get("adjusted_mean"), robot.rules
     if most is not None and nearest_level(most, rules) != CHAMPION:

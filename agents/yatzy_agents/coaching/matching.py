@@ -10,8 +10,8 @@ from yatzy_agents.coaching import skill
 from yatzy_agents.coaching.archives import Repeats, find_records
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
 from yatzy_agents.exact.solver import solution
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.loading import named
-from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import nearest_level
 from yatzy_agents.results import DictResult
 from yatzy_env.errors import YatzyError, one_of, shown
@@ -43,7 +43,7 @@ def recommend_strength(
         raise YatzyError("give the player's name or their seat, not both")
     one_of("seat", seat, (0, 1, None))
     name, robot = named(robot)
-    if not isinstance(robot, Robot):
+    if not isinstance(robot, LevelledRobot):
         raise YatzyError(f"{name} has no strengths: give a robot")
     recent: deque[tuple[Record, Replay, int]] = deque(maxlen=RECENT)
     repeats, names, passed_over = Repeats(), set[str](), 0
@@ -69,7 +69,7 @@ def recommend_strength(
     return Recommendation(matched(recent, robot), passed_over=passed_over)
 
 
-def matched(games: Iterable[tuple[Record, Replay, int]], robot: Robot) -> dict[str, Any]:
+def matched(games: Iterable[tuple[Record, Replay, int]], robot: LevelledRobot) -> dict[str, Any]:
     """For games that show the skill of a seat. A robot without strengths gets a level."""
     losses = np.array([skill.points_lost(*game) for game in games], float)
     optimum = solution(robot.rules).expected_score

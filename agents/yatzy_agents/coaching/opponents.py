@@ -7,7 +7,7 @@ import numpy as np
 from yatzy_agents.exact import lookahead
 from yatzy_agents.exact.outlook import points_to_come
 from yatzy_agents.exact.states import NOWHERE, space_of, state_of
-from yatzy_agents.players.robots import Robot
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.strengths import LEVELS, Level
 from yatzy_env import Card, Games, Position
 from yatzy_env.rules.dice import ROLL_INDEX
@@ -18,13 +18,13 @@ _TURNS = 4000  # that the robot plays out from its card; the chances are then go
 class Opponent:
     """The robot's totals come from playing its card out. The player goes on to play for points."""
 
-    def __init__(self, robot: Robot, level: Level, name: str | None = None) -> None:
+    def __init__(self, robot: LevelledRobot, level: Level, name: str | None = None) -> None:
         self.robot, self.level = robot, level
         self.name = name or (level if isinstance(level, str) else f"robot@{level:g}")
 
     @classmethod
     def unless_champion(
-        cls, robot: Robot, level: Level, name: str | None = None
+        cls, robot: LevelledRobot, level: Level, name: str | None = None
     ) -> "Opponent | None":
         """None where the usual chances are already the right ones."""
         is_full = robot.place_of(level) == robot.place_of(LEVELS[-1])
@@ -47,7 +47,7 @@ class Opponent:
 
 
 @functools.lru_cache(maxsize=1024)
-def _chance_of_beating(robot: Robot, level: Level, card: Card) -> np.ndarray:
+def _chance_of_beating(robot: LevelledRobot, level: Level, card: Card) -> np.ndarray:
     """[total]: that it is more than the robot's. A draw counts half."""
     totals = np.array([card.total])
     if not card.is_finished:

@@ -3,20 +3,17 @@
 import functools
 import hashlib
 import json
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from yatzy_agents.evaluation.calibration import measure_ladder
 from yatzy_agents.exact.cache import cached
 from yatzy_agents.exact.solver import solution
+from yatzy_agents.players.card_values import best_actions
 from yatzy_agents.players.habits import Habits, lure_table, prized_table
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.loading import win_estimator
-from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import (
-    CHAMPION,
-    LEVELS,
     RUNGS,
     Ladder,
     chances_on_rungs,
@@ -29,28 +26,21 @@ NAME = "optimal"
 RUNG_GAMES = 2000
 
 
-class OptimalRobot(Robot):
+class OptimalRobot(LevelledRobot):
     """It plays as the file of `yatzy export optimal` does, but from the solver, with no graph."""
 
     ladder: Ladder
+    hash = _called = NAME
 
-    def __init__(self, rules: Rules, ladder: Ladder | None = None) -> None:
-        self.rules, self.ladder = rules, ladder or _measured_ladder(rules)
-        self.path, self.hash, self.level, self.seed, self.metadata = (
-            Path(NAME),
-            NAME,
-            LEVELS[-1],
-            0,
-            {},
-        )
-        self.plays_to_win = self.estimates_wins = False
-        self._win_player, self._card_values = None, solution(rules)
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.ladder = rules, _measured_ladder(rules)
         self._habits = Habits(lure_table(rules), prized_table(rules), rules)
-        places = [*map(self.ladder.place, targets(rules).values()), CHAMPION]
-        self._named_places = dict(zip(LEVELS, places, strict=True))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return OptimalRobot, (self.rules, self.ladder)
+    def _targets(self) -> list[float]:
+        return list(targets(self.rules).values())
+
+    def _best_actions(self, rows: np.ndarray) -> np.ndarray:
+        return best_actions(solution(self.rules).action_values(rows))
 
     def _chances(self, rows: np.ndarray) -> np.ndarray:
         choices = self._habits.choices(rows, solution(self.rules).action_values(rows))
@@ -69,6 +59,6 @@ def _measured_ladder(rules: Rules) -> Ladder:
 
 
 @functools.lru_cache(maxsize=8)
-def standard_robot(rules: Rules) -> Robot:
+def standard_robot(rules: Rules) -> LevelledRobot:
     """The one whose levels a record names: the shipped robot, or under other rules `optimal`."""
     return win_estimator() if rules == DEFAULT else OptimalRobot(rules)

@@ -38,8 +38,8 @@ _KEYS = (
     "room",
 )
 #: How a game can end before its last box, and the outcome for the seat that ended it so.
-OUTCOMES = {"resigned": -1, "abandoned": 1, "cancelled": None}
-ENDINGS = tuple(OUTCOMES)
+_OUTCOMES = {"resigned": -1, "abandoned": 1, "cancelled": None}
+ENDINGS = tuple(_OUTCOMES)
 #: As `against`: no chances of winning, so that moves are graded by their points alone.
 POINTS: Final = "points"
 _MOST_STRENGTH = 10_000  # beyond the totals of any rules
@@ -192,13 +192,19 @@ def read_record(
 
 def outcome_for(record: Record, replay: Replay, seat: int) -> int | None:
     """1 for a win, 0 for a draw and -1 for a loss. None if the game has no result."""
-    if len(record.players) == 1:
+    if len(record.players) == 1 or not (record.ending or replay.finished):
         return None
-    if record.ending:
-        own = OUTCOMES[record.ending]
-        return own and (own if seat == record.ended_by else -own)
-    lead = replay.cards[seat].total - replay.cards[1 - seat].total
-    return int(outcome(lead)) if replay.finished else None
+    return outcome_at_end(replay.cards, seat, record.ending, record.ended_by)
+
+
+def outcome_at_end(
+    cards: Sequence[Card], seat: int, ending: str | None, ended_by: int | None
+) -> int | None:
+    """As `outcome_for`, in a game of two that is over."""
+    if ending:
+        own = _OUTCOMES[ending]
+        return own and (own if seat == ended_by else -own)
+    return int(outcome(cards[seat].total - cards[1 - seat].total))
 
 
 def _read_marks(record: Record, entries: dict[str, Any]) -> None:

@@ -58,9 +58,10 @@ def web_source(source: Any, rules: RulesLike = None) -> WebSource:
     ):
         raise _refusal(os.fspath(source))
     name, agent = named(source, rules=rules)
-    if isinstance(agent, Optimal | OptimalRobot):
-        robot = OptimalRobot(agent.rules)
-        return WebSource(name, robot.hash, robot.rules, Judgement(), robot.ladder)
+    if isinstance(agent, Optimal):
+        agent = OptimalRobot(agent.rules)
+    if isinstance(agent, OptimalRobot):
+        return WebSource(name, agent.hash, agent.rules, Judgement(), agent.ladder)
     if not isinstance(agent, Robot):
         raise _refusal(name)
     if agent.level != LEVELS[-1]:

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import json
-import numbers
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +10,22 @@ import numpy as np
 
 from yatzy_agents.exact.solver import Solution
 from yatzy_agents.players import card_values, robot_file
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.robot_file import EXPORT_AGAIN, MAX_ROBOT_BYTES
-from yatzy_agents.players.strengths import CHAMPION, LEVELS, Ladder, Level, mixed
+from yatzy_agents.players.strengths import LEVELS, Ladder, Level
 from yatzy_agents.players.win_player import JUDGES, WinPlayer
 from yatzy_env import Games
-from yatzy_env.engine.sampling import draw_actions
-from yatzy_env.errors import AgentError, YatzyError, one_of, shown
+from yatzy_env.errors import AgentError, YatzyError
 from yatzy_env.files import read_bytes
 from yatzy_env.rules.dice import as_seed
 from yatzy_env.rules.rows import as_rows, read_turns
 
+__all__ = ["LEVELS", "Robot"]
+
 _BATCH, _LOOK_AHEAD_BATCH = 512, 64  # beyond these, intermediate values outgrow the cache
 
 
-class Robot:
+class Robot(LevelledRobot):
     """An ONNX robot at one level or strength. Its action depends only on the seed and the row.
 
     A robot of `win`, `selfplay` or `value` is played from its weights, and any other by its graph.
@@ -116,11 +117,6 @@ class Robot:
         return json.loads(self.metadata.get("strength", "{}"))
 
     @property
-    def best_mean(self) -> float | None:
-        """Its solo mean at full strength, if that was measured. No level plays better."""
-        return self.ladder.means[-1] if self.ladder else self.strength.get("adjusted_mean")
-
-    @property
     def curve(self) -> list[dict[str, Any]]:
         """The learning curve of the run that made it, if one did."""
         return json.loads(self.metadata.get("training", "{}")).get("curve", [])
@@ -152,30 +148,7 @@ class Robot:
         ]
         return [np.concatenate(output) for output in zip(*parts, strict=True)]
 
-    def act(self, rows: np.ndarray) -> np.ndarray:
-        """int [n]: one action for each row."""
-        return self.act_with(rows, self.seed)
-
-    def act_with(self, rows: np.ndarray, seeds: Any) -> np.ndarray:
-        """As `act`, but with another seed, or with one for each row."""
-        return self.act_at(rows, self.level, seeds)
-
-    def act_at(self, rows: np.ndarray, level: Level | list[Level], seeds: Any) -> np.ndarray:
-        """As `act_with`, but at another level or strength, or at one for each row of a list."""
-        rows, places = as_rows(rows, self.rules), np.empty(len(rows))
-        places[:] = list(map(self.place_of, level if isinstance(level, list) else [level]))
-        read_turns(rows, self.rules)  # refuses a malformed row, which a graph would not
-        actions, is_champion = np.zeros(len(rows), np.int64), places == CHAMPION
-        if len(own := rows[is_champion]):
-            actions[is_champion] = self._best_actions(own)
-        if len(own := rows[weaker := ~is_champion]):
-            chances = self._chances(own)
-            seeds = seeds[weaker] if np.ndim(seeds) else seeds
-            actions[weaker] = draw_actions(mixed(chances, places[weaker]), own, seeds, self.rules)
-        return actions
-
     def _chances(self, rows: np.ndarray) -> np.ndarray:
-        """[n, places, actions]"""
         if self._win_player:
             return self._win_player.ladder(rows)
         return self.run(rows, "ladder" if self.ladder else "levels")[0]
@@ -187,31 +160,12 @@ class Robot:
             return card_values.best_actions(self._card_values.action_values(rows))
         return self.run(rows, "action")[0]
 
-    def place_of(self, level: Level) -> float:
-        """Where a level or a strength stands on its ladder, or in a file without one among its
-        levels. One that it lacks is refused."""
-        if not isinstance(level, numbers.Real) or isinstance(level, bool):
-            one_of("level", level, LEVELS)
-            return self._named_places[str(level)]
-        if self.ladder is None:
-            raise YatzyError(
-                f"{self.path.name} has five levels but takes no strength: name a level, or export "
-                "its run again"
-            )
-        if not self.ladder.lowest <= level <= self.ladder.highest:
-            raise YatzyError(
-                f"the strength of {self.path.name} is a mean from {self.ladder.lowest:g} to "
-                f"{self.ladder.highest}, not {shown(level).removesuffix('.0')}"
-            )
-        return self.ladder.place(level)
+    @property
+    def _called(self) -> str:
+        return self.path.name
 
-    @functools.cached_property
-    def _named_places(self) -> dict[str, float]:
-        places: list[float] = list(range(len(LEVELS) - 1))
-        if self.ladder:
-            weaker = json.loads(self.metadata["levels"])[:-1]
-            places = [self.ladder.place(level["solo_target"]) for level in weaker]
-        return dict(zip(LEVELS, [*places, CHAMPION], strict=True))
+    def _targets(self) -> list[float]:
+        return [level["solo_target"] for level in json.loads(self.metadata["levels"])[:-1]]
 
     def win_chances(self, rows: np.ndarray) -> np.ndarray:
         """[n, actions]: the mover's estimated chance of winning after each action in the mask."""

@@ -11,7 +11,7 @@ from yatzy_agents.coaching.matching import NoGamesError, recommend_strength
 from yatzy_agents.coaching.opponents import Opponent
 from yatzy_agents.evaluation import records
 from yatzy_agents.players.difficulty import difficulty
-from yatzy_agents.players.robots import Robot
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.strengths import Level
 from yatzy_agents.practice import models, views
 from yatzy_agents.practice.job_process import served_languages, served_robot
@@ -24,7 +24,7 @@ from yatzy_env.text.dice import dice_as_typed
 from yatzy_env.values import read_keys
 
 
-def strengths(robot: Robot) -> list[float] | None:
+def strengths(robot: LevelledRobot) -> list[float] | None:
     """Its lowest and highest, unless it has levels only."""
     return [robot.ladder.lowest, robot.ladder.highest] if robot.ladder else None
 
@@ -34,10 +34,8 @@ def of_move(
 ) -> Any:
     answer = {"move": move.to_dict(), "difficulty": round(hardness, 3), "seed": seed} | body.echo
     if move.score:
-        before, after = views.of_card(position.card), views.of_card(position.scored(move.score))
-        bonuses = {key: after[key] - before[key] for key in ("upper_bonus", "yatzy_bonus")}
-        bonuses["bonus"] = sum(bonuses.values())
-        return answer | {"points": position.points(move.score)} | bonuses
+        scoring = views.of_scoring(position, move.score)
+        return answer | scoring | {"bonus": scoring["upper_bonus"] + scoring["yatzy_bonus"]}
     dice = dice_as_typed(read_keys(body.position, ("dice",), "a position", set())["dice"])
     kept = move.keep or ()
     hold = [i for i, die in enumerate(dice) if dice[:i].count(die) < kept.count(die)]
@@ -67,7 +65,9 @@ def _move_request(data: object) -> models.MoveRequest:
         raise bad_request(first["msg"], first["loc"]) from None
 
 
-def _each_alone(robot: Robot, requests: list[Any], level: Level, seed: int | None) -> list[Any]:
+def _each_alone(
+    robot: LevelledRobot, requests: list[Any], level: Level, seed: int | None
+) -> list[Any]:
     answers: list[Any] = [None] * len(requests)
     good = []
     for place, data in enumerate(requests):

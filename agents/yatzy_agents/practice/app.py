@@ -17,6 +17,7 @@ from starlette.exceptions import HTTPException
 
 from yatzy_agents.evaluation.optimal_robot import OptimalRobot, standard_robot
 from yatzy_agents.players.baselines import Optimal
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.loading import load
 from yatzy_agents.players.robots import Robot
 from yatzy_agents.players.strengths import LEVELS
@@ -91,7 +92,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     return app
 
 
-def _served_robot(settings: Settings) -> Robot:
+def _served_robot(settings: Settings) -> LevelledRobot:
     if settings.robot is None:
         return standard_robot(Rules.named(settings.rules))
     robot = load(settings.robot, rules=settings.rules)

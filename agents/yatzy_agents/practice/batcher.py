@@ -11,7 +11,7 @@ import numpy as np
 
 from yatzy_agents.evaluation.optimal_robot import standard_robot
 from yatzy_agents.players.difficulty import difficulty
-from yatzy_agents.players.robots import Robot
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.strengths import Level
 from yatzy_agents.practice.game import Game
 from yatzy_env import Move, Position
@@ -25,14 +25,14 @@ class Choice(NamedTuple):
 
 
 class _Question(NamedTuple):
-    robot: Robot
+    robot: LevelledRobot
     position: Position
     level: Level
     seed: int
     game: Game | None = None  # at the table, the one in which to make the move
 
 
-def _question_in(game: Game, robot: Robot) -> _Question:
+def _question_in(game: Game, robot: LevelledRobot) -> _Question:
     return _Question(robot, game.position(), game.level_for(robot), secrets.randbits(64), game)
 
 
@@ -58,7 +58,7 @@ class Batcher:
     """Batches form while the threads are busy. Ten turns together cost little more than one, so
     after a batch with several of the table's turns, the next ones are given a moment to gather."""
 
-    def __init__(self, robot: Robot, threads: int) -> None:
+    def __init__(self, robot: LevelledRobot, threads: int) -> None:
         self.robot = robot
         self._threads, self._idle = ThreadPoolExecutor(threads, "robot"), threads
         self._waiting: list[tuple[_Question, asyncio.Future[Any]]] = []

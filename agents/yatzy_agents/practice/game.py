@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from yatzy_agents.coaching.against import CHAMPION, within_shipped_range
-from yatzy_agents.evaluation.records import OUTCOMES, Record, Step
-from yatzy_agents.players.robots import Robot
+from yatzy_agents.evaluation.records import Record, Step, outcome_at_end
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.strengths import Level
 from yatzy_agents.practice import views
 from yatzy_agents.practice.card_layout import rules_id
 from yatzy_agents.practice.offers import RematchOffer
 from yatzy_env import Card, Move, Position
-from yatzy_env.rules import DEFAULT, Rules, transition
+from yatzy_env.rules import DEFAULT, Rules
 from yatzy_env.rules.dice import N_DICE, N_FACES, REROLLS
 from yatzy_env.values import without_overrides
 
@@ -99,6 +99,7 @@ class Game:
     advice_saves: int = 0  # the revisions that only noted advice
     #: Of the last take-back: the `shown_revision` that it undid, and that step.
     taken_back: list[Any] | None = None
+    was_finished: bool = field(default=False, compare=False)  # when it was read from the store
     # The store keeps these beside the game.
     updated: float = field(default=0, compare=False)
     seen: list[float] = field(default_factory=lambda: [0, 0], compare=False)
@@ -116,7 +117,8 @@ class Game:
         stored = json.loads(text)
         stored["names"] = list(map(without_overrides, stored["names"]))
         known = {name: stored[name] for name in (*_STORED, *_STORED_IF_SET) if name in stored}
-        return cls(rules=Rules.from_stored(stored.get("rules")), **known)
+        rules = Rules.from_stored(stored.get("rules"))
+        return cls(rules=rules, was_finished=stored["finished"], **known)
 
     def _step(self, number: int) -> Step:
         return _read_step(self.steps[number], self.rules)[0]
@@ -132,7 +134,7 @@ class Game:
     def is_robots_turn(self) -> bool:
         return self.level is not None and self.turn == 1 and not self.finished
 
-    def level_for(self, robot: Robot) -> Level:
+    def level_for(self, robot: LevelledRobot) -> Level:
         """The strength, unless the server now has a robot that lacks it."""
         ladder = robot.ladder
         if self.strength and ladder and ladder.lowest <= self.strength <= ladder.highest:
@@ -282,9 +284,8 @@ class Game:
 
     def outcome(self, seat: int) -> int:
         """Of a finished game: 1 if that seat won, 0 or -1."""
-        if self.ending:
-            return (OUTCOMES[self.ending] or 0) * (1 if seat == self.ended_by else -1)
-        return int(transition.outcome(self._card(seat).total - self._card(1 - seat).total))
+        cards = [self._card(0), self._card(1)]
+        return outcome_at_end(cards, seat, self.ending, self.ended_by) or 0
 
 
 _NEW = Game(None)

@@ -10,18 +10,18 @@ from yatzy_agents.practice.refusals import Refusal
 
 if TYPE_CHECKING:
     from yatzy_agents.languages import Language
-    from yatzy_agents.players.robots import Robot
+    from yatzy_agents.players.levelled import LevelledRobot
 
 _NICENESS = 10
 _pickled = b""
 
 
 @functools.cache
-def _served() -> "tuple[Robot | None, dict[str, Language]]":
+def _served() -> "tuple[LevelledRobot | None, dict[str, Language]]":
     return pickle.loads(_pickled)
 
 
-def served_robot() -> "Robot":
+def served_robot() -> "LevelledRobot":
     """For the jobs that need it."""
     from yatzy_agents.players.loading import win_estimator
 

@@ -15,9 +15,8 @@ _CHOICES = 3
 
 
 def _sum(position: Position, box: str, is_of_joker: bool) -> dict[str, Any]:
-    before, after = views.of_card(position.card), views.of_card(position.scored(box))
-    answer = {key: after[key] - before[key] for key in ("upper_bonus", "yatzy_bonus", "total")}
-    answer |= {"points": position.points(box), "upper": after["upper"]}
+    answer = views.of_scoring(position, box)
+    answer |= {"total": position.gains()[box], "upper": position.scored(box).upper}
     choices = list(dict.fromkeys([answer["total"], *_tempting(position, box, answer)]))[:_CHOICES]
     shown = views.of_position(position)
     # The joker is named only in its own lesson, which teaches it first.

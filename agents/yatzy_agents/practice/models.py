@@ -25,7 +25,7 @@ from typing_extensions import TypeAliasType, TypedDict
 
 import yatzy_env
 from yatzy_agents.evaluation.records import ENDINGS
-from yatzy_agents.players.robots import Robot
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.players.strengths import LEVELS
 from yatzy_agents.practice.offers import RematchOffer
 from yatzy_agents.practice.refusals import bad_request
@@ -92,7 +92,7 @@ _AS_SENT = WrapValidator(lambda value, check: value)
 UnreadPosition = Annotated[TypedPosition, _AS_SENT]
 
 
-def read_position(typed: TypedPosition, robot: Robot, *place: object) -> yatzy_env.Position:
+def read_position(typed: TypedPosition, robot: LevelledRobot, *place: object) -> yatzy_env.Position:
     """A body leaves its positions unchecked, since they can be read only under a robot's rules."""
     try:
         return yatzy_env.Position.from_dict(typed, robot.rules)
@@ -174,7 +174,7 @@ class WithLevel(Body):
             raise ValueError("give `level` or `strength`, not both")
         return self
 
-    def level_for(self, robot: Robot, otherwise: str | float = "champion") -> str | float:
+    def level_for(self, robot: LevelledRobot, otherwise: str | float = "champion") -> str | float:
         if self.strength is None:
             return self.level or otherwise
         try:

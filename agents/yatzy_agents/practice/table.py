@@ -73,7 +73,7 @@ class Table:
         if not await self.store.replace(game):
             return False
         self.long_poll.wake(game.id)
-        if game.finished and not game.offer:  # an offer is made only after the end was stored
+        if game.finished and not game.was_finished:
             self._note_ended(game)
         return True
 

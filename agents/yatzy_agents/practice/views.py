@@ -26,6 +26,13 @@ def of_card(card: Card) -> dict[str, Any]:
     }
 
 
+def of_scoring(position: Position, box: str) -> dict[str, int]:
+    """What the dice would write in a legal box, and the bonuses that they would earn."""
+    before, after = of_card(position.card), of_card(position.scored(box))
+    bonuses = {key: after[key] - before[key] for key in ("upper_bonus", "yatzy_bonus")}
+    return {"points": position.points(box)} | bonuses
+
+
 def of_cards(position: Position) -> list[dict[str, Any]]:
     """The mover's first."""
     return [of_card(card) for card in (position.card, position.opponent) if card is not None]

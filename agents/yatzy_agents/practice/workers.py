@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 from yatzy_agents.languages import Language
-from yatzy_agents.players.robots import Robot
+from yatzy_agents.players.levelled import LevelledRobot
 from yatzy_agents.pool import Pool, WorkerDied
 from yatzy_agents.practice import job_process
 from yatzy_agents.practice.refusals import Refusal
@@ -28,7 +28,9 @@ class Jobs:
     `robot` is None for the shipped one, which that process has anyway.
     """
 
-    def __init__(self, robot: Robot | None, languages: dict[str, Language], threads: int) -> None:
+    def __init__(
+        self, robot: LevelledRobot | None, languages: dict[str, Language], threads: int
+    ) -> None:
         work = functools.partial(job_process.run, pickle.dumps((robot, languages)))
         self._pool = Pool(work, threads=threads, retries=1)  # no job changes anything
         self._waiting = asyncio.PriorityQueue[tuple[float, int, bytes, asyncio.Future[Any]]]()

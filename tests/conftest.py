@@ -18,7 +18,7 @@ logging.getLogger("yatzy_env").addFilter(lambda record: "at first use" not in re
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"chromium", "postgres"} & set(item.fixturenames):
+        if {"chromium", "node", "postgres"} & set(item.fixturenames):
             item.add_marker("full")
 
 

@@ -115,7 +115,7 @@ def test_rules__given_in_the_wrong_place_lead_to_the_right_one(robot, house):
     assert "says its rules itself" in refusal("evaluate", "greedy", "--rules", robot)
     assert "no name and no YAML file" in refusal("evaluate", "greedy", "--rules", "house")
     Path("named.yaml").write_text(json.dumps(SHORT | {"name": "ours", "upper_bonus": 18}))
-    assert "not ours (it has upper_bonus 17)" in refusal("evaluate", robot, "--rules", "named.yaml")
+    assert "(with upper_bonus 17), not ours" in refusal("evaluate", robot, "--rules", "named.yaml")
 
 
 def test_hint__takes_rules_from_its_flag():

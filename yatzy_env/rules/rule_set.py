@@ -120,9 +120,9 @@ class Rules:
     def require(self, others: "Rules", what: str) -> None:
         """Refuse an agent, a robot or a file that is of other rules."""
         if others != self:
-            difference = f" (it has {others._against(self)})" if others.label or self.label else ""
+            difference = f" (with {others._against(self)})" if others.label or self.label else ""
             raise YatzyError(
-                f"{what} is for the rules {others}, not {self}{difference}: "
+                f"{what} is for the rules {others}{difference}, not {self}: "
                 "use agents and files of one rule set, and name that one as the rules"
             )
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from yatzy_agents.coaching import skill
 from yatzy_agents.coaching.archives import Repeats, find_records
+from yatzy_agents.evaluation.optimal_robot import standard_robot
 from yatzy_agents.evaluation.records import Record, Replay, read_record, with_names
 from yatzy_agents.exact.solver import solution
 from yatzy_agents.players.levelled import LevelledRobot
@@ -15,6 +16,7 @@ from yatzy_agents.players.loading import named
 from yatzy_agents.players.strengths import nearest_level
 from yatzy_agents.results import DictResult
 from yatzy_env.errors import YatzyError, one_of, shown
+from yatzy_env.rules import Rules, RulesLike
 
 RECENT = 10  # games
 
@@ -30,7 +32,11 @@ class Recommendation(DictResult):
 
 
 def recommend_strength(
-    games: Any, player: str | int | None = None, seat: int | None = None, robot: Any = "robot"
+    games: Any,
+    player: str | int | None = None,
+    seat: int | None = None,
+    robot: Any = None,
+    rules: RulesLike = None,
 ) -> Recommendation:
     """Recommend the strength that gives a player an even game.
 
@@ -38,28 +44,43 @@ def recommend_strength(
 
     Say who they are by their name, or by their `seat` in all the records. The last ten games that
     show their own skill count: advised moves do not. Only the robot's moves are matched.
+
+    The `robot` is the one that the table has under the `rules`, unless you give another. Games of
+    other rules than the robot's are passed over.
     """
     if player is not None and seat is not None:
         raise YatzyError("give the player's name or their seat, not both")
     one_of("seat", seat, (0, 1, None))
-    name, robot = named(robot)
+    robot = standard_robot(Rules.named(rules)) if robot is None else robot
+    name, robot = named(robot, rules=rules)
     if not isinstance(robot, LevelledRobot):
         raise YatzyError(f"{name} has no strengths: give a robot")
     recent: deque[tuple[Record, Replay, int]] = deque(maxlen=RECENT)
-    repeats, names, passed_over = Repeats(), set[str](), 0
+    repeats, names, played, passed_over = Repeats(), set[str](), set[Rules](), 0
     for source, data in find_records(games):
         try:
             if isinstance(data, YatzyError):
                 raise data
-            record, replay = read_record(with_names(data), "it", robot.rules, set())
+            record, replay = read_record(with_names(data), "it", ignored=set())
             own = _seat_in(record, player, seat)
         except YatzyError as error:
             raise YatzyError(f"{source}: {error}") from None
         names.update(record.players)
-        if own is None or not skill.shows_skill(record, replay, own) or repeats.has(data, record):
-            passed_over += 1
-        else:
+        played.add(record.rules)
+        if (
+            own is not None
+            and record.rules == robot.rules
+            and skill.shows_skill(record, replay, own)
+            and not repeats.has(data, record)
+        ):
             recent.append((record, replay, own))
+        else:
+            passed_over += 1
+    if played and robot.rules not in played:
+        raise NoGamesError(
+            f"the robot plays {robot.rules}, but the games are of {min(map(str, played))}: "
+            "begin with a level, such as easy, or in Python give those as `rules`"
+        )
     if not recent:
         whose = "" if player is None else f" by {shown(player)}"
         cure = "begin with a level, such as easy"

@@ -14,14 +14,16 @@ from playwright.sync_api import expect
 from tests.support import plain_rules
 from tests.support.commands import ROOT, run
 from tests.support.pages import play_to_the_end, press, start
+from tests.support.players import Slipping, recorded_games
 from tests.support.server import Seat, ThreadServer, full_room
 from tests.support.small_rules import OTHER, SMALL, rules_file
 from tests.support.web import static_host
-from yatzy_agents import evaluate, review
+from yatzy_agents import evaluate, recommend_strength, review
 from yatzy_agents.evaluation.optimal_robot import OptimalRobot
+from yatzy_agents.exact.solver import solution
 from yatzy_agents.languages import shipped
 from yatzy_agents.practice import card_layout, lessons
-from yatzy_env import Rules
+from yatzy_env import Rules, YatzyError
 
 NEW = ROOT / "tests/released/new-formats"
 
@@ -82,6 +84,27 @@ def test_server__plays_reviews_and_counts_under_its_rules(club):
     chances = [each["win_chance"] for each in seat.get("/review").json()["decisions"]]
     assert chances == [each["win_chance"] for each in review(record)["decisions"]]
     assert club.http.get("/api/v1/lessons").json()["joker"][0]["joker"] == "any"
+
+
+def test_recommendation__passes_over_the_games_from_before_the_rules_changed(club):
+    def ask(records):
+        return club.http.post("/api/v1/strength", json={"records": records, "seat": 0}).json()
+
+    old = [record.to_dict() for record in recorded_games(Slipping(0.2), "easy", 2, seed=1)]
+    new = [play_out(Seat(club, level="easy")).get("/record").json() for _ in range(3)]
+    lost = sum(-review(each, against="points")["players"][0]["skill"] for each in new) / 3
+    found = recommend_strength(old + new, seat=0, rules=SMALL)
+    assert (found["games"], found["passed_over"]) == (3, 2)
+    assert found["player_mean"] == pytest.approx(solution(SMALL).expected_score - lost)
+    assert ask(old + new) == found
+    assert recommend_strength(old + new, seat=0) == recommend_strength(old, seat=0) | {
+        "passed_over": 3
+    }
+    assert ask(old)["code"] == "no_games"
+    with pytest.raises(YatzyError, match="plays forced-joker, but the games are of Club"):
+        recommend_strength(new, seat=0)
+    with pytest.raises(YatzyError, match="for the rules forced-joker"):
+        recommend_strength(new, seat=0, robot="robot", rules=SMALL)
 
 
 def test_serving_and_writing_a_site__import_no_torch():

@@ -154,7 +154,7 @@ def test_points__add_to_those_of_the_set_and_tell_rules_apart():
     rules = Rules.named({"extends": "yacht", "name": "ours", "points": {"small_straight": 16}})
     assert rules.stored()["points"] == SETS["yacht"]["points"] | {"small_straight": 16}
     assert pickle.loads(pickle.dumps(rules)) == rules == eval(repr(rules))
-    with pytest.raises(YatzyError, match=r"\(it has points small_straight=15\)"):
+    with pytest.raises(YatzyError, match=r"\(with points small_straight=15\), not"):
         rules.require(Rules.named("yacht"), "the robot")
 
 

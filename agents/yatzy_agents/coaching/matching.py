@@ -1,7 +1,7 @@
 """Recommends the strength that gives a player an even game."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -79,7 +79,7 @@ def recommend_strength(
     if played and robot.rules not in played:
         raise NoGamesError(
             f"the robot plays {robot.rules}, but the games are of {min(map(str, played))}: "
-            "begin with a level, such as easy, or in Python give those as `rules`"
+            'check the "rules" in the records, and in Python give the same as `rules`'
         )
     if not recent:
         whose = "" if player is None else f" by {shown(player)}"
@@ -90,9 +90,9 @@ def recommend_strength(
     return Recommendation(matched(recent, robot), passed_over=passed_over)
 
 
-def matched(games: Iterable[tuple[Record, Replay, int]], robot: LevelledRobot) -> dict[str, Any]:
+def matched(games: Sequence[tuple[Record, Replay, int]], robot: LevelledRobot) -> dict[str, Any]:
     """For games that show the skill of a seat. A robot without strengths gets a level."""
-    losses = np.array([skill.points_lost(*game) for game in games], float)
+    losses = np.array(skill.points_lost_in(games))
     optimum = solution(robot.rules).expected_score
     mean, ladder = optimum - float(losses.mean()), robot.ladder
     return {

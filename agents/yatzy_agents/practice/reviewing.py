@@ -90,4 +90,4 @@ def match(asked: list[Found]) -> dict[str, Any]:
     if not (recent := list(itertools.islice(counted, matching.RECENT))):
         message = f"none of these is a finished game {skill.GAME_THAT_COUNTS}: begin with a level"
         raise Refusal(422, "no_games", message)
-    return matching.matched(reversed(recent), served_robot())
+    return matching.matched(recent[::-1], served_robot())

@@ -107,7 +107,7 @@ def test_export__takes_no_more_memory_for_more_games(place):
     for first, last in ((0, 600), (600, 600), (600, 3000)):
         stored(place, [Game(**vars(game) | {"id": str(n)}) for n in range(first, last)])
         tracemalloc.start()
-        assert yatzy_json("export-games", *flags(place), "--out", "out")["written"] == last
+        assert yatzy_json("export-games", *flags(place), "--out", "a.jsonl")["written"] == last
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] - peaks[1] < 2400 * len(game.to_json()) / 4
@@ -127,15 +127,16 @@ def test_export__is_whole_if_the_server_restarts_its_log_during_the_copy(monkeyp
     assert names == ["early", "late", "late"]
 
 
-def test_export__never_replaces_a_database():
+def test_export__writes_only_json_lines_and_never_replaces_a_database():
     stored(("data", None), [begun("a")])
     Path("link").symlink_to("data/yatzy.sqlite3")
     shutil.copy("link", "backup")
     before = files("data")
-    for out in ("data/yatzy.sqlite3", "data/yatzy.sqlite3-wal", "link", "backup", "backup-shm"):
-        assert "the database's file" in refusal("export-games", "--data", "data", "--out", out)
-    for out in ("data", "-"):
-        assert "takes a file" in refusal("export-games", "--data", "data", "--out", out)
+    databases = "data/yatzy.sqlite3", "data/yatzy.sqlite3-wal", "link", "backup", "backup-shm"
+    for out in (*databases, "data", "-", "games.csv", "games.jsonl.gz"):
+        assert "a file of JSON Lines" in refusal("export-games", "--data", "data", "--out", out)
+    Path("link").rename("link.JSONL")
+    assert yatzy_json("export-games", "--data", "data", "--out", "link.JSONL")["written"] == 1
     assert files("data") == before
 
 
@@ -148,7 +149,7 @@ def test_export__that_fails_keeps_the_old_file_and_makes_no_database(place):
     stored(place, [begun("a")], later)
     assert "schema version 99" in refusal(*command)
     assert "give one" in refusal("export-games", "--data", "data", "--database", "postgresql://")
-    assert "takes postgresql://" in refusal("export-games", "--database", "data", "--out", "a")
+    assert "takes postgresql://" in refusal("export-games", "--database", "data", *command[-2:])
     assert Path("games.jsonl").read_text() == "mine"
 
 

@@ -4,11 +4,10 @@ import functools
 import json
 from pathlib import Path
 
+from yatzy_agents.coaching.archives import LINES
 from yatzy_agents.evaluation.records import Step
 from yatzy_agents.practice.game import Game
-from yatzy_agents.practice.store.database import FILE_NAME
 from yatzy_agents.practice.store.reading import stored_games
-from yatzy_agents.practice.store.sqlite_files import is_of_database
 from yatzy_agents.progress import counting
 from yatzy_env import Card
 from yatzy_env.errors import YatzyError, argument
@@ -21,13 +20,10 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_na
 
 def export_games(folder: Path, url: str | None, out: Path, replace: bool) -> dict[str, int]:
     """Counts the games that were `written`, those `left_out`, and those for each of `REASONS`."""
-    if out.name.lower() == FILE_NAME or is_of_database(out):
+    if out.suffix.lower() not in LINES or (out.exists() and not out.is_file()):  # so no database
         raise YatzyError(
-            f"{argument('out')} would take the place of the database's file {out}: "
-            "name another, such as games.jsonl"
+            f"{argument('out')} takes a file of JSON Lines, such as games.jsonl, and not {out}"
         )
-    if str(out) == "-" or (out.exists() and not out.is_file()):
-        raise YatzyError(f"{argument('out')} takes a file, such as games.jsonl, and not {out}")
     counts = dict.fromkeys(("written", *REASONS), 0)
     check_writable(out, replace)
     with (

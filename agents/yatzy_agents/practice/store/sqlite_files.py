@@ -1,8 +1,6 @@
 """The files of an SQLite database: their folder, a backup, a restore, and a snapshot."""
 
 import contextlib
-import os
-import re
 import shutil
 import sqlite3
 from pathlib import Path
@@ -11,23 +9,11 @@ from yatzy_env.files import unused_paths
 from yatzy_env.files.writing import flush_folder
 
 _WAL_HEADER_BYTES = 32
-_BESIDE = re.compile("-(wal|shm|journal)$")  # the files that SQLite keeps beside a database
-_MAGIC = b"SQLite format 3\0"
 
 
 def flush_every_commit(connection: sqlite3.Connection) -> None:
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA fullfsync = ON")  # a plain flush on macOS stops at the drive's cache
-
-
-def is_of_database(path: Path) -> bool:
-    """Whether it is an SQLite database, or has the name of a file that belongs to one."""
-    main = Path(_BESIDE.sub("", os.path.realpath(path)))
-    with contextlib.suppress(OSError):
-        if main.is_file():
-            with main.open("rb") as file:
-                return file.read(len(_MAGIC)) == _MAGIC
-    return False
 
 
 def make_folder(folder: Path) -> None:
